@@ -1,0 +1,19 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(meshoptimizer CONFIG REQUIRED)
+find_package(OpenEXR CONFIG REQUIRED)
+foreach(module vulkan jansson libpng libjpeg)
+    pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
+endforeach()
+
+add_library(candela_dependencies INTERFACE)
+target_link_libraries(candela_dependencies INTERFACE
+    PkgConfig::vulkan
+    PkgConfig::jansson
+    PkgConfig::libpng
+    PkgConfig::libjpeg
+    OpenEXR::OpenEXRCore
+    meshoptimizer::meshoptimizer
+    Threads::Threads
+    ${CMAKE_DL_LIBS}
+    m)

@@ -1,0 +1,32 @@
+find_program(CANDELA_GLSLC glslc REQUIRED)
+
+# Compiles each NAME.STAGE.glsl under `folder`, and embeds it in `target` as `cd_shader_NAME_STAGE`,
+# which the generated "shaders.h" declares. Other .glsl files are includes.
+function(candela_embed_shaders target folder)
+    set(out ${CMAKE_CURRENT_BINARY_DIR}/shaders/${target})
+    file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${folder}/*.comp.glsl ${folder}/*.vert.glsl ${folder}/*.frag.glsl)
+    set(header "#include <candela/gpu.h>\n")
+    set(source "#include \"shaders.h\"\n")
+    foreach(shader ${shaders})
+        cmake_path(GET shader STEM name)
+        string(REGEX MATCH "([a-z]+)\\.glsl$" _ ${shader})
+        set(stage ${CMAKE_MATCH_1})
+        set(words ${out}/${name}.${stage}.inc)
+        add_custom_command(
+            OUTPUT ${words}
+            COMMAND ${CANDELA_GLSLC} -fshader-stage=${stage} --target-env=vulkan1.3 -O -Werror -mfmt=c
+                    -I ${PROJECT_SOURCE_DIR}/include -I ${PROJECT_SOURCE_DIR}/src
+                    -MD -MF ${words}.d -o ${words} ${shader}
+            DEPENDS ${shader}
+            DEPFILE ${words}.d
+            COMMENT "Compiling shader ${name}.${stage}")
+        target_sources(${target} PRIVATE ${words})
+        string(APPEND header "extern const cd_shader_code cd_shader_${name}_${stage};\n")
+        string(APPEND source "static const uint32_t ${name}_${stage}[] =\n#include \"${name}.${stage}.inc\"\n;\n"
+               "const cd_shader_code cd_shader_${name}_${stage} = {${name}_${stage}, sizeof ${name}_${stage}};\n")
+    endforeach()
+    file(CONFIGURE OUTPUT ${out}/shaders.h CONTENT "${header}")
+    file(CONFIGURE OUTPUT ${out}/shaders.c CONTENT "${source}")
+    target_sources(${target} PRIVATE ${out}/shaders.c)
+    target_include_directories(${target} PRIVATE ${out})
+endfunction()

@@ -1,0 +1,211 @@
+/* A thin layer over Vulkan 1.3. Shaders reach buffers by address and images by bindless index (see
+ * glsl/bindless.glsl), both passed in push constants, so there are no descriptor sets to manage.
+ *
+ * In every description zero is a good default. Handles are generational: a stale one is an error. Destroying an
+ * object is safe at once; it is freed when the device has finished with it. Use a cd_gpu from one thread at a time. */
+#ifndef CANDELA_GPU_H
+#define CANDELA_GPU_H
+
+#include <candela/error.h>
+#include <candela/sampling.h>
+
+typedef struct cd_gpu cd_gpu;
+typedef struct cd_commands cd_commands;
+
+typedef struct cd_buffer {
+    uint64_t id;
+} cd_buffer;
+typedef struct cd_image {
+    uint64_t id;
+} cd_image;
+typedef struct cd_pipeline {
+    uint64_t id;
+} cd_pipeline;
+
+/* Devices */
+
+typedef enum cd_device_kind {
+    CD_DEVICE_CPU,
+    CD_DEVICE_INTEGRATED_GPU,
+    CD_DEVICE_DISCRETE_GPU,
+    CD_DEVICE_OTHER,
+} cd_device_kind;
+
+typedef struct cd_device_info {
+    char name[256];
+    char driver[512];
+    char uuid[37];
+    char unusable[256]; /* why Candela cannot use it; empty where it can */
+    cd_device_kind kind;
+    uint64_t memory_bytes;
+    uint64_t max_buffer_bytes;
+    uint32_t max_image_size; /* along one side of a 2D image */
+    uint32_t subgroup_size;  /* of every compute pipeline whose group width is a multiple of it */
+    bool has_atomics64;      /* 64-bit integers, and atomics on them in buffers */
+} cd_device_info;
+
+/* Fills up to `capacity` entries, and gives the number of devices; 0 with an error where there are none. */
+CD_API uint32_t cd_device_list(cd_device_info *devices, uint32_t capacity, cd_error *error);
+
+typedef enum cd_switch {
+    CD_DEFAULT,
+    CD_OFF,
+    CD_ON,
+} cd_switch;
+
+typedef struct cd_gpu_desc {
+    const char *device;   /* "auto" (the default), "cpu", "gpu", an index or a UUID; only "auto" falls back */
+    cd_switch validation; /* Vulkan's, synchronisation included; on by default in debug builds */
+    cd_logger logger;
+} cd_gpu_desc;
+
+CD_API cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error);
+/* Always destroys. False where validation spoke at any time, or objects were still alive; the log names each. */
+CD_API bool cd_gpu_destroy(cd_gpu *gpu, cd_error *error);
+CD_API const cd_device_info *cd_gpu_get_info(const cd_gpu *gpu);
+/* Bytes of all live buffers and images. */
+CD_API uint64_t cd_gpu_get_memory_bytes(const cd_gpu *gpu);
+/* Submits pending uploads, and waits until the device is idle. */
+CD_API bool cd_gpu_wait(cd_gpu *gpu, cd_error *error);
+
+/* Buffers. Any buffer serves for storage, indices, indirect arguments and copies. Uploads are staged: `data` is free
+ * when the call returns, and they take effect in order, after the work submitted so far and before the next. */
+
+typedef enum cd_memory {
+    CD_MEMORY_DEVICE,
+    CD_MEMORY_HOST_WRITE, /* mapped */
+    CD_MEMORY_HOST_READ,  /* mapped and cached */
+} cd_memory;
+
+typedef struct cd_buffer_desc {
+    const char *label;
+    uint64_t size;
+    cd_memory memory;
+    const void *data; /* `size` bytes to start with, or NULL */
+} cd_buffer_desc;
+
+CD_API cd_buffer cd_buffer_create(cd_gpu *gpu, const cd_buffer_desc *desc, cd_error *error);
+CD_API void cd_buffer_destroy(cd_gpu *gpu, cd_buffer buffer);
+CD_API bool cd_buffer_upload(cd_gpu *gpu, cd_buffer buffer, uint64_t offset, const void *data, uint64_t size,
+                             cd_error *error);
+/* Keeps the handle and the content that fits; the address changes. */
+CD_API bool cd_buffer_resize(cd_gpu *gpu, cd_buffer buffer, uint64_t size, cd_error *error);
+/* Waits for the device, and copies to the host. */
+CD_API bool cd_buffer_read(cd_gpu *gpu, cd_buffer buffer, uint64_t offset, void *data, uint64_t size, cd_error *error);
+/* The coherent memory of a host buffer. It does not wait. */
+CD_API void *cd_buffer_map(cd_gpu *gpu, cd_buffer buffer, cd_error *error);
+/* For shaders; aligned to 16 bytes at least. 0 for a stale handle. */
+CD_API uint64_t cd_buffer_get_address(const cd_gpu *gpu, cd_buffer buffer);
+
+/* Images */
+
+typedef enum cd_format {
+    CD_FORMAT_RGBA8,
+    CD_FORMAT_RGBA8_SRGB,
+    CD_FORMAT_RGBA16,
+    CD_FORMAT_R8,
+    CD_FORMAT_R16F,
+    CD_FORMAT_RG16F,
+    CD_FORMAT_RGBA16F,
+    CD_FORMAT_R32F,
+    CD_FORMAT_RG32F,
+    CD_FORMAT_RGBA32F,
+    CD_FORMAT_R32UI,
+    CD_FORMAT_RG32UI,
+    CD_FORMAT_RGBA32UI,
+    CD_FORMAT_DEPTH32F,
+} cd_format;
+
+typedef enum cd_image_kind {
+    CD_IMAGE_2D,
+    CD_IMAGE_2D_ARRAY,
+    CD_IMAGE_CUBE, /* six layers: +X, -X, +Y, -Y, +Z, -Z */
+    CD_IMAGE_3D,
+} cd_image_kind;
+
+typedef enum cd_usage {
+    CD_USAGE_SAMPLED = 1, /* the default */
+    CD_USAGE_STORAGE = 2,
+    CD_USAGE_ATTACHMENT = 4,
+    CD_USAGE_HOST_READ = 8,
+} cd_usage;
+
+#define CD_ALL_MIPS UINT32_MAX
+
+typedef struct cd_image_desc {
+    const char *label;
+    cd_image_kind kind;
+    cd_format format;
+    uint32_t width, height;
+    uint32_t layers; /* of an array, or the depth of a 3D image */
+    uint32_t mips;
+    uint32_t usage;   /* cd_usage bits */
+    const void *data; /* the first mip, tightly packed, or NULL; the other mips are generated from it */
+} cd_image_desc;
+
+/* A part of an image. A count of 0 runs to the end, so a zeroed range is the whole image. */
+typedef struct cd_image_range {
+    uint32_t mip, mip_count;
+    uint32_t layer, layer_count;
+} cd_image_range;
+
+#define CD_NO_INDEX UINT32_MAX
+
+CD_API cd_image cd_image_create(cd_gpu *gpu, const cd_image_desc *desc, cd_error *error);
+CD_API void cd_image_destroy(cd_gpu *gpu, cd_image image);
+/* The bindless index of the whole image, for sampling; CD_NO_INDEX for a stale handle. */
+CD_API uint32_t cd_image_get_index(const cd_gpu *gpu, cd_image image);
+
+/* The bindless index of a sampler. Equal descriptions share one, which lives as long as the device.
+ * CD_NO_INDEX on failure. */
+CD_API uint32_t cd_gpu_get_sampler(cd_gpu *gpu, const cd_sampling *sampling, cd_error *error);
+
+/* Pipelines */
+
+#define CD_MAX_PUSH_BYTES 128 /* the least that Vulkan promises */
+
+/* SPIR-V. */
+typedef struct cd_shader_code {
+    const uint32_t *words;
+    size_t size; /* in bytes */
+} cd_shader_code;
+
+typedef enum cd_cull {
+    CD_CULL_NONE,
+    CD_CULL_BACK,
+    CD_CULL_FRONT,
+} cd_cull;
+
+/* Give `compute`, or `vertex` and `fragment`. Clip space is Vulkan's, with y down; a triangle that looks
+ * counter-clockwise in the picture is a front face. */
+typedef struct cd_pipeline_desc {
+    const char *label;
+    cd_shader_code compute, vertex, fragment;
+    const uint32_t *constants; /* specialisation constants, by id from 0 */
+    uint32_t constant_count;
+    cd_cull cull;
+} cd_pipeline_desc;
+
+CD_API cd_pipeline cd_pipeline_create(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_error *error);
+CD_API void cd_pipeline_destroy(cd_gpu *gpu, cd_pipeline pipeline);
+
+/* Commands, which a pass records. A wrong one fails the frame's submission with the reason. */
+
+CD_API void cd_commands_set_pipeline(cd_commands *commands, cd_pipeline pipeline);
+CD_API void cd_commands_push(cd_commands *commands, const void *data, uint32_t size);
+CD_API void cd_commands_dispatch(cd_commands *commands, uint32_t x, uint32_t y, uint32_t z);
+CD_API void cd_commands_dispatch_indirect(cd_commands *commands, cd_buffer arguments, uint64_t offset);
+CD_API void cd_commands_draw(cd_commands *commands, uint32_t vertices, uint32_t instances);
+CD_API void cd_commands_draw_indirect(cd_commands *commands, cd_buffer arguments, uint64_t offset);
+CD_API void cd_commands_fill_buffer(cd_commands *commands, cd_buffer buffer, uint64_t offset, uint64_t size,
+                                    uint32_t word);
+/* At most 65,536 bytes, a multiple of 4, carried in the commands themselves. */
+CD_API void cd_commands_update_buffer(cd_commands *commands, cd_buffer buffer, uint64_t offset, const void *data,
+                                      uint32_t size);
+CD_API void cd_commands_copy_buffer(cd_commands *commands, cd_buffer from, uint64_t from_offset, cd_buffer to,
+                                    uint64_t to_offset, uint64_t size);
+/* All layers of one mip, tightly packed. */
+CD_API void cd_commands_copy_image_to_buffer(cd_commands *commands, cd_image from, uint32_t mip, cd_buffer to,
+                                             uint64_t to_offset);
+
+#endif

@@ -1,0 +1,116 @@
+/* The frame graph. Each frame, passes declare what they read and write; the graph orders them, drops those that
+ * nothing consumes, places transient resources, and writes every barrier.
+ *
+ * A write gives a new version of a resource, and a read names the version it wants. Declaring never fails on the
+ * spot: the first mistake is kept, later calls are harmless, and cd_graph_submit reports it. */
+#ifndef CANDELA_GRAPH_H
+#define CANDELA_GRAPH_H
+
+#include <candela/gpu.h>
+#include <candela/jobs.h>
+
+typedef struct cd_graph cd_graph;
+typedef struct cd_pass cd_pass;
+
+/* One version of a resource, valid until the next cd_graph_begin. Zero is none. */
+typedef struct cd_graph_image {
+    uint64_t id;
+} cd_graph_image;
+typedef struct cd_graph_buffer {
+    uint64_t id;
+} cd_graph_buffer;
+
+/* How a pass uses a resource. Bits combine, and so do several declarations of one resource in one pass. */
+typedef enum cd_access {
+    CD_ACCESS_COMPUTE_SAMPLE = 1 << 0,
+    CD_ACCESS_COMPUTE_LOAD = 1 << 1,
+    CD_ACCESS_COMPUTE_STORE = 1 << 2, /* atomics are a load and a store */
+    CD_ACCESS_VERTEX_SAMPLE = 1 << 3,
+    CD_ACCESS_VERTEX_LOAD = 1 << 4,
+    CD_ACCESS_FRAGMENT_SAMPLE = 1 << 5,
+    CD_ACCESS_FRAGMENT_LOAD = 1 << 6,
+    CD_ACCESS_FRAGMENT_STORE = 1 << 7,
+    CD_ACCESS_INDIRECT = 1 << 8,
+    CD_ACCESS_COPY_FROM = 1 << 9,
+    CD_ACCESS_COPY_TO = 1 << 10, /* fills and updates too */
+} cd_access;
+
+typedef struct cd_graph_desc {
+    cd_jobs *jobs; /* records passes in parallel; NULL records them on the calling thread */
+} cd_graph_desc;
+
+/* How one frame is planned and run. None of these changes its result. */
+typedef struct cd_graph_options {
+    cd_switch aliasing;           /* transient resources share memory; on by default */
+    cd_switch async_compute;      /* passes that ask for it use a second queue; on by default */
+    cd_switch parallel_recording; /* by default, where it is faster */
+    cd_switch timing;             /* GPU time of each pass; on by default */
+} cd_graph_options;
+
+CD_API cd_graph *cd_graph_create(cd_gpu *gpu, const cd_graph_desc *desc, cd_error *error);
+CD_API void cd_graph_destroy(cd_graph *graph);
+/* Forgets the passes declared so far. Memory is kept, so a frame like the last allocates nothing. */
+CD_API void cd_graph_begin(cd_graph *graph, const cd_graph_options *options);
+/* Zeroed memory that lasts until the next cd_graph_begin, for the arguments of passes. NULL fails the frame. */
+CD_API void *cd_graph_allocate(cd_graph *graph, size_t size);
+/* Fails the frame for a reason of the caller's, unless it has failed already. */
+CD_API void cd_graph_fail(cd_graph *graph, const cd_error *error);
+
+/* Transient resources live within the frame and start undefined. Usage flags follow from the passes. */
+CD_API cd_graph_image cd_graph_create_image(cd_graph *graph, const cd_image_desc *desc);
+CD_API cd_graph_buffer cd_graph_create_buffer(cd_graph *graph, const cd_buffer_desc *desc);
+/* The caller's own resources keep their content, so a pass that writes one is never dropped. What a frame writes
+ * to a host buffer can be read through its map once the frame is done. */
+CD_API cd_graph_image cd_graph_import_image(cd_graph *graph, cd_image image);
+CD_API cd_graph_buffer cd_graph_import_buffer(cd_graph *graph, cd_buffer buffer);
+
+typedef void cd_record_function(cd_commands *commands, const cd_pass *pass, void *user);
+
+/* The label is copied, and appears in errors, captures, timings and the dot file. */
+CD_API cd_pass *cd_graph_add_pass(cd_graph *graph, const char *label, cd_record_function *record, void *user);
+CD_API void cd_pass_read_image(cd_pass *pass, cd_graph_image image, uint32_t access);
+CD_API void cd_pass_read_buffer(cd_pass *pass, cd_graph_buffer buffer, uint32_t access);
+/* A write comes after the given version's writer and readers, and keeps what it does not overwrite. */
+CD_API cd_graph_image cd_pass_write_image(cd_pass *pass, cd_graph_image image, uint32_t access);
+CD_API cd_graph_buffer cd_pass_write_buffer(cd_pass *pass, cd_graph_buffer buffer, uint32_t access);
+CD_API void cd_pass_read_image_range(cd_pass *pass, cd_graph_image image, cd_image_range range, uint32_t access);
+CD_API cd_graph_image cd_pass_write_image_range(cd_pass *pass, cd_graph_image image, cd_image_range range,
+                                                uint32_t access);
+/* Makes it a graphics pass of this size, for one with no attachment to give it a size. */
+CD_API void cd_pass_set_render_area(cd_pass *pass, uint32_t width, uint32_t height);
+/* Asks for the second queue. */
+CD_API void cd_pass_set_async(cd_pass *pass);
+
+/* While recording: what stands behind a resource that the pass declared. */
+CD_API cd_buffer cd_pass_get_buffer(const cd_pass *pass, cd_graph_buffer buffer);
+CD_API cd_image cd_pass_get_image(const cd_pass *pass, cd_graph_image image);
+CD_API uint64_t cd_pass_get_address(const cd_pass *pass, cd_graph_buffer buffer);
+/* Bindless indices, of the range that the pass declared for sampling or for storage. A cube is stored to as an array.
+ */
+CD_API uint32_t cd_pass_get_sampled_index(const cd_pass *pass, cd_graph_image image);
+CD_API uint32_t cd_pass_get_storage_index(const cd_pass *pass, cd_graph_image image);
+
+/* Compiles, records and submits. It waits only where too many frames are in flight. */
+CD_API bool cd_graph_submit(cd_graph *graph, cd_error *error);
+/* Waits until every submitted frame is done. */
+CD_API bool cd_graph_wait(cd_graph *graph, cd_error *error);
+
+typedef struct cd_pass_time {
+    const char *name;
+    double start_ms; /* since the frame's first pass began */
+    double gpu_ms;
+    bool async; /* it ran on the second queue */
+} cd_pass_time;
+
+typedef struct cd_graph_stats {
+    const cd_pass_time *passes; /* those that ran, in order */
+    uint32_t pass_count;
+    uint32_t draws, dispatches;
+    uint64_t transient_bytes;
+    uint64_t unaliased_bytes; /* what they would take if none shared memory */
+} cd_graph_stats;
+
+/* Of the last frame that is done; valid until the next submit or wait. */
+CD_API cd_graph_stats cd_graph_get_stats(const cd_graph *graph);
+
+#endif

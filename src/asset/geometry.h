@@ -1,0 +1,57 @@
+/* Triangles of one material, cut into clusters: the form in which they are drawn. */
+#ifndef CD_ASSET_GEOMETRY_H
+#define CD_ASSET_GEOMETRY_H
+
+#include "asset/layout.h"
+#include "base/memory.h"
+
+#include <candela/jobs.h>
+#include <candela/math.h>
+
+/* Plain arrays, one entry a vertex. Only positions are needed. */
+typedef struct cd_geometry_source {
+    uint32_t vertex_count, triangle_count;
+    const uint32_t *indices; /* three a triangle, counter-clockwise; NULL takes the vertices in order */
+    cd_vec3 origin;          /* added to every position */
+    const float *positions;  /* xyz */
+    const float *normals;    /* xyz; NULL shades flat */
+    const float *tangents;   /* xyzw */
+    const float *uvs[2];
+    const float *colors; /* linear RGBA */
+    bool needs_tangents; /* where there are none, generate them from uvs[tangent_uv_set] */
+    uint32_t tangent_uv_set;
+
+    uint32_t joint_sets;    /* each is four joints a vertex */
+    const uint16_t *joints; /* [vertex][set][4] */
+    const float *weights;   /* likewise */
+    uint32_t morph_count;
+    const float *morph_positions, *morph_normals, *morph_tangents; /* offsets, [target][vertex][3]; each may be NULL */
+} cd_geometry_source;
+
+/* Each cluster has a run of vertices of its own, so a vertex on a border stands once for each cluster that uses it.
+ * An array that the source lacks is NULL. */
+typedef struct cd_geometry {
+    cd_shared shared;
+    cd_vec3 origin; /* positions and bounds are relative to it; zero where there are joints */
+    cd_box bounds;
+    uint32_t vertex_count, triangle_count, cluster_count;
+    bool has_normals;
+    cd_cluster *clusters;
+    uint32_t *triangles; /* three bytes from the lowest up, each a vertex of the cluster */
+    cd_vertex *vertices;
+    uint32_t *tangents;
+    cd_float2 *uvs[2];
+    uint16_t *colors; /* RGBA, unorm */
+
+    uint32_t joint_sets;
+    uint32_t joint_count; /* one more than the highest joint */
+    uint16_t *joints;
+    float *weights; /* those of a vertex add up to 1, and a joint of weight 0 is joint 0 */
+    uint32_t morph_count;
+    float *morph_positions, *morph_normals, *morph_tangents;
+} cd_geometry;
+
+/* Checks indices and values. The result does not depend on `jobs`, which may be NULL. */
+cd_geometry *cd_geometry_build(const cd_geometry_source *source, cd_jobs *jobs, cd_error *error);
+
+#endif

@@ -1,0 +1,29 @@
+/* How geometry lies in memory. C and GLSL both read this file. */
+#ifndef CD_ASSET_LAYOUT_H
+#define CD_ASSET_LAYOUT_H
+
+#include "base/glsl_types.h"
+
+#define CD_CLUSTER_TRIANGLES 128 /* a visibility id has 7 triangle bits */
+#define CD_CLUSTER_VERTICES 128  /* the rasteriser keeps them in shared memory */
+
+/* Octahedral unit vectors: divide by |x| + |y| + |z|; where z < 0, replace xy by (1 - |yx|) times the sign of xy;
+ * then x is the low snorm16 and y the high one. A tangent's lowest bit is set where its w is -1. */
+CD_STRUCT(cd_vertex) {
+    cd_float3 position;
+    uint32_t normal;
+};
+
+CD_STRUCT(cd_cluster) {
+    cd_float3 center; /* of the box around its vertices */
+    float radius;     /* of the sphere about that centre */
+    cd_float3 extent; /* half the box's size, rounded up */
+    uint32_t counts;  /* vertices, and triangles << 8 */
+    /* Every triangle faces away from an eye where dot(center - eye, axis) > cutoff * |center - eye| + radius. */
+    cd_float3 cone_axis;
+    float cone_cutoff; /* 1 where the normals spread too far */
+    uint32_t first_vertex, first_triangle;
+    uint32_t unused0, unused1;
+};
+
+#endif

@@ -1,0 +1,119 @@
+/* A model file as plain, checked data. Every index is in range or CD_NONE, and every name is UTF-8 and not NULL. */
+#ifndef CD_ASSET_MODEL_H
+#define CD_ASSET_MODEL_H
+
+#include "asset/geometry.h"
+#include "asset/pixels.h"
+
+#include <candela/light.h>
+#include <candela/material.h>
+
+#define CD_NONE UINT32_MAX
+
+typedef struct cd_model_material {
+    const char *name;
+    cd_material_desc desc; /* its texture handles are zero */
+    uint32_t images[CD_MAP_COUNT];
+} cd_model_material;
+
+typedef struct cd_model_primitive {
+    const cd_geometry *geometry; /* shared by primitives that name the same data */
+    uint32_t material;           /* never CD_NONE: the reader adds the format's default */
+} cd_model_primitive;
+
+typedef struct cd_model_mesh {
+    const char *name;
+    cd_model_primitive *primitives;
+    uint32_t primitive_count;
+    uint32_t morph_count;
+} cd_model_mesh;
+
+typedef struct cd_model_camera {
+    const char *name;
+    bool orthographic;
+    double fov;                   /* vertical, in radians */
+    double height;                /* of an orthographic view, in full */
+    double near_plane, far_plane; /* far is 0 for none */
+} cd_model_camera;
+
+typedef struct cd_model_node {
+    const char *name;
+    uint32_t parent; /* parents come before their children, and siblings keep the file's order */
+    uint32_t mesh, camera, light, skin;
+    cd_vec3 position;
+    cd_quat rotation;
+    cd_vec3 scale;
+    const cd_matrix *matrix; /* where the file's matrix has shear, which the three above cannot hold; else NULL */
+    const float *weights;    /* one for each morph target of its mesh, or NULL where it has none */
+} cd_model_node;
+
+typedef struct cd_model_skin {
+    uint32_t joint_count;     /* at least that of every geometry that it moves */
+    uint32_t *joints;         /* nodes */
+    cd_matrix *inverse_binds; /* never NULL */
+} cd_model_skin;
+
+typedef enum cd_channel_path {
+    CD_CHANNEL_POSITION,
+    CD_CHANNEL_ROTATION,
+    CD_CHANNEL_SCALE,
+    CD_CHANNEL_WEIGHTS,
+} cd_channel_path;
+
+typedef enum cd_interpolation {
+    CD_INTERPOLATION_LINEAR,
+    CD_INTERPOLATION_STEP,
+    CD_INTERPOLATION_CUBIC,
+} cd_interpolation;
+
+typedef struct cd_model_channel {
+    uint32_t node;
+    cd_channel_path path;
+    cd_interpolation interpolation;
+    uint32_t key_count;  /* at least 1 */
+    uint32_t width;      /* floats a value */
+    const float *times;  /* in seconds; they never go back */
+    const float *values; /* one a key; cubic keys have three: in-tangent, value, out-tangent */
+} cd_model_channel;
+
+typedef struct cd_model_animation {
+    const char *name;
+    double duration;
+    cd_model_channel *channels;
+    uint32_t channel_count;
+} cd_model_animation;
+
+/* It holds the nodes of one scene, and the geometry and images that those use; other images are NULL. */
+typedef struct cd_model_data {
+    cd_shared shared;
+    cd_arena arena;
+    CD_ARRAY(cd_model_node) nodes;
+    CD_ARRAY(cd_model_mesh) meshes;
+    CD_ARRAY(cd_model_material) materials;
+    CD_ARRAY(const cd_pixels *) images;
+    CD_ARRAY(cd_model_camera) cameras;
+    CD_ARRAY(cd_light) lights;
+    CD_ARRAY(cd_model_skin) skins;
+    CD_ARRAY(cd_model_animation) animations;
+    CD_ARRAY(const char *) warnings; /* whole sentences that name the file */
+} cd_model_data;
+
+/* Shared with the thread that watches a load. */
+typedef struct cd_progress {
+    atomic_uint done, total;
+    atomic_bool cancelled; /* the load then soon ends with CD_ERROR_CANCELLED */
+} cd_progress;
+
+typedef struct cd_read_options {
+    cd_jobs *jobs;         /* or NULL */
+    cd_progress *progress; /* or NULL */
+    const char *scene;     /* an index or a name; NULL for the file's default */
+} cd_read_options;
+
+/* End each result with cd_shared_release. */
+cd_model_data *cd_model_data_read(const char *path, const cd_read_options *options, cd_error *error);
+cd_pixels *cd_pixels_read(const char *path, cd_error *error);
+/* An equirectangular map of float radiance, from a file or generated: "studio" or "sky". */
+cd_pixels *cd_environment_read(const char *path, cd_jobs *jobs, cd_error *error);
+
+#endif

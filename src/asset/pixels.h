@@ -1,0 +1,21 @@
+/* A decoded image. */
+#ifndef CD_ASSET_PIXELS_H
+#define CD_ASSET_PIXELS_H
+
+#include "base/memory.h"
+
+/* Always four channels, with straight alpha. Whether integers are sRGB depends on the map that uses them. */
+typedef enum cd_pixel_type {
+    CD_PIXEL_UINT8,
+    CD_PIXEL_UINT16,
+    CD_PIXEL_FLOAT,
+} cd_pixel_type;
+
+typedef struct cd_pixels {
+    cd_shared shared;
+    uint32_t width, height;
+    cd_pixel_type type;
+    void *data; /* tightly packed, top row first */
+} cd_pixels;
+
+#endif

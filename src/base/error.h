@@ -1,0 +1,21 @@
+/* Filling errors and writing to the log. */
+#ifndef CD_BASE_ERROR_H
+#define CD_BASE_ERROR_H
+
+#include <candela/error.h>
+
+#define CD_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+/* `error` may be NULL in all of these. */
+void cd_error_set(cd_error *error, cd_error_code code, const char *format, ...) CD_PRINTF(3, 4);
+#define cd_error_memory(error) cd_error_set(error, CD_ERROR_MEMORY, "out of memory")
+/* Puts "PREFIX: " before the message. */
+void cd_error_prefix(cd_error *error, const char *format, ...) CD_PRINTF(2, 3);
+
+/* Always false, so that a function can `return cd_fail(...)`. */
+#define cd_fail(...) (cd_error_set(__VA_ARGS__), false)
+#define cd_fail_memory(error) (cd_error_memory(error), false)
+
+void cd_log(const cd_logger *logger, cd_log_level level, const char *format, ...) CD_PRINTF(3, 4);
+
+#endif

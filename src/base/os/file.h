@@ -1,0 +1,23 @@
+/* Files. Every error names the path and the cause. */
+#ifndef CD_BASE_OS_FILE_H
+#define CD_BASE_OS_FILE_H
+
+#include <candela/error.h>
+
+#include <stdio.h>
+
+typedef struct cd_bytes {
+    uint8_t *data;
+    size_t size;
+} cd_bytes;
+
+/* Reads a whole regular file. A zero byte follows the content; free(bytes->data) ends it. */
+bool cd_file_read(const char *path, cd_bytes *bytes, cd_error *error);
+
+/* Calls `write` on a new file beside `path`, and renames that over `path` only if all went well. Failed writes to
+ * the stream need no check: they are found here. A device or pipe, such as /dev/stdout, is written directly. */
+bool cd_file_write_with(const char *path, bool (*write)(FILE *stream, const void *user, cd_error *error),
+                        const void *user, cd_error *error);
+bool cd_file_write(const char *path, const void *data, size_t size, cd_error *error);
+
+#endif

@@ -1,0 +1,21 @@
+/* Hands out ranges of a line that may grow, such as a buffer. It knows nothing of the memory itself. */
+#ifndef CD_BASE_RANGES_H
+#define CD_BASE_RANGES_H
+
+#include "base/memory.h"
+
+typedef struct cd_range {
+    uint64_t offset, size;
+} cd_range;
+
+/* Zeroed, it is empty; free(ranges.gaps.items) ends it. */
+typedef struct cd_ranges {
+    uint64_t end;            /* nothing in use lies past it */
+    CD_ARRAY(cd_range) gaps; /* sorted, and never touching */
+} cd_ranges;
+
+/* The first gap that fits, or else the end. */
+cd_range cd_ranges_take(cd_ranges *ranges, uint64_t size);
+void cd_ranges_give_back(cd_ranges *ranges, cd_range range);
+
+#endif

@@ -1,0 +1,35 @@
+/* Draws the GPU's copy of a world. Use a renderer, and its scenes, from one thread at a time. */
+#ifndef CD_RENDER_RENDERER_H
+#define CD_RENDER_RENDERER_H
+
+#include "world/changes.h"
+
+#include <candela/picture.h>
+#include <candela/settings.h>
+
+/* One for each device: pipelines, the frame graph and filtered environments. */
+typedef struct cd_renderer cd_renderer;
+/* One for each world. */
+typedef struct cd_scene cd_scene;
+
+cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error);
+void cd_renderer_destroy(cd_renderer *renderer);
+
+cd_scene *cd_scene_create(cd_renderer *renderer, cd_error *error);
+void cd_scene_destroy(cd_scene *scene);
+/* After a failure the scene is empty, and the next list must be a reset. */
+bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error);
+
+typedef struct cd_draw_desc {
+    uint32_t width, height; /* not 0 */
+    cd_view view;
+    cd_surroundings surroundings;
+    cd_render_settings settings;
+    uint32_t outputs; /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
+} cd_draw_desc;
+
+/* Draws every sample and waits for the device. What `picture` points to is the renderer's, and lasts until it next
+ * draws. */
+bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *picture, cd_error *error);
+
+#endif

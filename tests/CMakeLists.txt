@@ -1,0 +1,23 @@
+# Each tests/LAYER/test_NAME.c is one cmocka program, build/tests/LAYER_NAME. The other .c files of that
+# folder, and those of support/, are its helpers.
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+add_custom_target(tests)
+
+add_library(test_environment INTERFACE)
+target_include_directories(test_environment INTERFACE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_environment INTERFACE _GNU_SOURCE)
+target_link_libraries(test_environment INTERFACE candela candela_dependencies PkgConfig::cmocka)
+
+file(GLOB helpers CONFIGURE_DEPENDS */*.c)
+list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+add_library(test_helpers STATIC ${helpers})
+target_link_libraries(test_helpers PUBLIC test_environment)
+
+file(GLOB programs CONFIGURE_DEPENDS */test_*.c)
+foreach(program ${programs})
+    string(REGEX REPLACE ".*/([^/]+)/test_([^/]+)\\.c$" "\\1_\\2" name ${program})
+    add_executable(${name} ${program})
+    target_link_libraries(${name} PRIVATE test_helpers)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(tests ${name})
+endforeach()
