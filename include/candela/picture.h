@@ -46,10 +46,22 @@ typedef struct cd_picture {
     cd_render_stats stats;
 } cd_picture;
 
+/* The bytes that one pixel of an output takes; 0 for a value that is no output. */
+CD_API size_t cd_output_get_pixel_size(cd_output output);
+/* The output that cd_picture_save writes to `path`, so that a wrong suffix is found before anything is rendered. */
+CD_API bool cd_output_for_path(const char *path, cd_output *output, cd_error *error);
+/* Whether the format that the suffix of `path` names can hold `output`. The error lists those that can. */
+CD_API bool cd_output_check_path(cd_output output, const char *path, cd_error *error);
+
+/* A copy that the caller owns, with its pixels and statistics. End it with cd_picture_destroy. */
+CD_API cd_picture *cd_picture_copy(const cd_picture *picture, cd_error *error);
+/* Frees a picture that the caller owns. NULL is ignored. */
 CD_API void cd_picture_destroy(cd_picture *picture);
 /* The suffix chooses: .png and .jpg take CD_OUTPUT_COLOR, .exr and .npy take CD_OUTPUT_RADIANCE.
  * A file is written whole or not at all. */
 CD_API bool cd_picture_save(const cd_picture *picture, const char *path, cd_error *error);
+/* Writes one output. .npy holds any of them, and .exr all but the colour. .png and .jpg hold the colour, the albedo
+ * (as sRGB) and the normal (as n / 2 + 0.5); .png also holds ids below 65,536, as 16-bit grey. */
 CD_API bool cd_picture_save_output(const cd_picture *picture, cd_output output, const char *path, cd_error *error);
 
 #endif
