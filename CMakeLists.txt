@@ -37,4 +37,5 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     add_subdirectory(tests EXCLUDE_FROM_ALL)
+    include(cmake/programs.cmake)
 endif()

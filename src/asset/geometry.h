@@ -13,6 +13,7 @@ typedef struct cd_geometry_source {
     uint32_t vertex_count, triangle_count;
     const uint32_t *indices; /* three a triangle, counter-clockwise; NULL takes the vertices in order */
     cd_vec3 origin;          /* added to every position */
+    const cd_vec3 *center;   /* from cd_geometry_choose_center; NULL chooses one for this geometry alone */
     const float *positions;  /* xyz */
     const float *normals;    /* xyz; NULL shades flat */
     const float *tangents;   /* xyzw */
@@ -51,7 +52,15 @@ typedef struct cd_geometry {
     float *morph_positions, *morph_normals, *morph_tangents;
 } cd_geometry;
 
-/* Checks indices and values. The result does not depend on `jobs`, which may be NULL. */
+#define CD_GEOMETRY_MAX_TRIANGLES (1u << 29) /* so that 32 bits number twice their corners */
+
+/* The point to move from positions within `bounds` into the origin. It is zero unless they lie far out for their
+ * size, and subtracting it is exact. Geometries that touch must share one, or cracks open between them. */
+cd_vec3 cd_geometry_choose_center(cd_box bounds);
+
+/* Needs at least one triangle. A wrong index or a position that is not finite is CD_ERROR_FORMAT; other values
+ * that are not finite, and normals of no length, are mended. The result does not depend on `jobs`, which may be NULL.
+ */
 cd_geometry *cd_geometry_build(const cd_geometry_source *source, cd_jobs *jobs, cd_error *error);
 
 #endif

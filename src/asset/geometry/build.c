@@ -1,0 +1,156 @@
+#include "asset/geometry/build.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+#define FARTHEST 1e18f /* a coordinate's square must fit a float */
+
+/* Within a factor of two, the difference of two floats is exact (Sterbenz, 1974). */
+static double choose_coordinate(double low, double high, double size) {
+    double middle = (float)((low + high) / 2);
+    return fabs(middle) > 16 * size ? middle : 0;
+}
+
+cd_vec3 cd_geometry_choose_center(cd_box bounds) {
+    if (cd_box_is_empty(bounds))
+        return (cd_vec3){0};
+    cd_vec3 sides = cd_vec3_subtract(bounds.max, bounds.min);
+    double size = fmax(sides.x, fmax(sides.y, sides.z));
+    return (cd_vec3){choose_coordinate(bounds.min.x, bounds.max.x, size),
+                     choose_coordinate(bounds.min.y, bounds.max.y, size),
+                     choose_coordinate(bounds.min.z, bounds.max.z, size)};
+}
+
+static bool check_counts(const cd_geometry_source *source, cd_error *error) {
+    if (!source || !source->positions || source->triangle_count == 0)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a geometry needs positions and at least one triangle");
+    if (source->triangle_count > CD_GEOMETRY_MAX_TRIANGLES || source->vertex_count > 3 * CD_GEOMETRY_MAX_TRIANGLES)
+        return cd_fail(error, CD_ERROR_LIMIT, "a geometry holds at most %u triangles and %u vertices",
+                       CD_GEOMETRY_MAX_TRIANGLES, 3 * CD_GEOMETRY_MAX_TRIANGLES);
+    if (!source->indices && source->vertex_count < 3 * source->triangle_count)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "%u triangles without indices need more than %u vertices",
+                       source->triangle_count, source->vertex_count);
+    if (source->joint_sets > 0 && (!source->joints || !source->weights))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "joint sets need both joints and weights");
+    if (source->tangent_uv_set >= CD_COUNT_OF(source->uvs))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the UV set for tangents is %u, not 0 or 1", source->tangent_uv_set);
+    return true;
+}
+
+/* Vertices that no triangle uses may hold anything. */
+static bool check_triangles(const cd_geometry_source *source, cd_box *bounds, cd_error *error) {
+    float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (uint32_t corner = 0; corner < 3 * source->triangle_count; corner++) {
+        uint32_t vertex = source->indices ? source->indices[corner] : corner;
+        if (vertex >= source->vertex_count)
+            return cd_fail(error, CD_ERROR_FORMAT, "triangle %u has the index %u, but there are only %u vertices",
+                           corner / 3, vertex, source->vertex_count);
+        for (int axis = 0; axis < 3; axis++) {
+            float value = source->positions[3 * (size_t)vertex + axis];
+            if (!(fabsf(value) <= FARTHEST))
+                return cd_fail(error, CD_ERROR_FORMAT, "the position of vertex %u is %s", vertex,
+                               isfinite(value) ? "farther out than 1e18" : "not finite (NaN or infinite)");
+            low[axis] = CD_MIN(low[axis], value);
+            high[axis] = CD_MAX(high[axis], value);
+        }
+    }
+    *bounds = (cd_box){cd_vec3_at(low, 0), cd_vec3_at(high, 0)};
+    return true;
+}
+
+static bool index_by_welding(cd_surface *surface) {
+    const cd_geometry_source *source = surface->source;
+    const cd_stream attributes[] = {
+        {source->positions, 12},
+        {source->normals, 12},
+        {surface->tangents, 16},
+        {source->uvs[0], 8},
+        {source->uvs[1], 8},
+        {source->colors, 16},
+        {source->joints, 8 * (size_t)source->joint_sets},
+        {source->weights, 16 * (size_t)source->joint_sets},
+    };
+    const float *morphs[] = {source->morph_positions, source->morph_normals, source->morph_tangents};
+    size_t count = 0, most = CD_COUNT_OF(attributes) + CD_COUNT_OF(morphs) * source->morph_count;
+    cd_stream *streams = cd_arena_allocate(&surface->arena, most, sizeof *streams);
+    if (!streams)
+        return false;
+    for (size_t i = 0; i < CD_COUNT_OF(attributes); i++)
+        if (attributes[i].data)
+            streams[count++] = attributes[i];
+    for (size_t i = 0; i < CD_COUNT_OF(morphs); i++)
+        for (size_t target = 0; morphs[i] && target < source->morph_count; target++)
+            streams[count++] = (cd_stream){morphs[i] + 3 * target * source->vertex_count, 12};
+    surface->indices = cd_weld(&surface->arena, 3 * source->triangle_count, streams, count);
+    return surface->indices != NULL;
+}
+
+/* Some exporters write zeros in place of tangents that they never worked out. */
+static bool has_any_tangent(const cd_geometry_source *source) {
+    for (size_t i = 0; source->tangents && i < source->vertex_count; i++)
+        if (cd_vec3_length(cd_vec3_at(&source->tangents[4 * i], 0)) > 0)
+            return true;
+    return false;
+}
+
+static bool prepare(cd_surface *surface) {
+    if (!surface->indices && !index_by_welding(surface))
+        return false;
+    if (surface->normals && !cd_surface_mend_normals(surface))
+        return false;
+    if (!surface->normals) /* as glTF says */
+        surface->tangents = NULL;
+    return surface->tangents || !surface->source->needs_tangents || cd_surface_add_tangents(surface);
+}
+
+static void finish_geometry(void *data) {
+    cd_geometry *geometry = data;
+    free(geometry->clusters);
+    free(geometry->triangles);
+    free(geometry->vertices);
+    free(geometry->tangents);
+    free(geometry->uvs[0]);
+    free(geometry->uvs[1]);
+    free(geometry->colors);
+    free(geometry->joints);
+    free(geometry->weights);
+    free(geometry->morph_positions);
+    free(geometry->morph_normals);
+    free(geometry->morph_tangents);
+}
+
+cd_geometry *cd_geometry_build(const cd_geometry_source *source, cd_jobs *jobs, cd_error *error) {
+    cd_box bounds;
+    if (!check_counts(source, error) || !check_triangles(source, &bounds, error))
+        return NULL;
+    cd_vec3 center = source->center ? *source->center : cd_geometry_choose_center(bounds);
+    /* Joints move positions about the model's own zero, so those keep no origin. */
+    cd_vec3 shift = source->joint_sets > 0 ? source->origin : cd_vec3_scale(center, -1);
+
+    cd_surface surface = {
+        .source = source,
+        .vertex_count = source->vertex_count,
+        .triangle_count = source->triangle_count,
+        .indices = source->indices,
+        .positions = source->positions,
+        .normals = source->normals,
+        .tangents = has_any_tangent(source) ? source->tangents : NULL,
+    };
+    cd_pieces pieces = {0};
+    cd_geometry *geometry = cd_shared_create(sizeof *geometry, finish_geometry);
+    bool ok = geometry && prepare(&surface) && cd_surface_cluster(&surface, jobs, &pieces) &&
+              cd_geometry_pack(geometry, &surface, &pieces, shift, jobs);
+    cd_pieces_free(&pieces);
+    cd_arena_free(&surface.arena);
+    if (!ok) {
+        cd_shared_release(geometry);
+        cd_error_memory(error);
+        return NULL;
+    }
+    cd_vec3 low = cd_vec3_add(bounds.min, shift), high = cd_vec3_add(bounds.max, shift);
+    geometry->bounds =
+        (cd_box){{(float)low.x, (float)low.y, (float)low.z}, {(float)high.x, (float)high.y, (float)high.z}};
+    geometry->origin = cd_vec3_subtract(source->origin, shift);
+    return geometry;
+}

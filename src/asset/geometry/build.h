@@ -1,0 +1,65 @@
+/* The stages of cd_geometry_build: mend, weld, add tangents, cluster, pack. */
+#ifndef CD_ASSET_GEOMETRY_BUILD_H
+#define CD_ASSET_GEOMETRY_BUILD_H
+
+#include "asset/geometry.h"
+
+#include <math.h>
+
+/* Indexed triangles on their way to clusters. A stage that changes an array puts a new one in `arena`.
+ * Every stage is false only where memory runs out. */
+typedef struct cd_surface {
+    const cd_geometry_source *source;
+    cd_arena arena;
+    uint32_t vertex_count, triangle_count;
+    const uint32_t *indices;
+    const uint32_t *originals; /* each vertex's number in the source; NULL while they are the same */
+    const float *positions, *normals, *tangents;
+} cd_surface;
+
+static inline uint32_t cd_surface_get_original(const cd_surface *surface, uint32_t vertex) {
+    return surface->originals ? surface->originals[vertex] : vertex;
+}
+
+static inline cd_vec3 cd_vec3_at(const float *triples, size_t index) {
+    return (cd_vec3){triples[3 * index], triples[3 * index + 1], triples[3 * index + 2]};
+}
+
+static inline float cd_finite_or_zero(float value) {
+    return isfinite(value) ? value : 0;
+}
+
+/* One attribute of every vertex, tightly packed. `data` may be NULL. */
+typedef struct cd_stream {
+    const void *data;
+    size_t size; /* bytes a vertex, a multiple of 4 */
+} cd_stream;
+
+/* For each vertex, the first one whose bytes are the same in all streams. */
+uint32_t *cd_weld(cd_arena *arena, uint32_t vertex_count, const cd_stream *streams, size_t stream_count);
+
+/* Gives normals of no length the mean of their faces'. Where none is sound, it drops them all. */
+bool cd_surface_mend_normals(cd_surface *surface);
+/* Adds flat normals where there are none, and doubles the vertices where a texture is mirrored. */
+bool cd_surface_add_tangents(cd_surface *surface);
+
+/* The clusters of one part of a surface, as meshoptimizer gives them. */
+typedef struct cd_piece {
+    struct meshopt_Meshlet *meshlets;
+    uint32_t *vertices;
+    uint8_t *corners;
+    uint32_t cluster_count, vertex_count, triangle_count;
+    uint32_t first_cluster, first_vertex, first_triangle; /* in the whole geometry */
+} cd_piece;
+
+typedef CD_ARRAY(cd_piece) cd_pieces;
+
+/* Free the pieces also where it fails. */
+bool cd_surface_cluster(const cd_surface *surface, cd_jobs *jobs, cd_pieces *pieces);
+void cd_pieces_free(cd_pieces *pieces);
+
+/* Fills `geometry`, whose positions are the surface's plus `shift`. */
+bool cd_geometry_pack(cd_geometry *geometry, const cd_surface *surface, const cd_pieces *pieces, cd_vec3 shift,
+                      cd_jobs *jobs);
+
+#endif

@@ -1,0 +1,167 @@
+/* Skins and animations. */
+#include "asset/gltf/gltf.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Kept in the model, once however many channels share them. NULL on a fault. */
+static const float *keep_floats(cd_gltf *gltf, cd_accessor *accessor) {
+    if (accessor->kept)
+        return accessor->kept;
+    size_t count = (size_t)accessor->count * accessor->width;
+    float *values = cd_gltf_keep(gltf, count, sizeof *values);
+    if (!values)
+        return NULL;
+    cd_accessor_read_floats(accessor, values, accessor->width);
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i])) {
+            cd_gltf_fail(gltf, CD_ERROR_FORMAT,
+                         "uses accessor %u, which holds a value that is not finite (NaN or infinite)", accessor->index);
+            return NULL;
+        }
+    }
+    return accessor->kept = values;
+}
+
+static bool read_skin(cd_gltf *gltf, uint32_t index, cd_model_skin *skin) {
+    const json_t *object = cd_gltf_enter(gltf, json_object_get(gltf->root, "skins"), "skin", index);
+    const json_t *joints = cd_gltf_array(gltf, object, "joints");
+    uint32_t count = (uint32_t)json_array_size(joints);
+    cd_accessor *binds =
+        cd_gltf_accessor(gltf, json_object_get(object, "inverseBindMatrices"), "its inverse bind matrices", 16, 16);
+    if (count == 0)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has no joints");
+    if (binds && binds->count < count)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has %u joints, but accessor %u holds only %u inverse bind matrices",
+                            count, binds->index, binds->count);
+    const float *columns = binds ? keep_floats(gltf, binds) : NULL;
+    *skin = (cd_model_skin){count, cd_gltf_keep(gltf, count, sizeof *skin->joints),
+                            cd_gltf_keep(gltf, count, sizeof *skin->inverse_binds)};
+    for (size_t i = 0; i < count && !gltf->failed; i++) {
+        uint32_t node = cd_gltf_index(gltf, json_array_get(joints, i), "node", cd_gltf_count(gltf, "nodes"));
+        if (node == CD_NONE)
+            return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a joint that is not a node");
+        skin->joints[i] = gltf->node_numbers[node];
+        skin->inverse_binds[i] = cd_matrix_identity();
+        for (int row = 0; columns && row < 3; row++)
+            for (int column = 0; column < 4; column++)
+                skin->inverse_binds[i].m[row][column] = columns[16 * i + 4 * (size_t)column + row];
+    }
+    return !gltf->failed;
+}
+
+/* Only the skins that the scene uses are kept, since the joints of others may lie outside it. */
+bool cd_gltf_read_skins(cd_gltf *gltf) {
+    cd_model_data *model = gltf->model;
+    uint32_t *numbers = cd_gltf_borrow(gltf, model->skins.count, sizeof *numbers); /* plus one */
+    model->skins.count = 0;
+    for (size_t i = 0; i < model->nodes.count && !gltf->failed; i++) {
+        uint32_t *skin = &model->nodes.items[i].skin;
+        if (*skin == CD_NONE)
+            continue;
+        if (!numbers[*skin]) {
+            read_skin(gltf, *skin, &model->skins.items[model->skins.count++]);
+            numbers[*skin] = (uint32_t)model->skins.count;
+        }
+        *skin = numbers[*skin] - 1;
+    }
+    return !gltf->failed;
+}
+
+bool cd_gltf_check_joints(cd_gltf *gltf) {
+    const cd_model_data *model = gltf->model;
+    for (size_t i = 0; i < model->nodes.count; i++) {
+        const cd_model_node *node = &model->nodes.items[i];
+        if (node->skin == CD_NONE)
+            continue;
+        const cd_model_mesh *mesh = &model->meshes.items[node->mesh];
+        uint32_t joints = model->skins.items[node->skin].joint_count;
+        for (uint32_t j = 0; j < mesh->primitive_count; j++) {
+            uint32_t needed = mesh->primitives[j].geometry->joint_count;
+            if (needed > joints) {
+                cd_gltf_set_subject(gltf, "mesh %u", node->mesh);
+                return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has the joint index %u, but its skin has only %u joints",
+                                    needed - 1, joints);
+            }
+        }
+    }
+    return true;
+}
+
+/* The index of `name` among `names`, or their count. */
+static size_t find_name(const char *name, const char *const *names, size_t count) {
+    size_t index = 0;
+    while (index < count && strcmp(name, names[index]) != 0)
+        index++;
+    return index;
+}
+
+static bool read_keys(cd_gltf *gltf, const json_t *sampler, cd_model_channel *channel) {
+    static const char *const interpolations[] = {"LINEAR", "STEP", "CUBICSPLINE"};
+    const char *name = cd_gltf_text(gltf, sampler, "interpolation", "LINEAR");
+    size_t interpolation = find_name(name, interpolations, CD_COUNT_OF(interpolations));
+    if (interpolation == CD_COUNT_OF(interpolations))
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has the unknown interpolation \"%s\"", name);
+    channel->interpolation = (cd_interpolation)interpolation;
+
+    uint32_t width = channel->path == CD_CHANNEL_WEIGHTS ? 1 : channel->width;
+    cd_accessor *times = cd_gltf_accessor(gltf, json_object_get(sampler, "input"), "its times", 1, 1);
+    cd_accessor *values = cd_gltf_accessor(gltf, json_object_get(sampler, "output"), "its values", width, width);
+    if (!times || !values || times->count == 0)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a sampler with no input or no output");
+    size_t needed = (size_t)times->count * (channel->width / width) * (interpolation == CD_INTERPOLATION_CUBIC ? 3 : 1);
+    if (values->count != needed)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "needs %zu values for its %u keys, but accessor %u holds %u", needed,
+                            times->count, values->index, values->count);
+    channel->key_count = times->count;
+    channel->times = keep_floats(gltf, times);
+    channel->values = keep_floats(gltf, values);
+    for (uint32_t i = 1; channel->times && i < channel->key_count; i++)
+        if (channel->times[i] < channel->times[i - 1])
+            return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has times that go back, at key %u of accessor %u", i,
+                                times->index);
+    return channel->times && channel->values;
+}
+
+/* False where the channel moves nothing in the scene, or has a fault. */
+static bool read_channel(cd_gltf *gltf, const json_t *object, const json_t *samplers, cd_model_channel *channel) {
+    static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
+    cd_gltf_require(gltf, object, "sampler");
+    cd_gltf_require(gltf, object, "target");
+    const json_t *target = cd_gltf_object(gltf, object, "target");
+    uint32_t sampler = cd_gltf_index(gltf, json_object_get(object, "sampler"), "sampler", json_array_size(samplers));
+    uint32_t node = cd_gltf_index(gltf, json_object_get(target, "node"), "node", cd_gltf_count(gltf, "nodes"));
+    size_t path = find_name(cd_gltf_text(gltf, target, "path", ""), paths, CD_COUNT_OF(paths));
+    if (gltf->failed || node == CD_NONE || gltf->node_numbers[node] == CD_NONE || path == CD_COUNT_OF(paths))
+        return false;
+    *channel = (cd_model_channel){gltf->node_numbers[node], (cd_channel_path)path};
+    channel->width = path == CD_CHANNEL_ROTATION ? 4 : 3;
+    if (path == CD_CHANNEL_WEIGHTS) {
+        uint32_t mesh = gltf->model->nodes.items[channel->node].mesh;
+        channel->width = mesh == CD_NONE ? 0 : gltf->model->meshes.items[mesh].morph_count;
+    }
+    return channel->width > 0 && read_keys(gltf, json_array_get(samplers, sampler), channel);
+}
+
+bool cd_gltf_read_animations(cd_gltf *gltf) {
+    const json_t *list = json_object_get(gltf->root, "animations");
+    if (!cd_array_resize(&gltf->model->animations, json_array_size(list)))
+        return cd_gltf_fail_memory(gltf);
+    for (size_t i = 0; i < json_array_size(list) && !gltf->failed; i++) {
+        const json_t *object = cd_gltf_enter(gltf, list, "animation", i);
+        const json_t *channels = cd_gltf_array(gltf, object, "channels");
+        const json_t *samplers = cd_gltf_array(gltf, object, "samplers");
+        cd_model_animation *animation = &gltf->model->animations.items[i];
+        animation->name = cd_gltf_name(gltf, object);
+        animation->channels = cd_gltf_keep(gltf, json_array_size(channels), sizeof *animation->channels);
+        for (size_t j = 0; j < json_array_size(channels) && !gltf->failed; j++) {
+            cd_model_channel channel;
+            cd_gltf_set_subject(gltf, "channel %zu of animation %zu", j, i);
+            if (read_channel(gltf, json_array_get(channels, j), samplers, &channel)) {
+                animation->duration = fmax(animation->duration, channel.times[channel.key_count - 1]);
+                animation->channels[animation->channel_count++] = channel;
+            }
+        }
+    }
+    return !gltf->failed;
+}

@@ -1,0 +1,238 @@
+/* Where a model's bytes are: GLB chunks, JSON text, URIs, buffers and buffer views. */
+#include "asset/gltf/gltf.h"
+#include "asset/image/codecs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define GLB_HEADER_SIZE 12
+#define CHUNK_HEADER_SIZE 8
+
+static uint32_t word_at(const uint8_t *bytes) {
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+}
+
+static bool split_glb(cd_gltf *gltf, const cd_bytes *content, cd_span *text) {
+    if (content->size < GLB_HEADER_SIZE + CHUNK_HEADER_SIZE)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is cut short in its GLB header");
+    uint32_t version = word_at(content->data + 4);
+    size_t length = word_at(content->data + 8);
+    if (version != 2)
+        return cd_gltf_fail(gltf, CD_ERROR_UNSUPPORTED, "is GLB version %u; only version 2 can be read", version);
+    if (length > content->size)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is cut short: it has %zu of the %zu bytes that its header states",
+                            content->size, length);
+    *text = (cd_span){0};
+    for (size_t offset = GLB_HEADER_SIZE; offset + CHUNK_HEADER_SIZE <= length;) {
+        const uint8_t *type = content->data + offset + 4;
+        cd_span chunk = {type + 4, word_at(content->data + offset)};
+        offset += CHUNK_HEADER_SIZE + chunk.size;
+        if (offset > length)
+            return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a GLB chunk whose length reaches %zu bytes past the end",
+                                offset - length);
+        if (!text->data && memcmp(type, "JSON", 4) == 0)
+            *text = chunk;
+        if (!gltf->binary.data && memcmp(type, "BIN", 4) == 0)
+            gltf->binary = chunk;
+    }
+    return text->data || cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is a GLB with no JSON chunk");
+}
+
+/* Drops a byte-order mark, leading space, and the zeros with which some writers pad a chunk. */
+static cd_span trim(cd_span text) {
+    if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
+        text = (cd_span){text.data + 3, text.size - 3};
+    while (text.size > 0 && text.data[text.size - 1] == 0)
+        text.size--;
+    return text;
+}
+
+static bool begins_an_object(cd_span text) {
+    size_t i = 0;
+    while (i < text.size && text.data[i] <= ' ')
+        i++;
+    return i < text.size && text.data[i] == '{';
+}
+
+bool cd_gltf_parse(cd_gltf *gltf, const cd_bytes *content) {
+    cd_span text = {content->data, content->size};
+    bool binary = content->size >= 4 && memcmp(content->data, "glTF", 4) == 0;
+    if (binary && !split_glb(gltf, content, &text))
+        return false;
+    text = trim(text);
+    if (!begins_an_object(text))
+        return binary ? cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a JSON chunk that holds no JSON object")
+                      : cd_gltf_fail(gltf, CD_ERROR_FORMAT,
+                                     "is not glTF: it begins with neither a GLB header nor a JSON object");
+    json_error_t fault;
+    gltf->root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+    if (gltf->root)
+        return true;
+    if (json_error_code(&fault) == json_error_out_of_memory)
+        return cd_gltf_fail_memory(gltf);
+    return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "%s at line %d, column %d: %s",
+                        json_error_code(&fault) == json_error_premature_end_of_input ? "is cut short in its JSON"
+                                                                                     : "has invalid JSON",
+                        fault.line, fault.column, fault.text);
+}
+
+static int hex_value(char digit) {
+    if (digit >= '0' && digit <= '9')
+        return digit - '0';
+    digit |= 'a' - 'A';
+    return digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
+}
+
+/* Gives the length. A percent sign that starts no escape stays, as exporters often leave names unescaped. */
+static size_t unescape(char *out, const char *text) {
+    size_t length = 0;
+    for (; *text; text++) {
+        if (*text == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0) {
+            out[length++] = (char)(hex_value(text[1]) * 16 + hex_value(text[2]));
+            text += 2;
+        } else {
+            out[length++] = *text;
+        }
+    }
+    out[length] = 0;
+    return length;
+}
+
+/* In place. Both of RFC 4648's alphabets are taken, and padding and white space are skipped. */
+static bool decode_base64(cd_bytes *bytes) {
+    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    enum {
+        WRONG = 64,
+        SKIPPED
+    };
+    uint8_t values[256];
+    memset(values, WRONG, sizeof values);
+    for (uint8_t i = 0; i < 64; i++)
+        values[(uint8_t)alphabet[i]] = i;
+    values['-'] = 62, values['_'] = 63;
+    values['='] = values[' '] = values['\n'] = values['\r'] = SKIPPED;
+
+    size_t size = 0;
+    uint32_t bits = 0, count = 0;
+    for (size_t i = 0; i < bytes->size; i++) {
+        uint8_t value = values[bytes->data[i]];
+        if (value == WRONG)
+            return false;
+        if (value == SKIPPED)
+            continue;
+        bits = bits << 6 | value;
+        count += 6;
+        if (count >= 8) {
+            count -= 8;
+            bytes->data[size++] = (uint8_t)(bits >> count);
+        }
+    }
+    bytes->size = size;
+    return true;
+}
+
+static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
+    static const char mark[] = ";base64";
+    const char *comma = strchr(uri, ',');
+    if (!comma)
+        return cd_fail(error, CD_ERROR_FORMAT, "its data URI has no comma");
+    bytes->data = malloc(strlen(comma));
+    if (!bytes->data)
+        return cd_fail_memory(error);
+    bytes->size = unescape((char *)bytes->data, comma + 1);
+    bool base64 = (size_t)(comma - uri) >= strlen(mark) && strncasecmp(comma - strlen(mark), mark, strlen(mark)) == 0;
+    return !base64 || decode_base64(bytes) || cd_fail(error, CD_ERROR_FORMAT, "its data URI is not valid base64");
+}
+
+static bool read_beside(const char *path, const char *uri, cd_bytes *bytes, cd_error *error) {
+    const char *slash = strrchr(path, '/');
+    size_t folder = slash && uri[0] != '/' ? (size_t)(slash + 1 - path) : 0;
+    char *joined = malloc(folder + strlen(uri) + 1);
+    if (!joined)
+        return cd_fail_memory(error);
+    memcpy(joined, path, folder);
+    char *name = joined + folder;
+    size_t length = unescape(name, uri);
+    for (char *at = name; (at = strchr(at, '\\'));) /* as written on Windows */
+        *at = '/';
+    bool ok = (length == strlen(name) || cd_fail(error, CD_ERROR_FORMAT, "the name %s holds a zero byte", uri)) &&
+              cd_file_read(joined, bytes, error);
+    if (ok && !cd_check_not_placeholder(bytes->data, bytes->size, error)) {
+        cd_error_prefix(error, "%s", joined);
+        ok = false;
+    }
+    free(joined);
+    return ok;
+}
+
+bool cd_gltf_fetch(const char *path, const char *uri, cd_bytes *bytes, cd_error *error) {
+    *bytes = (cd_bytes){0};
+    bool ok;
+    if (strncasecmp(uri, "data:", 5) == 0)
+        ok = decode_data_uri(uri, bytes, error);
+    else if (strncasecmp(uri, "file:///", 8) == 0)
+        ok = read_beside(path, uri + 7, bytes, error);
+    else if (strstr(uri, "://"))
+        ok = cd_fail(error, CD_ERROR_UNSUPPORTED, "%s is not a local file, and nothing is downloaded", uri);
+    else
+        ok = read_beside(path, uri, bytes, error);
+    if (!ok) {
+        free(bytes->data);
+        *bytes = (cd_bytes){0};
+    }
+    return ok;
+}
+
+static bool read_buffer(cd_gltf *gltf, uint32_t index, cd_span *span) {
+    const json_t *buffer = cd_gltf_enter(gltf, json_object_get(gltf->root, "buffers"), "buffer", index);
+    cd_gltf_require(gltf, buffer, "byteLength");
+    size_t length = cd_gltf_size(gltf, buffer, "byteLength", 0);
+    const char *uri = cd_gltf_text(gltf, buffer, "uri", NULL);
+    if (gltf->failed)
+        return false;
+    if (!uri && (index > 0 || !gltf->binary.data))
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has no uri, and there is no binary chunk for it");
+    cd_bytes *bytes = &gltf->buffers.items[index];
+    if (uri && !bytes->data) {
+        cd_error cause;
+        if (!cd_gltf_fetch(gltf->path, uri, bytes, &cause))
+            return cd_gltf_fail(gltf, cause.code, "cannot be read: %s", cause.message);
+        gltf->buffer_bytes += bytes->size;
+    }
+    *span = uri ? (cd_span){bytes->data, bytes->size} : gltf->binary;
+    if (span->size < length) {
+        const char *holder = !uri ? "the binary chunk" : strncasecmp(uri, "data:", 5) == 0 ? "its data URI" : uri;
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is cut short: its length is %zu bytes, but %s holds %zu", length,
+                            holder, span->size);
+    }
+    span->size = length;
+    return true;
+}
+
+bool cd_gltf_view(cd_gltf *gltf, const json_t *reference, cd_span *span, size_t *stride) {
+    const json_t *views = json_object_get(gltf->root, "bufferViews");
+    uint32_t index = cd_gltf_index(gltf, reference, "buffer view", json_array_size(views));
+    if (index == CD_NONE)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "lacks the field \"bufferView\"");
+    char subject[sizeof gltf->subject];
+    memcpy(subject, gltf->subject, sizeof subject);
+
+    const json_t *view = cd_gltf_enter(gltf, views, "buffer view", index);
+    cd_gltf_require(gltf, view, "buffer");
+    cd_gltf_require(gltf, view, "byteLength");
+    uint32_t buffer = cd_gltf_index(gltf, json_object_get(view, "buffer"), "buffer", gltf->buffers.count);
+    size_t offset = cd_gltf_size(gltf, view, "byteOffset", 0), length = cd_gltf_size(gltf, view, "byteLength", 0);
+    *stride = cd_gltf_size(gltf, view, "byteStride", 0);
+    if (*stride > UINT16_MAX)
+        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a stride of %zu bytes", *stride);
+    if (gltf->failed || !read_buffer(gltf, buffer, span))
+        return false;
+    if (offset + length > span->size) {
+        cd_gltf_set_subject(gltf, "buffer view %u", index);
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "reaches %zu bytes past the end of buffer %u",
+                            offset + length - span->size, buffer);
+    }
+    *span = (cd_span){span->data + offset, length};
+    memcpy(gltf->subject, subject, sizeof subject);
+    return true;
+}

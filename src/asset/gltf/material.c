@@ -1,0 +1,198 @@
+/* Materials, their textures and samplers, and the images that those need. */
+#include "asset/gltf/gltf.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    NEAREST = 9728,
+    LINEAR,
+    NEAREST_MIPMAP_NEAREST = 9984,
+    LINEAR_MIPMAP_NEAREST,
+    NEAREST_MIPMAP_LINEAR,
+    LINEAR_MIPMAP_LINEAR,
+    CLAMP_TO_EDGE = 33071,
+    MIRRORED_REPEAT = 33648,
+};
+
+#define ANISOTROPY 8 /* glTF has no word for it, and floors blur without it */
+
+static float clamped(double value, double highest) {
+    return value > 0 ? (float)CD_MIN(value, highest) : 0;
+}
+
+static cd_wrap read_wrap(cd_gltf *gltf, const json_t *sampler, const char *key) {
+    size_t wrap = cd_gltf_size(gltf, sampler, key, 0);
+    return wrap == CLAMP_TO_EDGE ? CD_WRAP_CLAMP : wrap == MIRRORED_REPEAT ? CD_WRAP_MIRROR : CD_WRAP_REPEAT;
+}
+
+static cd_sampling read_sampling(cd_gltf *gltf, const json_t *sampler) {
+    cd_sampling sampling = {.wrap_u = read_wrap(gltf, sampler, "wrapS"), .wrap_v = read_wrap(gltf, sampler, "wrapT")};
+    size_t minify = cd_gltf_size(gltf, sampler, "minFilter", LINEAR_MIPMAP_LINEAR);
+    if (cd_gltf_size(gltf, sampler, "magFilter", LINEAR) == NEAREST)
+        sampling.magnify = CD_FILTER_NEAREST;
+    if (minify == NEAREST || minify == NEAREST_MIPMAP_NEAREST || minify == NEAREST_MIPMAP_LINEAR)
+        sampling.minify = CD_FILTER_NEAREST;
+    if (minify == NEAREST || minify == LINEAR)
+        sampling.mip = CD_MIP_NONE;
+    if (minify == NEAREST_MIPMAP_NEAREST || minify == LINEAR_MIPMAP_NEAREST)
+        sampling.mip = CD_MIP_NEAREST;
+    if (sampling.magnify == CD_FILTER_LINEAR && sampling.minify == CD_FILTER_LINEAR && sampling.mip == CD_MIP_LINEAR)
+        sampling.anisotropy = ANISOTROPY;
+    return sampling;
+}
+
+/* Gives the image. A texture with no plain one takes that of an extension, whose decoding then names the format. */
+static uint32_t read_texture(cd_gltf *gltf, uint32_t index, cd_sampling *sampling) {
+    const json_t *samplers = json_object_get(gltf->root, "samplers");
+    const json_t *texture = cd_gltf_enter(gltf, json_object_get(gltf->root, "textures"), "texture", index);
+    const json_t *source = json_object_get(texture, "source");
+    static const char *const extensions[] = {"EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif",
+                                             "MSFT_texture_dds"};
+    for (size_t i = 0; !source && i < CD_COUNT_OF(extensions); i++)
+        source = json_object_get(cd_gltf_extension(gltf, texture, extensions[i]), "source");
+    uint32_t image = cd_gltf_index(gltf, source, "image", gltf->model->images.count);
+    uint32_t sampler = cd_gltf_index(gltf, json_object_get(texture, "sampler"), "sampler", json_array_size(samplers));
+    *sampling = read_sampling(gltf, sampler != CD_NONE ? cd_gltf_enter(gltf, samplers, "sampler", sampler) : NULL);
+    return image;
+}
+
+/* Leaves the file's number of the UV set in the map, for choose_uv_sets. */
+static void read_map(cd_gltf *gltf, cd_model_material *material, cd_map kind, const json_t *info) {
+    cd_material_map *map = &material->desc.maps[kind];
+    material->images[kind] = CD_NONE;
+    if (!info || !cd_gltf_require(gltf, info, "index"))
+        return;
+    const json_t *transform = cd_gltf_extension(gltf, info, "KHR_texture_transform");
+    double offset[2] = {0, 0}, scale[2] = {1, 1};
+    cd_gltf_numbers(gltf, transform, "offset", offset, 2);
+    cd_gltf_numbers(gltf, transform, "scale", scale, 2);
+    size_t set = cd_gltf_size(gltf, transform, "texCoord", cd_gltf_size(gltf, info, "texCoord", 0));
+    *map = (cd_material_map){.uv_set = (uint32_t)CD_MIN(set, UINT16_MAX),
+                             .offset = {(float)offset[0], (float)offset[1]},
+                             .scale = {(float)scale[0], (float)scale[1]},
+                             .rotation = (float)cd_gltf_number(gltf, transform, "rotation", 0)};
+    uint32_t texture = cd_gltf_index(gltf, json_object_get(info, "index"), "texture", cd_gltf_count(gltf, "textures"));
+    if (texture != CD_NONE)
+        material->images[kind] = read_texture(gltf, texture, &map->sampling);
+    cd_gltf_set_subject(gltf, "material %td", material - gltf->model->materials.items);
+}
+
+/* A geometry has two UV sets. TEXCOORD_2 and above take the place of one that the material does not use. */
+static void choose_uv_sets(cd_gltf *gltf, cd_model_material *material, uint32_t sets[2]) {
+    bool taken[2] = {false, false};
+    for (int kind = 0; kind < CD_MAP_COUNT; kind++)
+        if (material->images[kind] != CD_NONE && material->desc.maps[kind].uv_set < 2)
+            taken[material->desc.maps[kind].uv_set] = true;
+    for (int kind = 0; kind < CD_MAP_COUNT; kind++) {
+        uint32_t *set = &material->desc.maps[kind].uv_set;
+        if (*set < 2)
+            continue;
+        uint32_t slot = sets[0] == *set || (sets[1] != *set && taken[1]) ? 0 : 1;
+        if (material->images[kind] != CD_NONE && taken[slot] && sets[slot] != *set) {
+            cd_gltf_warn(gltf, "%s uses more than two UV sets, so its map on TEXCOORD_%u is left out", gltf->subject,
+                         *set);
+            material->images[kind] = CD_NONE;
+        }
+        if (material->images[kind] != CD_NONE) {
+            sets[slot] = *set;
+            taken[slot] = true;
+        }
+        *set = slot;
+    }
+}
+
+static cd_alpha_mode read_alpha_mode(cd_gltf *gltf, const json_t *object) {
+    static const char *const names[] = {"OPAQUE", "MASK", "BLEND"};
+    const char *name = cd_gltf_text(gltf, object, "alphaMode", "OPAQUE");
+    for (size_t mode = 0; mode < CD_COUNT_OF(names); mode++)
+        if (strcmp(name, names[mode]) == 0)
+            return (cd_alpha_mode)mode;
+    cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has the alphaMode \"%s\", not OPAQUE, MASK or BLEND", name);
+    return CD_ALPHA_OPAQUE;
+}
+
+/* NULL gives glTF's default material. */
+static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
+    const json_t *pbr = cd_gltf_object(gltf, object, "pbrMetallicRoughness");
+    const json_t *normal = cd_gltf_object(gltf, object, "normalTexture");
+    const json_t *occlusion = cd_gltf_object(gltf, object, "occlusionTexture");
+    const json_t *strength = cd_gltf_extension(gltf, object, "KHR_materials_emissive_strength");
+    double base[4] = {1, 1, 1, 1}, emissive[3] = {0, 0, 0};
+    cd_gltf_numbers(gltf, pbr, "baseColorFactor", base, 4);
+    cd_gltf_numbers(gltf, object, "emissiveFactor", emissive, 3);
+
+    material->name = cd_gltf_name(gltf, object);
+    cd_material_desc *desc = &material->desc;
+    *desc = cd_material_defaults();
+    desc->base_color = (cd_color){clamped(base[0], 1), clamped(base[1], 1), clamped(base[2], 1)};
+    desc->alpha = clamped(base[3], 1);
+    desc->metallic = clamped(cd_gltf_number(gltf, pbr, "metallicFactor", 1), 1);
+    desc->roughness = clamped(cd_gltf_number(gltf, pbr, "roughnessFactor", 1), 1);
+    desc->emissive =
+        (cd_color){clamped(emissive[0], FLT_MAX), clamped(emissive[1], FLT_MAX), clamped(emissive[2], FLT_MAX)};
+    desc->emissive_strength = clamped(cd_gltf_number(gltf, strength, "emissiveStrength", 1), FLT_MAX);
+    desc->normal_scale = (float)cd_gltf_number(gltf, normal, "scale", 1);
+    desc->occlusion_strength = clamped(cd_gltf_number(gltf, occlusion, "strength", 1), 1);
+    desc->alpha_mode = read_alpha_mode(gltf, object);
+    desc->alpha_cutoff = clamped(cd_gltf_number(gltf, object, "alphaCutoff", 0.5), FLT_MAX);
+    desc->double_sided = cd_gltf_flag(gltf, object, "doubleSided");
+    desc->unlit = cd_gltf_extension(gltf, object, "KHR_materials_unlit") != NULL;
+
+    read_map(gltf, material, CD_MAP_BASE_COLOR, cd_gltf_object(gltf, pbr, "baseColorTexture"));
+    read_map(gltf, material, CD_MAP_METALLIC_ROUGHNESS, cd_gltf_object(gltf, pbr, "metallicRoughnessTexture"));
+    read_map(gltf, material, CD_MAP_NORMAL, normal);
+    read_map(gltf, material, CD_MAP_OCCLUSION, occlusion);
+    read_map(gltf, material, CD_MAP_EMISSIVE, cd_gltf_object(gltf, object, "emissiveTexture"));
+}
+
+/* The default material follows the file's own. It is only counted once a primitive needs it. */
+bool cd_gltf_read_materials(cd_gltf *gltf) {
+    cd_model_data *model = gltf->model;
+    const json_t *list = json_object_get(gltf->root, "materials");
+    size_t count = json_array_size(list);
+    gltf->materials = cd_gltf_borrow(gltf, count + 1, sizeof *gltf->materials);
+    if (!gltf->materials || !cd_array_resize(&model->materials, count + 1) ||
+        !cd_array_resize(&model->images, cd_gltf_count(gltf, "images")))
+        return cd_gltf_fail_memory(gltf);
+    for (size_t i = 0; i <= count && !gltf->failed; i++) {
+        read_material(gltf, i < count ? cd_gltf_enter(gltf, list, "material", i) : NULL, &model->materials.items[i]);
+        gltf->materials[i].uv_sets[1] = 1;
+        choose_uv_sets(gltf, &model->materials.items[i], gltf->materials[i].uv_sets);
+    }
+    model->materials.count = count;
+    return !gltf->failed;
+}
+
+static bool plan_image(cd_gltf *gltf, uint32_t index) {
+    const json_t *image = cd_gltf_enter(gltf, json_object_get(gltf->root, "images"), "image", index);
+    const json_t *view = json_object_get(image, "bufferView");
+    cd_gltf_task task = {.index = index, .uri = view ? NULL : cd_gltf_text(gltf, image, "uri", NULL)};
+    size_t stride;
+    if (gltf->failed || (view && !cd_gltf_view(gltf, view, &task.bytes, &stride)))
+        return false;
+    task.cost = task.uri ? (size_t)1 << 20 : task.bytes.size; /* a file's size is not known yet */
+    return cd_array_push(&gltf->tasks, task) || cd_gltf_fail_memory(gltf);
+}
+
+bool cd_gltf_plan_images(cd_gltf *gltf) {
+    cd_model_data *model = gltf->model;
+    bool *planned = cd_gltf_borrow(gltf, model->images.count, sizeof *planned);
+    size_t blended = 0, first_blended = 0;
+    for (size_t i = 0; i < model->materials.count && !gltf->failed; i++) {
+        const cd_model_material *material = &model->materials.items[i];
+        if (!gltf->materials[i].used)
+            continue;
+        if (material->desc.alpha_mode == CD_ALPHA_BLEND && blended++ == 0)
+            first_blended = i;
+        for (int kind = 0; kind < CD_MAP_COUNT; kind++) {
+            uint32_t image = material->images[kind];
+            if (image != CD_NONE && !planned[image])
+                planned[image] = plan_image(gltf, image);
+        }
+    }
+    if (blended > 0)
+        cd_gltf_warn(gltf, "blended materials are not drawn: there are %zu, first material %zu \"%.200s\"", blended,
+                     first_blended, model->materials.items[first_blended].name);
+    return !gltf->failed;
+}

@@ -1,0 +1,112 @@
+/* Decodes images and builds geometries on the job pool. Results are taken in the file's order, so that the model and
+ * its messages do not depend on the threads. */
+#include "asset/gltf/gltf.h"
+#include "asset/image/codecs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct schedule {
+    const cd_gltf *gltf;
+    cd_gltf_task **order;
+} schedule;
+
+static bool is_cancelled(const cd_gltf *gltf) {
+    return gltf->options->progress && atomic_load(&gltf->options->progress->cancelled);
+}
+
+static cd_pixels *decode_image(const char *path, const cd_gltf_task *task, cd_error *error) {
+    if (task->bytes.data)
+        return cd_pixels_decode(task->bytes.data, task->bytes.size, error);
+    if (!task->uri) {
+        cd_error_set(error, CD_ERROR_FORMAT, "it has neither a uri nor a buffer view");
+        return NULL;
+    }
+    cd_bytes bytes;
+    if (!cd_gltf_fetch(path, task->uri, &bytes, error))
+        return NULL;
+    cd_pixels *pixels = cd_pixels_decode(bytes.data, bytes.size, error);
+    if (!pixels && strncasecmp(task->uri, "data:", 5) != 0)
+        cd_error_prefix(error, "%s", task->uri);
+    free(bytes.data);
+    return pixels;
+}
+
+static void run_tasks(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const schedule *work = user;
+    const cd_read_options *options = work->gltf->options;
+    for (size_t i = begin; i < end && !is_cancelled(work->gltf); i++) {
+        cd_gltf_task *task = work->order[i];
+        cd_error error;
+        if (task->recipe)
+            task->result = cd_recipe_build(task->recipe, options->jobs, &error);
+        else
+            task->result = decode_image(work->gltf->path, task, &error);
+        task->error = task->result ? NULL : malloc(sizeof error);
+        if (task->error)
+            *task->error = error;
+        if (options->progress)
+            atomic_fetch_add(&options->progress->done, 1);
+    }
+}
+
+static int by_falling_cost(const void *a, const void *b) {
+    size_t first = (*(cd_gltf_task *const *)a)->cost, second = (*(cd_gltf_task *const *)b)->cost;
+    return (first < second) - (first > second);
+}
+
+static bool take_result(cd_gltf *gltf, const cd_gltf_task *task) {
+    if (task->result) {
+        if (!task->recipe)
+            gltf->model->images.items[task->index] = cd_shared_retain(task->result);
+        return true;
+    }
+    if (task->recipe)
+        cd_gltf_set_subject(gltf, "primitive %u of mesh %u", task->primitive, task->index);
+    else
+        cd_gltf_set_subject(gltf, "image %u", task->index);
+    if (!task->error || task->error->code == CD_ERROR_MEMORY)
+        return cd_gltf_fail_memory(gltf);
+    if (task->recipe)
+        return cd_gltf_fail(gltf, task->error->code, "is damaged: %s", task->error->message);
+    cd_gltf_warn(gltf, "%s is left out: %s", gltf->subject, task->error->message);
+    return !gltf->failed;
+}
+
+static void drop_missing_maps(cd_model_data *model) {
+    for (size_t i = 0; i < model->materials.count; i++) {
+        cd_model_material *material = &model->materials.items[i];
+        for (int kind = 0; kind < CD_MAP_COUNT; kind++) {
+            if (material->images[kind] == CD_NONE || model->images.items[material->images[kind]])
+                continue;
+            material->images[kind] = CD_NONE;
+            if (kind == CD_MAP_EMISSIVE) /* its factor alone would make the whole surface glow */
+                material->desc.emissive = (cd_color){0};
+        }
+    }
+}
+
+bool cd_gltf_run_tasks(cd_gltf *gltf) {
+    size_t count = gltf->tasks.count;
+    schedule work = {gltf, cd_gltf_borrow(gltf, count, sizeof(cd_gltf_task *))};
+    if (!work.order)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        work.order[i] = &gltf->tasks.items[i];
+    qsort(work.order, count, sizeof(cd_gltf_task *), by_falling_cost);
+    if (gltf->options->progress)
+        atomic_fetch_add(&gltf->options->progress->total, (unsigned)count);
+    cd_jobs_loop(gltf->options->jobs, count, 1, run_tasks, &work);
+
+    cd_gltf_set_subject(gltf, "the load");
+    if (is_cancelled(gltf))
+        return cd_gltf_fail(gltf, CD_ERROR_CANCELLED, "was cancelled");
+    for (size_t i = 0; i < count; i++)
+        if (!take_result(gltf, &gltf->tasks.items[i]))
+            return false;
+    for (size_t i = 0; i < gltf->uses.count; i++)
+        gltf->uses.items[i].primitive->geometry = cd_shared_retain(gltf->tasks.items[gltf->uses.items[i].task].result);
+    drop_missing_maps(gltf->model);
+    return true;
+}

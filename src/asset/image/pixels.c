@@ -1,0 +1,84 @@
+#include "asset/image/codecs.h"
+#include "asset/model.h"
+#include "base/os/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void finish_pixels(void *data) {
+    free(((cd_pixels *)data)->data);
+}
+
+cd_pixels *cd_pixels_create(uint32_t width, uint32_t height, cd_pixel_type type, cd_error *error) {
+    size_t count = (size_t)width * height;
+    if (count == 0 || width > CD_PIXELS_MAX_SIDE || height > CD_PIXELS_MAX_SIDE || count > CD_PIXELS_MAX_COUNT) {
+        cd_error_set(error, CD_ERROR_LIMIT,
+                     "the image is %ux%u, but a side must be 1 to %u and the whole at most %u pixels", width, height,
+                     CD_PIXELS_MAX_SIDE, CD_PIXELS_MAX_COUNT);
+        return NULL;
+    }
+    cd_pixels *pixels = cd_shared_create(sizeof *pixels, finish_pixels);
+    if (pixels)
+        pixels->data = malloc(count * (type == CD_PIXEL_UINT8 ? 4 : type == CD_PIXEL_UINT16 ? 8 : 16));
+    if (!pixels || !pixels->data) {
+        cd_shared_release(pixels);
+        cd_error_memory(error);
+        return NULL;
+    }
+    pixels->width = width;
+    pixels->height = height;
+    pixels->type = type;
+    return pixels;
+}
+
+static bool holds_at(const uint8_t *data, size_t size, size_t offset, const char *text) {
+    return size >= offset + strlen(text) && memcmp(data + offset, text, strlen(text)) == 0;
+}
+
+bool cd_check_not_placeholder(const uint8_t *data, size_t size, cd_error *error) {
+    if (size == 0)
+        return cd_fail(error, CD_ERROR_FORMAT, "the file is empty");
+    if (holds_at(data, size, 0, "version https://git-lfs"))
+        return cd_fail(error, CD_ERROR_FORMAT, "the file is a Git LFS pointer; fetch its content with `git lfs pull`");
+    return true;
+}
+
+cd_pixels *cd_pixels_decode(const uint8_t *data, size_t size, cd_error *error) {
+    static const struct {
+        const char *name, *magic;
+        size_t offset;
+        cd_pixels *(*decode)(const uint8_t *data, size_t size, cd_error *error);
+    } formats[] = {
+        {"PNG", "\x89PNG", 0, cd_png_decode},
+        {"JPEG", "\xff\xd8\xff", 0, cd_jpeg_decode},
+        {"Radiance", "#?", 0, cd_hdr_decode},
+        {"WebP", "WEBP", 8},
+        {"KTX (Basis)", "KTX", 1},
+        {"OpenEXR", "v/1\x01", 0},
+        {"DDS", "DDS ", 0},
+    };
+    if (!cd_check_not_placeholder(data, size, error))
+        return NULL;
+    for (size_t i = 0; i < CD_COUNT_OF(formats); i++) {
+        if (!holds_at(data, size, formats[i].offset, formats[i].magic))
+            continue;
+        if (formats[i].decode)
+            return formats[i].decode(data, size, error);
+        cd_error_set(error, CD_ERROR_UNSUPPORTED, "%s images cannot be read; use PNG, JPEG or Radiance .hdr",
+                     formats[i].name);
+        return NULL;
+    }
+    cd_error_set(error, CD_ERROR_FORMAT, "it is not a PNG, JPEG or Radiance .hdr image");
+    return NULL;
+}
+
+cd_pixels *cd_pixels_read(const char *path, cd_error *error) {
+    cd_bytes bytes;
+    if (!cd_file_read(path, &bytes, error))
+        return NULL;
+    cd_pixels *pixels = cd_pixels_decode(bytes.data, bytes.size, error);
+    free(bytes.data);
+    if (!pixels)
+        cd_error_prefix(error, "%s", path);
+    return pixels;
+}
