@@ -1,0 +1,137 @@
+"""Runs every test against a build folder, and ends with `N passed, N failed`, counting single cases."""
+
+import argparse
+import fnmatch
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.gltf import Gltf, sphere
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+TIME_LIMIT = 900  # seconds for one program, which only a hang should reach
+
+# The acceptance checks that must pass where ../shared exists: each script, and the patterns of its cases.
+SHARED_CHECKS = {
+    "geometry": ["*"],
+    "shading": ["light*", "furnace*"],
+    "inputs": ["gltf*", "skin*"],
+    "broken": ["*"],
+    "fidelity": ["core/*", "deformed/*"],
+}
+
+Counts = tuple[int, int]  # passed, failed
+
+
+@dataclass
+class Suite:
+    """One process, and how to count the cases in its output."""
+
+    name: str
+    command: list[str | Path]
+    count: Callable[[str], Counts]
+    folder: Path = ROOT
+
+
+def count_cmocka(output: str) -> Counts:
+    """A case that started and neither passed nor skipped has failed, also where it crashed."""
+    started, passed, skipped = (
+        len(re.findall(rf"^\[ *{mark} *\] \S+$", output, re.MULTILINE)) for mark in ("RUN", "OK", "SKIPPED")
+    )
+    return passed, started - passed - skipped // 2  # the summary names each skipped case again
+
+
+def count_unittest(output: str) -> Counts:
+    ran = re.search(r"^Ran (\d+) tests? in ", output, re.MULTILINE)
+    failed = len(set(re.findall(r"^(?:FAIL|ERROR): \S+ \((\S+)\)", output, re.MULTILINE)))
+    skipped = re.search(r"^(?:OK|FAILED) \(.*skipped=(\d+)", output, re.MULTILINE)
+    return max((int(ran[1]) if ran else 0) - failed - (int(skipped[1]) if skipped else 0), 0), failed
+
+
+def count_summary(output: str) -> Counts:
+    found = re.findall(r"^(\d+) passed, (\d+) failed", output, re.MULTILINE)
+    return (int(found[-1][0]), int(found[-1][1])) if found else (0, 0)
+
+
+def example(build: Path, source: Path, scratch: Path) -> Suite:
+    """It runs in a folder of its own, with a small model as its argument."""
+    folder = scratch / source.stem
+    folder.mkdir()
+    file = Gltf()
+    file.node(mesh=file.mesh(sphere(8), file.material((0.8, 0.3, 0.1)), normals=sphere(8)))
+    command: list[str | Path] = [build / "examples" / source.stem, file.save(folder / "model.glb")]
+    return Suite(f"examples/{source.stem}", command, lambda _: (1, 0), folder)
+
+
+def find_suites(build: Path, scratch: Path) -> Iterator[Suite]:
+    """Goes by the sources, so that a program left from an old build is not run and a missing one fails."""
+    if SHARED.is_dir():
+        for name, patterns in SHARED_CHECKS.items():
+            yield Suite(f"shared/{name}", [sys.executable, SHARED / "checks" / f"{name}.py", *patterns], count_summary)
+    for source in sorted(ROOT.glob("tests/*/test_*.py")):
+        name = f"{source.parent.name}/{source.stem.removeprefix('test_')}.py"
+        yield Suite(name, [sys.executable, "-m", "unittest", "discover", source.parent, source.name], count_unittest)
+    for source in sorted(ROOT.glob("tests/*/test_*.c")):
+        layer, name = source.parent.name, source.stem.removeprefix("test_")
+        yield Suite(f"{layer}/{name}", [build / "tests" / f"{layer}_{name}"], count_cmocka)
+    for source in sorted(ROOT.glob("examples/*.c")):
+        yield example(build, source, scratch)
+
+
+def run(suite: Suite, environment: dict[str, str]) -> tuple[Counts, str]:
+    """Gives the counts, and the report to print."""
+    start = time.monotonic()
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        try:
+            status = subprocess.call(
+                suite.command, cwd=suite.folder, env=environment, stdout=log, stderr=log, timeout=TIME_LIMIT
+            )
+            ending = f"It ended with status {status}." if status else ""
+        except (OSError, subprocess.TimeoutExpired) as fault:
+            ending = str(fault)
+        log.seek(0)
+        output = log.read()
+    passed, failed = suite.count(output)
+    if not ending and passed + failed == 0:
+        ending = "It ran no test."
+    if ending and not failed:  # such as a leak that a sanitizer finds at exit
+        passed, failed = max(passed - 1, 0), 1
+    line = f"{'FAIL' if failed else 'ok':4} {suite.name}: {passed} of {passed + failed} in {time.monotonic() - start:.1f} s"
+    return (passed, failed), f"{line}\n{output}{ending}\n" if failed else line
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("patterns", nargs="*", default=["*"], help="suites to run, such as 'asset/*'")
+    parser.add_argument("--skip", action="append", default=[], metavar="PATTERN", help="suites to leave out")
+    parser.add_argument("--jobs", type=int, default=2, help="suites that run at once")
+    options = parser.parse_args()
+
+    def matches(name: str, patterns: list[str]) -> bool:
+        return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
+
+    build = options.build.resolve()
+    environment = os.environ | {"CANDELA": str(build / "bin/candela"), "PYTHONPATH": str(ROOT / "tests")}
+    passed = failed = 0
+    with tempfile.TemporaryDirectory(prefix="candela-test-") as scratch, ThreadPoolExecutor(options.jobs) as pool:
+        suites = find_suites(build, Path(scratch))
+        chosen = [s for s in suites if matches(s.name, options.patterns) and not matches(s.name, options.skip)]
+        for future in as_completed([pool.submit(run, suite, environment) for suite in chosen]):
+            counts, report = future.result()
+            passed, failed = passed + counts[0], failed + counts[1]
+            print(report, flush=True)
+    print(f"{passed} passed, {failed} failed")
+    return 1 if failed or not passed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
