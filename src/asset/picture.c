@@ -40,6 +40,7 @@ static const struct {
     [CD_OUTPUT_NORMAL] = {"normal", 3, CD_SAMPLE_FLOAT, PNG | JPEG | EXR | NPY},
     [CD_OUTPUT_POSITION] = {"position", 3, CD_SAMPLE_FLOAT, EXR | NPY},
     [CD_OUTPUT_ALBEDO] = {"albedo", 3, CD_SAMPLE_FLOAT, PNG | JPEG | EXR | NPY},
+    [CD_OUTPUT_MOTION] = {"motion", 2, CD_SAMPLE_FLOAT, NPY},
 };
 
 size_t cd_output_get_pixel_size(cd_output output) {

@@ -4,6 +4,7 @@
 
 #include "world/changes.h"
 
+#include <candela/frame.h>
 #include <candela/picture.h>
 #include <candela/settings.h>
 
@@ -14,6 +15,12 @@ typedef struct cd_scene cd_scene;
 
 cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error);
 void cd_renderer_destroy(cd_renderer *renderer);
+/* It holds the frame that was drawn last. */
+cd_graph *cd_renderer_get_graph(cd_renderer *renderer);
+
+/* `id` is the caller's to choose. Adding copies the description. */
+bool cd_renderer_add_pass(cd_renderer *renderer, uint64_t id, const cd_frame_pass_desc *desc, cd_error *error);
+bool cd_renderer_remove_pass(cd_renderer *renderer, uint64_t id, cd_error *error);
 
 cd_scene *cd_scene_create(cd_renderer *renderer, cd_error *error);
 void cd_scene_destroy(cd_scene *scene);

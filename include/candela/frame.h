@@ -1,0 +1,53 @@
+/* Passes of your own in the engine's frame. */
+#ifndef CANDELA_FRAME_H
+#define CANDELA_FRAME_H
+
+#include <candela/graph.h>
+#include <candela/picture.h>
+
+/* Where a pass joins the frame. A still is the mean of several jittered samples: the first three points come once a
+ * sample, and the last two once a picture, when the attachments are those of the pixels' centres. */
+typedef enum cd_frame_point {
+    CD_POINT_AFTER_DEPTH,    /* `depth` and `id` are there */
+    CD_POINT_AFTER_GBUFFER,  /* and `gbuffer` */
+    CD_POINT_AFTER_LIGHTING, /* and `color` */
+    CD_POINT_BEFORE_TONEMAP, /* `color` is the mean of all samples */
+    CD_POINT_AFTER_TONEMAP,  /* `display` is there */
+} cd_frame_point;
+
+/* The frame so far. After writing to `gbuffer`, `color` or `display`, put the new version back here, and the passes
+ * that follow will read that. An attachment that nothing reads is never made. */
+typedef struct cd_frame {
+    cd_gpu *gpu;
+    cd_graph *graph;
+    uint32_t width, height;
+    cd_view view; /* with this sample's jitter, and the clip planes that are in use */
+    uint32_t sample, sample_count;
+    cd_graph_image depth;   /* R32F: distance along the view axis, or 0 where nothing is seen */
+    cd_graph_image id;      /* R32UI: the object, or 0 */
+    cd_graph_image gbuffer; /* RGBA32UI: see glsl/gbuffer.glsl */
+    cd_graph_image color; /* RGBA32F: exposed radiance, premultiplied; without unlit materials and a plain background */
+    cd_graph_image display; /* RGBA8: sRGB, with straight alpha */
+} cd_frame;
+
+/* Only `record` is needed. All four are called on the thread that draws, and an error fails that picture. */
+typedef struct cd_frame_pass_desc {
+    const char *label;
+    cd_frame_point point;
+    int32_t priority; /* the lowest runs first, and equals in the order in which they were added */
+    void *user;
+    /* Before the first frame that it is part of. After a failure it is tried again for the next picture. */
+    bool (*create)(cd_gpu *gpu, void *user, cd_error *error);
+    /* After `create`, and whenever the picture's size changes. */
+    bool (*resize)(cd_gpu *gpu, uint32_t width, uint32_t height, void *user, cd_error *error);
+    /* Adds any number of passes to frame->graph. */
+    void (*record)(cd_frame *frame, void *user);
+    /* When it is removed or the engine ends, if `create` had succeeded. */
+    void (*destroy)(cd_gpu *gpu, void *user);
+} cd_frame_pass_desc;
+
+typedef struct cd_frame_pass {
+    uint64_t id;
+} cd_frame_pass;
+
+#endif

@@ -1,0 +1,19 @@
+/* An image of the picture's size that outlasts a frame. */
+#ifndef CD_RENDER_CANVAS_H
+#define CD_RENDER_CANVAS_H
+
+#include <candela/frame.h>
+
+/* Set the label and the format, and leave the rest zero. */
+typedef struct cd_canvas {
+    const char *label;
+    cd_format format;
+    cd_image image;
+    uint32_t width, height;
+} cd_canvas;
+
+/* Makes it first, where it is missing or of another size. A failure fails the frame. */
+cd_graph_image cd_canvas_import(cd_canvas *canvas, const cd_frame *frame);
+void cd_canvas_free(cd_canvas *canvas, cd_gpu *gpu);
+
+#endif

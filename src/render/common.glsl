@@ -1,0 +1,82 @@
+// What every shader of the renderer starts with. A shader's push constants are its arguments, in the order in which
+// its pass gives them; the includes that follow it use them by name.
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#include <candela/glsl/bindless.glsl>
+
+#include "render/records.h"
+
+layout(constant_id = 0) const uint FEATURES = 0;
+#define HAS(feature) ((FEATURES & CD_FEATURE_##feature) != 0)
+
+const float PI = 3.14159265358979;
+
+#define ARRAY(alignment) layout(buffer_reference, scalar, buffer_reference_align = alignment)
+ARRAY(16) restrict readonly buffer Constants { cd_constants value; };
+ARRAY(16) restrict readonly buffer Words { uint at[]; };
+ARRAY(16) restrict readonly buffer Pairs { uvec2 at[]; };
+ARRAY(16) restrict readonly buffer Floats { float at[]; };
+ARRAY(16) restrict readonly buffer Vec2s { vec2 at[]; };
+ARRAY(16) restrict readonly buffer Vec4s { vec4 at[]; };
+ARRAY(16) restrict readonly buffer Vertices { cd_vertex at[]; };
+ARRAY(16) restrict readonly buffer Clusters { cd_cluster at[]; };
+ARRAY(16) restrict readonly buffer Geometries { cd_geometry_record at[]; };
+ARRAY(16) restrict readonly buffer Instances { cd_instance_record at[]; };
+ARRAY(16) restrict readonly buffer Materials { cd_material_record at[]; };
+ARRAY(16) restrict readonly buffer Lights { cd_light_record at[]; };
+ARRAY(16) restrict readonly buffer Placements { cd_placement at[]; };
+ARRAY(16) restrict readonly buffer Candidates { cd_candidate at[]; };
+ARRAY(16) buffer WordsOut { uint at[]; };
+ARRAY(16) buffer PairsOut { uvec2 at[]; };
+ARRAY(16) buffer FloatsOut { float at[]; };
+ARRAY(16) buffer Vec4sOut { vec4 at[]; };
+ARRAY(16) buffer InstancesOut { cd_instance_record at[]; };
+ARRAY(16) buffer PlacementsOut { cd_placement at[]; };
+ARRAY(16) buffer CandidatesOut { cd_candidate at[]; };
+ARRAY(16) buffer LightCounts { cd_light_counts value; };
+ARRAY(16) buffer Counters { cd_counters value; };
+
+#define frame constants.value
+
+// These two match cd_step_read_scene and cd_step_read_candidates.
+#define SCENE_ARGUMENTS Constants constants; Words heap; Instances instances; Materials materials
+#define CANDIDATE_ARGUMENTS SCENE_ARGUMENTS; Placements placements; Candidates candidates
+
+#define GEOMETRY(index) Geometries(heap).at[index]
+
+// For the passes with one thread a pixel. A CPU driver gives each core one run of groups, so there the dispatch has
+// several layers, whose rows interleave: no core gets only the sky.
+#define THREAD_PIXEL                                                                                                   \
+    (uvec2(gl_WorkGroupID.x, gl_WorkGroupID.y * gl_NumWorkGroups.z + gl_WorkGroupID.z) * gl_WorkGroupSize.xy +         \
+     gl_LocalInvocationID.xy)
+#define IS_OUTSIDE(pixel) ((pixel).x >= frame.width || (pixel).y >= frame.height)
+#define PIXEL_INDEX(pixel) ((pixel).y * frame.width + (pixel).x)
+
+// For dispatches that are folded into rows.
+#define GROUP_INDEX (gl_WorkGroupID.y * CD_QUEUE_ROW + gl_WorkGroupID.x)
+#define THREAD_INDEX (GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x)
+
+// Reserves one item of a queue, and a group to work on it. The item exists only if it is below the capacity.
+uint enqueue(Counters counters, uint queue, uint capacity) {
+    uint item = atomicAdd(counters.value.queues[queue].count, 1);
+    if (item < CD_QUEUE_ROW)
+        atomicAdd(counters.value.queues[queue].groups_x, 1);
+    if (item % CD_QUEUE_ROW == 0 && item < capacity)
+        atomicAdd(counters.value.queues[queue].groups_y, 1);
+    return item;
+}
+
+float max3(vec3 v) {
+    return max(v.x, max(v.y, v.z));
+}
+
+float min3(vec3 v) {
+    return min(v.x, min(v.y, v.z));
+}
+
+// Works at any length that a float can hold; gives `otherwise` for zero, infinity and NaN.
+vec3 normalize_or(vec3 v, vec3 otherwise) {
+    float size = abs(v.x) + abs(v.y) + abs(v.z);
+    return size > 1e-37 && size < 1e37 ? normalize(v * (1 / size)) : otherwise;
+}

@@ -1,0 +1,168 @@
+/* One picture: draws its samples, and draws them again with more room if a queue filled up. */
+#include "render/frame.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+#define DEFAULT_SAMPLES 16
+#define MAX_SAMPLES 4096
+#define MAX_QUEUE_ITEMS (65535u * CD_QUEUE_ROW)
+#define MAX_LIGHT_ENTRIES (1u << 29)
+
+static bool check_desc(const cd_renderer *renderer, const cd_draw_desc *desc, cd_error *error) {
+    const cd_render_settings *settings = &desc->settings;
+    const cd_view *view = &desc->view;
+    uint32_t limit = CD_MIN(renderer->device->max_image_size, CD_MAX_PICTURE_SIZE);
+    if (desc->width == 0 || desc->height == 0 || desc->width > limit || desc->height > limit)
+        return cd_fail(error, CD_ERROR_LIMIT, "a picture of %ux%u cannot be drawn: each side must be 1 to %u pixels",
+                       desc->width, desc->height, limit);
+    if (settings->samples > MAX_SAMPLES)
+        return cd_fail(error, CD_ERROR_LIMIT, "%u samples are more than the limit of %d", settings->samples,
+                       MAX_SAMPLES);
+    if (!(settings->exposure >= 0 && isfinite(settings->exposure)))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the exposure must be a positive number, or 0 for the default");
+    if (!(view->fx > 0 && view->fy > 0 && isfinite(view->fx + view->fy + view->cx + view->cy)))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the camera's focal lengths must be positive numbers");
+    if (!(view->near_plane >= 0 && (view->far_plane == 0 || view->far_plane > view->near_plane)))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the far plane (%g) must lie beyond the near plane (%g)",
+                       view->far_plane, view->near_plane);
+    if (settings->raster == CD_RASTER_COMPUTE && !renderer->device->has_atomics64)
+        return cd_fail(error, CD_ERROR_UNSUPPORTED,
+                       "%s has no 64-bit atomics, which the compute rasteriser needs; use the hardware one",
+                       renderer->device->name);
+    return true;
+}
+
+static uint32_t scene_features(const cd_scene *scene, const cd_surroundings *surroundings) {
+    cd_color radiance = surroundings->radiance;
+    bool lit = radiance.r > 0 || radiance.g > 0 || radiance.b > 0;
+    return scene->materials.features | (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
+           (scene->lights.listed_count ? CD_FEATURE_LIGHT_LISTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
+           (lit && surroundings->map ? CD_FEATURE_ENVIRONMENT_MAP : 0);
+}
+
+typedef struct still {
+    cd_scene *scene;
+    const cd_draw_desc *desc;
+    const cd_sky *sky;
+    cd_view view;
+    uint32_t sample_count;
+} still;
+
+static bool submit_sample(const still *picture, uint32_t sample, cd_error *error) {
+    cd_scene *scene = picture->scene;
+    const cd_draw_desc *desc = picture->desc;
+    cd_frame_state frame = cd_frame_begin(scene->renderer, &desc->settings.graph);
+    frame.open.width = desc->width;
+    frame.open.height = desc->height;
+    frame.open.view = cd_view_jitter(picture->view, sample, picture->sample_count);
+    frame.open.sample = sample;
+    frame.open.sample_count = picture->sample_count;
+    frame.scene = scene;
+    frame.desc = desc;
+    frame.sky = picture->sky;
+    frame.features |= scene_features(scene, &desc->surroundings);
+    frame.hardware = desc->settings.raster == CD_RASTER_HARDWARE || !scene->renderer->device->has_atomics64;
+    frame.occlusion = desc->settings.culling == CD_CULLING_OCCLUSION;
+    frame.values = cd_graph_allocate(frame.open.graph, sizeof *frame.values);
+    if (!frame.values)
+        return cd_fail_memory(error);
+    if (!cd_pyramid_prepare(&frame, error) || !cd_outputs_prepare(&frame, error))
+        return false;
+
+    cd_view view = frame.open.view;
+    cd_frame_declare(&frame);
+    if (!cd_graph_submit(frame.open.graph, error))
+        return false;
+    cd_scene_forget_updates(scene);
+    scene->history.has_pyramid = frame.occlusion;
+    scene->history.pyramid_view = view;
+    return true;
+}
+
+static bool grow(uint32_t *capacity, uint32_t needed, uint32_t limit, const char *what, bool *grown, cd_error *error) {
+    if (needed <= *capacity)
+        return true;
+    if (needed > limit)
+        return cd_fail(error, CD_ERROR_LIMIT, "the view holds at least %u %s, and the limit is %u", needed, what,
+                       limit);
+    *capacity = CD_MIN(needed + needed / 2, limit);
+    *grown = true;
+    return true;
+}
+
+static bool make_room(cd_capacities *room, const cd_counters *counts, bool *grown, cd_error *error) {
+    const cd_queue *triangles = &counts->queues[CD_QUEUE_TRIANGLES];
+    return grow(&room->candidates, counts->queues[CD_QUEUE_CANDIDATES].count, CD_MAX_CANDIDATES,
+                "clusters of triangles", grown, error) &&
+           grow(&room->triangles, CD_MAX(triangles[0].count, triangles[1].count), MAX_QUEUE_ITEMS, "large triangles",
+                grown, error) &&
+           grow(&room->tiles, counts->most_tiles, MAX_QUEUE_ITEMS, "tiles of large triangles", grown, error) &&
+           grow(&room->light_entries, counts->lights.most_entries, MAX_LIGHT_ENTRIES, "entries of light lists", grown,
+                error);
+}
+
+/* Gives the counts of the last sample. It looks at the first alone too, so that little is drawn in vain. */
+static const cd_counters *draw_samples(const still *picture, cd_error *error) {
+    cd_renderer *renderer = picture->scene->renderer;
+    const cd_counters *counts = NULL;
+    for (uint32_t done = 0; done < picture->sample_count;) {
+        uint32_t end = done == 0 ? 1 : picture->sample_count;
+        for (uint32_t sample = done; sample < end; sample++) {
+            if (!submit_sample(picture, sample, error))
+                return NULL;
+        }
+        if (!cd_graph_wait(renderer->graph, error))
+            return NULL;
+        counts = cd_buffer_map(renderer->gpu, renderer->counts.buffer, error);
+        if (!counts)
+            return NULL;
+        bool grown = false;
+        for (uint32_t sample = done; sample < end; sample++) {
+            if (!make_room(&picture->scene->capacities, &counts[sample], &grown, error))
+                return NULL;
+        }
+        done = grown ? 0 : end;
+    }
+    return counts + picture->sample_count - 1;
+}
+
+bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *picture, cd_error *error) {
+    cd_renderer *renderer = scene->renderer;
+    const cd_scene_instances *instances = &scene->instances;
+    still drawing = {
+        .scene = scene,
+        .desc = desc,
+        .view = cd_view_fit(desc->view, instances->bounds),
+        .sample_count = desc->settings.samples ? desc->settings.samples : DEFAULT_SAMPLES,
+    };
+    if (!check_desc(renderer, desc, error) ||
+        !cd_environment_prepare(renderer, desc->surroundings.map, &drawing.sky, error) ||
+        !cd_user_passes_prepare(renderer, desc->width, desc->height, error))
+        return false;
+    const cd_counters *counts = draw_samples(&drawing, error);
+    if (!counts)
+        return false;
+    scene->stamp = scene->stamp % UINT32_MAX + 1;
+    scene->history.picture_view = drawing.view;
+    scene->history.width = desc->width;
+    scene->history.height = desc->height;
+
+    const cd_queue *clusters = &counts->queues[CD_QUEUE_CLUSTERS];
+    *picture = (cd_picture){
+        .width = desc->width,
+        .height = desc->height,
+        .stats = {.view = desc->view,
+                  .graph = cd_graph_get_stats(renderer->graph),
+                  .instances = {instances->count, counts->instances_drawn},
+                  .clusters = {instances->cluster_count, (uint64_t)clusters[0].count + clusters[1].count},
+                  .triangles = {instances->triangle_count, counts->triangles_drawn},
+                  .gpu_bytes = cd_gpu_get_memory_bytes(renderer->gpu)},
+    };
+    for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
+        if (desc->outputs & CD_OUTPUT_BIT(output))
+            picture->pixels[output] = cd_buffer_map(renderer->gpu, renderer->outputs[output].buffer, error);
+    }
+    return true;
+}

@@ -1,0 +1,70 @@
+#include "render/frame.h"
+
+void cd_frame_declare(cd_frame_state *frame) {
+    cd_add_updates(frame);
+    cd_add_start(frame);
+    cd_add_light_lists(frame);
+
+    cd_add_instance_culling(frame, CD_PHASE_EARLY);
+    cd_add_cluster_culling(frame, CD_PHASE_EARLY);
+    cd_add_rasteriser(frame, CD_PHASE_EARLY);
+    if (frame->occlusion) {
+        cd_add_pyramid(frame);
+        cd_add_instance_culling(frame, CD_PHASE_LATE);
+        cd_add_cluster_culling(frame, CD_PHASE_LATE);
+        cd_add_rasteriser(frame, CD_PHASE_LATE);
+    }
+    cd_add_separate_ids(frame);
+    cd_add_attachments(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_DEPTH);
+
+    cd_add_gbuffer(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_GBUFFER);
+    cd_add_lighting(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_LIGHTING);
+    cd_add_accumulation(frame);
+
+    if (frame->open.sample == frame->open.sample_count - 1) {
+        cd_add_user_passes(frame, CD_POINT_BEFORE_TONEMAP);
+        cd_add_tonemap(frame);
+        cd_add_user_passes(frame, CD_POINT_AFTER_TONEMAP);
+        cd_add_outputs(frame);
+    }
+    cd_add_counts(frame);
+}
+
+cd_frame_state cd_frame_begin(cd_renderer *renderer, const cd_graph_options *options) {
+    cd_graph_begin(renderer->graph, options);
+    return (cd_frame_state){
+        .open = {.gpu = renderer->gpu, .graph = renderer->graph},
+        .renderer = renderer,
+        .features = renderer->device->kind == CD_DEVICE_CPU ? CD_FEATURE_CPU : 0,
+    };
+}
+
+cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size) {
+    /* Sizes go up in steps of an eighth, so that a scene that grows does not place its buffers anew each frame. */
+    uint64_t step = 256;
+    while (step * 16 <= size)
+        step *= 2;
+    cd_buffer_desc desc = {.label = label, .size = cd_align_up(CD_MAX(size, 1), step)};
+    return cd_graph_create_buffer(frame->open.graph, &desc);
+}
+
+cd_graph_image cd_frame_create_image(cd_frame_state *frame, const char *label, cd_format format) {
+    cd_image_desc desc = {.label = label, .format = format, .width = frame->open.width, .height = frame->open.height};
+    return cd_graph_create_image(frame->open.graph, &desc);
+}
+
+void cd_step_read_scene(cd_step *step, const cd_frame_state *frame) {
+    cd_step_read(step, frame->constants);
+    cd_step_read(step, frame->heap);
+    cd_step_read(step, frame->instances);
+    cd_step_read(step, frame->materials);
+}
+
+void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame) {
+    cd_step_read_scene(step, frame);
+    cd_step_read(step, frame->placements);
+    cd_step_read(step, frame->candidates);
+}

@@ -1,0 +1,117 @@
+/* One frame while its passes are declared, and the passes. Each takes what it reads from here and leaves what it
+ * makes, so frame.c reads as the list of a frame. */
+#ifndef CD_RENDER_FRAME_H
+#define CD_RENDER_FRAME_H
+
+#include "render/canvas.h"
+#include "render/scene/scene.h"
+#include "render/step.h"
+
+typedef struct cd_cached_pipeline {
+    cd_kernel kernel;
+    cd_pipeline pipeline;
+} cd_cached_pipeline;
+
+/* An environment map, and what is filtered from it. */
+typedef struct cd_sky {
+    const cd_pixels *source;
+    cd_image map, specular, irradiance;
+    uint64_t last_used;
+} cd_sky;
+
+typedef struct cd_user_pass {
+    uint64_t id;
+    cd_frame_pass_desc desc;
+    bool created;
+    uint32_t width, height;
+} cd_user_pass;
+
+struct cd_renderer {
+    cd_gpu *gpu;
+    cd_graph *graph;
+    const cd_device_info *device;
+    CD_ARRAY(cd_cached_pipeline) pipelines;
+    CD_ARRAY(cd_user_pass) user_passes; /* in the order in which they run */
+
+    cd_image brdf;
+    uint32_t clamp_sampler, panorama_sampler;
+    cd_sky skies[4]; /* a few worlds may take turns without filtering anew */
+    uint64_t sky_clock;
+
+    cd_canvas mean_color, mean_unlit; /* of a still's samples */
+    cd_canvas display;
+    cd_table counts; /* a cd_counters for each sample */
+    cd_table outputs[CD_OUTPUT_COUNT];
+};
+
+struct cd_frame_state {
+    cd_frame open; /* the part that users' passes see */
+    cd_renderer *renderer;
+    cd_scene *scene;
+    const cd_draw_desc *desc;
+    const cd_sky *sky; /* or NULL */
+    uint32_t features;
+    bool hardware, occlusion;
+    cd_constants *values;
+
+    cd_graph_buffer constants, counters;
+    cd_graph_buffer heap, instances, previous_instances, materials;
+    cd_graph_buffer placements, starts, blocks, candidates, drawn[2];
+    cd_graph_buffer visibility, pyramid;
+    cd_graph_buffer lights, global_lights, light_cells, light_entries, light_counts;
+    cd_graph_image unlit;
+};
+
+/* Starts the renderer's graph anew, for passes that need no camera. */
+cd_frame_state cd_frame_begin(cd_renderer *renderer, const cd_graph_options *options);
+/* Declares one sample of a picture. */
+void cd_frame_declare(cd_frame_state *frame);
+/* Submits the passes of changes that no frame has taken yet. */
+bool cd_scene_flush(cd_scene *scene, cd_error *error);
+/* Those passes have been submitted. */
+void cd_scene_forget_updates(cd_scene *scene);
+
+/* The view with clip planes that cut nothing off, where it gave none. */
+cd_view cd_view_fit(cd_view view, cd_box bounds);
+/* Moves it by a sample's offset within the pixel. The offsets average to zero, and the last is zero. */
+cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count);
+/* The least and the greatest distance of a box along the view axis. */
+void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *farthest);
+void cd_frame_set_cameras(cd_frame_state *frame);
+
+/* Makes the BRDF table and filters `map`, if they are not there yet. `sky` becomes NULL for no map. */
+bool cd_environment_prepare(cd_renderer *renderer, const cd_pixels *map, const cd_sky **sky, cd_error *error);
+void cd_environment_free(cd_renderer *renderer);
+bool cd_user_passes_prepare(cd_renderer *renderer, uint32_t width, uint32_t height, cd_error *error);
+void cd_user_passes_free(cd_renderer *renderer);
+/* These make the memory that outlasts a frame. */
+bool cd_pyramid_prepare(cd_frame_state *frame, cd_error *error);
+bool cd_outputs_prepare(cd_frame_state *frame, cd_error *error);
+
+void cd_add_updates(cd_frame_state *frame);
+void cd_add_start(cd_frame_state *frame);
+void cd_add_instance_culling(cd_frame_state *frame, uint32_t phase);
+void cd_add_cluster_culling(cd_frame_state *frame, uint32_t phase);
+void cd_add_rasteriser(cd_frame_state *frame, uint32_t phase);
+void cd_add_pyramid(cd_frame_state *frame);
+void cd_add_separate_ids(cd_frame_state *frame);
+void cd_add_gbuffer(cd_frame_state *frame);
+void cd_add_light_lists(cd_frame_state *frame);
+void cd_add_lighting(cd_frame_state *frame);
+void cd_add_accumulation(cd_frame_state *frame);
+void cd_add_tonemap(cd_frame_state *frame);
+void cd_add_attachments(cd_frame_state *frame);
+void cd_add_outputs(cd_frame_state *frame);
+void cd_add_counts(cd_frame_state *frame);
+void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point);
+
+/* Transient resources; an image has the picture's size. */
+cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size);
+cd_graph_image cd_frame_create_image(cd_frame_state *frame, const char *label, cd_format format);
+/* The arguments that common.glsl calls SCENE_ARGUMENTS and CANDIDATE_ARGUMENTS. */
+void cd_step_read_scene(cd_step *step, const cd_frame_state *frame);
+void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame);
+/* The constants, the colour, and what composite.glsl needs. */
+void cd_step_read_colors(cd_step *step, const cd_frame_state *frame);
+
+#endif

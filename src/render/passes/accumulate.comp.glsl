@@ -1,0 +1,22 @@
+// Adds one sample of a still to the running mean of those before.
+#version 460
+#include "render/common.glsl"
+
+layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    Constants constants;
+    uint latest, mean;
+    uint sample_index;
+};
+
+void main() {
+    uvec2 pixel = THREAD_PIXEL;
+    if (IS_OUTSIDE(pixel))
+        return;
+    vec4 value = texelFetch(cd_textures_2d[latest], ivec2(pixel), 0);
+    if (sample_index > 0) {
+        vec4 before = imageLoad(cd_images_rgba32f[mean], ivec2(pixel));
+        value = before + (value - before) / (sample_index + 1);
+    }
+    imageStore(cd_images_rgba32f[mean], ivec2(pixel), value);
+}

@@ -1,0 +1,29 @@
+// The albedo of the specular lobe as f0 * x + y, by the cosine of the view and by roughness, each from 0 to 1.
+#version 460
+#include "render/common.glsl"
+#include "render/shading/brdf.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(push_constant, scalar) uniform Arguments {
+    uint table;
+};
+
+void main() {
+    const uint SAMPLES = 512;
+    vec2 at = vec2(gl_GlobalInvocationID.xy) / (CD_BRDF_SIZE - 1);
+    float nv = max(at.x, 0.01), alpha = max(at.y * at.y, MIN_ALPHA), alpha2 = alpha * alpha;
+    vec3 view = vec3(sqrt(1 - nv * nv), 0, nv), stretched = normalize(vec3(view.xy * alpha, nv));
+    float masking = 2 * nv / (nv + sqrt(nv * nv * (1 - alpha2) + alpha2));
+    vec2 sum = vec2(0);
+    for (uint i = 0; i < SAMPLES; i++) {
+        // Visible normals, from a spherical cap (Dupuy and Benyoub, 2023).
+        vec2 random = hammersley(i, SAMPLES);
+        float z = mix(1, -stretched.z, random.x), turn = 2 * PI * random.y;
+        vec3 cap = vec3(sqrt(1 - z * z) * vec2(cos(turn), sin(turn)), z) + stretched;
+        vec3 between = normalize(vec3(cap.xy * alpha, cap.z));
+        float nl = reflect(-view, between).z, grazing = pow5(1 - dot(view, between));
+        if (nl > 0)
+            sum += vec2(1 - grazing, grazing) * (4 * nv * nl * ggx_visibility(nv, nl, alpha2) / masking);
+    }
+    imageStore(cd_images_2d[table], ivec2(gl_GlobalInvocationID.xy), vec4(sum / SAMPLES, 0, 0));
+}

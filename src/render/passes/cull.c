@@ -1,0 +1,70 @@
+/* Culling in two phases. The early one takes what the last frame's depth pyramid does not hide; the late one tests
+ * the rest against the pyramid of what was just drawn. So history decides only the speed, never the picture. */
+#include "render/frame.h"
+
+#include "shaders.h"
+
+#define RETEST_GROUP 64
+
+static void add_first_test(cd_frame_state *frame) {
+    uint32_t block_size = frame->renderer->device->subgroup_size;
+    uint64_t block_count = cd_divide_up(frame->values->instance_count, block_size);
+    frame->placements = cd_frame_create_buffer(frame, "placements", block_count * block_size * sizeof(cd_placement));
+    frame->starts = cd_frame_create_buffer(frame, "first candidates", block_count * block_size * sizeof(uint32_t));
+    frame->blocks = cd_frame_create_buffer(frame, "candidate blocks", block_count * sizeof(uint32_t));
+
+    cd_step *step = cd_step_add(frame, "cull instances", (cd_kernel){&cd_shader_cull_instances_comp});
+    cd_step_read_scene(step, frame);
+    cd_step_read(step, frame->pyramid);
+    cd_step_write(step, &frame->placements);
+    cd_step_write(step, &frame->starts);
+    cd_step_write(step, &frame->blocks);
+    cd_step_write(step, &frame->counters);
+    cd_step_run_groups(step, block_count);
+
+    step = cd_step_add(frame, "number candidates", (cd_kernel){&cd_shader_number_candidates_comp});
+    cd_step_read(step, frame->constants);
+    cd_step_write(step, &frame->blocks);
+    cd_step_write(step, &frame->counters);
+    cd_step_word(step, (uint32_t)block_count);
+    cd_step_word(step, block_size);
+    cd_step_run(step, 1, 1, 1);
+}
+
+static void add_retest(cd_frame_state *frame) {
+    cd_step *step = cd_step_add(frame, "cull instances, late", (cd_kernel){&cd_shader_retest_instances_comp});
+    cd_step_read_scene(step, frame);
+    cd_step_read(step, frame->pyramid);
+    cd_step_write(step, &frame->placements);
+    cd_step_read(step, frame->starts);
+    cd_step_write(step, &frame->counters);
+    cd_step_run_groups(step, cd_divide_up(frame->values->instance_count, RETEST_GROUP));
+}
+
+void cd_add_instance_culling(cd_frame_state *frame, uint32_t phase) {
+    if (phase == CD_PHASE_EARLY)
+        add_first_test(frame);
+    else
+        add_retest(frame);
+}
+
+void cd_add_cluster_culling(cd_frame_state *frame, uint32_t phase) {
+    uint64_t capacity = frame->values->candidate_capacity;
+    bool early = phase == CD_PHASE_EARLY;
+    if (early)
+        frame->candidates = cd_frame_create_buffer(frame, "candidates", capacity * sizeof(cd_candidate));
+    frame->drawn[phase] =
+        cd_frame_create_buffer(frame, early ? "early clusters" : "late clusters", capacity * sizeof(uint32_t));
+
+    cd_kernel kernel = {&cd_shader_cull_clusters_comp, .variant = phase};
+    cd_step *step = cd_step_add(frame, early ? "cull clusters" : "cull clusters, late", kernel);
+    cd_step_run_queue(step, CD_QUEUE_CANDIDATES);
+    cd_step_read_scene(step, frame);
+    cd_step_read(step, frame->pyramid);
+    cd_step_read(step, frame->placements);
+    cd_step_read(step, frame->starts);
+    cd_step_read(step, frame->blocks);
+    cd_step_write(step, &frame->candidates);
+    cd_step_write(step, &frame->drawn[phase]);
+    cd_step_write(step, &frame->counters);
+}

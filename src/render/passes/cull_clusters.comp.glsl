@@ -1,0 +1,85 @@
+// One thread a candidate. The early phase draws what the last frame's pyramid does not hide, and the late phase
+// tests the rest against the pyramid of what the early one drew.
+#version 460
+#include "render/common.glsl"
+
+layout(constant_id = 2) const uint PHASE = CD_PHASE_EARLY;
+layout(local_size_x_id = 1) in;
+layout(push_constant, scalar) uniform Arguments {
+    SCENE_ARGUMENTS;
+    Floats pyramid;
+    Placements placements;
+    Words starts;
+    Words blocks;
+    CandidatesOut candidates;
+    WordsOut drawn;
+    Counters counters;
+};
+
+#include "render/passes/cull.glsl"
+
+const uint BLOCK = gl_WorkGroupSize.x;
+
+// The last instance whose first candidate is not past this one.
+uint find_instance(uint id) {
+    uint block_count = (frame.instance_count + BLOCK - 1) / BLOCK, block = 0;
+    for (uint stride = 1u << findMSB(block_count); stride > 0; stride /= 2) {
+        uint probe = min(block + stride, block_count - 1);
+        block = blocks.at[probe] <= id ? probe : block;
+    }
+    uint instance = block * BLOCK, within = id - blocks.at[block];
+    for (uint stride = BLOCK / 2; stride > 0; stride /= 2)
+        instance += (starts.at[instance + stride] & ~CD_NOT_PLACED) <= within ? stride : 0;
+    return instance;
+}
+
+bool faces_away(cd_cluster cluster, vec3 eye) {
+    float cutoff = cluster.cone_cutoff + 0.04; // snapping can turn a triangle that is nearly edge on
+    if (frame.camera.orthographic != 0)
+        return dot(eye, cluster.cone_axis) > cutoff * length(eye);
+    return dot(cluster.center - eye, cluster.cone_axis) > cutoff * distance(cluster.center, eye) + cluster.radius;
+}
+
+// Gives the candidate's new `counts`.
+uint decide(uint id, uint instance) {
+    uint flags = placements.at[instance].flags;
+    if ((flags & CD_FLAG_HIDDEN) != 0)
+        return CD_UNDECIDED;
+    uint geometry = instances.at[instance].geometry;
+    cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + id - blocks.at[instance / BLOCK] - starts.at[instance]];
+    if ((flags & CD_FLAG_CONES) != 0 && faces_away(cluster, placements.at[instance].eye))
+        return 0;
+    mat4 box = box_in_view(placements.at[instance].rows, cluster.center, cluster.extent);
+    if (frame.cull != 0 && !covers_a_pixel(box))
+        return 0;
+    if (PHASE == CD_PHASE_EARLY ? was_occluded(box) : is_occluded_now(box))
+        return CD_UNDECIDED;
+    candidates.at[id].first_vertex = GEOMETRY(geometry).vertices + cluster.first_vertex;
+    candidates.at[id].first_triangle = GEOMETRY(geometry).triangles + cluster.first_triangle;
+    return cluster.counts;
+}
+
+void main() {
+    uint id = THREAD_INDEX;
+    if (id >= counters.value.queues[CD_QUEUE_CANDIDATES].count)
+        return;
+    uint instance;
+    if (PHASE == CD_PHASE_EARLY) {
+        instance = find_instance(id);
+        candidates.at[id].instance = instance;
+    } else {
+        if (candidates.at[id].counts != CD_UNDECIDED)
+            return;
+        instance = candidates.at[id].instance;
+    }
+    uint counts = decide(id, instance);
+    if (PHASE == CD_PHASE_EARLY || counts != CD_UNDECIDED)
+        candidates.at[id].counts = counts;
+    if (counts == 0 || counts == CD_UNDECIDED)
+        return;
+
+    uint triangles = subgroupAdd(counts >> 8);
+    if (subgroupElect())
+        atomicAdd(counters.value.triangles_drawn, triangles);
+    drawn.at[enqueue(counters, CD_QUEUE_CLUSTERS + PHASE, frame.candidate_capacity)] = id;
+}

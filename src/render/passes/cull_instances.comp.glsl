@@ -1,0 +1,66 @@
+// Places each instance in view space, culls it, and numbers its clusters within its block of one subgroup.
+#version 460
+#include "render/common.glsl"
+
+layout(local_size_x_id = 1) in;
+layout(push_constant, scalar) uniform Arguments {
+    SCENE_ARGUMENTS;
+    Floats pyramid;
+    PlacementsOut placements;
+    WordsOut starts;
+    WordsOut blocks;
+    Counters counters;
+};
+
+#include "render/passes/cull.glsl"
+
+// Gives the number of its clusters that are candidates.
+uint place(uint index, out bool drawn) {
+    drawn = false;
+    uint geometry = instances.at[index].geometry;
+    if (geometry == 0)
+        return 0;
+    cd_instance_record instance = instances.at[index];
+    mat4x3 transform;
+    [[unroll]] for (int i = 0; i < 3; i++)
+        transform[i] = view_from_world(frame.camera, instance.axes[i]);
+    transform[3] = view_from_world(frame.camera, relative_to_eye(frame.camera, instance.position_high, instance.position_low));
+    mat3x4 turned = transpose(transform);
+    vec4 rows[3] = {turned[0], turned[1], turned[2]};
+
+    mat4 box = box_in_view(rows, GEOMETRY(geometry).center, GEOMETRY(geometry).extent);
+    if (frame.cull != 0 && !covers_a_pixel(box))
+        return 0;
+    uint flags = materials.at[instance.material].flags % (1 << CD_FLAG_BITS) | GEOMETRY(geometry).flags;
+    if ((flags & CD_FLAG_BLENDED) != 0)
+        return 0;
+
+    // Facing is tested in the instance's own space, where it holds for any scale and shear.
+    mat3 adjugate = mat3(cross(transform[1], transform[2]), cross(transform[2], transform[0]), cross(transform[0], transform[1]));
+    float volume = dot(transform[0], adjugate[0]), rounding = 1e-6 * dot(abs(transform[0]), abs(adjugate[0]));
+    vec3 eye = (frame.camera.orthographic != 0 ? vec3(0, 0, 1) : -transform[3]) * adjugate / volume;
+    if (volume < -rounding)
+        flags |= CD_FLAG_MIRRORED;
+    if (frame.cull != 0 && (flags & CD_FLAG_DOUBLE_SIDED) == 0 && abs(volume) > 1e3 * rounding && max3(abs(eye)) < 1e18)
+        flags |= CD_FLAG_CONES;
+    drawn = !was_occluded(box);
+    placements.at[index] = cd_placement(rows, eye, flags | (drawn ? 0 : CD_FLAG_HIDDEN) | instance.material << CD_FLAG_BITS);
+    return GEOMETRY(geometry).cluster_count;
+}
+
+void main() {
+    uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_SubgroupInvocationID;
+    if (GROUP_INDEX * gl_WorkGroupSize.x >= frame.instance_count)
+        return;
+    bool drawn = false;
+    uint count = 0;
+    if (index < frame.instance_count)
+        count = place(index, drawn);
+    uint end = subgroupInclusiveAdd(count), drawn_count = subgroupBallotBitCount(subgroupBallot(drawn));
+    starts.at[index] = end - count | (count == 0 ? CD_NOT_PLACED : 0);
+    if (gl_SubgroupInvocationID == gl_WorkGroupSize.x - 1) {
+        blocks.at[GROUP_INDEX] = end;
+        if (drawn_count > 0)
+            atomicAdd(counters.value.instances_drawn, drawn_count);
+    }
+}

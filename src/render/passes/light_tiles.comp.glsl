@@ -1,0 +1,32 @@
+// Tests 32 lights a thread against one tile of the picture, and writes a bit for each.
+#version 460
+#include "render/common.glsl"
+
+layout(local_size_x_id = 1) in;
+layout(push_constant, scalar) uniform Arguments {
+    Constants constants;
+    Lights lights;
+    WordsOut masks;
+    LightCounts counts; // cleared for the next pass
+};
+
+#include "render/passes/light_volume.glsl"
+
+void main() {
+    uint tile = gl_GlobalInvocationID.x, word = gl_WorkGroupID.y;
+    if (tile >= frame.light_tiles_x * frame.light_tiles_y)
+        return;
+    if (tile == 0 && word == 0)
+        counts.value = cd_light_counts(0, 0);
+    vec4 bounds = tile_bounds(tile);
+    bool flat_view = frame.camera.orthographic != 0;
+    vec4 normal_lengths = flat_view ? vec4(1) : sqrt(1 + bounds * bounds);
+    uint mask = 0;
+    for (uint bit = 0; bit < min(32, frame.light_count - 32 * word); bit++) {
+        vec4 sphere = light_sphere(32 * word + bit);
+        vec4 inside = (sphere.xyxy - bounds * (flat_view ? 1 : sphere.z)) * vec4(1, 1, -1, -1) + sphere.w * normal_lengths;
+        if (min(min(inside.x, inside.y), min(inside.z, inside.w)) > 0 && sphere.w > 0 && sphere.z > -sphere.w)
+            mask |= 1u << bit;
+    }
+    masks.at[tile * gl_NumWorkGroups.y + word] = mask;
+}

@@ -1,0 +1,19 @@
+// The picture before tone mapping: linear and premultiplied.
+#version 460
+#include "render/common.glsl"
+
+layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    Constants constants;
+    uint color_image, unlit_image;
+    vec4 background;
+    Vec4sOut radiance;
+};
+
+#include "render/passes/composite.glsl"
+
+void main() {
+    uvec2 pixel = THREAD_PIXEL;
+    if (!IS_OUTSIDE(pixel))
+        radiance.at[PIXEL_INDEX(pixel)] = composite(ivec2(pixel), texelFetch(cd_textures_2d[color_image], ivec2(pixel), 0));
+}

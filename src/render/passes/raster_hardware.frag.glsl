@@ -1,0 +1,17 @@
+#version 460
+#include "render/common.glsl"
+#include "render/passes/visibility.glsl"
+
+layout(push_constant, scalar) uniform Arguments {
+    CANDIDATE_ARGUMENTS;
+    Words drawn;
+    Visibility visibility;
+};
+
+#include "render/passes/raster_hardware.glsl"
+
+void main() {
+    uvec2 pixel = uvec2(gl_FragCoord.xy);
+    if (!gl_HelperInvocation && may_be_seen(pixel, unpack32(visibility.at[PIXEL_INDEX(pixel)]).y))
+        atomicMax(visibility.at[PIXEL_INDEX(pixel)], pack64(uvec2(id_and_flags.x, floatBitsToUint(gl_FragCoord.z))));
+}

@@ -1,0 +1,28 @@
+// One instance a cluster, three vertices a triangle.
+#version 460
+#include "render/common.glsl"
+
+layout(push_constant, scalar) uniform Arguments {
+    CANDIDATE_ARGUMENTS;
+    Words drawn;
+};
+
+#include "render/passes/snap.glsl"
+
+layout(location = 0) flat out uvec2 id_and_flags;
+
+void main() {
+    uint id = drawn.at[gl_InstanceIndex], triangle = gl_VertexIndex / 3, corner = gl_VertexIndex % 3;
+    cd_candidate candidate = candidates.at[id];
+    gl_Position = vec4(0, 0, -1, 1);
+    id_and_flags = uvec2(0);
+    if (triangle >= candidate.counts >> 8)
+        return;
+    cd_placement placement = placements.at[candidate.instance];
+    uint vertex = candidate.first_vertex + (heap.at[candidate.first_triangle + triangle] >> 8 * corner & 255);
+    vec4 clip = clip_from_object(placement.rows, Vertices(heap).at[vertex].position);
+    if (!needs_clipping(clip)) // the hardware then rounds to the same point as the compute rasteriser
+        clip.xy = vec2(snap(clip).xy) / SUBPIXELS * clip.w;
+    gl_Position = vec4((2 * clip.xy + clip.w) / vec2(frame.width, frame.height) - clip.w, clip.zw);
+    id_and_flags = uvec2(id << CD_TRIANGLE_BITS | triangle, placement.flags);
+}

@@ -1,0 +1,27 @@
+#include "render/frame.h"
+
+#include "shaders.h"
+
+void cd_step_read_colors(cd_step *step, const cd_frame_state *frame) {
+    const cd_render_settings *settings = &frame->desc->settings;
+    bool plain = settings->background == CD_BACKGROUND_COLOR;
+    cd_step_read(step, frame->constants);
+    cd_step_sample(step, frame->open.color);
+    cd_step_sample(step, frame->unlit);
+    cd_step_float(step, plain ? settings->background_color.r : 0);
+    cd_step_float(step, plain ? settings->background_color.g : 0);
+    cd_step_float(step, plain ? settings->background_color.b : 0);
+    cd_step_float(step, plain ? 1 : 0);
+}
+
+void cd_add_tonemap(cd_frame_state *frame) {
+    /* A picture that is not read back stays on the device, so its passes must not be dropped as unused. */
+    frame->open.display = frame->desc->outputs == 0 ? cd_canvas_import(&frame->renderer->display, &frame->open)
+                                                    : cd_frame_create_image(frame, "display", CD_FORMAT_RGBA8);
+    cd_kernel kernel = {&cd_shader_tonemap_comp, .features = CD_FEATURE_UNLIT,
+                        .variant = frame->desc->settings.tonemap};
+    cd_step *step = cd_step_add(frame, "tone map", kernel);
+    cd_step_read_colors(step, frame);
+    cd_step_store(step, &frame->open.display);
+    cd_step_run_pixels(step);
+}

@@ -1,0 +1,198 @@
+/* The records and limits that the renderer's C and GLSL share.
+ *
+ * Spaces. Shading happens in world axes with the eye at the origin. View space has x right, y down and z forward.
+ * Clip space is (x, y, d, w): xy / w is in pixels, with centres at whole numbers, and d / w is the depth, which
+ * falls from 1 at the near plane towards 0. */
+#ifndef CD_RENDER_RECORDS_H
+#define CD_RENDER_RECORDS_H
+
+#include "asset/layout.h"
+
+#define CD_TRIANGLE_BITS 7                 /* of a visibility id; the candidate has the other 25 */
+#define CD_MAX_CANDIDATES ((1u << 25) - 1) /* clusters of the instances in view */
+#define CD_MAX_PICTURE_SIZE 16384          /* with the guard band, edge functions step in 32 bits */
+#define CD_RASTER_TILE 64                  /* likewise; the most pixels a side that one group fills */
+#define CD_QUEUE_ROW 1024                  /* only 65,535 groups an axis are promised, so dispatches fold into rows */
+#define CD_PIXEL_GROUP 8                   /* a side of a group of the passes with one thread a pixel */
+#define CD_SCAN_THREADS 256
+#define CD_PYRAMID_SHIFT 2   /* a texel of the depth pyramid's first level is 4 by 4 pixels */
+#define CD_PYRAMID_STEP 4    /* levels that one pass builds: a group of 8 by 8 halves three times */
+#define CD_LIGHT_SLICES 32   /* along the view axis */
+#define CD_SPECULAR_SIZE 256 /* of a face: as sharp as a map 1,024 wide */
+#define CD_SPECULAR_LEVELS 6
+#define CD_SPECULAR_CURVE 1.5   /* roughness = (level / last)^this, which keeps each lobe about as wide as a texel */
+#define CD_ENVIRONMENT_CELLS 32 /* a side of a face, as the broad lobes see it */
+#define CD_BRDF_SIZE 64
+
+/* What a shader is specialised for: its constant 0. Constant 1 is the size of a subgroup. */
+#define CD_FEATURE_CPU 1u /* lanes of a CPU: uniform loads are far cheaper than scattered ones, and atomics are dear   \
+                           */
+#define CD_FEATURE_TEXTURES 2u /* maps or vertex colours */
+#define CD_FEATURE_MASKS 4u
+#define CD_FEATURE_UNLIT 8u
+#define CD_FEATURE_LIGHT_LISTS 16u
+#define CD_FEATURE_ENVIRONMENT 32u
+#define CD_FEATURE_ENVIRONMENT_MAP 64u
+
+/* Of a material. The lowest eight are copied to each cd_placement. */
+#define CD_FLAG_DOUBLE_SIDED 1u
+#define CD_FLAG_MASKED 2u
+#define CD_FLAG_BLENDED 4u
+#define CD_FLAG_UNLIT 8u
+#define CD_FLAG_MIRRORED 16u /* this and the next three belong to placements alone */
+#define CD_FLAG_FLAT 32u     /* the geometry has no normals */
+#define CD_FLAG_CONES 64u    /* clusters may be culled by their facing */
+#define CD_FLAG_HIDDEN 128u  /* behind the depth pyramid, as far as is known yet */
+#define CD_FLAG_BITS 8
+#define CD_FLAG_MAP(map) (256u << (map))
+#define CD_FLAG_MAPS (31u << 8)
+
+#define CD_PHASE_EARLY 0
+#define CD_PHASE_LATE 1
+
+CD_STRUCT(cd_camera_record) {
+    cd_float3 right, down, forward;
+    cd_float3 eye_high, eye_low; /* their sum is the position */
+    cd_float2 focal, center;
+    float depth_scale, depth_offset; /* d = z * scale + offset */
+    float far_depth;
+    uint32_t orthographic; /* w is 1, not z */
+};
+
+/* Everything of a frame that is not an array. */
+CD_STRUCT(cd_constants) {
+    cd_float4 history[4];      /* columns: from view space to the clip space of the last depth pyramid */
+    cd_camera_record camera;   /* jittered */
+    cd_camera_record previous; /* of the picture before */
+    uint32_t width, height;
+    uint32_t stamp; /* numbers the pictures of a scene, from 1 */
+    uint32_t instance_count;
+    uint32_t cull, has_history;
+    uint32_t pyramid_width, pyramid_height, pyramid_levels; /* the height is padded to a power of two */
+    uint32_t candidate_capacity, triangle_capacity, tile_capacity, light_capacity;
+    float footprint; /* the share of a pixel's width that one sample filters textures over */
+
+    uint32_t light_count, global_light_count;
+    uint32_t light_tile_shift, light_tiles_x, light_tiles_y;
+    float slice_start, slice_shift, slice_scale, slice_bias; /* slice = log2(z + shift) * scale + bias */
+
+    float exposure;
+    cd_float3 environment_radiance;
+    cd_float2 environment_turn; /* cosine and sine */
+    uint32_t show_environment;
+    uint32_t clamp_sampler, panorama_sampler;
+};
+
+/* Lies in the geometry heap. Each array is an index into the heap in units of its own items; 0 is none. */
+CD_STRUCT(cd_geometry_record) {
+    cd_float3 center;
+    uint32_t cluster_count;
+    cd_float3 extent;
+    uint32_t flags;
+    uint32_t clusters, vertices, triangles, tangents;
+    uint32_t uvs[2], colors;
+    uint32_t joint_sets, joints, weights;
+    uint32_t vertex_count, morph_positions, morph_normals, morph_tangents;
+    uint32_t stamp, previous_vertices; /* the picture for which it was last posed, and its shape before */
+    uint32_t unused[8];
+};
+
+CD_STRUCT(cd_instance_record) {
+    cd_float3 axes[3];
+    cd_float3 position_high, position_low;
+    uint32_t geometry; /* 0 for a vacant slot */
+    uint32_t material, object;
+    uint32_t stamp; /* the picture for which it last moved; 0 where it has no earlier place */
+    uint32_t slot;
+};
+
+/* One instance to skin and morph. */
+CD_STRUCT(cd_pose_record) {
+    uint32_t first_group; /* one a cluster */
+    uint32_t instance;
+    uint32_t rest, posed; /* geometries */
+    uint32_t first_joint, joint_count;
+    uint32_t first_weight, weight_count;
+};
+
+CD_STRUCT(cd_map_record) {
+    cd_float3 u; /* the first row of the transform */
+    uint32_t image;
+    cd_float3 v;
+    uint32_t sampling; /* the sampler * 2 + the UV set */
+};
+
+CD_STRUCT(cd_material_record) {
+    cd_float4 base_color;
+    cd_float3 emissive;
+    uint32_t flags;
+    float metallic, roughness, normal_scale, occlusion_strength;
+    float alpha_cutoff;
+    uint32_t unused[3];
+    cd_map_record maps[5]; /* in the order of cd_map */
+};
+
+CD_STRUCT(cd_light_record) {
+    cd_float3 position_high;
+    float inverse_range; /* 0 for no range, and negative for a directional light */
+    cd_float3 position_low;
+    float radius; /* of a sphere around its reach; 0 for a light that is in no list */
+    cd_float3 color;
+    float cone_scale;
+    cd_float3 direction;
+    float cone_offset;
+};
+
+/* An instance in the frustum, as this frame's camera sees it. */
+CD_STRUCT(cd_placement) {
+    cd_float4 rows[3]; /* from its own space to view space */
+    cd_float3 eye;     /* in its own space; the view's direction for an orthographic camera */
+    uint32_t flags;    /* and the material << CD_FLAG_BITS */
+};
+
+/* A cluster of an instance in the frustum. Its index is the upper part of a visibility id. */
+CD_STRUCT(cd_candidate) {
+    uint32_t instance;
+    uint32_t counts; /* as the cluster's once it is drawn; else 0, or CD_UNDECIDED until the late phase */
+    uint32_t first_vertex, first_triangle; /* in the heap */
+};
+#define CD_UNDECIDED 0x80000000u
+#define CD_NOT_PLACED 0x80000000u /* marks the first candidate of an instance that has none */
+
+/* A triangle that is clipped and snapped, and one tile of the picture to fill with it. */
+CD_STRUCT(cd_tile_record) {
+    uint32_t x[3], tile; /* the tile's column, and its row << 16 */
+    uint32_t y[3], id;
+    cd_float3 depth;
+    uint32_t flags;
+};
+
+/* The head of a list that one pass appends to and another works through: the arguments of a dispatch, followed by
+ * those of a draw with one instance an item. */
+CD_STRUCT(cd_queue) {
+    uint32_t groups_x, groups_y, groups_z;
+    uint32_t vertex_count;
+    uint32_t count; /* runs on past the list's capacity, which tells how far to grow it */
+    uint32_t first_vertex, first_instance;
+    uint32_t unused;
+};
+
+#define CD_QUEUE_CANDIDATES 0
+#define CD_QUEUE_CLUSTERS 1 /* this and the next two are each followed by the late phase's */
+#define CD_QUEUE_TRIANGLES 3
+#define CD_QUEUE_TILES 5
+#define CD_QUEUE_COUNT 7
+
+CD_STRUCT(cd_light_counts) {
+    uint32_t entries;
+    uint32_t most_entries; /* the highest that they reached past the capacity, in case they wrap round */
+};
+
+CD_STRUCT(cd_counters) {
+    cd_queue queues[CD_QUEUE_COUNT];
+    uint32_t instances_drawn, triangles_drawn;
+    uint32_t most_tiles;    /* as most_entries */
+    cd_light_counts lights; /* counted in a buffer of their own, so that the two queues share nothing that is written */
+};
+
+#endif

@@ -1,0 +1,53 @@
+#include "render/renderer.h"
+
+#include "base/error.h"
+#include "render/frame.h"
+
+#include <stdlib.h>
+
+cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error) {
+    cd_renderer *renderer = malloc(sizeof *renderer);
+    if (!renderer) {
+        cd_error_memory(error);
+        return NULL;
+    }
+    *renderer = (cd_renderer){
+        .gpu = gpu,
+        .graph = cd_graph_create(gpu, &(cd_graph_desc){.jobs = jobs}, error),
+        .device = cd_gpu_get_info(gpu),
+        .mean_color = {"mean colour", CD_FORMAT_RGBA32F},
+        .mean_unlit = {"mean unlit colour", CD_FORMAT_RGBA32F},
+        .display = {"display", CD_FORMAT_RGBA8},
+        .counts = {.label = "counts", .memory = CD_MEMORY_HOST_READ},
+    };
+    for (int output = 0; output < CD_OUTPUT_COUNT; output++)
+        renderer->outputs[output] = (cd_table){.label = "read-back", .memory = CD_MEMORY_HOST_READ};
+    if (!renderer->graph) {
+        free(renderer);
+        return NULL;
+    }
+    return renderer;
+}
+
+void cd_renderer_destroy(cd_renderer *renderer) {
+    if (!renderer)
+        return;
+    cd_gpu *gpu = renderer->gpu;
+    cd_graph_destroy(renderer->graph);
+    cd_user_passes_free(renderer);
+    cd_environment_free(renderer);
+    cd_canvas_free(&renderer->mean_color, gpu);
+    cd_canvas_free(&renderer->mean_unlit, gpu);
+    cd_canvas_free(&renderer->display, gpu);
+    for (size_t i = 0; i < renderer->pipelines.count; i++)
+        cd_pipeline_destroy(gpu, renderer->pipelines.items[i].pipeline);
+    for (int output = 0; output < CD_OUTPUT_COUNT; output++)
+        cd_table_free(gpu, &renderer->outputs[output]);
+    cd_table_free(gpu, &renderer->counts);
+    free(renderer->pipelines.items);
+    free(renderer);
+}
+
+cd_graph *cd_renderer_get_graph(cd_renderer *renderer) {
+    return renderer->graph;
+}

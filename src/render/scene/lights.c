@@ -1,0 +1,90 @@
+/* Lights with a range are sorted into lists each frame. The others reach every pixel. */
+#include "render/scene/scene.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+static bool is_listed(const cd_light_record *light) {
+    return light->radius > 0;
+}
+
+static bool is_global(const cd_light_record *light) {
+    return light->radius == 0 && (light->color.x > 0 || light->color.y > 0 || light->color.z > 0);
+}
+
+static cd_light_record make_record(const cd_light_change *change) {
+    if (change->vacant)
+        return (cd_light_record){0};
+    const cd_light *light = &change->light;
+    float intensity = light->intensity;
+    cd_light_record record = {
+        .color = {light->color.r * intensity, light->color.g * intensity, light->color.b * intensity},
+        .direction = cd_float3_from(change->direction),
+        .cone_offset = 1,
+    };
+    cd_split_position(change->position, &record.position_high, &record.position_low);
+    if (light->kind == CD_LIGHT_DIRECTIONAL) {
+        record.inverse_range = -1;
+    } else if (light->range > 0 && light->range < 1e18F) {
+        record.inverse_range = 1 / light->range;
+        record.radius = light->range;
+    }
+    if (light->kind == CD_LIGHT_SPOT) {
+        float outer = cosf(light->outer_angle);
+        record.cone_scale = 1 / fmaxf(cosf(light->inner_angle) - outer, 1e-6F);
+        record.cone_offset = -outer * record.cone_scale;
+        if (outer > 0.6F) /* the sphere through the tip and the rim is then clearly the smaller */
+            record.radius /= 2 * outer;
+    }
+    return record;
+}
+
+static void bound_light(cd_scene_lights *all, const cd_light_record *light) {
+    cd_vec3 position = cd_vec3_add(cd_vec3_from(light->position_high), cd_vec3_from(light->position_low));
+    if (is_listed(light))
+        all->bounds = cd_box_merge(all->bounds, cd_box_around(position, 1.0 / light->inverse_range));
+}
+
+/* Goes over every light: makes the bounds exact, and copies the global lights anew. */
+static bool survey(cd_scene *scene, bool globals_changed, cd_error *error) {
+    cd_scene_lights *all = &scene->lights;
+    all->bounds = cd_box_empty();
+    all->loose_bounds = 0;
+    all->global_count = 0;
+    for (size_t i = 0; i < all->slots.count; i++) {
+        const cd_light_record *light = &all->slots.items[i];
+        bound_light(all, light);
+        if (!is_global(light))
+            continue;
+        uint64_t offset = all->global_count++ * sizeof *light;
+        if (globals_changed && !cd_table_write(scene->gpu, &all->globals, offset, light, sizeof *light, error))
+            return false;
+    }
+    return true;
+}
+
+bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error *error) {
+    cd_scene_lights *all = &scene->lights;
+    const cd_light_change *list = changes->lights.items;
+    size_t count = changes->lights.count, known = all->slots.count, size = sizeof(cd_light_record);
+    if (count == 0)
+        return true;
+    bool globals_changed = false;
+    for (size_t i = 0; i < count; i++) {
+        if (list[i].slot >= all->slots.count && !cd_array_resize(&all->slots, list[i].slot + 1))
+            return cd_fail_memory(error);
+        cd_light_record *light = &all->slots.items[list[i].slot], record = make_record(&list[i]);
+        globals_changed |= is_global(light) || is_global(&record);
+        all->listed_count += is_listed(&record) - is_listed(light);
+        *light = record;
+        bound_light(all, light);
+        if (list[i].slot < known && !cd_table_write(scene->gpu, &all->table, list[i].slot * size, light, size, error))
+            return false;
+    }
+    if (!cd_table_write(scene->gpu, &all->table, known * size, all->slots.items + known,
+                        (all->slots.count - known) * size, error))
+        return false;
+    all->loose_bounds += count;
+    return !(globals_changed || all->loose_bounds >= all->slots.count / 4) || survey(scene, globals_changed, error);
+}

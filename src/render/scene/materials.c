@@ -1,0 +1,188 @@
+/* Materials, and the images that their maps read. */
+#include "render/scene/scene.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+_Static_assert(CD_COUNT_OF(((cd_material_record *)0)->maps) == CD_MAP_COUNT, "a record has room for every map");
+
+#define DEFAULT_ANISOTROPY 8
+
+/* No device decodes sRGB of 16 bits. */
+static uint16_t *linearize(const cd_pixels *pixels) {
+    size_t count = (size_t)pixels->width * pixels->height * 4;
+    uint16_t *linear = malloc((count + 65536) * sizeof *linear);
+    if (!linear)
+        return NULL;
+    uint16_t *table = linear + count;
+    for (int i = 0; i < 65536; i++) {
+        double value = i / 65535.0;
+        table[i] = (uint16_t)lround(65535 * (value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4)));
+    }
+    const uint16_t *encoded = pixels->data;
+    for (size_t i = 0; i < count; i++)
+        linear[i] = i % 4 == 3 ? encoded[i] : table[encoded[i]];
+    return linear;
+}
+
+static cd_image create_image(cd_gpu *gpu, const cd_pixels *pixels, bool srgb, cd_error *error) {
+    cd_image_desc desc = {
+        .label = "texture",
+        .width = pixels->width,
+        .height = pixels->height,
+        .mips = CD_ALL_MIPS,
+        .data = pixels->data,
+    };
+    uint16_t *converted = NULL;
+    if (pixels->type == CD_PIXEL_UINT8) {
+        desc.format = srgb ? CD_FORMAT_RGBA8_SRGB : CD_FORMAT_RGBA8;
+    } else if (pixels->type == CD_PIXEL_FLOAT) {
+        desc.format = CD_FORMAT_RGBA32F;
+    } else {
+        desc.format = CD_FORMAT_RGBA16;
+        if (srgb)
+            desc.data = converted = linearize(pixels);
+    }
+    if (!desc.data) {
+        cd_error_memory(error);
+        return (cd_image){0};
+    }
+    cd_image image = cd_image_create(gpu, &desc, error);
+    free(converted);
+    return image;
+}
+
+static void vacate_texture(cd_gpu *gpu, cd_scene_texture *texture) {
+    for (int srgb = 0; srgb < 2; srgb++) {
+        if (texture->images[srgb].id)
+            cd_image_destroy(gpu, texture->images[srgb]);
+    }
+    cd_shared_release(texture->pixels);
+    *texture = (cd_scene_texture){0};
+}
+
+static bool fill_map(cd_scene *scene, const cd_material_change *material, cd_map which, cd_map_record *record,
+                     cd_error *error) {
+    cd_scene_texture *texture = &scene->materials.textures.items[material->textures[which]];
+    bool srgb = which == CD_MAP_BASE_COLOR || which == CD_MAP_EMISSIVE;
+    if (!texture->images[srgb].id)
+        texture->images[srgb] = create_image(scene->gpu, texture->pixels, srgb, error);
+    if (!texture->images[srgb].id)
+        return false;
+
+    const cd_material_map *map = &material->desc.maps[which];
+    cd_sampling sampling = map->sampling;
+    bool trilinear =
+        sampling.magnify == CD_FILTER_LINEAR && sampling.minify == CD_FILTER_LINEAR && sampling.mip == CD_MIP_LINEAR;
+    if (sampling.anisotropy == 0 && trilinear)
+        sampling.anisotropy = DEFAULT_ANISOTROPY;
+    uint32_t sampler = cd_gpu_get_sampler(scene->gpu, &sampling, error);
+    float cosine = cosf(map->rotation), sine = sinf(map->rotation);
+    *record = (cd_map_record){
+        .u = {cosine * map->scale[0], sine * map->scale[1], map->offset[0]},
+        .v = {-sine * map->scale[0], cosine * map->scale[1], map->offset[1]},
+        .image = cd_image_get_index(scene->gpu, texture->images[srgb]),
+        .sampling = sampler * 2 + (map->uv_set != 0),
+    };
+    return sampler != CD_NO_INDEX;
+}
+
+static uint32_t material_flags(const cd_material_change *material) {
+    const cd_material_desc *desc = &material->desc;
+    uint32_t flags = (desc->double_sided ? CD_FLAG_DOUBLE_SIDED : 0) | (desc->unlit ? CD_FLAG_UNLIT : 0) |
+                     (desc->alpha_mode == CD_ALPHA_MASK ? CD_FLAG_MASKED : 0) |
+                     (desc->alpha_mode == CD_ALPHA_BLEND ? CD_FLAG_BLENDED : 0);
+    for (int map = 0; map < CD_MAP_COUNT; map++)
+        flags |= material->textures[map] != CD_NONE ? CD_FLAG_MAP(map) : 0;
+    return material->vacant ? 0 : flags;
+}
+
+static bool upload_material(cd_scene *scene, const cd_material_change *material, cd_error *error) {
+    if (material->vacant)
+        return true;
+    const cd_material_desc *desc = &material->desc;
+    float strength = desc->emissive_strength;
+    cd_material_record record = {
+        .base_color = {desc->base_color.r, desc->base_color.g, desc->base_color.b, desc->alpha},
+        .emissive = {desc->emissive.r * strength, desc->emissive.g * strength, desc->emissive.b * strength},
+        .flags = material_flags(material),
+        .metallic = desc->metallic,
+        .roughness = desc->roughness,
+        .normal_scale = desc->normal_scale,
+        .occlusion_strength = desc->occlusion_strength,
+        .alpha_cutoff = desc->alpha_cutoff,
+    };
+    for (int map = 0; map < CD_MAP_COUNT; map++) {
+        if ((record.flags & CD_FLAG_MAP(map)) && !fill_map(scene, material, map, &record.maps[map], error))
+            return false;
+    }
+    return cd_table_write(scene->gpu, &scene->materials.table, material->slot * sizeof record, &record, sizeof record,
+                          error);
+}
+
+static bool reads_changed_texture(const cd_scene_materials *all, const cd_material_change *material) {
+    for (int map = 0; map < CD_MAP_COUNT && !material->vacant; map++) {
+        if (material->textures[map] != CD_NONE && all->textures.items[material->textures[map]].changed)
+            return true;
+    }
+    return false;
+}
+
+static bool store_changes(cd_scene *scene, const cd_changes *changes) {
+    cd_scene_materials *all = &scene->materials;
+    for (size_t i = 0; i < changes->textures.count; i++) {
+        const cd_texture_change *change = &changes->textures.items[i];
+        if (change->slot >= all->textures.count && !cd_array_resize(&all->textures, change->slot + 1))
+            return false;
+        cd_scene_texture *texture = &all->textures.items[change->slot];
+        vacate_texture(scene->gpu, texture);
+        *texture = (cd_scene_texture){.pixels = cd_shared_retain(change->pixels), .changed = true};
+    }
+    for (size_t i = 0; i < changes->materials.count; i++) {
+        const cd_material_change *change = &changes->materials.items[i];
+        while (change->slot >= all->slots.count) {
+            if (!cd_array_push(&all->slots, (cd_material_change){.vacant = true}))
+                return false;
+        }
+        all->slots.items[change->slot] = *change;
+    }
+    return true;
+}
+
+bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_error *error) {
+    cd_scene_materials *all = &scene->materials;
+    if (changes->textures.count == 0 && changes->materials.count == 0)
+        return true;
+    if (!store_changes(scene, changes))
+        return cd_fail_memory(error);
+    if (all->slots.count > UINT32_MAX >> CD_FLAG_BITS)
+        return cd_fail(error, CD_ERROR_LIMIT, "a world can show at most %u materials", UINT32_MAX >> CD_FLAG_BITS);
+
+    bool ok = cd_table_reserve(scene->gpu, &all->table, all->slots.count * sizeof(cd_material_record), error);
+    for (size_t i = 0; ok && i < changes->materials.count; i++) {
+        const cd_material_change *change = &changes->materials.items[i];
+        ok = reads_changed_texture(all, change) || upload_material(scene, change, error);
+    }
+    uint32_t flags = 0;
+    for (size_t i = 0; ok && i < all->slots.count; i++) {
+        const cd_material_change *material = &all->slots.items[i];
+        ok = !reads_changed_texture(all, material) || upload_material(scene, material, error);
+        flags |= material_flags(material);
+    }
+    for (size_t i = 0; i < changes->textures.count; i++)
+        all->textures.items[changes->textures.items[i].slot].changed = false;
+    all->features = (flags & CD_FLAG_MAPS ? CD_FEATURE_TEXTURES : 0) | (flags & CD_FLAG_MASKED ? CD_FEATURE_MASKS : 0) |
+                    (flags & CD_FLAG_UNLIT ? CD_FEATURE_UNLIT : 0);
+    return ok;
+}
+
+void cd_scene_free_materials(cd_scene *scene) {
+    cd_scene_materials *all = &scene->materials;
+    for (size_t i = 0; i < all->textures.count; i++)
+        vacate_texture(scene->gpu, &all->textures.items[i]);
+    cd_table_free(scene->gpu, &all->table);
+    free(all->textures.items);
+    free(all->slots.items);
+}

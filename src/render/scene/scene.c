@@ -1,0 +1,71 @@
+#include "render/scene/scene.h"
+
+#include "base/error.h"
+#include "render/frame.h"
+
+#include <stdlib.h>
+
+static cd_scene empty_scene(cd_renderer *renderer) {
+    return (cd_scene){
+        .renderer = renderer,
+        .gpu = renderer->gpu,
+        .stamp = 1,
+        .geometry = {.heap.label = "geometry", .ranges.end = CD_HEAP_ALIGNMENT /* so that index 0 is none */},
+        .materials.table.label = "materials",
+        .instances = {.table.label = "instances",
+                      .previous.label = "previous instances",
+                      .bounds = cd_box_empty(),
+                      .move_table.label = "changed instances",
+                      .pose_table.label = "poses",
+                      .joint_table.label = "joints",
+                      .weight_table.label = "morph weights"},
+        .lights = {.table.label = "lights", .globals.label = "global lights", .bounds = cd_box_empty()},
+        .history.pyramid.label = "depth pyramid",
+        .capacities = {.candidates = 1 << 20, .triangles = 1 << 16, .tiles = 1 << 14, .light_entries = 1 << 18},
+    };
+}
+
+static void clear(cd_scene *scene) {
+    cd_scene_instances *instances = &scene->instances;
+    cd_table *tables[] = {&scene->geometry.heap,    &instances->table,      &instances->previous,
+                          &instances->move_table,   &instances->pose_table, &instances->joint_table,
+                          &instances->weight_table, &scene->lights.table,   &scene->lights.globals,
+                          &scene->history.pyramid};
+    for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
+        cd_table_free(scene->gpu, tables[i]);
+    cd_scene_free_materials(scene);
+    free(scene->geometry.ranges.gaps.items);
+    free(scene->geometry.slots.items);
+    free(instances->slots.items);
+    free(instances->shapes.items);
+    free(instances->moves.items);
+    free(instances->poses.items);
+    free(scene->lights.slots.items);
+    *scene = empty_scene(scene->renderer);
+}
+
+cd_scene *cd_scene_create(cd_renderer *renderer, cd_error *error) {
+    cd_scene *scene = malloc(sizeof *scene);
+    if (scene)
+        *scene = empty_scene(renderer);
+    else
+        cd_error_memory(error);
+    return scene;
+}
+
+void cd_scene_destroy(cd_scene *scene) {
+    if (scene)
+        clear(scene);
+    free(scene);
+}
+
+bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error) {
+    if (changes->reset)
+        clear(scene);
+    bool ok = cd_scene_flush(scene, error) && cd_scene_apply_geometry(scene, changes, error) &&
+              cd_scene_apply_materials(scene, changes, error) && cd_scene_apply_instances(scene, changes, error) &&
+              cd_scene_apply_poses(scene, changes, error) && cd_scene_apply_lights(scene, changes, error);
+    if (!ok)
+        clear(scene);
+    return ok;
+}

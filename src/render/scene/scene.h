@@ -1,0 +1,148 @@
+/* The GPU's copy of a world. Each part takes its share of a list of changes, and is empty when zeroed and labelled. */
+#ifndef CD_RENDER_SCENE_SCENE_H
+#define CD_RENDER_SCENE_SCENE_H
+
+#include "base/ranges.h"
+#include "render/records.h"
+#include "render/renderer.h"
+#include "render/scene/table.h"
+
+/* All geometry lies in one buffer, the heap, so that shaders name its parts with 32 bits. */
+typedef struct cd_heap_geometry {
+    cd_range range;
+    uint32_t index; /* of its record; 0 for a vacant slot */
+    cd_geometry_record record;
+    cd_vec3 origin;
+    double reach; /* of its farthest point from the origin */
+    uint32_t triangle_count;
+    uint32_t version; /* tells it from what the slot held before */
+    bool has_colors;
+} cd_heap_geometry;
+
+typedef struct cd_scene_geometry {
+    cd_table heap;
+    cd_ranges ranges;
+    CD_ARRAY(cd_heap_geometry) slots;
+    uint32_t colored_count, last_version;
+} cd_scene_geometry;
+
+typedef struct cd_scene_texture {
+    const cd_pixels *pixels;
+    cd_image images[2]; /* linear and sRGB, each made when a map first needs it */
+    bool changed;
+} cd_scene_texture;
+
+typedef struct cd_scene_materials {
+    cd_table table;
+    CD_ARRAY(cd_scene_texture) textures;
+    CD_ARRAY(cd_material_change) slots;
+    uint32_t features;
+} cd_scene_materials;
+
+typedef struct cd_scene_instance {
+    cd_vec3 position;
+    float scale, reach;
+    uint32_t geometry; /* its slot + 1, or 0 for a vacant instance */
+    uint32_t object;
+    uint32_t cluster_count, triangle_count;
+    uint32_t shape; /* in `shapes`, + 1; or 0 */
+    uint32_t geometry_version;
+} cd_scene_instance;
+
+/* The vertices and bounds that a posed instance has to itself. */
+typedef struct cd_scene_shape {
+    uint32_t instance;
+    cd_range range;
+    uint32_t index;
+    cd_geometry_record record;
+    uint32_t spare_vertices; /* takes turns with record.vertices, so that the pose before is kept */
+    uint32_t stamp;          /* the picture for which it was last posed; 0 for never */
+} cd_scene_shape;
+
+typedef struct cd_scene_instances {
+    cd_table table, previous;
+    CD_ARRAY(cd_scene_instance) slots;
+    CD_ARRAY(cd_scene_shape) shapes;
+    uint64_t count, cluster_count, triangle_count;
+    cd_box bounds;       /* around every instance; it may still hold places that they have left */
+    size_t loose_bounds; /* changes since it was exact */
+
+    /* Uploaded, and waiting for the passes that put them in place. */
+    CD_ARRAY(cd_instance_record) moves;
+    CD_ARRAY(cd_pose_record) poses;
+    uint32_t pose_groups;
+    cd_table move_table, pose_table, joint_table, weight_table;
+} cd_scene_instances;
+
+typedef struct cd_scene_lights {
+    cd_table table;
+    cd_table globals; /* copies of those that reach everywhere */
+    CD_ARRAY(cd_light_record) slots;
+    uint32_t global_count, listed_count;
+    cd_box bounds; /* around the reach of the listed lights */
+    size_t loose_bounds;
+} cd_scene_lights;
+
+/* What the last frame left for the next. */
+typedef struct cd_scene_history {
+    cd_table pyramid;
+    bool has_pyramid;
+    uint32_t pyramid_width, pyramid_height; /* of its picture */
+    cd_view pyramid_view, picture_view;
+    uint32_t width, height; /* 0 before the first picture */
+} cd_scene_history;
+
+/* The items that each queue has room for. A frame that needs more is drawn again. */
+typedef struct cd_capacities {
+    uint32_t candidates, triangles, tiles, light_entries;
+} cd_capacities;
+
+struct cd_scene {
+    cd_renderer *renderer;
+    cd_gpu *gpu;
+    uint32_t stamp; /* of the next picture */
+    cd_scene_geometry geometry;
+    cd_scene_materials materials;
+    cd_scene_instances instances;
+    cd_scene_lights lights;
+    cd_scene_history history;
+    cd_capacities capacities;
+};
+
+#define CD_HEAP_ALIGNMENT sizeof(cd_geometry_record) /* every other item's size divides it */
+
+bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_error *error);
+bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_error *error);
+bool cd_scene_apply_instances(cd_scene *scene, const cd_changes *changes, cd_error *error);
+bool cd_scene_apply_poses(cd_scene *scene, const cd_changes *changes, cd_error *error);
+bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error *error);
+void cd_scene_free_materials(cd_scene *scene);
+void cd_scene_drop_shape(cd_scene *scene, cd_scene_instance *instance);
+/* Takes an instance's position and reach into the bounds. */
+void cd_scene_bound_instance(cd_scene *scene, const cd_scene_instance *instance);
+
+static inline cd_float3 cd_float3_from(cd_vec3 v) {
+    return (cd_float3){(float)v.x, (float)v.y, (float)v.z};
+}
+
+static inline cd_vec3 cd_vec3_from(cd_float3 v) {
+    return (cd_vec3){v.x, v.y, v.z};
+}
+
+/* Two floats hold 48 bits of a position. The high one passes through memory, since GCC's vectoriser otherwise takes
+ * rounding to float and back for no change. */
+static inline void cd_split_position(cd_vec3 position, cd_float3 *high, cd_float3 *low) {
+    volatile cd_float3 rounded = cd_float3_from(position);
+    *high = rounded;
+    *low = cd_float3_from(cd_vec3_subtract(position, cd_vec3_from(*high)));
+}
+
+static inline cd_box cd_box_around(cd_vec3 center, double radius) {
+    return (cd_box){{center.x - radius, center.y - radius, center.z - radius},
+                    {center.x + radius, center.y + radius, center.z + radius}};
+}
+
+/* Sets a record's centre and extent, and gives the distance of the box's farthest point from the origin. */
+double cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds);
+
+#endif

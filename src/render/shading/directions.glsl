@@ -1,0 +1,13 @@
+// Where a direction lies on an equirectangular map and on a cube.
+
+vec2 panorama_uv(vec3 unit) {
+    float across = length(unit.xz);
+    return vec2(across > 0 ? 0.5 + atan(unit.z, unit.x) / (2 * PI) : 0.5, atan(across, unit.y) / PI);
+}
+
+// `uv` runs from 0 to 1 over the face. The result lies on the cube, so it is not of unit length.
+vec3 cube_direction(uint face, vec2 uv) {
+    vec2 p = uv * 2 - 1;
+    float side = face % 2 == 0 ? 1 : -1;
+    return face < 2 ? vec3(side, -p.y, -side * p.x) : face < 4 ? vec3(p.x, side, side * p.y) : vec3(side * p.x, -p.y, side);
+}

@@ -1,0 +1,54 @@
+// From a visibility id to the point of the triangle that a pixel sees. Needs CANDIDATE_ARGUMENTS.
+#include <candela/glsl/gbuffer.glsl>
+
+struct Hit {
+    uint instance;
+    uint flags, material;
+    uvec3 corners;    // in the heap's vertices
+    mat3 basis;       // from the instance's own space to view space
+    mat2x3 edges;     // from the first corner, in its own space
+    vec3 weights;     // barycentric
+    mat2x3 gradients; // of the weights, a pixel right and a pixel down
+    vec3 face_normal; // in view space, of any length, towards the camera
+    bool back;
+};
+
+uvec3 triangle_corners(uint triangle) {
+    return uvec3(triangle, triangle >> 8, triangle >> 16) & 255u;
+}
+
+// Shears view space so that the pixel's ray is the z axis, which leaves a problem in the plane. It has no division by
+// a vertex's w, so it holds for triangles that reach behind the camera, and its derivatives are exact.
+Hit find_hit(uint id, vec2 pixel) {
+    cd_candidate candidate = candidates.at[id >> CD_TRIANGLE_BITS];
+    vec4 rows[3] = placements.at[candidate.instance].rows;
+    Hit hit;
+    hit.instance = candidate.instance;
+    hit.flags = placements.at[candidate.instance].flags;
+    hit.material = hit.flags >> CD_FLAG_BITS;
+    hit.corners = candidate.first_vertex + triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
+    hit.basis = transpose(mat3(rows[0].xyz, rows[1].xyz, rows[2].xyz));
+
+    vec3 first = Vertices(heap).at[hit.corners.x].position;
+    hit.edges = mat2x3(Vertices(heap).at[hit.corners.y].position - first, Vertices(heap).at[hit.corners.z].position - first);
+    vec3 origin = view_from_object(rows, first), a = hit.basis * hit.edges[0], b = hit.basis * hit.edges[1];
+
+    vec3 ray = ray_direction(frame.camera, pixel);
+    vec2 to_ray = view_from_pixel(frame.camera, pixel, origin.z).xy - origin.xy;
+    vec2 flat_a = a.xy - ray.xy * a.z, flat_b = b.xy - ray.xy * b.z;
+    float area = flat_a.x * flat_b.y - flat_a.y * flat_b.x;
+    mat2 solve = mat2(flat_b.y, -flat_a.y, -flat_b.x, flat_a.x) * (abs(area) > 1e-37 ? 1 / area : 0);
+    vec2 along = solve * to_ray;
+
+    // Snapping can give a sliver a pixel that lies outside it.
+    hit.weights = max(vec3(1 - along.x - along.y, along), 0);
+    hit.weights *= 1 / (hit.weights.x + hit.weights.y + hit.weights.z);
+    float z = origin.z + hit.weights.y * a.z + hit.weights.z * b.z;
+    vec2 pixel_size = (frame.camera.orthographic != 0 ? 1 : z) * frame.footprint / frame.camera.focal;
+    [[unroll]] for (int i = 0; i < 2; i++)
+        hit.gradients[i] = vec3(-solve[i].x - solve[i].y, solve[i]) * pixel_size[i];
+
+    hit.face_normal = area > 0 ? cross(b, a) : cross(a, b);
+    hit.back = (hit.flags & CD_FLAG_DOUBLE_SIDED) != 0 && (area > 0) != ((hit.flags & CD_FLAG_MIRRORED) != 0);
+    return hit;
+}

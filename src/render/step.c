@@ -1,0 +1,199 @@
+#include "render/step.h"
+
+#include "base/error.h"
+#include "render/frame.h"
+
+#include <assert.h>
+#include <string.h>
+
+typedef enum argument_kind {
+    ARGUMENT_WORD,
+    ARGUMENT_ADDRESS,
+    ARGUMENT_SAMPLED,
+    ARGUMENT_STORAGE,
+} argument_kind;
+
+typedef struct argument {
+    argument_kind kind;
+    uint64_t value; /* the word, or the resource */
+} argument;
+
+struct cd_step {
+    cd_frame_state *frame; /* only while it is declared */
+    cd_pass *pass;
+    cd_pipeline pipeline;
+    bool draws;
+    uint32_t groups[3];
+    cd_graph_buffer queues;
+    uint64_t queue_offset;
+    uint32_t argument_count;
+    argument arguments[CD_MAX_PUSH_BYTES / 4];
+};
+
+static void record(cd_commands *commands, const cd_pass *pass, void *user) {
+    const cd_step *step = user;
+    uint32_t words[2 * CD_COUNT_OF(step->arguments)] = {0}, count = 0;
+    for (uint32_t i = 0; i < step->argument_count; i++) {
+        argument given = step->arguments[i];
+        if (given.kind == ARGUMENT_ADDRESS) {
+            uint64_t address = given.value ? cd_pass_get_address(pass, (cd_graph_buffer){given.value}) : 0;
+            count += count % 2;
+            memcpy(words + count, &address, sizeof address);
+            count += 2;
+        } else if (given.kind == ARGUMENT_WORD || given.value == 0) {
+            words[count++] = (uint32_t)given.value;
+        } else {
+            cd_graph_image image = {given.value};
+            words[count++] = given.kind == ARGUMENT_SAMPLED ? cd_pass_get_sampled_index(pass, image)
+                                                            : cd_pass_get_storage_index(pass, image);
+        }
+    }
+    cd_commands_set_pipeline(commands, step->pipeline);
+    cd_commands_push(commands, words, count * 4);
+    if (!step->queues.id)
+        cd_commands_dispatch(commands, step->groups[0], step->groups[1], step->groups[2]);
+    else if (step->draws)
+        cd_commands_draw_indirect(commands, cd_pass_get_buffer(pass, step->queues), step->queue_offset);
+    else
+        cd_commands_dispatch_indirect(commands, cd_pass_get_buffer(pass, step->queues), step->queue_offset);
+}
+
+static cd_pipeline find_pipeline(cd_renderer *renderer, const char *label, cd_kernel kernel, cd_error *error) {
+    for (size_t i = 0; i < renderer->pipelines.count; i++) {
+        const cd_kernel *known = &renderer->pipelines.items[i].kernel;
+        if (known->code == kernel.code && known->fragment == kernel.fragment && known->features == kernel.features &&
+            known->variant == kernel.variant)
+            return renderer->pipelines.items[i].pipeline;
+    }
+    if (!cd_array_reserve(&renderer->pipelines, renderer->pipelines.count + 1)) {
+        cd_error_memory(error);
+        return (cd_pipeline){0};
+    }
+    uint32_t constants[] = {kernel.features, renderer->device->subgroup_size, kernel.variant};
+    cd_pipeline_desc desc = {.label = label, .constants = constants, .constant_count = CD_COUNT_OF(constants)};
+    if (kernel.fragment) {
+        desc.vertex = *kernel.code;
+        desc.fragment = *kernel.fragment;
+    } else {
+        desc.compute = *kernel.code;
+    }
+    cd_pipeline pipeline = cd_pipeline_create(renderer->gpu, &desc, error);
+    if (pipeline.id)
+        renderer->pipelines.items[renderer->pipelines.count++] = (cd_cached_pipeline){kernel, pipeline};
+    return pipeline;
+}
+
+cd_step *cd_step_add(cd_frame_state *frame, const char *label, cd_kernel kernel) {
+    cd_error error;
+    kernel.features = frame->features & (kernel.features | CD_FEATURE_CPU);
+    cd_pipeline pipeline = find_pipeline(frame->renderer, label, kernel, &error);
+    if (!pipeline.id) {
+        cd_graph_fail(frame->open.graph, &error);
+        return NULL;
+    }
+    cd_step *step = cd_graph_allocate(frame->open.graph, sizeof *step);
+    if (!step)
+        return NULL;
+    step->frame = frame;
+    step->pipeline = pipeline;
+    step->draws = kernel.fragment != NULL;
+    step->pass = cd_graph_add_pass(frame->open.graph, label, record, step);
+    if (step->draws)
+        cd_pass_set_render_area(step->pass, frame->open.width, frame->open.height);
+    return step;
+}
+
+cd_pass *cd_step_get_pass(const cd_step *step) {
+    return step ? step->pass : NULL;
+}
+
+/* True where there is a resource to declare. */
+static bool add_argument(cd_step *step, argument_kind kind, uint64_t value) {
+    if (!step)
+        return false;
+    assert(step->argument_count < CD_COUNT_OF(step->arguments));
+    step->arguments[step->argument_count++] = (argument){kind, value};
+    return value != 0;
+}
+
+void cd_step_read(cd_step *step, cd_graph_buffer buffer) {
+    if (add_argument(step, ARGUMENT_ADDRESS, buffer.id))
+        cd_pass_read_buffer(step->pass, buffer,
+                            step->draws ? CD_ACCESS_VERTEX_LOAD | CD_ACCESS_FRAGMENT_LOAD : CD_ACCESS_COMPUTE_LOAD);
+}
+
+void cd_step_write(cd_step *step, cd_graph_buffer *buffer) {
+    if (step && buffer->id)
+        *buffer = cd_pass_write_buffer(step->pass, *buffer,
+                                       step->draws ? CD_ACCESS_FRAGMENT_LOAD | CD_ACCESS_FRAGMENT_STORE
+                                                   : CD_ACCESS_COMPUTE_LOAD | CD_ACCESS_COMPUTE_STORE);
+    add_argument(step, ARGUMENT_ADDRESS, buffer->id);
+}
+
+static void sample(cd_step *step, cd_graph_image image, cd_image_range range) {
+    if (add_argument(step, ARGUMENT_SAMPLED, image.id))
+        cd_pass_read_image_range(step->pass, image, range,
+                                 step->draws ? CD_ACCESS_FRAGMENT_SAMPLE : CD_ACCESS_COMPUTE_SAMPLE);
+}
+
+void cd_step_sample(cd_step *step, cd_graph_image image) {
+    sample(step, image, (cd_image_range){0});
+}
+
+void cd_step_sample_mip(cd_step *step, cd_graph_image image, uint32_t mip) {
+    sample(step, image, (cd_image_range){.mip = mip, .mip_count = 1});
+}
+
+static void store(cd_step *step, cd_graph_image *image, uint32_t mip, uint32_t access) {
+    if (step && image->id)
+        *image = cd_pass_write_image_range(step->pass, *image, (cd_image_range){.mip = mip, .mip_count = 1}, access);
+    add_argument(step, ARGUMENT_STORAGE, image->id);
+}
+
+void cd_step_store(cd_step *step, cd_graph_image *image) {
+    store(step, image, 0, CD_ACCESS_COMPUTE_STORE);
+}
+
+void cd_step_store_mip(cd_step *step, cd_graph_image *image, uint32_t mip) {
+    store(step, image, mip, CD_ACCESS_COMPUTE_STORE);
+}
+
+void cd_step_modify(cd_step *step, cd_graph_image *image) {
+    store(step, image, 0, CD_ACCESS_COMPUTE_LOAD | CD_ACCESS_COMPUTE_STORE);
+}
+
+void cd_step_word(cd_step *step, uint32_t value) {
+    add_argument(step, ARGUMENT_WORD, value);
+}
+
+void cd_step_float(cd_step *step, float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    cd_step_word(step, bits);
+}
+
+void cd_step_run(cd_step *step, uint32_t x, uint32_t y, uint32_t z) {
+    if (step)
+        memcpy(step->groups, (uint32_t[]){x, y, z}, sizeof step->groups);
+}
+
+void cd_step_run_groups(cd_step *step, uint64_t count) {
+    cd_step_run(step, (uint32_t)CD_MIN(count, CD_QUEUE_ROW), (uint32_t)cd_divide_up(count, CD_QUEUE_ROW), 1);
+}
+
+void cd_step_run_pixels(cd_step *step) {
+    if (!step)
+        return;
+    const cd_frame_state *frame = step->frame;
+    uint32_t layers = frame->features & CD_FEATURE_CPU ? 8 : 1;
+    cd_step_run(step, (uint32_t)cd_divide_up(frame->open.width, CD_PIXEL_GROUP),
+                (uint32_t)cd_divide_up(frame->open.height, CD_PIXEL_GROUP * layers), layers);
+}
+
+void cd_step_run_queue(cd_step *step, uint32_t queue) {
+    if (!step)
+        return;
+    step->queues = step->frame->counters;
+    step->queue_offset = queue * sizeof(cd_queue) + (step->draws ? offsetof(cd_queue, vertex_count) : 0);
+    cd_pass_read_buffer(step->pass, step->queues, CD_ACCESS_INDIRECT);
+}

@@ -1,0 +1,44 @@
+/* A pass that runs one shader, written as a call: each argument declares its use to the graph and takes the next
+ * place in the push constants. A resource that is none passes as 0. */
+#ifndef CD_RENDER_STEP_H
+#define CD_RENDER_STEP_H
+
+#include <candela/graph.h>
+
+typedef struct cd_frame_state cd_frame_state;
+typedef struct cd_step cd_step;
+
+/* A shader and its specialisation. */
+typedef struct cd_kernel {
+    const cd_shader_code *code;     /* compute, or vertex */
+    const cd_shader_code *fragment; /* or NULL */
+    uint32_t features;              /* the CD_FEATUREs that it tells apart; the frame's others make no new pipeline */
+    uint32_t variant;               /* its constant 2 */
+} cd_kernel;
+
+/* NULL where the frame has failed; the other functions then do nothing. */
+cd_step *cd_step_add(cd_frame_state *frame, const char *label, cd_kernel kernel);
+cd_pass *cd_step_get_pass(const cd_step *step);
+
+void cd_step_read(cd_step *step, cd_graph_buffer buffer);
+/* The shader may read it too. Leaves the new version in `buffer`. */
+void cd_step_write(cd_step *step, cd_graph_buffer *buffer);
+void cd_step_sample(cd_step *step, cd_graph_image image);
+void cd_step_sample_mip(cd_step *step, cd_graph_image image, uint32_t mip);
+void cd_step_store(cd_step *step, cd_graph_image *image);
+void cd_step_store_mip(cd_step *step, cd_graph_image *image, uint32_t mip);
+/* Loads and stores. */
+void cd_step_modify(cd_step *step, cd_graph_image *image);
+void cd_step_word(cd_step *step, uint32_t value);
+void cd_step_float(cd_step *step, float value);
+
+/* Each step has one of these. */
+void cd_step_run(cd_step *step, uint32_t x, uint32_t y, uint32_t z);
+/* Folded into rows: see GROUP_INDEX. */
+void cd_step_run_groups(cd_step *step, uint64_t count);
+/* See THREAD_PIXEL. */
+void cd_step_run_pixels(cd_step *step);
+/* A group, or a drawn instance, for each item of a queue of the frame's counters. Name it before writing those. */
+void cd_step_run_queue(cd_step *step, uint32_t queue);
+
+#endif

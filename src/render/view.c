@@ -1,0 +1,102 @@
+/* From a cd_view to the camera that shaders read. */
+#include "render/frame.h"
+
+#include <math.h>
+
+static cd_vec3 forward_of(const cd_view *view) {
+    return cd_vec3_scale(cd_matrix_get_column(&view->pose, 2), -1);
+}
+
+void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *farthest) {
+    *nearest = *farthest = 0;
+    if (cd_box_is_empty(box))
+        return;
+    cd_vec3 forward = forward_of(view), center = cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
+    double middle = cd_vec3_dot(forward, cd_vec3_subtract(center, cd_matrix_get_column(&view->pose, 3)));
+    double reach =
+        cd_vec3_dot((cd_vec3){fabs(forward.x), fabs(forward.y), fabs(forward.z)}, cd_vec3_subtract(box.max, center));
+    *nearest = middle - reach;
+    *farthest = middle + reach;
+}
+
+/* The planes that it chooses are powers of two, so that loose bounds change no bit of a perspective picture. A float's
+ * exponent gives reversed depth the same relative precision at any distance, so the near plane can be very close. */
+cd_view cd_view_fit(cd_view view, cd_box bounds) {
+    double nearest, farthest;
+    cd_view_measure(&view, bounds, &nearest, &farthest);
+    farthest = fmax(farthest, view.near_plane);
+    double beyond = farthest > 0 ? exp2(ceil(log2(farthest * 1.001))) : 1;
+    if (view.orthographic)
+        view.far_plane = view.far_plane > 0 ? fmin(view.far_plane, beyond) : beyond;
+    else if (view.near_plane == 0)
+        view.near_plane = ldexp(beyond, -30);
+    return view;
+}
+
+/* Hammersley points, wrapped round so that point 0 is the pixel's centre. */
+static cd_float2 sample_offset(uint32_t index, uint32_t count) {
+    float x = (float)index / (float)count, y = 0, bit = 0.5F;
+    for (; index > 0; index /= 2, bit /= 2)
+        y += index % 2 ? bit : 0;
+    return (cd_float2){x < 0.5F ? x : x - 1, y < 0.5F ? y : y - 1};
+}
+
+cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
+    if (sample == sample_count - 1)
+        return view;
+    cd_float2 offset = sample_offset(sample + 1, sample_count);
+    double x = 0, y = 0;
+    for (uint32_t i = 1; i < sample_count; i++) {
+        cd_float2 other = sample_offset(i, sample_count);
+        x += other.x;
+        y += other.y;
+    }
+    view.cx -= offset.x - x / (sample_count - 1);
+    view.cy -= offset.y - y / (sample_count - 1);
+    return view;
+}
+
+static cd_camera_record camera_record(const cd_view *view) {
+    double near = view->near_plane, far = view->far_plane;
+    cd_camera_record camera = {
+        .right = cd_float3_from(cd_matrix_get_column(&view->pose, 0)),
+        .down = cd_float3_from(cd_vec3_scale(cd_matrix_get_column(&view->pose, 1), -1)),
+        .forward = cd_float3_from(forward_of(view)),
+        .focal = {(float)view->fx, (float)view->fy},
+        .center = {(float)view->cx, (float)view->cy},
+        .depth_scale = view->orthographic ? (float)(-1 / (far - near)) : 0,
+        .depth_offset = (float)(view->orthographic ? far / (far - near) : near),
+        .far_depth = view->orthographic || far == 0 ? 0 : (float)(near / far),
+        .orthographic = view->orthographic,
+    };
+    cd_split_position(cd_matrix_get_column(&view->pose, 3), &camera.eye_high, &camera.eye_low);
+    return camera;
+}
+
+/* As clip_from_view in camera.glsl, of a vector in world axes from that camera's eye. */
+static cd_float4 clip_from_world(const cd_camera_record *camera, cd_vec3 v, double is_point) {
+    double x = cd_vec3_dot(cd_vec3_from(camera->right), v), y = cd_vec3_dot(cd_vec3_from(camera->down), v);
+    double z = cd_vec3_dot(cd_vec3_from(camera->forward), v), w = camera->orthographic ? is_point : z;
+    return (cd_float4){(float)(camera->focal.x * x + camera->center.x * w),
+                       (float)(camera->focal.y * y + camera->center.y * w),
+                       (float)(camera->depth_scale * z + camera->depth_offset * is_point), (float)w};
+}
+
+void cd_frame_set_cameras(cd_frame_state *frame) {
+    cd_constants *values = frame->values;
+    const cd_scene_history *history = &frame->scene->history;
+    const cd_view *view = &frame->open.view;
+    bool same_size = history->width == frame->open.width && history->height == frame->open.height;
+    values->camera = camera_record(view);
+    values->previous = camera_record(same_size ? &history->picture_view : view);
+    values->has_history = frame->occlusion && history->has_pyramid;
+    if (!values->has_history)
+        return;
+    cd_camera_record then = camera_record(&history->pyramid_view);
+    cd_vec3 moved =
+        cd_vec3_subtract(cd_matrix_get_column(&view->pose, 3), cd_matrix_get_column(&history->pyramid_view.pose, 3));
+    values->history[0] = clip_from_world(&then, cd_vec3_from(values->camera.right), 0);
+    values->history[1] = clip_from_world(&then, cd_vec3_from(values->camera.down), 0);
+    values->history[2] = clip_from_world(&then, cd_vec3_from(values->camera.forward), 0);
+    values->history[3] = clip_from_world(&then, moved, 1);
+}
