@@ -10,7 +10,8 @@
 #define ROUNDS 3
 
 static void describe(const char *path, const cd_model_data *model, double seconds) {
-    size_t triangles = 0, vertices = 0, clusters = 0, cones = 0;
+    size_t triangles = 0, vertices = 0, clusters = 0;
+    double culled = 0; /* clusters that face away from a far eye, on average over all directions */
     for (size_t i = 0; i < model->meshes.count; i++) {
         for (uint32_t j = 0; j < model->meshes.items[i].primitive_count; j++) {
             const cd_geometry *geometry = model->meshes.items[i].primitives[j].geometry;
@@ -18,13 +19,14 @@ static void describe(const char *path, const cd_model_data *model, double second
             vertices += geometry->vertex_count;
             clusters += geometry->cluster_count;
             for (uint32_t k = 0; k < geometry->cluster_count; k++)
-                cones += geometry->clusters[k].cone_cutoff < 1;
+                culled += (1 - geometry->clusters[k].cone_cutoff) / 2;
         }
     }
     double divisor = clusters ? (double)clusters : 1;
-    printf("%s: %.1f ms, %zu nodes, %zu triangles; a cluster has %.1f triangles and %.1f vertices, %.0f%% a cone\n",
+    printf("%s: %.1f ms, %zu nodes, %zu triangles; a cluster has %.1f triangles and %.1f vertices, and cones cull "
+           "%.1f%%\n",
            path, 1000 * seconds, model->nodes.count, triangles, (double)triangles / divisor, (double)vertices / divisor,
-           100 * (double)cones / divisor);
+           100 * culled / divisor);
     for (size_t i = 0; i < model->warnings.count; i++)
         printf("  warning: %s\n", model->warnings.items[i]);
 }

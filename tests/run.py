@@ -104,7 +104,8 @@ def run(suite: Suite, environment: dict[str, str]) -> tuple[Counts, str]:
         ending = "It ran no test."
     if ending and not failed:  # such as a leak that a sanitizer finds at exit
         passed, failed = max(passed - 1, 0), 1
-    line = f"{'FAIL' if failed else 'ok':4} {suite.name}: {passed} of {passed + failed} in {time.monotonic() - start:.1f} s"
+    seconds = time.monotonic() - start
+    line = f"{'FAIL' if failed else 'ok':4} {suite.name}: {passed} of {passed + failed} in {seconds:.1f} s"
     return (passed, failed), f"{line}\n{output}{ending}\n" if failed else line
 
 

@@ -69,8 +69,8 @@ typedef struct painting {
 } painting;
 
 static cd_color studio_radiance(const painting *studio, cd_float3 direction) {
-    float floor = 0.26f + 0.12f * smooth_step(-0.2f, 1, direction.z); /* brighter where the lights spill */
-    float wall = 0.42f - 0.12f * smooth_step(0.2f, 1, direction.y);
+    float floor = 0.17f + 0.16f * smooth_step(-0.2f, 1, direction.z); /* brighter where the lights spill */
+    float wall = 0.33f - 0.13f * smooth_step(0.2f, 1, direction.y);
     float radiance = blend(floor, wall, smooth_step(-0.75f, 0.25f, direction.y));
     for (size_t i = 0; i < CD_COUNT_OF(studio->boxes); i++)
         radiance += softbox_radiance(&studio->boxes[i], direction);
@@ -119,6 +119,7 @@ static cd_color sky_radiance(const painting *sky, cd_float3 direction) {
     const cd_color zenith = {0.075f, 0.19f, 0.52f}, low_sky = {0.27f, 0.47f, 0.80f}, sunlight = {1, 0.80f, 0.56f};
     const cd_color cool_haze = {0.70f, 0.72f, 0.78f}, warm_haze = {1.15f, 0.88f, 0.60f},
                    ground = {0.21f, 0.185f, 0.155f};
+    const cd_color aureole = {1.5f, 1.3f, 0.92f};
     const float sun_radius = 1.2f * DEGREES, sun_irradiance = 3.2f; /* wide enough to cover a few dozen texels */
 
     float cosine = dot(direction, sky->sun);
@@ -129,8 +130,8 @@ static cd_color sky_radiance(const painting *sky, cd_float3 direction) {
     float angle = sqrtf(CD_MAX(2 - 2 * cosine, 0)); /* the chord, which is as good near the sun */
     float glow = 0.55f * expf(-3.2f * angle) + 1.6f * expf(-16 * angle);
     cd_color color = blend_colors(zenith, low_sky, expf(-3 * direction.y));
-    color = add_scaled(blend_colors(color, haze, expf(-8 * direction.y)), sunlight,
-                       glow * smooth_step(-0.0f, 0.2f, direction.y));
+    color = blend_colors(color, haze, expf(-8 * direction.y));
+    color = blend_colors(color, aureole, (1 - expf(-glow)) * smooth_step(0, 0.2f, direction.y));
     color = blend_colors(color, add_clouds(color, direction, sky->sun, glow), smooth_step(0.05f, 0.3f, angle));
     float disc = smooth_step(1.25f * sun_radius, 0.75f * sun_radius, angle);
     return add_scaled(color, sunlight, disc * sun_irradiance / ((float)CD_PI * sun_radius * sun_radius));
@@ -157,7 +158,7 @@ static cd_pixels *paint(cd_color (*radiance)(const painting *, cd_float3), cd_jo
     painting work = {
         .radiance = radiance,
         .pixels = pixels->data,
-        .boxes = {place_softbox(-38, 30, 0.40f, 0.32f, 6.5f), /* key */
+        .boxes = {place_softbox(-38, 30, 0.40f, 0.32f, 6.2f), /* key */
                   place_softbox(62, 10, 0.32f, 0.45f, 2.0f),  /* fill */
                   place_softbox(112, 38, 0.12f, 0.36f, 7.0f), /* rim */
                   place_softbox(0, 82, 0.50f, 0.26f, 2.8f)},  /* top */

@@ -49,7 +49,7 @@ static bool check_triangles(const cd_geometry_source *source, cd_box *bounds, cd
         for (int axis = 0; axis < 3; axis++) {
             float value = source->positions[3 * (size_t)vertex + axis];
             if (!(fabsf(value) <= FARTHEST))
-                return cd_fail(error, CD_ERROR_FORMAT, "the position of vertex %u is %s", vertex,
+                return cd_fail(error, CD_ERROR_FORMAT, "triangle %u has a vertex position that is %s", corner / 3,
                                isfinite(value) ? "farther out than 1e18" : "not finite (NaN or infinite)");
             low[axis] = CD_MIN(low[axis], value);
             high[axis] = CD_MAX(high[axis], value);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define PIECE_TRIANGLES 16384 /* its working set stays in cache, and only its last cluster is left unfilled */
+#define FINE_TRIANGLES 262144 /* from here up, the quicker method gives cones as narrow */
 
 typedef struct centroid {
     float at[3];
@@ -100,8 +101,9 @@ static void cluster_piece(const cutting *cut, size_t part) {
         for (size_t i = 0; i < count; i++)
             memcpy(&indices[3 * i], &surface->indices[3 * (cut->centroids ? cut->centroids[first + i].triangle : i)],
                    12);
+        bool even = surface->triangle_count >= FINE_TRIANGLES && surface->vertex_count < 0.6 * surface->triangle_count;
         size_t made = cd_meshlets_build(piece->meshlets, vertices, piece->corners, indices, 3 * count,
-                                        surface->positions, surface->vertex_count);
+                                        surface->positions, surface->vertex_count, even);
         for (size_t i = 0; i < made; i++) {
             piece->vertex_count += piece->meshlets[i].vertex_count;
             piece->triangle_count += piece->meshlets[i].triangle_count;

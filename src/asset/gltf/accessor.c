@@ -217,3 +217,17 @@ const float *cd_accessor_view_floats(const cd_accessor *accessor) {
 const uint32_t *cd_accessor_view_integers(const cd_accessor *accessor) {
     return view_as(accessor, UNSIGNED_INT);
 }
+
+const cd_accessor *cd_accessor_pick(const cd_accessor *accessor, const uint32_t *picks, uint32_t count,
+                                    cd_arena *arena) {
+    size_t size = element_size(accessor);
+    cd_accessor *picked = cd_arena_allocate(arena, 1, sizeof *picked);
+    uint8_t *data = cd_arena_allocate(arena, count, size);
+    if (!picked || !data)
+        return NULL;
+    for (size_t i = 0; accessor->data && i < count; i++)
+        memcpy(data + i * size, accessor->data + picks[i] * accessor->stride, size);
+    *picked =
+        (cd_accessor){accessor->index, count, accessor->width, accessor->component, accessor->normalized, data, size};
+    return picked;
+}

@@ -38,7 +38,7 @@ static bool split_glb(cd_gltf *gltf, const cd_bytes *content, cd_span *text) {
     return text->data || cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is a GLB with no JSON chunk");
 }
 
-/* Drops a byte-order mark, leading space, and the zeros with which some writers pad a chunk. */
+/* Drops a byte-order mark, and the zeros with which some writers pad a chunk. */
 static cd_span trim(cd_span text) {
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0)
         text = (cd_span){text.data + 3, text.size - 3};
@@ -65,9 +65,10 @@ bool cd_gltf_parse(cd_gltf *gltf, const cd_bytes *content) {
                       : cd_gltf_fail(gltf, CD_ERROR_FORMAT,
                                      "is not glTF: it begins with neither a GLB header nor a JSON object");
     json_error_t fault;
-    gltf->root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
-    if (gltf->root)
+    if (cd_document_parse(&gltf->document, (const char *)text.data, text.size, gltf->options->jobs, &fault)) {
+        gltf->root = gltf->document.root;
         return true;
+    }
     if (json_error_code(&fault) == json_error_out_of_memory)
         return cd_gltf_fail_memory(gltf);
     return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "%s at line %d, column %d: %s",
@@ -209,30 +210,41 @@ static bool read_buffer(cd_gltf *gltf, uint32_t index, cd_span *span) {
     return true;
 }
 
+/* Sets the view's bytes the first time. */
+static bool read_view(cd_gltf *gltf, uint32_t index, size_t *stride) {
+    const json_t *view = cd_gltf_enter(gltf, json_object_get(gltf->root, "bufferViews"), "buffer view", index);
+    *stride = cd_gltf_size(gltf, view, "byteStride", 0);
+    if (*stride > UINT16_MAX)
+        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a stride of %zu bytes", *stride);
+    if (gltf->views[index].data)
+        return !gltf->failed;
+    const json_t *compressed = cd_gltf_extension(gltf, view, "EXT_meshopt_compression");
+    if (!compressed)
+        compressed = cd_gltf_extension(gltf, view, "KHR_meshopt_compression");
+    const json_t *place = compressed ? compressed : view;
+    cd_gltf_require(gltf, place, "buffer");
+    cd_gltf_require(gltf, place, "byteLength");
+    uint32_t buffer = cd_gltf_index(gltf, json_object_get(place, "buffer"), "buffer", gltf->buffers.count);
+    size_t offset = cd_gltf_size(gltf, place, "byteOffset", 0), length = cd_gltf_size(gltf, place, "byteLength", 0);
+    cd_span whole = {0};
+    if (gltf->failed || !read_buffer(gltf, buffer, &whole))
+        return false;
+    cd_gltf_set_subject(gltf, "buffer view %u", index);
+    if (offset + length > whole.size)
+        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "reaches %zu bytes past the end of buffer %u",
+                            offset + length - whole.size, buffer);
+    gltf->views[index] = (cd_span){whole.data + offset, length};
+    return !compressed || cd_gltf_decompress(gltf, compressed, &gltf->views[index]);
+}
+
 bool cd_gltf_view(cd_gltf *gltf, const json_t *reference, cd_span *span, size_t *stride) {
-    const json_t *views = json_object_get(gltf->root, "bufferViews");
-    uint32_t index = cd_gltf_index(gltf, reference, "buffer view", json_array_size(views));
+    uint32_t index = cd_gltf_index(gltf, reference, "buffer view", cd_gltf_count(gltf, "bufferViews"));
     if (index == CD_NONE)
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "lacks the field \"bufferView\"");
     char subject[sizeof gltf->subject];
     memcpy(subject, gltf->subject, sizeof subject);
-
-    const json_t *view = cd_gltf_enter(gltf, views, "buffer view", index);
-    cd_gltf_require(gltf, view, "buffer");
-    cd_gltf_require(gltf, view, "byteLength");
-    uint32_t buffer = cd_gltf_index(gltf, json_object_get(view, "buffer"), "buffer", gltf->buffers.count);
-    size_t offset = cd_gltf_size(gltf, view, "byteOffset", 0), length = cd_gltf_size(gltf, view, "byteLength", 0);
-    *stride = cd_gltf_size(gltf, view, "byteStride", 0);
-    if (*stride > UINT16_MAX)
-        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a stride of %zu bytes", *stride);
-    if (gltf->failed || !read_buffer(gltf, buffer, span))
-        return false;
-    if (offset + length > span->size) {
-        cd_gltf_set_subject(gltf, "buffer view %u", index);
-        return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "reaches %zu bytes past the end of buffer %u",
-                            offset + length - span->size, buffer);
-    }
-    *span = (cd_span){span->data + offset, length};
+    bool ok = read_view(gltf, index, stride);
     memcpy(gltf->subject, subject, sizeof subject);
-    return true;
+    *span = gltf->views[index];
+    return ok;
 }

@@ -15,10 +15,12 @@ static support find_support(const char *name) {
         const char *name;
         support support;
     } extensions[] = {
+        {"EXT_meshopt_compression", FULL},
         {"KHR_lights_punctual", FULL},
         {"KHR_materials_emissive_strength", FULL},
         {"KHR_materials_unlit", FULL},
         {"KHR_mesh_quantization", FULL},
+        {"KHR_meshopt_compression", FULL},
         {"KHR_texture_transform", FULL},
         /* These change no picture. */
         {"KHR_materials_variants", FULL}, /* the default variant is shown */
@@ -29,10 +31,8 @@ static support find_support(const char *name) {
         {"EXT_texture_webp", FULL},
         {"KHR_texture_basisu", FULL},
         {"MSFT_texture_dds", FULL},
-        /* Unless they are required, the file also holds the data uncompressed. */
-        {"EXT_meshopt_compression", HARMLESS},
+        /* Unless it is required, the file also holds the data uncompressed. */
         {"KHR_draco_mesh_compression", HARMLESS},
-        {"KHR_meshopt_compression", HARMLESS},
         {"KHR_materials_anisotropy", PARTIAL},
         {"KHR_materials_clearcoat", PARTIAL},
         {"KHR_materials_diffuse_transmission", PARTIAL},
@@ -88,8 +88,9 @@ static bool check_document(cd_gltf *gltf) {
 
 static bool make_tables(cd_gltf *gltf) {
     gltf->accessors = cd_gltf_borrow(gltf, cd_gltf_count(gltf, "accessors"), sizeof(cd_accessor *));
+    gltf->views = cd_gltf_borrow(gltf, cd_gltf_count(gltf, "bufferViews"), sizeof *gltf->views);
     gltf->recipes = json_object();
-    return (gltf->accessors && gltf->recipes && cd_array_resize(&gltf->buffers, cd_gltf_count(gltf, "buffers"))) ||
+    return (!gltf->failed && gltf->recipes && cd_array_resize(&gltf->buffers, cd_gltf_count(gltf, "buffers"))) ||
            cd_gltf_fail_memory(gltf);
 }
 
@@ -111,7 +112,7 @@ bool cd_gltf_read(cd_model_data *model, const char *path, const cd_bytes *conten
     free(gltf.tasks.items);
     free(gltf.uses.items);
     json_decref(gltf.recipes);
-    json_decref(gltf.root);
+    cd_document_free(&gltf.document, options->jobs);
     cd_arena_free(&gltf.scratch);
     return ok;
 }

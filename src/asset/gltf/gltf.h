@@ -5,9 +5,8 @@
 #ifndef CD_ASSET_GLTF_H
 #define CD_ASSET_GLTF_H
 
+#include "asset/gltf/document.h"
 #include "asset/reader.h"
-
-#include <jansson.h>
 
 typedef struct cd_span {
     const uint8_t *data;
@@ -40,6 +39,12 @@ typedef enum cd_attribute {
 } cd_attribute;
 
 #define CD_MORPHED_ATTRIBUTES (CD_ATTRIBUTE_TANGENT + 1)
+
+enum {
+    CD_MODE_TRIANGLES = 4,
+    CD_MODE_STRIP,
+    CD_MODE_FAN
+};
 
 /* All that decides a geometry. It has no padding, and its bytes are the key by which primitives share one. */
 typedef struct cd_recipe {
@@ -81,12 +86,14 @@ typedef struct cd_gltf {
     bool failed;
     char subject[96]; /* what is being read, such as "accessor 3": faults begin with it */
 
-    json_t *root;
+    cd_document document;
+    const json_t *root;
     cd_span binary; /* a GLB's second chunk */
     cd_arena scratch;
     CD_ARRAY(cd_bytes) buffers; /* each is read when first needed */
     size_t buffer_bytes;        /* of those read so far */
     cd_accessor **accessors;    /* likewise */
+    cd_span *views;             /* likewise */
     cd_gltf_material *materials;
     uint32_t *node_numbers; /* in the model, for each node of the file, or CD_NONE */
     json_t *recipes;        /* a hash table from recipes to tasks */
@@ -136,6 +143,11 @@ bool cd_gltf_fetch(const char *path, const char *uri, cd_bytes *bytes, cd_error 
 /* The bytes of the buffer view that `reference` numbers. `stride` is 0 where it states none. */
 bool cd_gltf_view(cd_gltf *gltf, const json_t *reference, cd_span *span, size_t *stride);
 
+/* compression.c */
+
+/* Replaces the compressed bytes of a view by what they stand for. */
+bool cd_gltf_decompress(cd_gltf *gltf, const json_t *extension, cd_span *span);
+
 /* accessor.c */
 
 /* The accessor that `reference` numbers, which must have from `narrowest` to `widest` components. NULL where there is
@@ -149,6 +161,11 @@ void cd_accessor_read_integers(const cd_accessor *accessor, uint32_t *out, size_
 /* The accessor's own bytes where they are packed, aligned floats or 32-bit integers; else NULL. */
 const float *cd_accessor_view_floats(const cd_accessor *accessor);
 const uint32_t *cd_accessor_view_integers(const cd_accessor *accessor);
+
+/* The elements that `picks` number, packed in `arena`, from an accessor that is not sparse. NULL where memory runs out.
+ */
+const cd_accessor *cd_accessor_pick(const cd_accessor *accessor, const uint32_t *picks, uint32_t count,
+                                    cd_arena *arena);
 
 /* The stages, in their order. */
 
@@ -164,6 +181,10 @@ bool cd_gltf_plan_images(cd_gltf *gltf);
 bool cd_gltf_run_tasks(cd_gltf *gltf);
 bool cd_gltf_check_joints(cd_gltf *gltf);
 
+/* recipe.c */
+
+size_t cd_recipe_get_size(size_t joint_sets, size_t morph_count);
+size_t cd_recipe_count_triangles(const cd_recipe *recipe);
 /* Any thread may call it. */
 cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, cd_error *error);
 

@@ -5,12 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TRIANGLES = 4,
-    TRIANGLE_STRIP,
-    TRIANGLE_FAN
-};
-
 #define MOST_DEFORMING_VALUES (1u << 27) /* vertices times targets or joint sets: targets can share their data */
 
 static const struct {
@@ -20,15 +14,6 @@ static const struct {
     {"POSITION", 3, 3},  {"NORMAL", 3, 3},    {"TANGENT", 4, 4},
     {"TEXCOORD_", 2, 2}, {"TEXCOORD_", 2, 2}, {"COLOR_0", 3, 4},
 };
-
-static size_t recipe_size(size_t joint_sets, size_t morph_count) {
-    return sizeof(cd_recipe) + (2 * joint_sets + CD_MORPHED_ATTRIBUTES * morph_count) * sizeof(cd_accessor *);
-}
-
-static size_t count_triangles(const cd_recipe *recipe) {
-    size_t corners = (recipe->indices ? recipe->indices : recipe->attributes[CD_ATTRIBUTE_POSITION])->count;
-    return recipe->mode == TRIANGLES ? corners / 3 : CD_MAX(corners, 2) - 2;
-}
 
 static const cd_accessor *read_attribute(cd_gltf *gltf, const json_t *attributes, const char *name, uint32_t narrowest,
                                          uint32_t widest, const cd_accessor *positions) {
@@ -74,10 +59,10 @@ static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, uint32_t m
     if (!positions && !gltf->failed)
         cd_gltf_warn(gltf, "%s has no POSITION, and is left out", gltf->subject);
     uint32_t joint_sets = count_joint_sets(attributes);
-    cd_recipe *recipe = positions ? cd_gltf_borrow(gltf, 1, recipe_size(joint_sets, morph_count)) : NULL;
+    cd_recipe *recipe = positions ? cd_gltf_borrow(gltf, 1, cd_recipe_get_size(joint_sets, morph_count)) : NULL;
     if (!recipe)
         return NULL;
-    recipe->mode = (uint32_t)cd_gltf_size(gltf, primitive, "mode", TRIANGLES);
+    recipe->mode = (uint32_t)cd_gltf_size(gltf, primitive, "mode", CD_MODE_TRIANGLES);
     recipe->joint_sets = joint_sets;
     recipe->morph_count = morph_count;
     for (int kind = 0; kind < CD_ATTRIBUTE_COUNT; kind++) {
@@ -96,13 +81,13 @@ static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, uint32_t m
     if (recipe->indices && !cd_accessor_is_unsigned(recipe->indices))
         cd_gltf_fail(gltf, CD_ERROR_FORMAT, "takes its indices from accessor %u, which does not hold unsigned integers",
                      recipe->indices->index);
-    if (!gltf->failed && count_triangles(recipe) > CD_GEOMETRY_MAX_TRIANGLES)
+    if (!gltf->failed && cd_recipe_count_triangles(recipe) > CD_GEOMETRY_MAX_TRIANGLES)
         cd_gltf_fail(gltf, CD_ERROR_LIMIT, "has more than %u triangles", CD_GEOMETRY_MAX_TRIANGLES);
 
     const cd_model_material *look = &gltf->model->materials.items[material];
     bool mapped = look->images[CD_MAP_NORMAL] != CD_NONE && !look->desc.unlit;
     recipe->tangent_uv_set = mapped ? look->desc.maps[CD_MAP_NORMAL].uv_set : CD_NONE;
-    return !gltf->failed && count_triangles(recipe) > 0 ? recipe : NULL;
+    return !gltf->failed && cd_recipe_count_triangles(recipe) > 0 ? recipe : NULL;
 }
 
 /* Measured, since the min and max that a file states are often wrong. */
@@ -135,7 +120,7 @@ static cd_box measure_positions(cd_gltf *gltf, uint32_t index) {
 /* Finds or adds the task that builds the recipe. */
 static bool plan_geometry(cd_gltf *gltf, cd_gltf_task task, cd_model_primitive *primitive) {
     const char *key = (const char *)task.recipe;
-    size_t key_size = recipe_size(task.recipe->joint_sets, task.recipe->morph_count);
+    size_t key_size = cd_recipe_get_size(task.recipe->joint_sets, task.recipe->morph_count);
     const json_t *known = json_object_getn(gltf->recipes, key, key_size);
     size_t index = known ? (size_t)json_integer_value(known) : gltf->tasks.count;
     if (!known && (json_object_setn_new_nocheck(gltf->recipes, key, key_size, json_integer((json_int_t)index)) != 0 ||
@@ -148,12 +133,12 @@ static bool plan_geometry(cd_gltf *gltf, cd_gltf_task task, cd_model_primitive *
 static bool is_triangles(cd_gltf *gltf, const json_t *primitive) {
     if (!json_is_object(primitive))
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is not a JSON object");
-    size_t mode = cd_gltf_size(gltf, primitive, "mode", TRIANGLES);
-    if (mode > TRIANGLE_FAN)
+    size_t mode = cd_gltf_size(gltf, primitive, "mode", CD_MODE_TRIANGLES);
+    if (mode > CD_MODE_FAN)
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has the unknown mode %zu", mode);
-    if (mode < TRIANGLES)
+    if (mode < CD_MODE_TRIANGLES)
         cd_gltf_warn(gltf, "%s is left out: points and lines are not drawn", gltf->subject);
-    return mode >= TRIANGLES && cd_gltf_require(gltf, primitive, "attributes");
+    return mode >= CD_MODE_TRIANGLES && cd_gltf_require(gltf, primitive, "attributes");
 }
 
 static uint32_t use_material(cd_gltf *gltf, const json_t *primitive) {
@@ -196,7 +181,7 @@ bool cd_gltf_use_mesh(cd_gltf *gltf, uint32_t index) {
             continue;
         bounds = cd_box_merge(bounds, measure_positions(gltf, recipe->attributes[CD_ATTRIBUTE_POSITION]->index));
         skinned |= recipe->joint_sets > 0;
-        tasks[mesh->primitive_count] = (cd_gltf_task){recipe, index, i, .cost = 16 * count_triangles(recipe)};
+        tasks[mesh->primitive_count] = (cd_gltf_task){recipe, index, i, .cost = 16 * cd_recipe_count_triangles(recipe)};
         mesh->primitives[mesh->primitive_count++].material = material;
     }
     for (uint32_t i = 0; i < mesh->primitive_count && !gltf->failed; i++) {
@@ -204,121 +189,4 @@ bool cd_gltf_use_mesh(cd_gltf *gltf, uint32_t index) {
         plan_geometry(gltf, tasks[i], &mesh->primitives[i]);
     }
     return !gltf->failed;
-}
-
-/* The rest runs on any thread. Its arrays are in `arena`, which is `exhausted` once memory has run out. */
-typedef struct unpacking {
-    cd_arena arena;
-    bool exhausted;
-} unpacking;
-
-static void *take(unpacking *work, size_t count, size_t size) {
-    void *memory = cd_arena_allocate(&work->arena, count, size);
-    work->exhausted |= !memory;
-    return memory;
-}
-
-/* A missing fourth component is 1. */
-static const float *unpack_floats(unpacking *work, const cd_accessor *accessor, uint32_t width) {
-    if (!accessor)
-        return NULL;
-    if (accessor->width == width && cd_accessor_view_floats(accessor))
-        return cd_accessor_view_floats(accessor);
-    float *values = take(work, accessor->count, width * sizeof *values);
-    if (!values)
-        return NULL;
-    cd_accessor_read_floats(accessor, values, width);
-    for (size_t i = 0; accessor->width < width && i < accessor->count; i++)
-        values[i * width + width - 1] = 1;
-    return values;
-}
-
-static const uint32_t *unpack_indices(unpacking *work, const cd_accessor *accessor) {
-    if (!accessor)
-        return NULL;
-    if (cd_accessor_view_integers(accessor))
-        return cd_accessor_view_integers(accessor);
-    uint32_t *indices = take(work, accessor->count, sizeof *indices);
-    if (indices)
-        cd_accessor_read_integers(accessor, indices, 1);
-    return indices;
-}
-
-static const uint32_t *list_triangles(unpacking *work, uint32_t mode, const uint32_t *indices, uint32_t count) {
-    uint32_t *list = take(work, count, 3 * sizeof *list);
-    for (uint32_t i = 0; list && i < count; i++) {
-        const uint32_t strip[] = {i, i + 1 + i % 2, i + 2 - i % 2}, fan[] = {i + 1, i + 2, 0};
-        for (int corner = 0; corner < 3; corner++) {
-            uint32_t at = mode == TRIANGLE_STRIP ? strip[corner] : fan[corner];
-            list[3 * i + corner] = indices ? indices[at] : at;
-        }
-    }
-    return list;
-}
-
-static void unpack_joints(unpacking *work, const cd_recipe *recipe, cd_geometry_source *source) {
-    size_t stride = 4 * (size_t)recipe->joint_sets, count = stride * source->vertex_count;
-    uint16_t *joints = take(work, count, sizeof *joints);
-    float *numbers = take(work, count, sizeof *numbers), *weights = take(work, count, sizeof *weights);
-    if (!joints || !numbers || !weights)
-        return;
-    for (size_t set = 0; set < recipe->joint_sets; set++) {
-        cd_accessor_read_floats(recipe->more[2 * set], numbers + 4 * set, stride);
-        cd_accessor_read_floats(recipe->more[2 * set + 1], weights + 4 * set, stride);
-    }
-    for (size_t i = 0; i < count; i++) /* one out of range is found when the skin is checked */
-        joints[i] = numbers[i] >= 0 && numbers[i] < UINT16_MAX ? (uint16_t)numbers[i] : UINT16_MAX;
-    source->joints = joints;
-    source->weights = weights;
-}
-
-/* NULL where no target moves the attribute. */
-static const float *unpack_morphs(unpacking *work, const cd_recipe *recipe, cd_attribute kind, size_t vertex_count) {
-    const cd_accessor *const *targets = &recipe->more[2 * recipe->joint_sets];
-    float *offsets = NULL;
-    for (size_t target = 0; target < recipe->morph_count; target++) {
-        const cd_accessor *accessor = targets[CD_MORPHED_ATTRIBUTES * target + kind];
-        if (accessor && !offsets)
-            offsets = take(work, recipe->morph_count * vertex_count, 3 * sizeof *offsets);
-        if (accessor && offsets)
-            cd_accessor_read_floats(accessor, &offsets[3 * target * vertex_count], 3);
-    }
-    return offsets;
-}
-
-cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, cd_error *error) {
-    unpacking work = {0};
-    const cd_accessor *const *attributes = recipe->attributes;
-    uint32_t vertex_count = attributes[CD_ATTRIBUTE_POSITION]->count;
-    cd_geometry_source source = {
-        .vertex_count = vertex_count,
-        .triangle_count = (uint32_t)count_triangles(recipe),
-        .center = &recipe->center,
-        .needs_tangents = recipe->tangent_uv_set != CD_NONE,
-        .tangent_uv_set = recipe->tangent_uv_set == 1,
-        .joint_sets = recipe->joint_sets,
-        .morph_count = recipe->morph_count,
-    };
-    source.indices = unpack_indices(&work, recipe->indices);
-    if (recipe->mode != TRIANGLES)
-        source.indices = list_triangles(&work, recipe->mode, source.indices, source.triangle_count);
-    source.positions = unpack_floats(&work, attributes[CD_ATTRIBUTE_POSITION], 3);
-    source.normals = unpack_floats(&work, attributes[CD_ATTRIBUTE_NORMAL], 3);
-    source.tangents = unpack_floats(&work, attributes[CD_ATTRIBUTE_TANGENT], 4);
-    source.uvs[0] = unpack_floats(&work, attributes[CD_ATTRIBUTE_UV0], 2);
-    source.uvs[1] = unpack_floats(&work, attributes[CD_ATTRIBUTE_UV1], 2);
-    source.colors = unpack_floats(&work, attributes[CD_ATTRIBUTE_COLOR], 4);
-    if (recipe->joint_sets > 0)
-        unpack_joints(&work, recipe, &source);
-    source.morph_positions = unpack_morphs(&work, recipe, CD_ATTRIBUTE_POSITION, vertex_count);
-    source.morph_normals = unpack_morphs(&work, recipe, CD_ATTRIBUTE_NORMAL, vertex_count);
-    source.morph_tangents = unpack_morphs(&work, recipe, CD_ATTRIBUTE_TANGENT, vertex_count);
-
-    cd_geometry *geometry = NULL;
-    if (work.exhausted)
-        cd_error_memory(error);
-    else
-        geometry = cd_geometry_build(&source, jobs, error);
-    cd_arena_free(&work.arena);
-    return geometry;
 }
