@@ -1,0 +1,89 @@
+/* From the camera's flags to a choice of camera. */
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+cd_vec3 get_center(cd_box box) {
+    return cd_box_is_empty(box) ? (cd_vec3){0} : cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
+}
+
+static bool find_camera(session *s, const char *name, cd_error *error) {
+    size_t count;
+    cd_component *cameras = list_components(s->world, &cd_camera_type, &count, error);
+    if (!cameras)
+        return false;
+    size_t found = name[0] && !name[strspn(name, "0123456789")] ? strtoul(name, NULL, 10) : count;
+    for (size_t i = 0; found >= count && i < count; i++) {
+        const cd_camera *camera = cd_component_get_data(s->world, cameras[i]);
+        const char *object_name = cd_object_get_name(s->world, cd_component_get_object(s->world, cameras[i]));
+        if (strcmp(object_name, name) == 0 || strcmp(camera->name, name) == 0)
+            found = i;
+    }
+    if (found < count)
+        s->render.camera.object = cd_component_get_object(s->world, cameras[found]);
+    free(cameras);
+    return found < count ||
+           fail(error, CD_ERROR_ARGUMENT, "%s: has no camera \"%s\"; `candela info` lists the %zu it has",
+                s->options->files[0], name, count);
+}
+
+/* With no eye, it stands where the camera that was named does, or else where framing would put it. */
+static bool aim(session *s, cd_error *error) {
+    const options *o = s->options;
+    cd_vec3 eye = o->eye;
+    if (!o->has_eye) {
+        cd_camera_choice choice = s->render.camera;
+        cd_view view;
+        choice.frame = !choice.object.id;
+        if (!cd_world_get_view(s->world, &choice, s->render.width, s->render.height, &view, error))
+            return false;
+        eye = cd_matrix_get_column(&view.pose, 3);
+    }
+    cd_vec3 target = o->has_target ? o->target : get_center(cd_object_get_bounds(s->world, CD_NO_OBJECT));
+    s->pose = cd_matrix_look_at(eye, target, o->render.camera.up);
+    return true;
+}
+
+bool choose_camera(session *s, cd_error *error) {
+    const options *o = s->options;
+    cd_camera_choice *choice = &s->render.camera;
+    choice->frame = o->camera ? strcmp(o->camera, "auto") == 0 : o->has_up;
+    if (o->camera && !choice->frame && !find_camera(s, o->camera, error))
+        return false;
+    s->pose = o->pose;
+    for (int i = 0; o->axes == AXES_OPENCV && i < 6; i++)
+        s->pose.m[i / 2][1 + i % 2] *= -1;
+    if ((o->has_eye || o->has_target) && !aim(s, error))
+        return false;
+    choice->pose = o->has_pose || o->has_eye || o->has_target ? &s->pose : NULL;
+    return true;
+}
+
+bool is_framed(const session *s) {
+    const cd_camera_choice *choice = &s->render.camera;
+    cd_query cameras = {.type = &cd_camera_type, .search = CD_SEARCH_CHILDREN, .only_enabled = true};
+    return !choice->pose &&
+           (choice->frame || (!choice->object.id && !cd_component_find(s->world, CD_NO_OBJECT, &cameras).id));
+}
+
+void fix_view(session *s, const cd_view *view) {
+    cd_camera_choice choice = {.pose = &s->pose, .near_plane = view->near_plane, .far_plane = view->far_plane};
+    if (view->orthographic) {
+        choice.height = s->render.height / view->fy;
+    } else {
+        choice.fx = view->fx;
+        choice.fy = view->fy;
+        choice.cx = view->cx;
+        choice.cy = view->cy;
+    }
+    s->pose = view->pose;
+    s->render.camera = choice;
+}
+
+cd_matrix orbit_pose(const cd_matrix *pose, cd_vec3 center, cd_vec3 axis, double radians) {
+    cd_quat turn = cd_quat_from_axis_angle(axis, radians);
+    cd_vec3 shift = cd_vec3_subtract(center, cd_quat_rotate(turn, center));
+    cd_matrix orbit = cd_matrix_compose(shift, turn, (cd_vec3){1, 1, 1});
+    return cd_matrix_multiply(&orbit, pose);
+}

@@ -1,0 +1,127 @@
+/* What the commands of `candela` share. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <candela/candela.h>
+
+#include <jansson.h>
+#include <stdio.h>
+#include <threads.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+/* One bit each, so that a flag can name the commands that take it. */
+typedef enum command {
+    COMMAND_RENDER = 1,
+    COMMAND_BENCH = 2,
+    COMMAND_INFO = 4,
+    COMMAND_DEVICES = 8,
+} command;
+
+typedef enum pose_axes {
+    AXES_OPENGL,
+    AXES_OPENCV,
+} pose_axes;
+
+typedef struct options {
+    command command;
+    const char **files;
+    int file_count;
+    bool help, json, validate, strict;
+    const char *device, *scene;
+
+    cd_render_desc render; /* but for what needs the world: the camera's object and pose, and the environment */
+    const char *camera;
+    bool has_eye, has_target, has_up, has_pose;
+    cd_vec3 eye, target;
+    cd_matrix pose;
+    pose_axes axes;
+    bool has_sky;
+    const char *sky_map;
+    cd_color sky_color;
+
+    bool has_time, has_frames, turntable;
+    double time, fps;
+    const char *animation;
+    uint32_t frames; /* 0 for as many as the animation or the turn takes */
+
+    const char *output, *stats;
+    const char *aovs[CD_OUTPUT_COUNT];
+} options;
+
+/* options.c. A failure is a wrong call. End options->files with free. */
+bool parse_options(options *o, command which, int count, char **words, cd_error *error);
+void print_options(command which);
+const char *get_output_name(cd_output output);
+bool is_sequence(const options *o);
+
+/* text.c */
+
+/* Always false. */
+bool fail(cd_error *error, cd_error_code code, const char *format, ...) PRINTF(3, 4);
+/* Control characters, which a file's names may hold, are shown and not obeyed. */
+void print_text(FILE *stream, const char *text);
+void print_message(const char *prefix, const char *message);
+/* Bytes that are not UTF-8 become question marks. */
+json_t *text_to_json(const char *text);
+json_t *numbers_to_json(const double *numbers, size_t count);
+/* Takes over `json`. */
+bool print_json(json_t *json, size_t flags, cd_error *error);
+/* Puts a frame's number in place of the last "####" or "%04d" of a file's name; false where it has none. */
+bool number_path(const char *pattern, uint32_t frame, char *path, size_t size);
+
+/* session.c: an engine, and a world with the files in it. */
+
+typedef struct session {
+    const options *options;
+    cd_engine *engine;
+    cd_world *world;
+    cd_render_desc render; /* it points to the next two */
+    cd_matrix pose;
+    cd_sky_light sky;
+    mtx_t mutex; /* guards the warnings, which come from any thread */
+    json_t *warnings;
+} session;
+
+/* Always follow it with close_session. */
+bool open_session(session *s, const options *o, cd_error *error);
+/* Gives `ok`, unless closing fails. */
+bool close_session(session *s, bool ok, cd_error *error);
+/* A world with the files loaded and posed at --time. */
+cd_world *load_world(session *s, cd_error *error);
+json_t *copy_warnings(session *s);
+bool check_strict(session *s, cd_error *error);
+/* All the components of a type, in hierarchy order; end them with free. NULL only where memory runs out. */
+cd_component *list_components(cd_world *world, const cd_component_type *type, size_t *count, cd_error *error);
+
+/* cameras.c */
+
+bool choose_camera(session *s, cd_error *error);
+/* Whether the session's choice of camera frames the world. */
+bool is_framed(const session *s);
+/* Makes the session's camera stay at a view, with s->pose free to change. */
+void fix_view(session *s, const cd_view *view);
+/* `pose`, turned about an axis through `center`. */
+cd_matrix orbit_pose(const cd_matrix *pose, cd_vec3 center, cd_vec3 axis, double radians);
+cd_vec3 get_center(cd_box box);
+
+/* stats.c */
+
+json_t *objects_to_json(cd_world *world);
+bool write_stats(session *s, const char *path, const char *device, json_t *objects, const cd_picture *picture,
+                 cd_error *error);
+
+/* outputs.c */
+
+/* The CD_OUTPUT_BITs that -o and --aov ask for. A failure is a wrong call. */
+bool choose_outputs(const options *o, uint32_t *outputs, cd_error *error);
+bool write_outputs(const options *o, const cd_picture *picture, uint32_t frame, cd_error *error);
+
+/* The commands. */
+bool run_render(const options *o, cd_error *error);
+bool run_bench(const options *o, cd_error *error);
+bool run_info(const options *o, cd_error *error);
+bool run_devices(const options *o, cd_error *error);
+
+#endif

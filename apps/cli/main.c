@@ -1,0 +1,80 @@
+/* The `candela` program. */
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EXIT_WRONG_CALL = 2
+};
+
+static const struct {
+    const char *name, *arguments, *help;
+    command command;
+    bool (*run)(const options *o, cd_error *error);
+} commands[] = {
+    {"render", "[FILE...] -o OUT", "Draws one picture or a sequence, with no display", COMMAND_RENDER, run_render},
+    {"bench", "[FILE] --frames N", "Times frames, and prints one line of JSON", COMMAND_BENCH, run_bench},
+    {"info", "[FILE]", "Lists counts, bounds, cameras, animations and warnings", COMMAND_INFO, run_info},
+    {"devices", "", "Lists each device, and why any cannot be used", COMMAND_DEVICES, run_devices},
+};
+
+static void print_usage(FILE *stream) {
+    fprintf(stream, "Candela %s draws 3D scenes.\n\n", cd_get_version());
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  candela %-8s%-22s%s\n", commands[i].name, commands[i].arguments, commands[i].help);
+    fputs("\nFILE is a .gltf, a .glb, a .scene.json or builtin:showcase, which is the default.\n"
+          "`candela COMMAND --help` lists a command's options, and `candela --version` gives the version.\n",
+          stream);
+}
+
+static int run(size_t index, int count, char **words) {
+    options o;
+    cd_error error = {0};
+    int status = EXIT_SUCCESS;
+    if (!parse_options(&o, commands[index].command, count, words, &error)) {
+        print_message("", error.message);
+        fprintf(stderr, "See `candela %s --help`.\n", commands[index].name);
+        status = EXIT_WRONG_CALL;
+    } else if (o.help) {
+        printf("candela %s %s\n%s.\n\n", commands[index].name, commands[index].arguments, commands[index].help);
+        print_options(o.command);
+    } else if (!commands[index].run(&o, &error)) {
+        print_message("", error.message);
+        status = EXIT_FAILURE;
+    }
+    free(o.files);
+    return status;
+}
+
+static int dispatch(int count, char **words) {
+    if (count == 0) {
+        print_usage(stderr);
+        return EXIT_WRONG_CALL;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        printf("candela %s\n", cd_get_version());
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(words[0], commands[i].name) == 0)
+            return run(i, count - 1, words + 1);
+    cd_error error;
+    fail(&error, CD_ERROR_ARGUMENT, "this version has no command \"%s\"; to draw a file, use `candela render`",
+         words[0]);
+    print_message("", error.message);
+    fputs("See `candela --help`.\n", stderr);
+    return EXIT_WRONG_CALL;
+}
+
+int main(int argc, char **argv) {
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    print_message("", "cannot write to standard output");
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,357 @@
+/* Reads the flags. Those of render settings come from the engine's own table. */
+#include "cli.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SIDE 1000000 /* the device's own limit is far lower, and is reported when it is met */
+#define DRAWING (COMMAND_RENDER | COMMAND_BENCH)
+#define LOADING (DRAWING | COMMAND_INFO)
+
+const char *get_output_name(cd_output output) {
+    static const char *const names[CD_OUTPUT_COUNT] = {
+        [CD_OUTPUT_COLOR] = "color",   [CD_OUTPUT_RADIANCE] = "radiance", [CD_OUTPUT_DEPTH] = "depth",
+        [CD_OUTPUT_ID] = "id",         [CD_OUTPUT_NORMAL] = "normal",     [CD_OUTPUT_POSITION] = "position",
+        [CD_OUTPUT_ALBEDO] = "albedo", [CD_OUTPUT_MOTION] = "motion",
+    };
+    return names[output];
+}
+
+bool is_sequence(const options *o) {
+    return o->command == COMMAND_RENDER && (o->has_frames || o->turntable);
+}
+
+static bool parse_numbers(const char *text, double *numbers, size_t count, double min, cd_error *error) {
+    cd_field field = {.size = count * sizeof(double), .type = CD_TYPE_DOUBLE, .min = min, .max = INFINITY};
+    return cd_field_parse(&field, numbers, text, error);
+}
+
+static bool parse_positive(const char *text, double *number, cd_error *error) {
+    return parse_numbers(text, number, 1, -INFINITY, error) &&
+           (*number > 0 || fail(error, CD_ERROR_ARGUMENT, "%g is not above 0", *number));
+}
+
+static bool parse_vector(const char *text, cd_vec3 *vector, cd_error *error) {
+    return cd_field_parse(&(cd_field){.size = sizeof *vector, .type = CD_TYPE_VEC3}, vector, text, error);
+}
+
+static bool parse_color(const char *text, cd_color *color, cd_error *error) {
+    return cd_field_parse(&(cd_field){.size = sizeof *color, .type = CD_TYPE_COLOR, .max = INFINITY}, color, text,
+                          error);
+}
+
+static bool set_size(options *o, const char *text, cd_error *error) {
+    char *middle, *end = NULL;
+    unsigned long width = strtoul(text, &middle, 10), height = *middle == 'x' ? strtoul(middle + 1, &end, 10) : 0;
+    if (!end || *end || width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
+        return fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not a size such as 1280x720", text);
+    o->render.width = (uint32_t)width;
+    o->render.height = (uint32_t)height;
+    return true;
+}
+
+static cd_camera_choice *clear_lens(options *o) {
+    cd_camera_choice *camera = &o->render.camera;
+    camera->fov = camera->height = camera->fx = camera->fy = camera->cx = camera->cy = 0;
+    return camera;
+}
+
+static bool set_fov(options *o, const char *text, cd_error *error) {
+    double degrees;
+    if (!parse_positive(text, &degrees, error))
+        return false;
+    clear_lens(o)->fov = degrees * CD_PI / 180;
+    return degrees < 180 || fail(error, CD_ERROR_ARGUMENT, "%g is not below 180 degrees", degrees);
+}
+
+static bool set_ortho(options *o, const char *text, cd_error *error) {
+    return parse_positive(text, &clear_lens(o)->height, error);
+}
+
+static bool set_intrinsics(options *o, const char *text, cd_error *error) {
+    double numbers[4];
+    if (!parse_numbers(text, numbers, 4, -INFINITY, error))
+        return false;
+    cd_camera_choice *camera = clear_lens(o);
+    camera->fx = numbers[0];
+    camera->fy = numbers[1];
+    camera->cx = numbers[2];
+    camera->cy = numbers[3];
+    return (camera->fx > 0 && camera->fy > 0) || fail(error, CD_ERROR_ARGUMENT, "the focal lengths must be above 0");
+}
+
+static bool set_eye(options *o, const char *text, cd_error *error) {
+    o->has_eye = true;
+    o->has_pose = false;
+    return parse_vector(text, &o->eye, error);
+}
+
+static bool set_target(options *o, const char *text, cd_error *error) {
+    o->has_target = true;
+    o->has_pose = false;
+    return parse_vector(text, &o->target, error);
+}
+
+static bool set_up(options *o, const char *text, cd_error *error) {
+    o->has_up = true;
+    return parse_vector(text, &o->render.camera.up, error) &&
+           (cd_vec3_length(o->render.camera.up) > 0 || fail(error, CD_ERROR_ARGUMENT, "it must not be zero"));
+}
+
+static bool set_pose(options *o, const char *text, cd_error *error) {
+    double m[16];
+    if (!parse_numbers(text, m, 16, -INFINITY, error))
+        return false;
+    if (fabs(m[12]) + fabs(m[13]) + fabs(m[14]) + fabs(m[15] - 1) > 1e-6)
+        return fail(error, CD_ERROR_ARGUMENT, "its last row must be 0,0,0,1: give the matrix row by row");
+    memcpy(o->pose.m, m, sizeof o->pose.m);
+    o->has_pose = true;
+    o->has_eye = o->has_target = false;
+    return cd_matrix_determinant(&o->pose) > 0 ||
+           fail(error, CD_ERROR_ARGUMENT, "it mirrors or flattens space, which no camera's pose does");
+}
+
+static bool set_axes(options *o, const char *text, cd_error *error) {
+    static const char *const choices[] = {"opengl", "opencv", NULL};
+    return cd_field_parse(&(cd_field)CD_FIELD(options, axes, CD_TYPE_ENUM, .choices = choices), o, text, error);
+}
+
+static bool parse_plane(const char *text, double *plane, cd_error *error) {
+    bool ok = parse_numbers(text, plane, 1, 0, error);
+    *plane = *plane == 0 ? CD_NO_CLIPPING : *plane;
+    return ok;
+}
+
+static bool set_near(options *o, const char *text, cd_error *error) {
+    return parse_plane(text, &o->render.camera.near_plane, error);
+}
+
+static bool set_far(options *o, const char *text, cd_error *error) {
+    return parse_plane(text, &o->render.camera.far_plane, error);
+}
+
+static bool set_environment(options *o, const char *text, cd_error *error) {
+    bool none = strcmp(text, "none") == 0, even = !text[strspn(text, "0123456789.,+-eE ")];
+    o->has_sky = true;
+    o->sky_map = none || even ? NULL : text;
+    o->sky_color = none ? (cd_color){0} : (cd_color){1, 1, 1};
+    return !even || parse_color(text, &o->sky_color, error);
+}
+
+static bool set_background(options *o, const char *text, cd_error *error) {
+    cd_render_settings *settings = &o->render.settings;
+    if (strchr(text, ',')) {
+        settings->background = CD_BACKGROUND_COLOR;
+        return parse_color(text, &settings->background_color, error);
+    }
+    return cd_field_parse(cd_fields_find(cd_render_settings_get_fields(), "background"), settings, text, NULL) ||
+           fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not env|transparent|R,G,B", text);
+}
+
+static bool set_time(options *o, const char *text, cd_error *error) {
+    o->has_time = true;
+    return parse_numbers(text, &o->time, 1, -INFINITY, error);
+}
+
+static bool set_frames(options *o, const char *text, cd_error *error) {
+    cd_field field = CD_FIELD(options, frames, CD_TYPE_UINT, .min = 1, .max = 1e8, .zero = "auto");
+    o->has_frames = true;
+    return cd_field_parse(&field, o, text, error);
+}
+
+static bool set_fps(options *o, const char *text, cd_error *error) {
+    return parse_positive(text, &o->fps, error);
+}
+
+static bool set_aov(options *o, const char *text, cd_error *error) {
+    size_t length = strcspn(text, "=");
+    for (int output = 0; text[length] && output < CD_OUTPUT_COUNT; output++) {
+        if (strlen(get_output_name(output)) == length && strncmp(text, get_output_name(output), length) == 0) {
+            o->aovs[output] = text + length + 1;
+            return true;
+        }
+    }
+    return fail(error, CD_ERROR_ARGUMENT,
+                "\"%s\" is not NAME=FILE, with a name of depth, id, normal, position, albedo or motion", text);
+}
+
+/* With no function, the member is text where the flag takes a value, and a bool where it takes none. */
+typedef struct flag {
+    const char *name, *value;
+    unsigned commands;
+    const char *help;
+    bool (*set)(options *o, const char *text, cd_error *error);
+    size_t member;
+} flag;
+
+#define INTO(name) .member = offsetof(options, name)
+static const flag flags[] = {
+    {"-o", "FILE", DRAWING, "The picture: .png, .jpg, .exr or .npy", INTO(output)},
+    {"--aov", "NAME=FILE", DRAWING, "Also writes depth, id, normal, position, albedo or motion", set_aov},
+    {"--stats", "FILE", DRAWING, "Also writes the camera, objects, counts and times as JSON", INTO(stats)},
+    {"--size", "WxH", DRAWING, "In pixels; 1280x720 by default", set_size},
+    {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", INTO(device)},
+    {"--scene", "INDEX|NAME", LOADING, "Which scene of a model file", INTO(scene)},
+    {"--camera", "INDEX|NAME|auto", DRAWING, "By default the file's first; auto frames the model", INTO(camera)},
+    {"--eye", "X,Y,Z", DRAWING, "Where the camera is", set_eye},
+    {"--target", "X,Y,Z", DRAWING, "What it looks at; by default the model's centre", set_target},
+    {"--up", "X,Y,Z", DRAWING, "+Y by default", set_up},
+    {"--pose", "M00,M01,...,M33", DRAWING, "Camera to world, row by row", set_pose},
+    {"--pose-axes", "opengl|opencv", DRAWING, "Looking along -Z with +Y up (default), or +Z with +Y down", set_axes},
+    {"--fov", "DEGREES", DRAWING, "The vertical angle of view", set_fov},
+    {"--ortho", "HEIGHT", DRAWING, "An orthographic view of this full height", set_ortho},
+    {"--intrinsics", "FX,FY,CX,CY", DRAWING, "In pixels; the top left pixel's centre is 0,0", set_intrinsics},
+    {"--near", "DISTANCE", DRAWING, "Hides what is nearer; 0 hides nothing", set_near},
+    {"--far", "DISTANCE", DRAWING, "Hides what is farther; 0 hides nothing", set_far},
+    {"--env", "FILE|studio|sky|none|R,G,B", DRAWING, "Lights the scene; by default its own, or studio",
+     set_environment},
+    {"--background", "env|transparent|R,G,B", DRAWING, "R,G,B is linear, and is not tone mapped", set_background},
+    {"--time", "SECONDS", LOADING, "Poses the scene at this time; by default it is at rest", set_time},
+    {"--animation", "INDEX|NAME", LOADING, "Which one plays; the first by default", INTO(animation)},
+    {"--frames", "N|auto", COMMAND_RENDER, "A sequence, numbered at the #### of each file's name", set_frames},
+    {"--frames", "N", COMMAND_BENCH, "How many are timed; 60 by default", set_frames},
+    {"--fps", "RATE", COMMAND_RENDER, "Frames a second of a sequence; 30 by default", set_fps},
+    {"--turntable", NULL, COMMAND_RENDER, "A sequence in which the camera circles the model once", INTO(turntable)},
+    {"--validate", NULL, DRAWING, "Fails on any message or leak that Vulkan's validation finds", INTO(validate)},
+    {"--strict", NULL, LOADING, "Fails on any warning", INTO(strict)},
+    {"--json", NULL, COMMAND_INFO | COMMAND_DEVICES, "Prints JSON", INTO(json)},
+    {"--help", NULL, ~0u, "Prints this list", INTO(help)},
+};
+
+/* Scripts may name these, though this version draws none of them: the value that asks for nothing is accepted. */
+static const struct {
+    const char *name, *accepted;
+} absent[] = {
+    {"--shadows", "off"}, {"--ssao", "off"}, {"--reflections", "off"},
+    {"--bloom", "off"},   {"--taa", "off"},  {"--view", "final"},
+};
+
+static const flag *find_flag(const char *name, unsigned commands) {
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].commands & commands && strcmp(flags[i].name, name) == 0)
+            return &flags[i];
+    return NULL;
+}
+
+/* The field lod_error is the flag --lod-error. */
+static void name_setting(const cd_field *field, char *name, size_t size) {
+    snprintf(name, size, "--%s", field->name);
+    for (char *at = name; (at = strchr(at, '_'));)
+        *at = '-';
+}
+
+static const cd_field *find_setting(const char *name) {
+    cd_fields fields = cd_render_settings_get_fields();
+    for (uint32_t i = 0; i < fields.count; i++) {
+        char own[64];
+        name_setting(&fields.items[i], own, sizeof own);
+        if (strcmp(own, name) == 0)
+            return &fields.items[i];
+    }
+    return NULL;
+}
+
+static const char *find_absent(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(absent); i++)
+        if (strcmp(absent[i].name, name) == 0)
+            return absent[i].accepted;
+    return NULL;
+}
+
+static void print_option(const char *name, const char *value, const char *help) {
+    int width = printf("  %s %s", name, value ? value : "");
+    printf("%*s%s\n", width < 38 ? 38 - width : 1, "", help);
+}
+
+void print_options(command which) {
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (flags[i].commands & which)
+            print_option(flags[i].name, flags[i].value, flags[i].help);
+    cd_fields fields = cd_render_settings_get_fields();
+    for (uint32_t i = 0; which & DRAWING && i < fields.count; i++) {
+        char name[64], value[256];
+        name_setting(&fields.items[i], name, sizeof name);
+        cd_field_describe(&fields.items[i], value, sizeof value);
+        if (i == 0)
+            puts("\nRender settings; the first word of a choice is its default:");
+        if (!find_flag(name, which))
+            print_option(name, value, fields.items[i].help);
+    }
+}
+
+static bool set_value(options *o, const char *name, const char *value, cd_error *error) {
+    const flag *own = find_flag(name, o->command);
+    const cd_field *setting = find_setting(name);
+    if (own && own->set)
+        return own->set(o, value, error);
+    if (own) {
+        *(const char **)((char *)o + own->member) = value;
+        return true;
+    }
+    if (setting && cd_field_parse(setting, &o->render.settings, value, error))
+        return true;
+    if (setting && setting->type != CD_TYPE_ENUM)
+        return false;
+    char choices[256];
+    if (setting)
+        cd_field_describe(setting, choices, sizeof choices);
+    return (!setting && strcmp(value, find_absent(name)) == 0) ||
+           fail(error, CD_ERROR_UNSUPPORTED, "this version has no \"%s\"; it takes %s", value,
+                setting ? choices : find_absent(name));
+}
+
+/* Gives how many words it took, or 0. */
+static int parse_flag(options *o, const char *word, const char *next, cd_error *error) {
+    char given[64];
+    const char *joined = word[1] == '-' ? strchr(word, '=') : NULL;
+    snprintf(given, sizeof given, "%.*s", (int)(joined ? (size_t)(joined - word) : strlen(word)), word);
+    const char *name = strcmp(given, "--output") == 0 ? "-o" : strcmp(given, "-h") == 0 ? "--help" : given;
+    const flag *own = find_flag(name, o->command);
+    if (!own && !(o->command & DRAWING && (find_setting(name) || find_absent(name))))
+        return fail(error, CD_ERROR_ARGUMENT, "this command has no option %s", given);
+    if (own && !own->value) {
+        *((bool *)o + own->member) = true;
+        return !joined || fail(error, CD_ERROR_ARGUMENT, "%s takes no value", given);
+    }
+    if (!joined && !next)
+        return fail(error, CD_ERROR_ARGUMENT, "%s needs a value", given);
+    if (!set_value(o, name, joined ? joined + 1 : next, error))
+        return fail(error, error->code, "%s: %s", given, error->message);
+    return joined ? 1 : 2;
+}
+
+static bool check_call(options *o, cd_error *error) {
+    const cd_camera_choice *camera = &o->render.camera;
+    if (o->command == COMMAND_DEVICES && o->file_count > 0)
+        return fail(error, CD_ERROR_ARGUMENT, "this command takes no file, but was given \"%s\"", o->files[0]);
+    if (o->file_count == 0)
+        o->files[o->file_count++] = "builtin:showcase";
+    if (o->has_eye && o->has_target && cd_vec3_length(cd_vec3_subtract(o->eye, o->target)) == 0)
+        return fail(error, CD_ERROR_ARGUMENT, "--eye and --target are the same point");
+    if (camera->far_plane > 0 && camera->far_plane <= camera->near_plane)
+        return fail(error, CD_ERROR_ARGUMENT, "--far must be beyond --near");
+    if (!choose_outputs(o, &o->render.outputs, error))
+        return false;
+    return o->command != COMMAND_RENDER || o->render.outputs || o->stats ||
+           fail(error, CD_ERROR_ARGUMENT, "say where the picture goes, as in -o picture.png");
+}
+
+bool parse_options(options *o, command which, int count, char **words, cd_error *error) {
+    *o = (options){which, calloc((size_t)count + 1, sizeof *o->files), .render = {1280, 720}, .fps = 30};
+    o->render.camera.up = (cd_vec3){0, 1, 0};
+    if (!o->files)
+        return fail(error, CD_ERROR_MEMORY, "out of memory");
+    bool only_files = false;
+    for (int i = 0, taken = 1; i < count; i += taken, taken = 1) {
+        if (only_files || words[i][0] != '-')
+            o->files[o->file_count++] = words[i];
+        else if (strcmp(words[i], "--") == 0)
+            only_files = true;
+        else
+            taken = parse_flag(o, words[i], i + 1 < count ? words[i + 1] : NULL, error);
+        if (taken == 0)
+            return false;
+    }
+    return o->help || check_call(o, error);
+}

@@ -1,0 +1,123 @@
+/* Opens an engine, and loads and poses the files. */
+#include "cli.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A file may be loaded more than once, but each warning is given once. */
+static bool remember_warning(session *s, const char *message) {
+    json_t *text = text_to_json(message);
+    bool known = false;
+    for (size_t i = 0; i < json_array_size(s->warnings); i++)
+        known |= json_equal(json_array_get(s->warnings, i), text);
+    if (!known)
+        json_array_append(s->warnings, text);
+    json_decref(text);
+    return !known;
+}
+
+static void write_log(void *user, cd_log_level level, const char *message) {
+    session *s = user;
+    mtx_lock(&s->mutex);
+    if (level == CD_LOG_WARNING ? remember_warning(s, message) : level != CD_LOG_DEBUG)
+        print_message(level == CD_LOG_WARNING ? "warning: " : "", message);
+    mtx_unlock(&s->mutex);
+}
+
+json_t *copy_warnings(session *s) {
+    mtx_lock(&s->mutex);
+    json_t *copy = json_deep_copy(s->warnings);
+    mtx_unlock(&s->mutex);
+    return copy;
+}
+
+bool check_strict(session *s, cd_error *error) {
+    mtx_lock(&s->mutex);
+    size_t count = s->options->strict ? json_array_size(s->warnings) : 0;
+    mtx_unlock(&s->mutex);
+    return count == 0 || fail(error, CD_ERROR_FORMAT, "--strict: there %s %zu warning%s", count == 1 ? "is" : "are",
+                              count, count == 1 ? "" : "s");
+}
+
+cd_component *list_components(cd_world *world, const cd_component_type *type, size_t *count, cd_error *error) {
+    cd_query query = {.type = type, .search = CD_SEARCH_CHILDREN};
+    *count = cd_component_find_all(world, CD_NO_OBJECT, &query, NULL, 0);
+    cd_component *found = calloc(*count + 1, sizeof *found);
+    if (!found)
+        fail(error, CD_ERROR_MEMORY, "out of memory");
+    *count = found ? cd_component_find_all(world, CD_NO_OBJECT, &query, found, *count) : 0;
+    return found;
+}
+
+static bool load_file(cd_world *world, const char *path, const char *scene, cd_error *error) {
+    if (!scene)
+        return cd_world_load(world, path, error);
+    if (strncmp(path, "builtin:", strlen("builtin:")) == 0 || strstr(path, ".scene.json"))
+        return fail(error, CD_ERROR_ARGUMENT, "%s: --scene chooses within a model file, and this is not one", path);
+    cd_model model = cd_model_load(cd_world_get_assets(world), path, scene, error);
+    bool ok = model.id && cd_model_instantiate(world, model, CD_NO_OBJECT, error).id;
+    cd_asset_release(cd_world_get_assets(world), model.id);
+    return ok;
+}
+
+/* As in glTF, an animation holds its ends; only in a sequence does it go round again. One that a scene file has
+ * playing is left as it is, unless --animation names another. */
+static bool start_animations(const options *o, cd_world *world, cd_error *error) {
+    size_t count, started = 0;
+    cd_component *animators = list_components(world, &cd_animator_type, &count, error);
+    bool ok = animators != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        cd_animator *animator = cd_component_get_data(world, animators[i]);
+        int32_t index = o->animation ? cd_animator_find(world, animators[i], o->animation) : 0;
+        if (index == CD_NO_ANIMATION || !animator->model.id || (!o->animation && animator->playing))
+            continue;
+        animator->loop = is_sequence(o);
+        ok = cd_animator_play(world, animators[i], index, 0, error);
+        started++;
+    }
+    free(animators);
+    return ok && (!o->animation || started > 0 ||
+                  fail(error, CD_ERROR_ARGUMENT, "%s: has no animation \"%s\"; `candela info` lists those that it has",
+                       o->files[0], o->animation));
+}
+
+cd_world *load_world(session *s, cd_error *error) {
+    const options *o = s->options;
+    cd_world *world = cd_world_create(s->engine);
+    bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
+    for (int i = 0; ok && i < o->file_count; i++)
+        ok = load_file(world, o->files[i], o->scene, error);
+    if (ok && (o->has_time || o->animation || (is_sequence(o) && !o->turntable)))
+        ok = start_animations(o, world, error) && cd_world_update(world, o->time, error);
+    if (ok)
+        return world;
+    cd_world_destroy(world);
+    return NULL;
+}
+
+/* It loads on its own thread while the model does. */
+static bool choose_sky(session *s, cd_error *error) {
+    const options *o = s->options;
+    s->sky = (cd_sky_light){.color = o->sky_color, .intensity = 1};
+    s->render.environment = o->has_sky ? &s->sky : NULL;
+    if (o->sky_map)
+        s->sky.environment = cd_environment_load(cd_engine_get_assets(s->engine), o->sky_map, error);
+    return !o->sky_map || s->sky.environment.id;
+}
+
+bool open_session(session *s, const options *o, cd_error *error) {
+    *s = (session){o, .render = o->render, .warnings = json_array()};
+    mtx_init(&s->mutex, mtx_plain);
+    cd_engine_desc desc = {
+        .device = o->device, .validation = o->validate ? CD_ON : CD_DEFAULT, .logger = {write_log, s}};
+    s->engine = cd_engine_create(&desc, error);
+    s->world = s->engine && choose_sky(s, error) ? load_world(s, error) : NULL;
+    return s->world && (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error));
+}
+
+bool close_session(session *s, bool ok, cd_error *error) {
+    ok = cd_engine_destroy(s->engine, ok ? error : NULL) && ok && check_strict(s, error);
+    json_decref(s->warnings);
+    mtx_destroy(&s->mutex);
+    return ok;
+}

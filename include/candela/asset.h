@@ -1,0 +1,170 @@
+/* Meshes, textures, materials, environments and models, which all the worlds of an engine share.
+ *
+ * Creating or loading one gives the caller a reference, and a component holds its own. The last release frees it:
+ * at once on the host, and on the device when each world that showed it is next drawn. The meshes, materials and
+ * textures of a model share the model's count. Every function here may be called from any thread. */
+#ifndef CANDELA_ASSET_H
+#define CANDELA_ASSET_H
+
+#include <candela/material.h>
+#include <candela/reflect.h>
+
+typedef struct cd_assets cd_assets;
+
+typedef struct cd_mesh {
+    uint64_t id;
+} cd_mesh;
+typedef struct cd_material {
+    uint64_t id;
+} cd_material;
+typedef struct cd_environment {
+    uint64_t id;
+} cd_environment;
+typedef struct cd_model {
+    uint64_t id;
+} cd_model;
+
+/* The id of any of those handles, or of a cd_texture. */
+typedef uint64_t cd_asset;
+
+/* Any asset */
+
+typedef enum cd_asset_state {
+    CD_ASSET_GONE, /* the handle is zero or stale */
+    CD_ASSET_LOADING,
+    CD_ASSET_READY,
+    CD_ASSET_FAILED, /* cd_asset_wait gives the reason */
+} cd_asset_state;
+
+/* False for a stale handle. */
+CD_API bool cd_asset_retain(cd_assets *assets, cd_asset asset);
+/* Releasing the last reference to one that is loading stops the load. */
+CD_API void cd_asset_release(cd_assets *assets, cd_asset asset);
+CD_API cd_asset_state cd_asset_get_state(cd_assets *assets, cd_asset asset);
+/* From 0 to 1. */
+CD_API float cd_asset_get_progress(cd_assets *assets, cd_asset asset);
+/* Valid while the asset lives; empty for a stale handle. */
+CD_API const char *cd_asset_get_name(cd_assets *assets, cd_asset asset);
+/* Waits until it has loaded, or gives the reason why it failed. */
+CD_API bool cd_asset_wait(cd_assets *assets, cd_asset asset, cd_error *error);
+/* One that is loading fails with CD_ERROR_CANCELLED, for all who hold it. */
+CD_API void cd_asset_cancel(cd_assets *assets, cd_asset asset);
+/* How many are alive, the parts of models included. */
+CD_API size_t cd_assets_get_count(cd_assets *assets);
+
+/* Loading. Each returns at once, and the file is read on a loading thread. A path that is loaded or loading gives
+ * the same asset again; one that failed is tried anew. */
+
+/* `scene` is an index or a name; NULL takes the file's default. */
+CD_API cd_model cd_model_load(cd_assets *assets, const char *path, const char *scene, cd_error *error);
+/* One mesh of a model file, by index or name; NULL takes the first. */
+CD_API cd_mesh cd_mesh_load(cd_assets *assets, const char *path, const char *mesh, cd_error *error);
+CD_API cd_texture cd_texture_load(cd_assets *assets, const char *path, cd_error *error);
+/* An equirectangular picture, or one that is generated: "studio" or "sky". */
+CD_API cd_environment cd_environment_load(cd_assets *assets, const char *path, cd_error *error);
+
+/* Meshes */
+
+/* A run of triangles with one material. */
+typedef struct cd_mesh_part {
+    uint32_t first_triangle, triangle_count;
+    cd_material material; /* zero for the default */
+} cd_mesh_part;
+
+/* Arrays with one entry a vertex, which are copied. Only positions are needed. */
+typedef struct cd_mesh_desc {
+    const char *name;
+    uint32_t vertex_count;
+    uint32_t triangle_count; /* with no indices, 0 takes all the vertices */
+    const uint32_t *indices; /* three a triangle, counter-clockwise; NULL takes the vertices in order */
+    cd_vec3 origin;          /* added to every position, so that floats can hold a mesh that lies far away */
+    const float *positions;  /* xyz */
+    const float *normals;    /* xyz; NULL shades flat */
+    const float *tangents;   /* xyzw; NULL generates them from the first set of uvs */
+    const float *uvs[2];     /* 0,0 is a texture's top left corner */
+    const float *colors;     /* linear RGBA */
+
+    uint32_t joint_sets;        /* each is four joints a vertex */
+    const uint16_t *joints;     /* [vertex][set][4] */
+    const float *joint_weights; /* likewise */
+    uint32_t morph_count;
+    const float *morph_positions, *morph_normals, *morph_tangents; /* offsets, [target][vertex][3]; each may be NULL */
+
+    const cd_mesh_part *parts; /* NULL makes one of all the triangles, in the default material */
+    uint32_t part_count;
+} cd_mesh_desc;
+
+CD_API cd_mesh cd_mesh_create(cd_assets *assets, const cd_mesh_desc *desc, cd_error *error);
+/* Replaces all but the name, wherever the mesh is shown. */
+CD_API bool cd_mesh_update(cd_assets *assets, cd_mesh mesh, const cd_mesh_desc *desc, cd_error *error);
+/* Shapes are centred on the origin, and have normals, tangents and uvs. */
+CD_API cd_mesh cd_mesh_create_box(cd_assets *assets, cd_vec3 size, cd_error *error);
+/* `segments` go round the equator, from 3 to 4,096; 0 takes 64. */
+CD_API cd_mesh cd_mesh_create_sphere(cd_assets *assets, double radius, uint32_t segments, cd_error *error);
+/* It faces +Y, with its width along X. */
+CD_API cd_mesh cd_mesh_create_plane(cd_assets *assets, double width, double depth, cd_error *error);
+
+typedef struct cd_mesh_info {
+    uint32_t part_count;
+    uint64_t triangle_count, cluster_count;
+    cd_box bounds; /* before any skin or morph */
+} cd_mesh_info;
+
+/* Zero counts and an empty box unless it is ready. */
+CD_API cd_mesh_info cd_mesh_get_info(cd_assets *assets, cd_mesh mesh);
+/* The material of one part, or zero. It gives no reference. */
+CD_API cd_material cd_mesh_get_material(cd_assets *assets, cd_mesh mesh, uint32_t part);
+
+/* Textures and environments */
+
+/* Four channels, with straight alpha. Integers are sRGB where the map that uses them is. */
+typedef enum cd_texel_format {
+    CD_TEXEL_UINT8,
+    CD_TEXEL_UINT16,
+    CD_TEXEL_FLOAT,
+} cd_texel_format;
+
+typedef struct cd_texture_desc {
+    const char *name;
+    uint32_t width, height;
+    cd_texel_format format;
+    const void *texels; /* tightly packed, top row first; they are copied */
+} cd_texture_desc;
+
+CD_API cd_texture cd_texture_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error);
+/* Replaces all but the name, wherever the texture is shown. */
+CD_API bool cd_texture_update(cd_assets *assets, cd_texture texture, const cd_texture_desc *desc, cd_error *error);
+/* From an equirectangular map of CD_TEXEL_FLOAT radiance. */
+CD_API cd_environment cd_environment_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error);
+
+/* Materials. Each holds a reference to its textures. */
+
+CD_API cd_material cd_material_create(cd_assets *assets, const char *name, const cd_material_desc *desc,
+                                      cd_error *error);
+CD_API bool cd_material_get(cd_assets *assets, cd_material material, cd_material_desc *desc, cd_error *error);
+CD_API bool cd_material_update(cd_assets *assets, cd_material material, const cd_material_desc *desc, cd_error *error);
+/* Describes cd_material_desc, but for its maps. */
+CD_API cd_fields cd_material_get_fields(void);
+/* Describes cd_material_map. */
+CD_API cd_fields cd_material_map_get_fields(void);
+
+/* Models. What these give is valid while the model lives, and comes with no reference. */
+
+typedef struct cd_model_info {
+    uint32_t node_count, mesh_count, material_count, texture_count, animation_count;
+} cd_model_info;
+
+typedef struct cd_animation_info {
+    const char *name; /* NULL where there is no such animation */
+    double duration;  /* in seconds */
+} cd_animation_info;
+
+/* Zero unless it is ready. */
+CD_API cd_model_info cd_model_get_info(cd_assets *assets, cd_model model);
+CD_API cd_mesh cd_model_get_mesh(cd_assets *assets, cd_model model, uint32_t index);
+CD_API cd_material cd_model_get_material(cd_assets *assets, cd_model model, uint32_t index);
+/* Zero for one that the loaded scene does not use. */
+CD_API cd_texture cd_model_get_texture(cd_assets *assets, cd_model model, uint32_t index);
+CD_API cd_animation_info cd_model_get_animation(cd_assets *assets, cd_model model, uint32_t index);
+
+#endif

@@ -1,0 +1,50 @@
+/* Cameras, and choosing the view of a picture. */
+#ifndef CANDELA_CAMERA_H
+#define CANDELA_CAMERA_H
+
+#include <candela/component.h>
+#include <candela/picture.h>
+
+typedef enum cd_projection {
+    CD_PROJECTION_PERSPECTIVE,
+    CD_PROJECTION_ORTHOGRAPHIC,
+} cd_projection;
+
+/* It looks along its object's -Z, with +Y up, and ignores the object's scale. The picture's shape sets its width. */
+typedef struct cd_camera {
+    cd_projection projection;
+    double fov;                   /* vertical, in radians; 0 is 45 degrees */
+    double height;                /* of an orthographic view, in full; 0 is 2 m */
+    double near_plane, far_plane; /* 0 clips nothing */
+    char name[64];                /* what a model file calls it, which may differ from its object's name */
+} cd_camera;
+
+CD_API const cd_component_type cd_camera_type;
+
+/* Takes the place of a camera's own near or far plane, and clips nothing. */
+#define CD_NO_CLIPPING (-1.0)
+
+/* A zeroed choice takes the world's first enabled camera, and frames the world where there is none. Each field that
+ * is not zero takes the place of what the camera says. */
+typedef struct cd_camera_choice {
+    cd_object object; /* one with a camera */
+    bool frame;       /* ignores the world's cameras, and frames from above the +Z side */
+    /* Camera to world: +X right, +Y up, looking along -Z. With no `object`, the world's cameras are ignored. */
+    const cd_matrix *pose;
+
+    /* At most one of these three lenses. */
+    double fov;            /* vertical, in radians */
+    double height;         /* of an orthographic view, in full */
+    double fx, fy, cx, cy; /* in pixels, as OpenCV: the top left pixel's centre is 0,0 */
+    double near_plane, far_plane;
+
+    const cd_box *region; /* what to frame, in place of all that is visible */
+    cd_vec3 up;           /* of the framed view; zero is +Y */
+    bool all_around;      /* frames it so that it stays in view while it turns about `up` */
+} cd_camera_choice;
+
+/* Works out the view that a picture of this size would have. It waits for meshes that it has to frame. */
+CD_API bool cd_world_get_view(cd_world *world, const cd_camera_choice *choice, uint32_t width, uint32_t height,
+                              cd_view *view, cd_error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* All of Candela. */
+#ifndef CANDELA_CANDELA_H
+#define CANDELA_CANDELA_H
+
+#include <candela/animation.h>
+#include <candela/asset.h>
+#include <candela/builtin.h>
+#include <candela/camera.h>
+#include <candela/component.h>
+#include <candela/engine.h>
+#include <candela/error.h>
+#include <candela/frame.h>
+#include <candela/gpu.h>
+#include <candela/graph.h>
+#include <candela/jobs.h>
+#include <candela/light.h>
+#include <candela/material.h>
+#include <candela/math.h>
+#include <candela/picture.h>
+#include <candela/reflect.h>
+#include <candela/render.h>
+#include <candela/sampling.h>
+#include <candela/settings.h>
+#include <candela/system.h>
+#include <candela/world.h>
+
+#endif

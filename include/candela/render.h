@@ -1,0 +1,62 @@
+/* Drawing a world: one picture at a time, or in a loop where logic overlaps drawing. */
+#ifndef CANDELA_RENDER_H
+#define CANDELA_RENDER_H
+
+#include <candela/builtin.h>
+#include <candela/camera.h>
+#include <candela/engine.h>
+#include <candela/frame.h>
+#include <candela/settings.h>
+
+typedef struct cd_render_desc {
+    uint32_t width, height; /* in pixels; both 0 for 1280 by 720 */
+    cd_camera_choice camera;
+    const cd_sky_light *environment; /* NULL takes the world's sky light, else the generated "studio" */
+    uint32_t outputs;                /* CD_OUTPUT_BITs to read back */
+    cd_render_settings settings;
+} cd_render_desc;
+
+/* Describes cd_render_settings. */
+CD_API cd_fields cd_render_settings_get_fields(void);
+
+/* Waits for the assets that the world shows, and draws it on the calling thread. With no outputs named, it gives
+ * colour and radiance. End the picture with cd_picture_destroy. */
+CD_API cd_picture *cd_render(cd_world *world, const cd_render_desc *desc, cd_error *error);
+/* The same with no copy: the picture is the engine's, until any of its worlds is next drawn. With no outputs named,
+ * the frame is drawn and nothing is read back. */
+CD_API const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error);
+
+/* Adds a pass of your own to the frames of all the engine's worlds. It opens the device. */
+CD_API cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error);
+CD_API bool cd_engine_remove_pass(cd_engine *engine, cd_frame_pass pass, cd_error *error);
+
+/* Called on the graphics thread, with a picture that lasts until it returns. It must not touch the world, or draw.
+ * False, with `error` filled, fails the frame. */
+typedef bool cd_picture_function(void *user, const cd_picture *picture, cd_error *error);
+
+typedef struct cd_submit_desc {
+    cd_render_desc render;
+    bool wait_for_assets;         /* otherwise what is still loading is left out of the frame */
+    cd_picture_function *receive; /* or NULL */
+    void *user;
+} cd_submit_desc;
+
+/* Hands the world, as it is now, to the graphics thread, and returns once that has finished the frame before. The
+ * world is then free to change. Where the world's frame before failed, this gives its error and draws nothing. */
+CD_API bool cd_render_submit(cd_world *world, const cd_submit_desc *desc, cd_error *error);
+/* Waits for the world's submitted frame, and gives its error. */
+CD_API bool cd_render_wait(cd_world *world, cd_error *error);
+
+typedef struct cd_loop_desc {
+    cd_submit_desc frame;
+    uint64_t frame_count; /* 0 for no limit */
+    double step;          /* seconds a frame; 0 follows the clock. The first frame takes no time. */
+    /* Called on this thread before each frame's updates, with `frame.user`. It may change how that frame and later
+     * ones are drawn. False ends the loop. It may be NULL where there is a frame count. */
+    bool (*logic)(void *user, cd_world *world, uint64_t frame, cd_render_desc *render);
+} cd_loop_desc;
+
+/* The main loop: updates the world on this thread, while the graphics thread draws the frame before. */
+CD_API bool cd_world_run(cd_world *world, const cd_loop_desc *desc, cd_error *error);
+
+#endif

@@ -1,0 +1,152 @@
+/* The life of an engine, its device and its worlds. */
+#include "app/engine.h"
+
+#include "base/error.h"
+#include "world/mirror.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *cd_get_version(void) {
+    return CD_VERSION;
+}
+
+cd_engine *cd_engine_create(const cd_engine_desc *given, cd_error *error) {
+    cd_engine_desc desc = given ? *given : (cd_engine_desc){0};
+    const char *device = desc.device ? desc.device : "auto";
+    cd_engine *engine = calloc(1, sizeof *engine + strlen(device) + 1);
+    if (!engine) {
+        cd_error_memory(error);
+        return NULL;
+    }
+    engine->gpu_desc.device = memcpy(engine + 1, device, strlen(device) + 1);
+    engine->gpu_desc.validation = desc.validation;
+    engine->gpu_desc.logger = desc.logger;
+    cd_mutex_init(&engine->mutex);
+    cd_condition_init(&engine->freed);
+    cd_condition_init(&engine->submitted);
+    engine->jobs = cd_jobs_create(desc.workers, error);
+    engine->assets = engine->jobs ? cd_assets_create(engine->jobs, desc.logger, error) : NULL;
+    if (!engine->assets) {
+        cd_engine_destroy(engine, NULL);
+        return NULL;
+    }
+    return engine;
+}
+
+bool cd_engine_destroy(cd_engine *engine, cd_error *error) {
+    if (!engine)
+        return true;
+    bool ok = true;
+    while (engine->hosts) {
+        ok = cd_render_wait(engine->hosts->world, ok ? error : NULL) && ok;
+        cd_world_destroy(engine->hosts->world);
+    }
+    cd_mutex_lock(&engine->mutex);
+    engine->stopping = true;
+    cd_condition_wake_all(&engine->submitted);
+    cd_mutex_unlock(&engine->mutex);
+    if (engine->has_thread)
+        cd_thread_join(engine->thread);
+    if (engine->renderer)
+        cd_renderer_destroy(engine->renderer);
+    if (engine->gpu)
+        ok = cd_gpu_destroy(engine->gpu, ok ? error : NULL) && ok;
+    cd_assets_destroy(engine->assets);
+    cd_jobs_destroy(engine->jobs);
+    cd_condition_destroy(&engine->submitted);
+    cd_condition_destroy(&engine->freed);
+    cd_mutex_destroy(&engine->mutex);
+    free(engine);
+    return ok;
+}
+
+void cd_engine_take_device(cd_engine *engine) {
+    cd_mutex_lock(&engine->mutex);
+    while (engine->busy)
+        cd_condition_wait(&engine->freed, &engine->mutex);
+    engine->busy = true;
+    cd_mutex_unlock(&engine->mutex);
+}
+
+void cd_engine_give_device(cd_engine *engine) {
+    cd_mutex_lock(&engine->mutex);
+    engine->busy = false;
+    cd_condition_wake_all(&engine->freed);
+    cd_mutex_unlock(&engine->mutex);
+}
+
+bool cd_engine_start_renderer(cd_engine *engine, cd_error *error) {
+    if (!engine->gpu)
+        engine->gpu = cd_gpu_create(&engine->gpu_desc, error);
+    if (engine->gpu && !engine->renderer)
+        engine->renderer = cd_renderer_create(engine->gpu, engine->jobs, error);
+    return engine->renderer != NULL;
+}
+
+const cd_device_info *cd_engine_open_device(cd_engine *engine, cd_error *error) {
+    cd_engine_take_device(engine);
+    const cd_device_info *info = cd_engine_start_renderer(engine, error) ? cd_gpu_get_info(engine->gpu) : NULL;
+    cd_engine_give_device(engine);
+    return info;
+}
+
+cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error) {
+    cd_engine_take_device(engine);
+    cd_frame_pass pass = {++engine->last_pass};
+    bool ok = cd_engine_start_renderer(engine, error) && cd_renderer_add_pass(engine->renderer, pass.id, desc, error);
+    cd_engine_give_device(engine);
+    return ok ? pass : (cd_frame_pass){0};
+}
+
+bool cd_engine_remove_pass(cd_engine *engine, cd_frame_pass pass, cd_error *error) {
+    cd_engine_take_device(engine);
+    bool ok = engine->renderer ? cd_renderer_remove_pass(engine->renderer, pass.id, error)
+                               : cd_fail(error, CD_ERROR_STALE_HANDLE, "the pass was never added");
+    cd_engine_give_device(engine);
+    return ok;
+}
+
+cd_assets *cd_engine_get_assets(const cd_engine *engine) {
+    return engine->assets;
+}
+
+cd_jobs *cd_engine_get_jobs(const cd_engine *engine) {
+    return engine->jobs;
+}
+
+cd_world *cd_world_create(cd_engine *engine) {
+    cd_host *host = engine ? calloc(1, sizeof *host) : NULL;
+    cd_world *world = host ? cd_world_begin(engine->assets) : NULL;
+    if (!world) {
+        free(host);
+        return NULL;
+    }
+    world->host = host;
+    cd_mutex_lock(&engine->mutex);
+    *host = (cd_host){engine, world, engine->hosts, .packets = {{host}, {host}}};
+    engine->hosts = host;
+    cd_mutex_unlock(&engine->mutex);
+    return world;
+}
+
+void cd_world_destroy(cd_world *world) {
+    if (!world)
+        return;
+    cd_host *host = world->host;
+    cd_engine *engine = host->engine;
+    cd_world_end(world);
+    cd_engine_take_device(engine);
+    if (host->scene)
+        cd_scene_destroy(host->scene);
+    cd_engine_give_device(engine);
+    cd_mutex_lock(&engine->mutex);
+    cd_host **link = &engine->hosts;
+    while (*link != host)
+        link = &(*link)->next;
+    *link = host->next;
+    cd_mutex_unlock(&engine->mutex);
+    cd_changes_free(&host->packets[0].changes);
+    cd_changes_free(&host->packets[1].changes);
+    free(host);
+}

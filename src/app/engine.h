@@ -1,0 +1,59 @@
+/* The inside of an engine. */
+#ifndef CD_APP_ENGINE_H
+#define CD_APP_ENGINE_H
+
+#include "base/os/thread.h"
+#include "render/renderer.h"
+#include "world/world.h"
+
+#include <candela/render.h>
+
+/* All that the drawing of one frame reads. It holds its own references, and no pointer into the world. */
+typedef struct cd_packet {
+    struct cd_host *host;
+    cd_changes changes;
+    cd_draw_desc draw;
+    cd_picture_function *receive;
+    void *user;
+} cd_packet;
+
+/* What an engine keeps for one world. */
+typedef struct cd_host {
+    cd_engine *engine;
+    cd_world *world;
+    struct cd_host *next;
+    cd_packet packets[2]; /* one is filled while the other is drawn */
+    uint32_t filling;
+    /* These belong to whoever has the device. */
+    cd_scene *scene;
+    cd_error failure; /* of a submitted frame, until it is reported */
+} cd_host;
+
+struct cd_engine {
+    cd_gpu_desc gpu_desc;
+    cd_jobs *jobs;
+    cd_assets *assets;
+
+    cd_mutex mutex; /* guards this group */
+    cd_condition freed, submitted;
+    cd_host *hosts;
+    cd_environment studio;
+    bool busy;          /* a thread has the device */
+    cd_packet *pending; /* for the graphics thread, which has the device along with it */
+    bool has_thread, stopping;
+    cd_thread thread;
+
+    /* These belong to whoever has the device. */
+    cd_gpu *gpu;
+    cd_renderer *renderer;
+    cd_picture picture;
+    uint64_t last_pass;
+};
+
+/* One thread at a time has the device. A synchronous render takes it itself, so no other thread wakes. */
+void cd_engine_take_device(cd_engine *engine);
+void cd_engine_give_device(cd_engine *engine);
+/* Opens it where it is not open; the caller has it. */
+bool cd_engine_start_renderer(cd_engine *engine, cd_error *error);
+
+#endif

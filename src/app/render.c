@@ -1,0 +1,177 @@
+/* A frame is prepared on the world's thread, and drawn either there or on the graphics thread. */
+#include "app/engine.h"
+#include "base/error.h"
+#include "base/reflect.h"
+#include "world/mirror.h"
+#include "world/view.h"
+
+#define DEFAULT_WIDTH 1280
+#define DEFAULT_HEIGHT 720
+
+static bool get_studio(cd_engine *engine, cd_environment *studio, cd_error *error) {
+    cd_mutex_lock(&engine->mutex);
+    if (!engine->studio.id)
+        engine->studio = cd_environment_load(engine->assets, "studio", error);
+    *studio = engine->studio;
+    cd_mutex_unlock(&engine->mutex);
+    return studio->id != 0;
+}
+
+static bool choose_sky(cd_world *world, const cd_render_desc *desc, cd_sky_light *sky, cd_error *error) {
+    const cd_attachment *own = desc->environment ? NULL : cd_world_get_first(world, CD_ROLE_SKY);
+    *sky = desc->environment ? *desc->environment : own ? *(const cd_sky_light *)own->data : cd_sky_light_defaults();
+    if (cd_fields_check(cd_sky_light_type.fields, sky, error))
+        return desc->environment || own || get_studio(((cd_host *)world->host)->engine, &sky->environment, error);
+    cd_error_prefix(error, "the environment");
+    return false;
+}
+
+/* A map that is still loading gives no light. */
+static bool get_surroundings(cd_world *world, const cd_sky_light *sky, bool waits, cd_surroundings *surroundings,
+                             cd_error *error) {
+    cd_asset map = sky->environment.id;
+    if (map && waits && !cd_asset_wait(world->assets, map, error))
+        return false;
+    surroundings->map = map ? cd_asset_get_content(world->assets, map, CD_TYPE_ENVIRONMENT) : NULL;
+    float gain = map && !surroundings->map ? 0 : sky->intensity;
+    surroundings->radiance = (cd_color){gain * sky->color.r, gain * sky->color.g, gain * sky->color.b};
+    surroundings->rotation = sky->rotation;
+    return true;
+}
+
+static void clear_packet(cd_packet *packet) {
+    cd_changes_clear(&packet->changes);
+    cd_shared_release(packet->draw.surroundings.map);
+    packet->draw.surroundings.map = NULL;
+}
+
+static cd_packet *prepare(cd_world *world, const cd_render_desc *desc, bool waits, cd_error *error) {
+    if (!world || !desc || desc->outputs >> CD_OUTPUT_COUNT) {
+        cd_error_set(error, CD_ERROR_ARGUMENT, "drawing needs a world, and a description with known outputs");
+        return NULL;
+    }
+    cd_host *host = world->host;
+    cd_packet *packet = &host->packets[host->filling];
+    cd_draw_desc *draw = &packet->draw;
+    bool sized = desc->width || desc->height;
+    *draw = (cd_draw_desc){.width = sized ? desc->width : DEFAULT_WIDTH,
+                           .height = sized ? desc->height : DEFAULT_HEIGHT,
+                           .settings = desc->settings,
+                           .outputs = desc->outputs};
+    cd_sky_light sky;
+    if (cd_fields_check(cd_render_settings_get_fields(), &desc->settings, error) &&
+        choose_sky(world, desc, &sky, error) && (!waits || cd_mirror_complete(world, error)) &&
+        cd_world_choose_view(world, &desc->camera, draw->width, draw->height, &draw->view, error) &&
+        get_surroundings(world, &sky, waits, &draw->surroundings, error) &&
+        cd_world_collect(world, &packet->changes, error))
+        return packet;
+    clear_packet(packet);
+    return NULL;
+}
+
+/* This and the next have the device. */
+static bool draw_packet(cd_packet *packet, cd_error *error) {
+    cd_host *host = packet->host;
+    cd_engine *engine = host->engine;
+    if (!host->scene && cd_engine_start_renderer(engine, error))
+        host->scene = cd_scene_create(engine->renderer, error);
+    return host->scene && cd_scene_apply(host->scene, &packet->changes, error) &&
+           cd_scene_draw(host->scene, &packet->draw, &engine->picture, error);
+}
+
+/* After any failure the renderer's copy is in doubt, so the world is sent again whole. */
+static bool report_failure(cd_host *host, cd_error *error) {
+    if (host->failure.code == CD_OK)
+        return true;
+    if (error)
+        *error = host->failure;
+    host->failure.code = CD_OK;
+    cd_world_resend(host->world);
+    return false;
+}
+
+static cd_picture *render_now(cd_world *world, const cd_render_desc *desc, bool copies, cd_error *error) {
+    cd_packet *packet = prepare(world, desc, true, error);
+    if (!packet)
+        return NULL;
+    cd_engine *engine = packet->host->engine;
+    cd_picture *picture = NULL;
+    if (copies && !packet->draw.outputs)
+        packet->draw.outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE);
+    cd_engine_take_device(engine);
+    if (report_failure(packet->host, error) && draw_packet(packet, error))
+        picture = copies ? cd_picture_copy(&engine->picture, error) : &engine->picture;
+    else
+        cd_world_resend(world);
+    cd_engine_give_device(engine);
+    clear_packet(packet);
+    return picture;
+}
+
+cd_picture *cd_render(cd_world *world, const cd_render_desc *desc, cd_error *error) {
+    return render_now(world, desc, true, error);
+}
+
+const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error) {
+    return render_now(world, desc, false, error);
+}
+
+static void draw_submitted(cd_engine *engine, cd_packet *packet) {
+    cd_error error = {CD_ERROR_CANCELLED, "the receiver of a picture refused it"};
+    if (!draw_packet(packet, &error) || (packet->receive && !packet->receive(packet->user, &engine->picture, &error)))
+        packet->host->failure = error;
+    clear_packet(packet);
+}
+
+static void *run_graphics(void *user) {
+    cd_engine *engine = user;
+    for (;;) {
+        cd_mutex_lock(&engine->mutex);
+        while (!engine->pending && !engine->stopping)
+            cd_condition_wait(&engine->submitted, &engine->mutex);
+        cd_packet *packet = engine->pending;
+        engine->pending = NULL;
+        cd_mutex_unlock(&engine->mutex);
+        if (!packet)
+            return NULL;
+        draw_submitted(engine, packet);
+        cd_engine_give_device(engine);
+    }
+}
+
+/* Passes the device on with the frame. */
+static bool hand_over(cd_engine *engine, cd_packet *packet, cd_error *error) {
+    cd_mutex_lock(&engine->mutex);
+    bool ok = engine->has_thread || cd_thread_start(&engine->thread, run_graphics, engine, error);
+    engine->has_thread = ok;
+    engine->pending = ok ? packet : NULL;
+    cd_condition_wake_all(&engine->submitted);
+    cd_mutex_unlock(&engine->mutex);
+    return ok;
+}
+
+bool cd_render_submit(cd_world *world, const cd_submit_desc *desc, cd_error *error) {
+    cd_packet *packet = prepare(world, &desc->render, desc->wait_for_assets, error);
+    if (!packet)
+        return false;
+    cd_host *host = packet->host;
+    packet->receive = desc->receive;
+    packet->user = desc->user;
+    cd_engine_take_device(host->engine);
+    if (report_failure(host, error) && hand_over(host->engine, packet, error)) {
+        host->filling ^= 1;
+        return true;
+    }
+    cd_engine_give_device(host->engine);
+    cd_world_resend(world);
+    clear_packet(packet);
+    return false;
+}
+
+bool cd_render_wait(cd_world *world, cd_error *error) {
+    cd_host *host = world->host;
+    cd_engine_take_device(host->engine);
+    bool ok = report_failure(host, error);
+    cd_engine_give_device(host->engine);
+    return ok;
+}

@@ -1,0 +1,30 @@
+/* The table of cd_render_settings. A line here is also a flag of the command line. */
+#include <candela/render.h>
+
+#include <math.h>
+
+#define CHOICES(...) CD_TYPE_ENUM, .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define SWITCH CHOICES("auto", "off", "on")
+#define SETTING(member, ...) CD_FIELD(cd_render_settings, member, __VA_ARGS__)
+#define GRAPH(member, ...) CD_FIELD_NAMED(#member, cd_render_settings, graph.member, __VA_ARGS__)
+
+static const cd_field fields[] = {
+    SETTING(background, CHOICES("env", "transparent", "color"), .help = "What lies behind the scene"),
+    SETTING(background_color, CD_TYPE_COLOR, .max = INFINITY, .help = "Linear, and not tone mapped"),
+    SETTING(exposure, CD_TYPE_FLOAT, .min = 1e-30, .max = INFINITY, .zero = "auto", .help = "A gain on radiance"),
+    SETTING(tonemap, CHOICES("neutral", "aces", "agx", "none"), .help = "From radiance to the colours of a screen"),
+    SETTING(samples, CD_TYPE_UINT, .min = 1, .max = 1 << 20, .zero = "auto", .help = "A pixel; 1 samples its centre"),
+    SETTING(pipeline, CHOICES("deferred"), .help = "How surfaces are lit"),
+    SETTING(raster, CHOICES("auto", "compute", "hardware"), .help = "The rasteriser; it changes only the speed"),
+    SETTING(culling, CHOICES("occlusion", "frustum", "off"), .help = "What is skipped; it changes only the speed"),
+    SETTING(lod_error, CD_TYPE_FLOAT, .max = INFINITY, .unit = "px", .help = "In pixels; 0 draws the source triangles"),
+    SETTING(effects, SWITCH, .help = "The default of every optional effect"),
+    GRAPH(aliasing, SWITCH, .help = "Transient resources share memory"),
+    GRAPH(async_compute, SWITCH, .help = "Some passes run on a second queue"),
+    GRAPH(parallel_recording, SWITCH, .help = "Passes are recorded on several threads"),
+    GRAPH(timing, SWITCH, .help = "Each pass is timed on the device"),
+};
+
+cd_fields cd_render_settings_get_fields(void) {
+    return (cd_fields)CD_FIELDS(fields);
+}

@@ -1,0 +1,339 @@
+/* Reads files into assets, on the loading threads or on a thread that waits for one. */
+#include "asset/store/records.h"
+#include "base/error.h"
+#include "base/os/location.h"
+#include "base/reflect.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void finish_model(void *data) {
+    cd_shared_release(((cd_model_content *)data)->data);
+}
+
+static const void *read_model(cd_assets *assets, cd_request *request, cd_error *error) {
+    cd_read_options options = {assets->jobs, &request->progress, request->choice};
+    cd_model_data *data = cd_model_data_read(request->path, &options, error);
+    if (!data)
+        return NULL;
+    for (size_t i = 0; i < data->warnings.count; i++)
+        cd_log(&assets->logger, CD_LOG_WARNING, "%s", data->warnings.items[i]);
+    size_t count = data->images.count + data->materials.count + data->meshes.count;
+    cd_model_content *model = cd_shared_create(sizeof *model + count * sizeof(cd_asset), finish_model);
+    if (!model) {
+        cd_shared_release(data);
+        cd_error_memory(error);
+        return NULL;
+    }
+    model->data = data;
+    model->member_count = count;
+    model->textures = model->members;
+    model->materials = model->textures + data->images.count;
+    model->meshes = model->materials + data->materials.count;
+    return model;
+}
+
+static const char *get_mesh_name(const void *data, uint32_t index) {
+    return ((const cd_model_data *)data)->meshes.items[index].name;
+}
+
+static const void *read_mesh(cd_assets *assets, const cd_request *request, cd_error *error) {
+    if (!cd_asset_wait(assets, request->model, error))
+        return NULL;
+    const cd_model_content *model = cd_asset_get_content(assets, request->model, CD_TYPE_MODEL);
+    const char *choice = request->choice ? request->choice : "0";
+    uint32_t index = model ? cd_pick(choice, (uint32_t)model->data->meshes.count, get_mesh_name, model->data) : CD_NONE;
+    const void *mesh = index == CD_NONE ? NULL : cd_asset_get_content(assets, model->meshes[index], CD_TYPE_MESH);
+    if (!mesh)
+        cd_error_set(error, CD_ERROR_ARGUMENT, "%s: has no mesh \"%s\"", request->path, choice);
+    cd_shared_release(model);
+    return mesh;
+}
+
+static const void *read_content(cd_assets *assets, cd_request *request, cd_error *error) {
+    switch (request->type) {
+    case CD_TYPE_MODEL:
+        return read_model(assets, request, error);
+    case CD_TYPE_MESH:
+        return read_mesh(assets, request, error);
+    case CD_TYPE_TEXTURE:
+        return cd_pixels_read(request->path, error);
+    default:
+        return cd_environment_read(request->path, assets->jobs, error);
+    }
+}
+
+/* From here down to `work`, each function holds the mutex. */
+
+static bool add_member(cd_assets *assets, cd_record member, const void *content, cd_asset *handle, cd_error *error) {
+    cd_record *record = content ? cd_record_add(assets, member.type, member.name, error) : NULL;
+    if (!record) {
+        cd_shared_release(content);
+        return false;
+    }
+    *handle = record->handle;
+    record->model = member.model;
+    record->index = member.index;
+    return cd_record_set_content(assets, record, content, error);
+}
+
+static const void *make_material(const cd_model_content *model, const cd_model_material *material, cd_error *error) {
+    cd_material_desc desc = material->desc;
+    for (int map = 0; map < CD_MAP_COUNT; map++)
+        desc.maps[map].texture.id = material->images[map] == CD_NONE ? 0 : model->textures[material->images[map]];
+    return cd_material_content_create(&desc, error);
+}
+
+static const void *make_mesh(const cd_model_content *model, const cd_model_mesh *mesh, cd_error *error) {
+    cd_mesh_content *content = cd_mesh_content_create(mesh->primitive_count, error);
+    for (uint32_t i = 0; content && i < mesh->primitive_count; i++) {
+        const cd_model_primitive *primitive = &mesh->primitives[i];
+        if (primitive->geometry)
+            content->parts[content->part_count++] =
+                (cd_built_part){cd_shared_retain(primitive->geometry), {model->materials[primitive->material]}};
+    }
+    return content;
+}
+
+static bool add_members(cd_assets *assets, cd_asset owner, const cd_model_content *model, cd_error *error) {
+    const cd_model_data *data = model->data;
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < data->images.count; i++) {
+        cd_record member = {.type = CD_TYPE_TEXTURE, .model = owner, .index = i};
+        if (data->images.items[i])
+            ok = add_member(assets, member, cd_shared_retain(data->images.items[i]), &model->textures[i], error);
+    }
+    for (uint32_t i = 0; ok && i < data->materials.count; i++) {
+        const cd_model_material *material = &data->materials.items[i];
+        cd_record member = {.type = CD_TYPE_MATERIAL, .model = owner, .index = i, .name = (char *)material->name};
+        ok = add_member(assets, member, make_material(model, material, error), &model->materials[i], error);
+    }
+    for (uint32_t i = 0; ok && i < data->meshes.count; i++) {
+        const cd_model_mesh *mesh = &data->meshes.items[i];
+        cd_record member = {.type = CD_TYPE_MESH, .model = owner, .index = i, .name = (char *)mesh->name};
+        ok = add_member(assets, member, make_mesh(model, mesh, error), &model->meshes[i], error);
+    }
+    for (size_t i = 0; !ok && i < model->member_count; i++)
+        if (model->members[i])
+            cd_record_remove(assets, cd_pool_get(&assets->records, model->members[i]));
+    return ok;
+}
+
+/* Lets go of the mutex while it reads, so the asset may be released or cancelled by the time it is done. */
+static void load(cd_assets *assets, cd_record *record) {
+    cd_asset asset = record->handle;
+    cd_request *request = cd_shared_retain(record->request);
+    cd_error error = {0};
+    request->begun = true;
+    cd_mutex_unlock(&assets->mutex);
+    const void *content = read_content(assets, request, &error);
+    cd_mutex_lock(&assets->mutex);
+    record = cd_pool_get(&assets->records, asset);
+    if (record && record->state == CD_ASSET_LOADING) {
+        bool ok = content && (record->type != CD_TYPE_MODEL || add_members(assets, asset, content, &error));
+        if (!ok || !cd_record_set_content(assets, record, cd_shared_retain(content), &error))
+            cd_record_fail(assets, record, &error);
+    }
+    cd_shared_release(content);
+    cd_shared_release(request);
+}
+
+static cd_record *find_queued(cd_assets *assets) {
+    for (size_t i = 0; i < assets->files.count; i++) {
+        cd_record *record = cd_pool_get(&assets->records, assets->files.items[i]);
+        if (record->state == CD_ASSET_LOADING && !record->request->begun)
+            return record;
+    }
+    return NULL;
+}
+
+static void *work(void *user) {
+    cd_assets *assets = user;
+    cd_mutex_lock(&assets->mutex);
+    while (!assets->stopping) {
+        cd_record *record = find_queued(assets);
+        if (record)
+            load(assets, record);
+        else
+            cd_condition_wait(&assets->queued, &assets->mutex);
+    }
+    cd_mutex_unlock(&assets->mutex);
+    return NULL;
+}
+
+static void finish_request(void *data) {
+    cd_request *request = data;
+    free(request->path);
+    free(request->location);
+    free(request->choice);
+}
+
+static cd_request *make_request(cd_type type, const char *path, const char *choice, cd_error *error) {
+    if (!path) {
+        cd_error_set(error, CD_ERROR_ARGUMENT, "a %s to load needs a path", cd_asset_type_get_name(type));
+        return NULL;
+    }
+    cd_request *request = cd_shared_create(sizeof *request, finish_request);
+    if (request) {
+        request->type = type;
+        request->generated = type == CD_TYPE_ENVIRONMENT && (!strcmp(path, "studio") || !strcmp(path, "sky"));
+        request->path = strdup(path);
+        request->location = request->generated ? strdup(path) : cd_location_resolve(path);
+        request->choice = choice ? strdup(choice) : NULL;
+        if (request->path && request->location && !choice == !request->choice)
+            return request;
+    }
+    cd_shared_release(request);
+    cd_error_memory(error);
+    return NULL;
+}
+
+/* This and the next hold the mutex. */
+static cd_record *find_file(cd_assets *assets, const cd_request *wanted) {
+    for (size_t i = 0; i < assets->files.count; i++) {
+        cd_record *record = cd_pool_get(&assets->records, assets->files.items[i]);
+        const cd_request *had = record->request;
+        if (record->state != CD_ASSET_FAILED && had->type == wanted->type && !strcmp(had->location, wanted->location) &&
+            (had->choice && wanted->choice ? !strcmp(had->choice, wanted->choice) : had->choice == wanted->choice))
+            return record;
+    }
+    return NULL;
+}
+
+static cd_record *enqueue(cd_assets *assets, cd_request *request, cd_error *error) {
+    for (; assets->loader_count < CD_LOADER_THREADS; assets->loader_count++)
+        if (!cd_thread_start(&assets->loaders[assets->loader_count], work, assets, error))
+            return NULL;
+    if (!cd_array_reserve(&assets->files, assets->files.count + 1)) {
+        cd_error_memory(error);
+        return NULL;
+    }
+    cd_record *record = cd_record_add(assets, request->type, cd_location_get_name(request->path), error);
+    if (record) {
+        record->request = cd_shared_retain(request);
+        assets->files.items[assets->files.count++] = record->handle;
+        cd_condition_wake_all(&assets->queued);
+    }
+    return record;
+}
+
+/* Takes over the reference to `model`. */
+static cd_asset begin_load(cd_assets *assets, cd_type type, const char *path, const char *choice, cd_asset model,
+                           cd_error *error) {
+    cd_request *request = make_request(type, path, choice, error);
+    cd_mutex_lock(&assets->mutex);
+    cd_record *record = request ? find_file(assets, request) : NULL;
+    if (record) {
+        record->references++;
+    } else if (request) {
+        request->model = model;
+        record = enqueue(assets, request, error);
+        model = record ? 0 : model;
+    }
+    cd_asset asset = record ? record->handle : 0;
+    cd_record_release(assets, model);
+    cd_mutex_unlock(&assets->mutex);
+    cd_shared_release(request);
+    return asset;
+}
+
+cd_model cd_model_load(cd_assets *assets, const char *path, const char *scene, cd_error *error) {
+    return (cd_model){begin_load(assets, CD_TYPE_MODEL, path, scene, 0, error)};
+}
+
+cd_mesh cd_mesh_load(cd_assets *assets, const char *path, const char *mesh, cd_error *error) {
+    cd_model model = cd_model_load(assets, path, NULL, error);
+    return (cd_mesh){model.id ? begin_load(assets, CD_TYPE_MESH, path, mesh, model.id, error) : 0};
+}
+
+cd_texture cd_texture_load(cd_assets *assets, const char *path, cd_error *error) {
+    return (cd_texture){begin_load(assets, CD_TYPE_TEXTURE, path, NULL, 0, error)};
+}
+
+cd_environment cd_environment_load(cd_assets *assets, const char *path, cd_error *error) {
+    return (cd_environment){begin_load(assets, CD_TYPE_ENVIRONMENT, path, NULL, 0, error)};
+}
+
+bool cd_asset_wait(cd_assets *assets, cd_asset asset, cd_error *error) {
+    cd_mutex_lock(&assets->mutex);
+    cd_record *record;
+    while ((record = cd_pool_get(&assets->records, asset)) && record->state == CD_ASSET_LOADING) {
+        if (record->request->begun)
+            cd_condition_wait(&assets->settled, &assets->mutex);
+        else
+            load(assets, record);
+    }
+    bool ready = record && record->state == CD_ASSET_READY;
+    if (!record)
+        cd_error_set(error, CD_ERROR_STALE_HANDLE, "the asset is released, or was never made");
+    else if (!ready && error)
+        *error = record->request->error;
+    cd_mutex_unlock(&assets->mutex);
+    return ready;
+}
+
+void cd_asset_cancel(cd_assets *assets, cd_asset asset) {
+    cd_mutex_lock(&assets->mutex);
+    cd_record *record = cd_pool_get(&assets->records, asset);
+    if (record && record->state == CD_ASSET_LOADING) {
+        cd_error error;
+        cd_error_set(&error, CD_ERROR_CANCELLED, "%s: the load was cancelled", record->request->path);
+        cd_record_fail(assets, record, &error);
+    }
+    cd_mutex_unlock(&assets->mutex);
+}
+
+float cd_asset_get_progress(cd_assets *assets, cd_asset asset) {
+    cd_mutex_lock(&assets->mutex);
+    const cd_record *record = cd_pool_get(&assets->records, asset);
+    float progress = record && record->state == CD_ASSET_READY ? 1 : 0;
+    if (record && record->state == CD_ASSET_LOADING) {
+        const cd_record *model = cd_pool_get(&assets->records, record->request->model);
+        cd_progress *read = &(model ? model : record)->request->progress;
+        unsigned done = atomic_load(&read->done), total = atomic_load(&read->total);
+        progress = (float)CD_MIN(done, total) / ((float)total + 1); /* the last step is becoming ready */
+    }
+    cd_mutex_unlock(&assets->mutex);
+    return progress;
+}
+
+/* The model's own reference keeps the content alive for the caller. */
+static const cd_model_content *peek_model(cd_assets *assets, cd_model model) {
+    cd_mutex_lock(&assets->mutex);
+    const cd_record *record = cd_pool_get(&assets->records, model.id);
+    const cd_model_content *content = record && record->type == CD_TYPE_MODEL ? record->content : NULL;
+    cd_mutex_unlock(&assets->mutex);
+    return content;
+}
+
+cd_model_info cd_model_get_info(cd_assets *assets, cd_model model) {
+    const cd_model_content *content = peek_model(assets, model);
+    if (!content)
+        return (cd_model_info){0};
+    const cd_model_data *data = content->data;
+    return (cd_model_info){(uint32_t)data->nodes.count, (uint32_t)data->meshes.count, (uint32_t)data->materials.count,
+                           (uint32_t)data->images.count, (uint32_t)data->animations.count};
+}
+
+cd_mesh cd_model_get_mesh(cd_assets *assets, cd_model model, uint32_t index) {
+    const cd_model_content *content = peek_model(assets, model);
+    return (cd_mesh){content && index < content->data->meshes.count ? content->meshes[index] : 0};
+}
+
+cd_material cd_model_get_material(cd_assets *assets, cd_model model, uint32_t index) {
+    const cd_model_content *content = peek_model(assets, model);
+    return (cd_material){content && index < content->data->materials.count ? content->materials[index] : 0};
+}
+
+cd_texture cd_model_get_texture(cd_assets *assets, cd_model model, uint32_t index) {
+    const cd_model_content *content = peek_model(assets, model);
+    return (cd_texture){content && index < content->data->images.count ? content->textures[index] : 0};
+}
+
+cd_animation_info cd_model_get_animation(cd_assets *assets, cd_model model, uint32_t index) {
+    const cd_model_content *content = peek_model(assets, model);
+    if (!content || index >= content->data->animations.count)
+        return (cd_animation_info){0};
+    const cd_model_animation *animation = &content->data->animations.items[index];
+    return (cd_animation_info){animation->name, animation->duration};
+}

@@ -1,0 +1,86 @@
+/* Materials as assets, and the tables of their fields. */
+#include "asset/store/store.h"
+#include "base/error.h"
+#include "base/reflect.h"
+
+#include <math.h>
+
+static const char *const alpha_modes[] = {"opaque", "mask", "blend", NULL};
+static const char *const filters[] = {"linear", "nearest", NULL};
+static const char *const mip_filters[] = {"linear", "nearest", "none", NULL};
+static const char *const wraps[] = {"repeat", "clamp", "mirror", NULL};
+
+#define MATERIAL(...) CD_FIELD(cd_material_desc, __VA_ARGS__)
+static const cd_field material_fields[] = {
+    MATERIAL(base_color, CD_TYPE_COLOR, .max = INFINITY, .help = "Of diffuse light, or of a metal's reflection"),
+    MATERIAL(alpha, CD_TYPE_FLOAT, .max = 1, .help = "Coverage"),
+    MATERIAL(metallic, CD_TYPE_FLOAT, .max = 1, .help = "0 for a dielectric, 1 for a metal"),
+    MATERIAL(roughness, CD_TYPE_FLOAT, .max = 1, .help = "0 for a mirror, 1 for matte"),
+    MATERIAL(emissive, CD_TYPE_COLOR, .max = INFINITY, .help = "The light it gives off"),
+    MATERIAL(emissive_strength, CD_TYPE_FLOAT, .max = INFINITY, .help = "Multiplies that light"),
+    MATERIAL(normal_scale, CD_TYPE_FLOAT, .help = "The strength of the normal map"),
+    MATERIAL(occlusion_strength, CD_TYPE_FLOAT, .max = 1, .help = "The strength of the occlusion map"),
+    MATERIAL(alpha_mode, CD_TYPE_ENUM, .choices = alpha_modes, .help = "What alpha does"),
+    MATERIAL(alpha_cutoff, CD_TYPE_FLOAT, .max = INFINITY, .help = "A mask hides what lies below it"),
+    MATERIAL(double_sided, CD_TYPE_BOOL, .help = "Back faces are seen too"),
+    MATERIAL(unlit, CD_TYPE_BOOL, .help = "Shows the base colour as it is"),
+};
+
+#define MAP(...) CD_FIELD(cd_material_map, __VA_ARGS__)
+#define SAMPLING(member, ...) CD_FIELD_NAMED(#member, cd_material_map, sampling.member, __VA_ARGS__)
+static const cd_field map_fields[] = {
+    MAP(texture, CD_TYPE_TEXTURE, .help = "Multiplies the material's constant"),
+    MAP(uv_set, CD_TYPE_UINT, .max = 1, .help = "Which of the mesh's coordinates it uses"),
+    MAP(offset, CD_TYPE_FLOAT, .help = "Added to the coordinates"),
+    MAP(scale, CD_TYPE_FLOAT, .help = "Multiplies the coordinates"),
+    MAP(rotation, CD_TYPE_FLOAT, .unit = "rad", .help = "Turns the coordinates"),
+    SAMPLING(magnify, CD_TYPE_ENUM, .choices = filters, .help = "The filter where texels are larger than pixels"),
+    SAMPLING(minify, CD_TYPE_ENUM, .choices = filters, .help = "The filter where texels are smaller than pixels"),
+    SAMPLING(mip, CD_TYPE_ENUM, .choices = mip_filters, .help = "The filter between mips"),
+    SAMPLING(wrap_u, CD_TYPE_ENUM, .choices = wraps, .help = "What lies past the left and right edges"),
+    SAMPLING(wrap_v, CD_TYPE_ENUM, .choices = wraps, .help = "What lies past the top and bottom edges"),
+    SAMPLING(anisotropy, CD_TYPE_UINT, .help = "The most taps at a grazing angle"),
+};
+
+cd_fields cd_material_get_fields(void) {
+    return (cd_fields)CD_FIELDS(material_fields);
+}
+
+cd_fields cd_material_map_get_fields(void) {
+    return (cd_fields)CD_FIELDS(map_fields);
+}
+
+cd_material_content *cd_material_content_create(const cd_material_desc *desc, cd_error *error) {
+    cd_material_content *material = cd_shared_create(sizeof *material, NULL);
+    if (material)
+        material->desc = *desc;
+    else
+        cd_error_memory(error);
+    return material;
+}
+
+static const void *check_and_copy(const cd_material_desc *desc, cd_error *error) {
+    bool ok = cd_fields_check(cd_material_get_fields(), desc, error);
+    for (int map = 0; ok && map < CD_MAP_COUNT; map++)
+        ok = cd_fields_check(cd_material_map_get_fields(), &desc->maps[map], error);
+    if (!ok)
+        cd_error_prefix(error, "material");
+    return ok ? cd_material_content_create(desc, error) : NULL;
+}
+
+cd_material cd_material_create(cd_assets *assets, const char *name, const cd_material_desc *desc, cd_error *error) {
+    return (cd_material){cd_asset_create(assets, CD_TYPE_MATERIAL, name, check_and_copy(desc, error), error)};
+}
+
+bool cd_material_update(cd_assets *assets, cd_material material, const cd_material_desc *desc, cd_error *error) {
+    return cd_asset_update(assets, material.id, CD_TYPE_MATERIAL, check_and_copy(desc, error), error);
+}
+
+bool cd_material_get(cd_assets *assets, cd_material material, cd_material_desc *desc, cd_error *error) {
+    const cd_material_content *content = cd_asset_get_content(assets, material.id, CD_TYPE_MATERIAL);
+    if (!content)
+        return cd_fail(error, CD_ERROR_STALE_HANDLE, "the material is released, or was never made");
+    *desc = content->desc;
+    cd_shared_release(content);
+    return true;
+}

@@ -1,0 +1,65 @@
+/* The inside of the store, which store.c keeps and loader.c fills. */
+#ifndef CD_ASSET_STORE_RECORDS_H
+#define CD_ASSET_STORE_RECORDS_H
+
+#include "asset/store/store.h"
+#include "base/os/thread.h"
+#include "base/pool.h"
+
+#define CD_LOADER_THREADS 2 /* so that a large file does not hold up a small one; each fans out to the job pool */
+
+/* What a load reads. The reader shares it, since the asset may be released meanwhile. */
+typedef struct cd_request {
+    cd_shared shared;
+    cd_type type;
+    char *path;     /* as the caller gave it, for messages */
+    char *location; /* resolved */
+    char *choice;   /* or NULL */
+    bool generated;
+    cd_asset model; /* that a mesh is taken from; the mesh holds a reference to it */
+    cd_progress progress;
+    bool begun;     /* under the store's mutex */
+    cd_error error; /* written once, under the mutex, when the asset fails */
+} cd_request;
+
+typedef struct cd_record {
+    cd_asset handle;
+    cd_type type;
+    cd_asset_state state;
+    size_t references; /* a member of a model counts on the model */
+    cd_asset model;
+    uint32_t index;
+    bool edited;
+    char *name;
+    const void *content;
+    cd_request *request; /* or NULL */
+} cd_record;
+
+struct cd_assets {
+    cd_jobs *jobs;
+    cd_logger logger;
+    atomic_uint_fast64_t revision; /* read without the mutex, so that a still frame takes no lock */
+
+    cd_mutex mutex; /* guards all that follows */
+    cd_condition queued, settled;
+    cd_pool records;
+    cd_asset journal[CD_JOURNAL_LENGTH];
+    CD_ARRAY(cd_asset) files; /* those that were asked for by path, oldest first */
+    cd_thread loaders[CD_LOADER_THREADS];
+    uint32_t loader_count;
+    bool stopping;
+};
+
+/* All of these hold the mutex. */
+
+/* A record with one reference and no content. */
+cd_record *cd_record_add(cd_assets *assets, cd_type type, const char *name, cd_error *error);
+/* Makes it ready, and takes over the reference to `content` even where it fails. */
+bool cd_record_set_content(cd_assets *assets, cd_record *record, const void *content, cd_error *error);
+/* Ends a load, and stops its reader. */
+void cd_record_fail(cd_assets *assets, cd_record *record, const cd_error *error);
+/* Whatever its count. */
+void cd_record_remove(cd_assets *assets, cd_record *record);
+void cd_record_release(cd_assets *assets, cd_asset asset);
+
+#endif

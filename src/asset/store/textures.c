@@ -1,0 +1,68 @@
+/* Textures and environments from arrays in memory. */
+#include "asset/store/store.h"
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SIDE 65536 /* above what any device takes, and low enough that sizes cannot overflow */
+
+_Static_assert((int)CD_TEXEL_UINT16 == (int)CD_PIXEL_UINT16 && (int)CD_TEXEL_FLOAT == (int)CD_PIXEL_FLOAT,
+               "one is cast to the other");
+
+size_t cd_texel_get_size(cd_texel_format format) {
+    return (size_t)4 << format;
+}
+
+static void finish_pixels(void *data) {
+    free(((cd_pixels *)data)->data);
+}
+
+static bool check_desc(const cd_texture_desc *desc, cd_error *error) {
+    const char *name = desc->name ? desc->name : "";
+    if (!desc->texels || desc->format > CD_TEXEL_FLOAT)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\" needs texels of a known format", name);
+    if (desc->width == 0 || desc->height == 0 || desc->width > MAX_SIDE || desc->height > MAX_SIDE)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\" is %ux%u, but each side must be from 1 to %d", name,
+                       desc->width, desc->height, MAX_SIDE);
+    for (size_t i = 0; desc->format == CD_TEXEL_FLOAT && i < (size_t)desc->width * desc->height * 4; i++)
+        if (!isfinite(((const float *)desc->texels)[i]))
+            return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\": texel %zu is not finite", name, i / 4);
+    return true;
+}
+
+static const cd_pixels *copy_texels(const cd_texture_desc *desc, cd_error *error) {
+    if (!check_desc(desc, error))
+        return NULL;
+    size_t size = (size_t)desc->width * desc->height * cd_texel_get_size(desc->format);
+    cd_pixels *pixels = cd_shared_create(sizeof *pixels, finish_pixels);
+    if (pixels)
+        pixels->data = malloc(size);
+    if (!pixels || !pixels->data) {
+        cd_shared_release(pixels);
+        cd_error_memory(error);
+        return NULL;
+    }
+    pixels->width = desc->width;
+    pixels->height = desc->height;
+    pixels->type = (cd_pixel_type)desc->format;
+    memcpy(pixels->data, desc->texels, size);
+    return pixels;
+}
+
+cd_texture cd_texture_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error) {
+    return (cd_texture){cd_asset_create(assets, CD_TYPE_TEXTURE, desc->name, copy_texels(desc, error), error)};
+}
+
+bool cd_texture_update(cd_assets *assets, cd_texture texture, const cd_texture_desc *desc, cd_error *error) {
+    return cd_asset_update(assets, texture.id, CD_TYPE_TEXTURE, copy_texels(desc, error), error);
+}
+
+cd_environment cd_environment_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error) {
+    if (desc->format != CD_TEXEL_FLOAT) {
+        cd_error_set(error, CD_ERROR_ARGUMENT, "an environment needs texels of CD_TEXEL_FLOAT");
+        return (cd_environment){0};
+    }
+    return (cd_environment){cd_asset_create(assets, CD_TYPE_ENVIRONMENT, desc->name, copy_texels(desc, error), error)};
+}

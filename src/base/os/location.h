@@ -1,0 +1,14 @@
+/* Where files lie. Each result is NULL where memory runs out, and is ended with free. */
+#ifndef CD_BASE_OS_LOCATION_H
+#define CD_BASE_OS_LOCATION_H
+
+/* The absolute path, with the links among its folders resolved. Where the folder is missing, the path as it is. */
+char *cd_location_resolve(const char *path);
+/* The way to `location` from the folder of `file`; both are resolved. */
+char *cd_location_relative(const char *location, const char *file);
+/* The reverse: what `path` means where it is written in `file`. */
+char *cd_location_join(const char *path, const char *file);
+/* What follows the last separator, within `path` itself. */
+const char *cd_location_get_name(const char *path);
+
+#endif

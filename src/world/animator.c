@@ -1,0 +1,262 @@
+/* Sampling glTF animations (appendix C of the specification), and blending two of them. */
+#include "base/error.h"
+#include "base/reflect.h"
+#include "world/world.h"
+
+#include <candela/animation.h>
+#include <candela/builtin.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A channel's value at one time, as a weighted sum of up to four of its stored values. */
+typedef struct sample {
+    const float *values[4];
+    double weights[4];
+    int count;
+} sample;
+
+static sample sample_channel(const cd_model_channel *channel, double time) {
+    uint32_t key = 0; /* the last that is not after `time`, or else the first */
+    for (uint32_t end = channel->key_count; end - key > 1;) {
+        uint32_t middle = key + (end - key) / 2;
+        *(channel->times[middle] <= time ? &key : &end) = middle;
+    }
+    bool cubic = channel->interpolation == CD_INTERPOLATION_CUBIC;
+    size_t width = channel->width;
+    const float *value = channel->values + (cubic ? 3 * (size_t)key + 1 : key) * width;
+    if (channel->interpolation == CD_INTERPOLATION_STEP || key + 1 == channel->key_count || time <= channel->times[key])
+        return (sample){{value}, {1}, 1};
+    double span = (double)channel->times[key + 1] - channel->times[key], t = (time - channel->times[key]) / span;
+    if (!cubic)
+        return (sample){{value, value + width}, {1 - t, t}, 2};
+    return (sample){
+        {value, value + width, value + 2 * width, value + 3 * width},
+        {(2 * t - 3) * t * t + 1, span * ((t - 2) * t + 1) * t, span * (t - 1) * t * t, (3 - 2 * t) * t * t},
+        4};
+}
+
+static double get_number(const sample *s, uint32_t index) {
+    double sum = 0;
+    for (int i = 0; i < s->count; i++)
+        sum += s->weights[i] * s->values[i][index];
+    return sum;
+}
+
+static cd_vec3 get_vector(const sample *s) {
+    return (cd_vec3){get_number(s, 0), get_number(s, 1), get_number(s, 2)};
+}
+
+static cd_quat get_rotation(const sample *s) {
+    if (s->count != 2)
+        return cd_quat_normalize((cd_quat){get_number(s, 0), get_number(s, 1), get_number(s, 2), get_number(s, 3)});
+    const float *a = s->values[0], *b = s->values[1];
+    return cd_quat_slerp(cd_quat_normalize((cd_quat){a[0], a[1], a[2], a[3]}),
+                         cd_quat_normalize((cd_quat){b[0], b[1], b[2], b[3]}), s->weights[1]);
+}
+
+static cd_vec3 mix(cd_vec3 from, cd_vec3 to, double share) {
+    return cd_vec3_add(cd_vec3_scale(from, 1 - share), cd_vec3_scale(to, share));
+}
+
+typedef struct poser {
+    cd_world *world;
+    cd_animator *animator;
+    const cd_model_content *model;
+} poser;
+
+/* A component's list is its own copy, so the weights are written in place. */
+static void move_weights(cd_world *world, cd_node *node, const float *rest, const cd_model_channel *channel,
+                         const sample *s, double share) {
+    for (const cd_attachment *attachment = node->attachments; attachment; attachment = attachment->next) {
+        if (attachment->class->role != CD_ROLE_SKINNED_MESH)
+            continue;
+        cd_list list = ((cd_skinned_mesh_renderer *)attachment->data)->weights;
+        float *weights = (float *)list.items;
+        for (uint32_t i = 0; i < CD_MIN(list.count, channel->width); i++)
+            weights[i] = (float)((1 - share) * weights[i] + share * (s ? get_number(s, i) : rest ? rest[i] : 0));
+    }
+    cd_node_mark_moved(world, node);
+}
+
+/* Moves what a channel drives `share` of the way to a sample, or to its rest pose where that is NULL. */
+static void move_target(const poser *p, const cd_model_channel *channel, const sample *s, double share) {
+    const cd_object *targets = p->animator->targets.items;
+    cd_node *node = channel->node < p->animator->targets.count ? cd_node_get(p->world, targets[channel->node]) : NULL;
+    if (!node)
+        return;
+    const cd_model_node *rest = &p->model->data->nodes.items[channel->node];
+    cd_transform local = node->local;
+    if (channel->path == CD_CHANNEL_WEIGHTS) {
+        move_weights(p->world, node, rest->weights, channel, s, share);
+        return;
+    }
+    if (channel->path == CD_CHANNEL_POSITION) {
+        local.position = mix(local.position, s ? get_vector(s) : rest->position, share);
+    } else if (channel->path == CD_CHANNEL_SCALE) {
+        local.scale = mix(local.scale, s ? get_vector(s) : rest->scale, share);
+    } else {
+        cd_quat to = s ? get_rotation(s) : rest->rotation;
+        local.rotation = share == 1 ? to : cd_quat_slerp(local.rotation, to, share);
+    }
+    cd_node_set_transform(p->world, node, &local, NULL);
+}
+
+/* The rest pose is an animation with no channels. */
+static const cd_model_animation *get_animation(const poser *p, int32_t index) {
+    static const cd_model_animation rest;
+    const cd_model_data *data = p->model->data;
+    return index >= 0 && (size_t)index < data->animations.count ? &data->animations.items[index] : &rest;
+}
+
+static void apply(const poser *p, int32_t index, double time, double share) {
+    const cd_model_animation *animation = get_animation(p, index);
+    for (uint32_t i = 0; i < animation->channel_count; i++) {
+        sample s = sample_channel(&animation->channels[i], time);
+        move_target(p, &animation->channels[i], &s, share);
+    }
+}
+
+/* Moves towards rest what one animation drives, but for the paths whose bits are set in `spared`, by node. */
+static void relax(const poser *p, int32_t index, const uint8_t *spared, double share) {
+    const cd_model_animation *animation = get_animation(p, index);
+    for (uint32_t i = 0; i < animation->channel_count; i++) {
+        const cd_model_channel *channel = &animation->channels[i];
+        if (!spared || !(spared[channel->node] >> channel->path & 1))
+            move_target(p, channel, NULL, share);
+    }
+}
+
+/* Sets the new pose, then pulls it towards the old. Where only one of the two drives a thing, the other rests. */
+static void pose(const poser *p) {
+    cd_animator *animator = p->animator;
+    if (animator->fade_duration > 0)
+        relax(p, animator->previous_animation, NULL, 1);
+    if (animator->fade_time >= animator->fade_duration)
+        animator->fade_duration = animator->fade_time = 0;
+    apply(p, animator->animation, animator->time, 1);
+    uint8_t *driven = animator->fade_duration > 0 ? calloc(p->model->data->nodes.count + 1, 1) : NULL;
+    if (!driven)
+        return;
+    const cd_model_animation *previous = get_animation(p, animator->previous_animation);
+    for (uint32_t i = 0; i < previous->channel_count; i++)
+        driven[previous->channels[i].node] |= 1u << previous->channels[i].path;
+    double share = 1 - animator->fade_time / animator->fade_duration;
+    apply(p, animator->previous_animation, animator->previous_time, share);
+    relax(p, animator->animation, driven, share);
+    free(driven);
+}
+
+static double confine(const poser *p, int32_t index, double time) {
+    double duration = get_animation(p, index)->duration;
+    if (p->animator->loop && duration > 0 && (time < 0 || time > duration))
+        time -= floor(time / duration) * duration;
+    return fmin(fmax(time, 0), duration);
+}
+
+static bool begin_posing(poser *p, const cd_world *world, cd_component component, cd_error *error) {
+    const cd_attachment *attachment = cd_attachment_get(world, component.id);
+    if (!attachment || attachment->class->role != CD_ROLE_ANIMATOR)
+        return cd_fail(error, attachment ? CD_ERROR_ARGUMENT : CD_ERROR_STALE_HANDLE,
+                       "the component is not a live animator");
+    *p = (poser){(cd_world *)world, attachment->data};
+    p->model = cd_asset_get_content(world->assets, p->animator->model.id, CD_TYPE_MODEL);
+    return p->model || cd_fail(error, CD_ERROR_ARGUMENT, "the animator has no model that is loaded");
+}
+
+static void update(const cd_call *call) {
+    cd_animator *animator = call->data;
+    poser p;
+    bool moves = animator->animation != CD_NO_ANIMATION || animator->fade_duration > 0;
+    if (!animator->playing || !moves || !begin_posing(&p, call->world, call->component, NULL))
+        return;
+    double step = animator->speed * call->seconds;
+    animator->time = confine(&p, animator->animation, animator->time + step);
+    if (animator->fade_duration > 0) {
+        animator->previous_time = confine(&p, animator->previous_animation, animator->previous_time + step);
+        animator->fade_time += fabs(call->seconds);
+    }
+    pose(&p);
+    cd_shared_release(p.model);
+}
+
+static const char *get_animation_name(const void *data, uint32_t index) {
+    return ((const cd_model_data *)data)->animations.items[index].name;
+}
+
+int32_t cd_animator_find(const cd_world *world, cd_component animator, const char *name) {
+    poser p;
+    if (!begin_posing(&p, world, animator, NULL))
+        return CD_NO_ANIMATION;
+    uint32_t index = cd_pick(name, (uint32_t)p.model->data->animations.count, get_animation_name, p.model->data);
+    cd_shared_release(p.model);
+    return index == CD_NONE ? CD_NO_ANIMATION : (int32_t)index;
+}
+
+static void switch_to(const poser *p, int32_t animation, double fade_seconds) {
+    cd_animator *animator = p->animator;
+    if (animator->fade_duration > 0)
+        relax(p, animator->previous_animation, NULL, 1);
+    relax(p, animator->animation, NULL, 1);
+    animator->previous_animation = animator->animation;
+    animator->previous_time = animator->time;
+    animator->fade_duration = fade_seconds;
+    animator->fade_time = 0;
+    animator->animation = animation;
+    animator->time = animator->speed < 0 ? get_animation(p, animation)->duration : 0;
+    animator->playing = true;
+    pose(p);
+}
+
+bool cd_animator_play(cd_world *world, cd_component animator, int32_t animation, double fade_seconds, cd_error *error) {
+    poser p;
+    if (!(fade_seconds >= 0 && isfinite(fade_seconds)))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a fade must take a finite time that is not negative");
+    if (!begin_posing(&p, world, animator, error))
+        return false;
+    size_t count = p.model->data->animations.count;
+    bool ok = animation == CD_NO_ANIMATION || (animation >= 0 && (size_t)animation < count) ||
+              cd_fail(error, CD_ERROR_ARGUMENT, "there is no animation %d: the model has %zu", animation, count);
+    if (ok)
+        switch_to(&p, animation, fade_seconds);
+    cd_shared_release(p.model);
+    return ok;
+}
+
+bool cd_animator_seek(cd_world *world, cd_component animator, double seconds, cd_error *error) {
+    poser p;
+    if (!isfinite(seconds))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "an animation's time must be finite");
+    if (!begin_posing(&p, world, animator, error))
+        return false;
+    p.animator->time = confine(&p, p.animator->animation, seconds);
+    pose(&p);
+    cd_shared_release(p.model);
+    return true;
+}
+
+static const cd_animator defaults = {
+    .animation = CD_NO_ANIMATION, .speed = 1, .loop = true, .previous_animation = CD_NO_ANIMATION};
+
+#define FIELD(...) CD_FIELD(cd_animator, __VA_ARGS__)
+static const cd_field fields[] = {
+    FIELD(model, CD_TYPE_MODEL, .help = "Holds the animations"),
+    FIELD(targets, CD_TYPE_OBJECT, .list = true, .help = "The object for each node of the model"),
+    FIELD(animation, CD_TYPE_INT, .min = -1, .max = INFINITY, .help = "Its index; -1 is the rest pose"),
+    FIELD(time, CD_TYPE_DOUBLE, .unit = "s", .help = "Where it is in the animation"),
+    FIELD(speed, CD_TYPE_DOUBLE, .help = "A negative one plays backwards"),
+    FIELD(loop, CD_TYPE_BOOL, .help = "Starts again at the end"),
+    FIELD(playing, CD_TYPE_BOOL, .help = "Off pauses it"),
+    FIELD(previous_animation, CD_TYPE_INT, .min = -1, .max = INFINITY, .help = "The one that is fading out"),
+    FIELD(previous_time, CD_TYPE_DOUBLE, .unit = "s", .help = "Where it is in that one"),
+    FIELD(fade_duration, CD_TYPE_DOUBLE, .max = INFINITY, .unit = "s", .help = "Of the cross-fade; 0 for none"),
+    FIELD(fade_time, CD_TYPE_DOUBLE, .max = INFINITY, .unit = "s", .help = "How much of that has passed"),
+};
+
+const cd_component_type cd_animator_type = {
+    .name = "animator",
+    .size = sizeof(cd_animator),
+    .defaults = &defaults,
+    .fields = CD_FIELDS(fields),
+    .update = update,
+};

@@ -1,0 +1,121 @@
+/* The tables of the built-in components. */
+#include "world/world.h"
+
+#include <candela/animation.h>
+#include <candela/builtin.h>
+#include <candela/camera.h>
+
+#include <math.h>
+
+static const cd_field mesh_renderer_fields[] = {
+    CD_FIELD(cd_mesh_renderer, mesh, CD_TYPE_MESH, .help = "What it shows"),
+    CD_FIELD(cd_mesh_renderer, material, CD_TYPE_MATERIAL, .help = "Takes the place of the mesh's own materials"),
+    CD_FIELD(cd_mesh_renderer, materials, CD_TYPE_MATERIAL, .list = true, .help = "Likewise, for single parts"),
+};
+
+const cd_component_type cd_mesh_renderer_type = {
+    .name = "mesh_renderer",
+    .size = sizeof(cd_mesh_renderer),
+    .fields = CD_FIELDS(mesh_renderer_fields),
+};
+
+cd_material cd_mesh_renderer_get_material(cd_assets *assets, const cd_mesh_renderer *renderer, uint32_t part) {
+    const cd_material *singles = renderer->materials.items;
+    if (part < renderer->materials.count && singles[part].id)
+        return singles[part];
+    return renderer->material.id ? renderer->material : cd_mesh_get_material(assets, renderer->mesh, part);
+}
+
+static const cd_field skinned_fields[] = {
+    CD_FIELD(cd_skinned_mesh_renderer, joints, CD_TYPE_OBJECT, .list = true, .help = "The objects that move it"),
+    CD_FIELD(cd_skinned_mesh_renderer, inverse_binds, CD_TYPE_MATRIX, .list = true,
+             .help = "From the mesh's space to each joint's"),
+    CD_FIELD(cd_skinned_mesh_renderer, weights, CD_TYPE_FLOAT, .list = true, .help = "Of each morph target"),
+};
+
+const cd_component_type cd_skinned_mesh_renderer_type = {
+    .name = "skinned_mesh_renderer",
+    .base = &cd_mesh_renderer_type,
+    .size = sizeof(cd_skinned_mesh_renderer),
+    .fields = CD_FIELDS(skinned_fields),
+};
+
+static const char *const light_kinds[] = {"point", "spot", "directional", NULL};
+static const cd_light light_defaults = {.color = {1, 1, 1}, .intensity = 1, .outer_angle = (float)(CD_PI / 4)};
+static const cd_field light_fields[] = {
+    CD_FIELD(cd_light, kind, CD_TYPE_ENUM, .choices = light_kinds, .help = "How it shines"),
+    CD_FIELD(cd_light, color, CD_TYPE_COLOR, .max = INFINITY, .help = "Multiplies its intensity"),
+    CD_FIELD(cd_light, intensity, CD_TYPE_FLOAT, .max = INFINITY, .help = "In candela; lux for a directional light"),
+    CD_FIELD(cd_light, range, CD_TYPE_FLOAT, .max = INFINITY, .unit = "m",
+             .help = "Where it fades to zero; 0 for never"),
+    CD_FIELD(cd_light, inner_angle, CD_TYPE_FLOAT, .max = CD_PI, .unit = "rad", .help = "Where a spot begins to fade"),
+    CD_FIELD(cd_light, outer_angle, CD_TYPE_FLOAT, .max = CD_PI, .unit = "rad", .help = "Where a spot ends"),
+};
+
+const cd_component_type cd_light_type = {
+    .name = "light",
+    .size = sizeof(cd_light),
+    .defaults = &light_defaults,
+    .fields = CD_FIELDS(light_fields),
+};
+
+static const cd_sky_light sky_defaults = {.color = {1, 1, 1}, .intensity = 1};
+static const cd_field sky_fields[] = {
+    CD_FIELD(cd_sky_light, environment, CD_TYPE_ENVIRONMENT, .help = "Its map; with none it is even"),
+    CD_FIELD(cd_sky_light, color, CD_TYPE_COLOR, .max = INFINITY, .help = "Multiplies its radiance"),
+    CD_FIELD(cd_sky_light, intensity, CD_TYPE_FLOAT, .max = INFINITY, .help = "Likewise"),
+    CD_FIELD(cd_sky_light, rotation, CD_TYPE_FLOAT, .unit = "rad", .help = "Turns it about +Y"),
+};
+
+const cd_component_type cd_sky_light_type = {
+    .name = "sky_light",
+    .size = sizeof(cd_sky_light),
+    .defaults = &sky_defaults,
+    .fields = CD_FIELDS(sky_fields),
+};
+
+cd_sky_light cd_sky_light_defaults(void) {
+    return sky_defaults;
+}
+
+static const char *const projections[] = {"perspective", "orthographic", NULL};
+static const cd_field camera_fields[] = {
+    CD_FIELD(cd_camera, projection, CD_TYPE_ENUM, .choices = projections, .help = "How it sees"),
+    CD_FIELD(cd_camera, fov, CD_TYPE_DOUBLE, .max = CD_PI, .unit = "rad", .help = "Vertical angle; 0 is 45 degrees"),
+    CD_FIELD(cd_camera, height, CD_TYPE_DOUBLE, .max = INFINITY, .unit = "m",
+             .help = "Of an orthographic view; 0 is 2 m"),
+    CD_FIELD(cd_camera, near_plane, CD_TYPE_DOUBLE, .max = INFINITY, .unit = "m", .help = "Hides what is nearer"),
+    CD_FIELD(cd_camera, far_plane, CD_TYPE_DOUBLE, .max = INFINITY, .unit = "m",
+             .help = "Hides what is farther; 0 for nothing"),
+    CD_FIELD(cd_camera, name, CD_TYPE_TEXT, .help = "What its model file calls it"),
+};
+
+const cd_component_type cd_camera_type = {
+    .name = "camera",
+    .size = sizeof(cd_camera),
+    .fields = CD_FIELDS(camera_fields),
+};
+
+static const struct {
+    const cd_component_type *type;
+    cd_role role;
+} builtins[] = {
+    {&cd_mesh_renderer_type, CD_ROLE_MESH}, {&cd_skinned_mesh_renderer_type, CD_ROLE_SKINNED_MESH},
+    {&cd_light_type, CD_ROLE_LIGHT},        {&cd_sky_light_type, CD_ROLE_SKY},
+    {&cd_camera_type, CD_ROLE_CAMERA},      {&cd_animator_type, CD_ROLE_ANIMATOR},
+    {&cd_spinner_type, CD_ROLE_NONE},
+};
+
+bool cd_world_register_builtins(cd_world *world, cd_error *error) {
+    for (size_t i = 0; i < CD_COUNT_OF(builtins); i++)
+        if (!cd_world_register_type(world, builtins[i].type, error))
+            return false;
+    return true;
+}
+
+cd_role cd_type_get_role(const cd_component_type *type) {
+    for (size_t i = 0; i < CD_COUNT_OF(builtins); i++)
+        if (builtins[i].type == type)
+            return builtins[i].role;
+    return CD_ROLE_NONE;
+}

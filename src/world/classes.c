@@ -1,0 +1,104 @@
+/* Registering component types, and working out what each inherits. */
+#include "base/error.h"
+#include "base/reflect.h"
+#include "world/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_ANCESTORS 64 /* only a ring of bases comes near it */
+
+void cd_class_destroy(cd_class *class) {
+    if (!class)
+        return;
+    free((void *)class->whole.defaults);
+    free((void *)class->whole.fields.items);
+    free(class->order.items);
+    free(class);
+}
+
+static bool check_type(const cd_world *world, const cd_component_type *type, cd_error *error) {
+    if (!type || !type->name || !type->name[0])
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a component needs a type, and the type a name");
+    if (cd_world_find_type(world, type->name))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "another component type is named \"%s\"", type->name);
+    const cd_component_type *above = type;
+    for (int i = 0; above && i < MAX_ANCESTORS; i++)
+        above = above->base;
+    if (above)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the component type \"%s\" derives from itself", type->name);
+    if (type->base && type->size < type->base->size)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the component type \"%s\" is smaller than its base", type->name);
+    return true;
+}
+
+static void inherit_callbacks(cd_component_type *whole, const cd_component_type *base) {
+    whole->awake = whole->awake ? whole->awake : base->awake;
+    whole->enable = whole->enable ? whole->enable : base->enable;
+    whole->start = whole->start ? whole->start : base->start;
+    whole->update = whole->update ? whole->update : base->update;
+    whole->late_update = whole->late_update ? whole->late_update : base->late_update;
+    whole->disable = whole->disable ? whole->disable : base->disable;
+    whole->destroy = whole->destroy ? whole->destroy : base->destroy;
+    whole->user = whole->user ? whole->user : base->user;
+}
+
+static bool fill_class(cd_class *class, const cd_component_type *type, const cd_class *base, cd_error *error) {
+    cd_component_type *whole = &class->whole;
+    uint32_t inherited = base->whole.fields.count, count = inherited + type->fields.count;
+    cd_field *fields = calloc(count + 1, sizeof *fields);
+    void *defaults = calloc(1, type->size + 1);
+    class->type = type;
+    *whole = *type;
+    whole->fields = (cd_fields){fields, count};
+    whole->defaults = defaults;
+    if (!fields || !defaults)
+        return cd_fail_memory(error);
+    for (uint32_t i = 0; i < count; i++)
+        fields[i] = i < inherited ? base->whole.fields.items[i] : type->fields.items[i - inherited];
+    const cd_component_type *giver = type->defaults ? type : &base->whole;
+    if (giver->defaults)
+        memcpy(defaults, giver->defaults, giver->size);
+    inherit_callbacks(whole, &base->whole);
+    class->role = cd_type_get_role(type) ? cd_type_get_role(type) : base->role;
+    class->has_lifecycle = whole->awake || whole->enable || whole->disable || whole->destroy;
+    class->has_frame = whole->start || whole->update || whole->late_update;
+    class->listed = class->has_frame || class->role == CD_ROLE_CAMERA || class->role == CD_ROLE_SKY;
+    if (cd_fields_check_layout(whole->fields, whole->size, error))
+        return true;
+    cd_error_prefix(error, "the component type \"%s\"", type->name);
+    return false;
+}
+
+cd_class *cd_class_require(cd_world *world, const cd_component_type *type, cd_error *error) {
+    static const cd_class no_base;
+    for (size_t i = 0; i < world->classes.count; i++)
+        if (world->classes.items[i]->type == type)
+            return world->classes.items[i];
+    if (!check_type(world, type, error))
+        return NULL;
+    const cd_class *base = type->base ? cd_class_require(world, type->base, error) : &no_base;
+    if (!base || !check_type(world, type, error)) /* a base may have just taken its name */
+        return NULL;
+    cd_class *class = calloc(1, sizeof *class);
+    bool ok = class ? fill_class(class, type, base, error) : cd_fail_memory(error);
+    if (ok && (cd_array_push(&world->classes, class) || cd_fail_memory(error)))
+        return class;
+    cd_class_destroy(class);
+    return NULL;
+}
+
+bool cd_world_register_type(cd_world *world, const cd_component_type *type, cd_error *error) {
+    return cd_class_require(world, type, error) != NULL;
+}
+
+const cd_component_type *cd_world_find_type(const cd_world *world, const char *name) {
+    for (size_t i = 0; i < world->classes.count; i++)
+        if (strcmp(world->classes.items[i]->type->name, name) == 0)
+            return world->classes.items[i]->type;
+    return NULL;
+}
+
+const cd_component_type *cd_world_get_type(const cd_world *world, uint32_t index) {
+    return index < world->classes.count ? world->classes.items[index]->type : NULL;
+}

@@ -1,0 +1,256 @@
+/* Components as data: adding, committing and finding them. */
+#include "base/error.h"
+#include "base/reflect.h"
+#include "world/mirror.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What a component owns. It is kept apart from the data, so a write that is never committed upsets no count. */
+typedef struct cd_holdings {
+    size_t asset_count;
+    cd_asset assets[]; /* the copies of the lists follow them */
+} cd_holdings;
+
+static void release_holdings(cd_world *world, cd_holdings *holdings) {
+    for (size_t i = 0; holdings && i < holdings->asset_count; i++)
+        cd_asset_release(world->assets, holdings->assets[i]);
+    free(holdings);
+}
+
+static size_t get_list_bytes(const cd_field *field, cd_list values) {
+    return field->list ? cd_align_up(values.count * cd_type_get_size(field->type), sizeof(double)) : 0;
+}
+
+static bool retain_assets(cd_world *world, cd_holdings *holdings, const cd_field *field, cd_list values,
+                          cd_error *error) {
+    for (uint32_t i = 0; cd_type_is_asset(field->type) && i < values.count; i++) {
+        cd_asset asset = ((const cd_asset *)values.items)[i];
+        if (asset && !cd_asset_retain_as(world->assets, asset, field->type, error)) {
+            cd_error_prefix(error, "%s", field->name);
+            return false;
+        }
+        if (asset)
+            holdings->assets[holdings->asset_count++] = asset;
+    }
+    return true;
+}
+
+static bool take_holdings(cd_world *world, cd_attachment *attachment, cd_error *error) {
+    cd_fields fields = attachment->class->whole.fields;
+    size_t asset_room = 0, list_bytes = 0;
+    for (uint32_t i = 0; i < fields.count; i++) {
+        cd_list values = cd_field_get_values(&fields.items[i], attachment->data);
+        asset_room += cd_type_is_asset(fields.items[i].type) ? values.count : 0;
+        list_bytes += get_list_bytes(&fields.items[i], values);
+    }
+    cd_holdings *holdings = NULL;
+    if (asset_room || list_bytes) {
+        holdings = malloc(sizeof *holdings + asset_room * sizeof(cd_asset) + list_bytes);
+        if (!holdings)
+            return cd_fail_memory(error);
+        holdings->asset_count = 0;
+    }
+    for (uint32_t i = 0; holdings && i < fields.count; i++) {
+        const cd_field *field = &fields.items[i];
+        if (!retain_assets(world, holdings, field, cd_field_get_values(field, attachment->data), error)) {
+            release_holdings(world, holdings);
+            return false;
+        }
+    }
+    char *room = holdings ? (char *)&holdings->assets[asset_room] : NULL;
+    for (uint32_t i = 0; room && i < fields.count; i++) {
+        const cd_field *field = &fields.items[i];
+        cd_list *list = (cd_list *)((char *)attachment->data + field->offset);
+        if (field->list && list->count) {
+            list->items = memcpy(room, list->items, list->count * cd_type_get_size(field->type));
+            room += get_list_bytes(field, *list);
+        }
+    }
+    release_holdings(world, attachment->holdings);
+    attachment->holdings = holdings;
+    return true;
+}
+
+bool cd_attachment_commit(cd_world *world, cd_attachment *attachment, cd_error *error) {
+    if (!take_holdings(world, attachment, error)) {
+        cd_error_prefix(error, "%s", attachment->class->whole.name);
+        return false;
+    }
+    cd_marks_add(&world->edited, cd_pool_slot(attachment->handle));
+    return true;
+}
+
+cd_attachment *cd_attachment_create(cd_world *world, cd_node *node, cd_class *class, const void *data,
+                                    cd_error *error) {
+    uint64_t handle = 0;
+    void *copy = malloc(CD_MAX(class->whole.size, 1));
+    cd_attachment *attachment = copy ? cd_pool_add(&world->attachments, &handle) : NULL;
+    bool ok = (attachment && cd_marks_reserve(&world->edited, cd_pool_slot(handle))) || cd_fail_memory(error);
+    if (ok) {
+        memcpy(copy, data ? data : class->whole.defaults, class->whole.size);
+        *attachment = (cd_attachment){handle, class, node, .data = copy, .slot = CD_NONE, .enabled = true};
+        ok = cd_attachment_commit(world, attachment, error);
+    }
+    if (!ok) {
+        cd_pool_remove(&world->attachments, handle);
+        free(copy);
+        return NULL;
+    }
+    cd_attachment **end = &node->attachments;
+    while (*end)
+        end = &(*end)->next;
+    *end = attachment;
+    world->role_counts[class->role]++;
+    if (class->listed)
+        cd_node_mark_listed(world, node);
+    return attachment;
+}
+
+/* Where there is no room to note it, it leaks rather than be freed under a callback. */
+static void retire(cd_world *world, void *memory) {
+    if (world->call_depth == 0)
+        free(memory);
+    else
+        (void)cd_array_push(&world->retired, memory);
+}
+
+void cd_attachment_remove(cd_world *world, cd_attachment *attachment) {
+    cd_attachment **link = &attachment->node->attachments;
+    while (*link != attachment)
+        link = &(*link)->next;
+    *link = attachment->next;
+    cd_mirror_forget(world, attachment);
+    world->role_counts[attachment->class->role]--;
+    world->firsts_stale |= attachment->class->listed;
+    cd_holdings *holdings = attachment->holdings;
+    for (size_t i = 0; holdings && i < holdings->asset_count; i++)
+        cd_asset_release(world->assets, holdings->assets[i]);
+    retire(world, holdings);
+    retire(world, attachment->data);
+    cd_pool_remove(&world->attachments, attachment->handle);
+}
+
+static cd_attachment *require(const cd_world *world, cd_component component, cd_error *error) {
+    cd_attachment *attachment = cd_attachment_get(world, component.id);
+    if (!attachment)
+        cd_error_set(error, CD_ERROR_STALE_HANDLE, "the component is destroyed, or was never made");
+    return attachment;
+}
+
+static bool check_data(const cd_class *class, const void *data, cd_error *error) {
+    if (cd_fields_check(class->whole.fields, data ? data : class->whole.defaults, error))
+        return true;
+    cd_error_prefix(error, "%s", class->whole.name);
+    return false;
+}
+
+cd_component cd_component_add(cd_world *world, cd_object object, const cd_component_type *type, const void *data,
+                              cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error) ? cd_node_require_parent(world, object, error) : NULL;
+    cd_class *class = node ? cd_class_require(world, type, error) : NULL;
+    cd_attachment *attachment =
+        class && check_data(class, data, error) ? cd_attachment_create(world, node, class, data, error) : NULL;
+    cd_component component = {attachment ? attachment->handle : 0};
+    cd_attachment_wake(world, component.id);
+    return component;
+}
+
+bool cd_component_commit(cd_world *world, cd_component component, cd_error *error) {
+    cd_attachment *attachment = require(world, component, error);
+    return attachment && check_data(attachment->class, attachment->data, error) &&
+           cd_attachment_commit(world, attachment, error);
+}
+
+bool cd_component_set_enabled(cd_world *world, cd_component component, bool enabled, cd_error *error) {
+    cd_attachment *attachment = require(world, component, error);
+    if (attachment && attachment->enabled != enabled) {
+        attachment->enabled = enabled;
+        world->firsts_stale |= attachment->class->listed;
+        cd_node_mark_moved(world, attachment->node);
+        cd_attachment_wake(world, component.id);
+    }
+    return attachment != NULL;
+}
+
+bool cd_component_is_enabled(const cd_world *world, cd_component component) {
+    const cd_attachment *attachment = cd_attachment_get(world, component.id);
+    return attachment && attachment->enabled;
+}
+
+void *cd_component_get_data(const cd_world *world, cd_component component) {
+    const cd_attachment *attachment = cd_attachment_get(world, component.id);
+    return attachment ? attachment->data : NULL;
+}
+
+const cd_component_type *cd_component_get_type(const cd_world *world, cd_component component) {
+    const cd_attachment *attachment = cd_attachment_get(world, component.id);
+    return attachment ? attachment->class->type : NULL;
+}
+
+cd_object cd_component_get_object(const cd_world *world, cd_component component) {
+    const cd_attachment *attachment = cd_attachment_get(world, component.id);
+    return (cd_object){attachment ? attachment->node->handle : 0};
+}
+
+static bool matches(const cd_attachment *attachment, const cd_query *query) {
+    if (query->only_enabled && !cd_attachment_is_on(attachment))
+        return false;
+    for (const cd_component_type *type = attachment->class->type; type; type = type->base)
+        if (query->type ? type == query->type : !query->type_name || strcmp(type->name, query->type_name) == 0)
+            return true;
+    return false;
+}
+
+/* Stops at `limit` matches. */
+static size_t search(const cd_world *world, cd_object object, const cd_query *query, cd_component *found,
+                     size_t capacity, size_t limit) {
+    const cd_node *top = cd_node_get_top(world, object);
+    size_t count = 0;
+    for (const cd_node *node = top; node && count < limit;) {
+        for (const cd_attachment *attachment = node->attachments; attachment; attachment = attachment->next)
+            if (matches(attachment, query) && count++ < capacity)
+                found[count - 1].id = attachment->handle;
+        if (query->search == CD_SEARCH_CHILDREN)
+            node = cd_node_next(node, top);
+        else
+            node = query->search == CD_SEARCH_PARENTS ? node->parent : NULL;
+    }
+    return count;
+}
+
+size_t cd_component_find_all(const cd_world *world, cd_object object, const cd_query *query, cd_component *found,
+                             size_t capacity) {
+    return search(world, object, query, found, capacity, SIZE_MAX);
+}
+
+cd_component cd_component_find(const cd_world *world, cd_object object, const cd_query *query) {
+    cd_component found = {0};
+    search(world, object, query, &found, 1, 1);
+    return found;
+}
+
+cd_component cd_component_get(const cd_world *world, cd_object object, const cd_component_type *type) {
+    return cd_component_find(world, object, &(cd_query){.type = type});
+}
+
+static void find_firsts(cd_world *world) {
+    memset(world->firsts, 0, sizeof world->firsts);
+    const cd_node *root = &world->root;
+    for (const cd_node *node = root; node;) {
+        for (const cd_attachment *attachment = node->attachments; attachment; attachment = attachment->next)
+            if (!world->firsts[attachment->class->role] && cd_attachment_is_on(attachment))
+                world->firsts[attachment->class->role] = attachment->handle;
+        if ((world->firsts[CD_ROLE_CAMERA] || !world->role_counts[CD_ROLE_CAMERA]) &&
+            (world->firsts[CD_ROLE_SKY] || !world->role_counts[CD_ROLE_SKY]))
+            break;
+        node = node->listed ? cd_node_next(node, root) : cd_node_skip(node, root);
+    }
+    world->firsts_stale = false;
+}
+
+cd_attachment *cd_world_get_first(cd_world *world, cd_role role) {
+    if (world->firsts_stale)
+        find_firsts(world);
+    return cd_attachment_get(world, world->firsts[role]);
+}

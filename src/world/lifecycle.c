@@ -1,0 +1,190 @@
+/* The callbacks of components, and the frame of logic.
+ *
+ * Any callback may change anything, so no pointer is kept across one. An operation first changes the flags, then
+ * lists the handles that it concerns, and for each makes only those calls that are still due when its turn comes. */
+#include "base/error.h"
+#include "world/world.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void call(cd_world *world, const cd_attachment *attachment, cd_callback *callback) {
+    if (!callback)
+        return;
+    cd_call arguments = {
+        .world = world,
+        .object = {attachment->node->handle},
+        .component = {attachment->handle},
+        .data = attachment->data,
+        .seconds = world->seconds,
+        .user = attachment->class->whole.user,
+    };
+    world->call_depth++;
+    callback(&arguments);
+    if (--world->call_depth == 0)
+        while (world->retired.count > 0)
+            free(world->retired.items[--world->retired.count]);
+}
+
+static bool is_dying(const cd_attachment *attachment) {
+    return attachment->dying || attachment->node->dying;
+}
+
+void cd_attachment_wake(cd_world *world, uint64_t handle) {
+    cd_attachment *attachment = cd_attachment_get(world, handle);
+    if (attachment && !attachment->awake && attachment->node->active_in_hierarchy && !is_dying(attachment)) {
+        attachment->awake = attachment->waking = true;
+        call(world, attachment, attachment->class->whole.awake);
+        attachment = cd_attachment_get(world, handle);
+        if (attachment)
+            attachment->waking = false;
+    }
+    if (!attachment || !attachment->awake || attachment->waking)
+        return;
+    bool running = cd_attachment_is_on(attachment) && !is_dying(attachment);
+    if (running == attachment->running)
+        return;
+    attachment->running = running;
+    world->starts_pending |= running && !attachment->started && attachment->class->has_frame;
+    call(world, attachment, running ? attachment->class->whole.enable : attachment->class->whole.disable);
+}
+
+static void end_attachment(cd_world *world, uint64_t handle) {
+    cd_attachment *attachment = cd_attachment_get(world, handle);
+    if (attachment && attachment->awake && !attachment->ended) {
+        attachment->ended = true;
+        call(world, attachment, attachment->class->whole.destroy);
+    }
+}
+
+/* Pushes a run on world->calls: the attachments at and below a node that have any callback. */
+static bool list_calls(cd_world *world, const cd_node *top, cd_error *error) {
+    size_t begin = world->calls.count;
+    for (const cd_node *node = top; node; node = cd_node_next(node, top)) {
+        for (const cd_attachment *attachment = node->attachments; attachment; attachment = attachment->next) {
+            bool called = attachment->class->has_lifecycle || attachment->class->has_frame;
+            if (called && !cd_array_push(&world->calls, attachment->handle)) {
+                world->calls.count = begin;
+                return cd_fail_memory(error);
+            }
+        }
+    }
+    return true;
+}
+
+bool cd_node_wake(cd_world *world, cd_node *top, cd_error *error) {
+    size_t begin = world->calls.count;
+    if (!list_calls(world, top, error))
+        return false;
+    for (size_t i = begin; i < world->calls.count; i++)
+        cd_attachment_wake(world, world->calls.items[i]);
+    world->calls.count = begin;
+    return true;
+}
+
+bool cd_node_destroy(cd_world *world, cd_node *top, cd_error *error) {
+    size_t begin = world->calls.count;
+    cd_object object = {top->handle};
+    if (top->dying)
+        return true;
+    if (!list_calls(world, top, error))
+        return false;
+    for (cd_node *node = top; node; node = cd_node_next(node, top))
+        node->dying = true;
+    for (size_t i = begin; i < world->calls.count; i++)
+        cd_attachment_wake(world, world->calls.items[i]);
+    for (size_t i = begin; i < world->calls.count; i++)
+        end_attachment(world, world->calls.items[i]);
+    world->calls.count = begin;
+    top = cd_node_get_top(world, object); /* a callback may have destroyed an ancestor */
+    if (top)
+        cd_node_remove(world, top);
+    return true;
+}
+
+bool cd_object_destroy(cd_world *world, cd_object object, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    return node && cd_node_destroy(world, node, error);
+}
+
+bool cd_component_destroy(cd_world *world, cd_component component, cd_error *error) {
+    cd_attachment *attachment = cd_attachment_get(world, component.id);
+    if (!attachment)
+        return cd_fail(error, CD_ERROR_STALE_HANDLE, "the component is destroyed, or was never made");
+    if (is_dying(attachment))
+        return true;
+    attachment->dying = true;
+    cd_attachment_wake(world, component.id);
+    end_attachment(world, component.id);
+    attachment = cd_attachment_get(world, component.id);
+    if (attachment)
+        cd_attachment_remove(world, attachment);
+    return true;
+}
+
+/* The order of a phase is fixed when it begins, which is why nothing is skipped or called twice. */
+static bool refresh_order(cd_world *world, cd_error *error) {
+    if (!world->order_stale)
+        return true;
+    for (size_t i = 0; i < world->classes.count; i++)
+        world->classes.items[i]->order.count = 0;
+    const cd_node *root = &world->root;
+    for (const cd_node *node = root; node; node = node->listed ? cd_node_next(node, root) : cd_node_skip(node, root))
+        for (const cd_attachment *attachment = node->attachments; attachment; attachment = attachment->next)
+            if (attachment->class->has_frame && !cd_array_push(&attachment->class->order, attachment->handle))
+                return cd_fail_memory(error);
+    world->order_stale = false;
+    return true;
+}
+
+typedef enum phase {
+    PHASE_START,
+    PHASE_UPDATE,
+    PHASE_LATE_UPDATE,
+} phase;
+
+static void run_class(cd_world *world, const cd_class *class, phase now) {
+    cd_callback *callback = now == PHASE_START    ? class->whole.start
+                            : now == PHASE_UPDATE ? class->whole.update
+                                                  : class->whole.late_update;
+    for (size_t i = 0; i < class->order.count && (callback || now == PHASE_START); i++) {
+        cd_attachment *attachment = cd_attachment_get(world, class->order.items[i]);
+        world->order_stale |= !attachment;
+        if (attachment && attachment->running && attachment->started != (now == PHASE_START)) {
+            attachment->started = true;
+            call(world, attachment, callback);
+        }
+    }
+}
+
+static bool run_phase(cd_world *world, phase now, cd_error *error) {
+    if (!refresh_order(world, error))
+        return false;
+    for (int animators = 0; animators < 2; animators++)
+        for (size_t i = 0; i < world->classes.count; i++)
+            if ((world->classes.items[i]->role == CD_ROLE_ANIMATOR) == animators)
+                run_class(world, world->classes.items[i], now);
+    return true;
+}
+
+/* A start may make more that are due, and they run in the same frame. */
+static bool run_starts(cd_world *world, cd_error *error) {
+    while (world->starts_pending) {
+        if (!refresh_order(world, error))
+            return false;
+        world->starts_pending = false;
+        run_phase(world, PHASE_START, NULL);
+    }
+    return true;
+}
+
+bool cd_world_update(cd_world *world, double seconds, cd_error *error) {
+    if (!world || !isfinite(seconds))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "an update needs a world and a finite time");
+    if (world->call_depth > 0)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a world cannot be updated from one of its own callbacks");
+    world->seconds = seconds;
+    world->time += seconds;
+    return run_starts(world, error) && run_phase(world, PHASE_UPDATE, error) && run_starts(world, error) &&
+           run_phase(world, PHASE_LATE_UPDATE, error);
+}

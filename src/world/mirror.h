@@ -1,0 +1,84 @@
+/* What a world has told the renderer: the slot of each geometry, texture, material, instance and light. */
+#ifndef CD_WORLD_MIRROR_H
+#define CD_WORLD_MIRROR_H
+
+#include "world/changes.h"
+#include "world/world.h"
+
+/* A slot that stands for shared content, for as long as anything uses it. */
+typedef struct cd_binding {
+    uint64_t key; /* an asset, or a geometry's address */
+    uint32_t uses;
+    const void *content;             /* NULL for a texture that is not ready, and for the default material */
+    uint32_t textures[CD_MAP_COUNT]; /* a material's */
+    cd_box *pose_boxes;              /* a geometry's, once it has been posed; see pose.c */
+} cd_binding;
+
+typedef struct cd_bindings {
+    cd_pool slots;
+    cd_table by_key; /* to handles in `slots` */
+    cd_marks changed, unused;
+} cd_bindings;
+
+/* One part of one mesh renderer. It keeps its slot while it is hidden, so showing it again uploads no geometry. */
+typedef struct cd_instance {
+    uint32_t geometry, material;
+    uint32_t next;   /* of the same renderer, or CD_NONE */
+    bool shown;      /* in the renderer's copy */
+    bool deformable; /* its geometry has joints or morph targets */
+} cd_instance;
+
+typedef struct cd_mirror {
+    cd_bindings geometries, textures, materials;
+    cd_pool instances, lights; /* a light is a bool: whether it is shown */
+    cd_marks hidden_instances, hidden_lights;
+    CD_ARRAY(uint64_t) skins; /* skinned mesh renderers, among them some that are destroyed */
+    cd_table skin_set;
+    size_t incomplete; /* meshes and textures that are used, but not ready */
+    uint64_t asset_revision;
+    bool rebind_all; /* a refresh failed half-way */
+    bool in_step;    /* the renderer has had every list so far */
+} cd_mirror;
+
+/* NULL for a vacant slot. */
+static inline void *cd_slot_get(const cd_pool *pool, uint32_t slot) {
+    return cd_pool_get(pool, cd_pool_handle(pool, slot));
+}
+
+/* mirror.c */
+
+cd_mirror *cd_mirror_create(void);
+void cd_mirror_destroy(cd_mirror *mirror);
+void cd_mirror_forget(cd_world *world, cd_attachment *attachment);
+/* Brings the slots in line with the components and the assets. */
+bool cd_mirror_refresh(cd_world *world, cd_error *error);
+/* The same, after waiting for what the world shows. It fails with any of those loads. */
+bool cd_mirror_complete(cd_world *world, cd_error *error);
+
+/* changes.c */
+
+/* Fills an empty list with what has changed since the last, which the renderer must have applied. */
+bool cd_world_collect(cd_world *world, cd_changes *changes, cd_error *error);
+/* Makes the next list a reset. */
+void cd_world_resend(cd_world *world);
+/* Empties a list, and keeps a fitting amount of its memory. */
+void cd_changes_clear(cd_changes *changes);
+void cd_changes_free(cd_changes *changes);
+
+/* pose.c */
+
+/* Appends an instance's joints and weights to a list, and gives its pose and its transform. */
+bool cd_pose_compute(cd_world *world, const cd_attachment *renderer, uint32_t instance, cd_changes *changes,
+                     cd_pose_change *pose, cd_matrix *transform);
+/* Where a vertex goes, in the instance's space. */
+cd_vec3 cd_pose_place_vertex(const cd_geometry *geometry, uint32_t vertex, const cd_changes *changes,
+                             const cd_pose_change *pose);
+
+/* extent.c */
+
+/* For each direction, the largest dot product with a visible point at or below `top`; -INFINITY where there is
+ * none. The last answer for the whole world is kept until something changes. */
+bool cd_world_measure(cd_world *world, const cd_node *top, const cd_vec3 directions[CD_EXTENT_DIRECTIONS],
+                      double reach[CD_EXTENT_DIRECTIONS], cd_error *error);
+
+#endif

@@ -1,0 +1,188 @@
+/* Local transforms, and world matrices that are worked out only when they are read. */
+#include "base/error.h"
+#include "world/world.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Of an axis's length. Float matrices from files are this far from square by rounding alone. */
+#define SHEAR_TOLERANCE 1e-6
+
+void cd_node_invalidate(cd_world *world, cd_node *top) {
+    world->revision++;
+    for (cd_node *node = top; node;) {
+        bool was_stale = node->stale;
+        node->stale = true;
+        cd_node_mark_moved(world, node);
+        node = was_stale ? cd_node_skip(node, top) : cd_node_next(node, top);
+    }
+}
+
+cd_matrix cd_node_get_matrix(const cd_node *node) {
+    if (!node->shear)
+        return cd_matrix_compose(node->local.position, node->local.rotation, node->local.scale);
+    cd_matrix matrix = *node->shear;
+    matrix.m[0][3] = node->local.position.x;
+    matrix.m[1][3] = node->local.position.y;
+    matrix.m[2][3] = node->local.position.z;
+    return matrix;
+}
+
+const cd_matrix *cd_node_get_world_matrix(cd_world *world, cd_node *node) {
+    size_t depth = 0;
+    for (cd_node *above = node; above->stale; above = above->parent)
+        world->path.items[depth++] = above;
+    while (depth > 0) {
+        cd_node *next = world->path.items[--depth];
+        next->to_world = cd_node_get_matrix(next);
+        if (next->parent != &world->root)
+            next->to_world = cd_matrix_multiply(&next->parent->to_world, &next->to_world);
+        next->stale = false;
+    }
+    return &node->to_world;
+}
+
+static bool is_finite(cd_vec3 v) {
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+static bool fail_finite(const cd_node *node, cd_error *error) {
+    return cd_fail(error, CD_ERROR_ARGUMENT, "the transform of \"%s\" must be finite", cd_node_get_name(node));
+}
+
+bool cd_node_set_transform(cd_world *world, cd_node *node, const cd_transform *transform, cd_error *error) {
+    cd_quat q = transform->rotation;
+    double squared = q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w;
+    if (!is_finite(transform->position) || !is_finite(transform->scale) || !isfinite(squared))
+        return fail_finite(node, error);
+    node->local = *transform;
+    if (fabs(squared - 1) > 1e-12) /* a unit one keeps its very bits, through any number of saves */
+        node->local.rotation = cd_quat_normalize(q);
+    if (node->shear) {
+        free(node->shear);
+        node->shear = NULL;
+    }
+    cd_node_invalidate(world, node);
+    return true;
+}
+
+bool cd_node_set_matrix(cd_world *world, cd_node *node, const cd_matrix *matrix, cd_error *error) {
+    cd_transform parts;
+    cd_matrix_decompose(matrix, &parts.position, &parts.rotation, &parts.scale);
+    cd_matrix square = cd_matrix_compose(parts.position, parts.rotation, parts.scale);
+    bool sheared = false;
+    for (int column = 0; column < 3; column++) {
+        cd_vec3 axis = cd_matrix_get_column(matrix, column);
+        cd_vec3 gap = cd_vec3_subtract(axis, cd_matrix_get_column(&square, column));
+        sheared |= cd_vec3_length(gap) > SHEAR_TOLERANCE * cd_vec3_length(axis);
+    }
+    cd_matrix *shear = sheared ? malloc(sizeof *shear) : NULL;
+    if (sheared && !shear)
+        return cd_fail_memory(error);
+    if (shear)
+        *shear = *matrix;
+    if (!cd_node_set_transform(world, node, &parts, error)) {
+        free(shear);
+        return false;
+    }
+    node->shear = shear;
+    return true;
+}
+
+static bool invert_parent(cd_world *world, const cd_node *node, cd_node *parent, cd_matrix *inverse, cd_error *error) {
+    return cd_matrix_invert(cd_node_get_world_matrix(world, parent), inverse) ||
+           cd_fail(error, CD_ERROR_ARGUMENT, "\"%s\" cannot be placed in the world, since \"%s\" has a scale of zero",
+                   cd_node_get_name(node), cd_node_get_name(parent));
+}
+
+bool cd_node_place(cd_world *world, cd_node *node, cd_node *parent, const cd_matrix *matrix, cd_error *error) {
+    cd_matrix inverse;
+    if (!invert_parent(world, node, parent, &inverse, error))
+        return false;
+    cd_matrix local = cd_matrix_multiply(&inverse, matrix);
+    return cd_node_set_matrix(world, node, &local, error);
+}
+
+cd_transform cd_object_get_transform(const cd_world *world, cd_object object) {
+    const cd_node *node = cd_node_get(world, object);
+    return node ? node->local : (cd_transform){.rotation = cd_quat_identity(), .scale = {1, 1, 1}};
+}
+
+bool cd_object_set_transform(cd_world *world, cd_object object, const cd_transform *transform, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    return node && cd_node_set_transform(world, node, transform, error);
+}
+
+bool cd_object_set_position(cd_world *world, cd_object object, cd_vec3 position, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    if (!node)
+        return false;
+    if (!is_finite(position))
+        return fail_finite(node, error);
+    node->local.position = position;
+    cd_node_invalidate(world, node);
+    return true;
+}
+
+bool cd_object_set_rotation(cd_world *world, cd_object object, cd_quat rotation, cd_error *error) {
+    cd_transform transform = cd_object_get_transform(world, object);
+    transform.rotation = rotation;
+    return cd_object_set_transform(world, object, &transform, error);
+}
+
+bool cd_object_set_scale(cd_world *world, cd_object object, cd_vec3 scale, cd_error *error) {
+    cd_transform transform = cd_object_get_transform(world, object);
+    transform.scale = scale;
+    return cd_object_set_transform(world, object, &transform, error);
+}
+
+bool cd_object_rotate(cd_world *world, cd_object object, cd_vec3 axis, double radians, cd_error *error) {
+    cd_quat turn = cd_quat_from_axis_angle(axis, radians), before = cd_object_get_transform(world, object).rotation;
+    return cd_object_set_rotation(world, object, cd_quat_multiply(turn, before), error);
+}
+
+bool cd_object_look_at(cd_world *world, cd_object object, cd_vec3 target, cd_vec3 up, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    cd_matrix inverse;
+    if (!node || !invert_parent(world, node, node->parent, &inverse, error))
+        return false;
+    cd_matrix pose = cd_matrix_look_at(node->local.position, cd_matrix_transform_point(&inverse, target),
+                                       cd_matrix_transform_direction(&inverse, up));
+    cd_transform aimed;
+    cd_matrix_decompose(&pose, &aimed.position, &aimed.rotation, &aimed.scale);
+    aimed.scale = node->local.scale;
+    return is_finite(target) && is_finite(up) ? cd_node_set_transform(world, node, &aimed, error)
+                                              : fail_finite(node, error);
+}
+
+cd_matrix cd_object_get_matrix(const cd_world *world, cd_object object) {
+    const cd_node *node = cd_node_get(world, object);
+    return node ? cd_node_get_matrix(node) : cd_matrix_identity();
+}
+
+bool cd_object_set_matrix(cd_world *world, cd_object object, const cd_matrix *matrix, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    return node && cd_node_set_matrix(world, node, matrix, error);
+}
+
+cd_matrix cd_object_get_world_matrix(cd_world *world, cd_object object) {
+    cd_node *node = cd_node_get(world, object);
+    return node ? *cd_node_get_world_matrix(world, node) : cd_matrix_identity();
+}
+
+bool cd_object_set_world_matrix(cd_world *world, cd_object object, const cd_matrix *matrix, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    return node && cd_node_place(world, node, node->parent, matrix, error);
+}
+
+cd_vec3 cd_object_get_world_position(cd_world *world, cd_object object) {
+    cd_matrix matrix = cd_object_get_world_matrix(world, object);
+    return cd_matrix_get_column(&matrix, 3);
+}
+
+bool cd_object_set_world_position(cd_world *world, cd_object object, cd_vec3 position, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    cd_matrix inverse;
+    return node && invert_parent(world, node, node->parent, &inverse, error) &&
+           cd_object_set_position(world, object, cd_matrix_transform_point(&inverse, position), error);
+}

@@ -1,0 +1,66 @@
+/* A world's beginning and end, and what it can load. */
+#include "world/world.h"
+
+#include "base/error.h"
+#include "world/mirror.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+cd_world *cd_world_begin(cd_assets *assets) {
+    cd_world *world = calloc(1, sizeof *world);
+    if (!world)
+        return NULL;
+    world->assets = assets;
+    world->root = (cd_node){.to_world = cd_matrix_identity(), .active = true, .active_in_hierarchy = true};
+    world->nodes.item_size = sizeof(cd_node);
+    world->attachments.item_size = sizeof(cd_attachment);
+    world->mirror = cd_mirror_create();
+    if (!world->mirror || !cd_world_register_builtins(world, NULL)) {
+        cd_world_end(world);
+        return NULL;
+    }
+    return world;
+}
+
+void cd_world_end(cd_world *world) {
+    if (!cd_node_destroy(world, &world->root, NULL))
+        cd_node_remove(world, &world->root);
+    cd_mirror_destroy(world->mirror);
+    for (size_t i = 0; i < world->classes.count; i++)
+        cd_class_destroy(world->classes.items[i]);
+    cd_pool_free(&world->nodes);
+    cd_pool_free(&world->attachments);
+    free(world->classes.items);
+    free(world->path.items);
+    free(world->calls.items);
+    free(world->retired.items);
+    free(world->moved.words.items);
+    free(world->edited.words.items);
+    free(world);
+}
+
+cd_assets *cd_world_get_assets(const cd_world *world) {
+    return world->assets;
+}
+
+double cd_world_get_time(const cd_world *world) {
+    return world->time;
+}
+
+size_t cd_world_get_object_count(const cd_world *world) {
+    return world->nodes.count;
+}
+
+bool cd_world_load(cd_world *world, const char *path, cd_error *error) {
+    if (!world || !path)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "loading needs a world and a path");
+    if (strcmp(path, "builtin:showcase") == 0)
+        return cd_world_add_showcase(world, error);
+    if (strncmp(path, "builtin:", strlen("builtin:")) == 0)
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "%s: the only built-in scene is builtin:showcase", path);
+    cd_model model = cd_model_load(world->assets, path, NULL, error);
+    bool ok = model.id && cd_model_instantiate(world, model, CD_NO_OBJECT, error).id;
+    cd_asset_release(world->assets, model.id);
+    return ok;
+}

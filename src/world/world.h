@@ -1,0 +1,195 @@
+/* The inside of a world. A cd_object is the handle of a node, and a cd_component that of an attachment. */
+#ifndef CD_WORLD_WORLD_H
+#define CD_WORLD_WORLD_H
+
+#include "asset/store/store.h"
+#include "base/marks.h"
+#include "base/pool.h"
+#include "base/table.h"
+
+#include <candela/component.h>
+
+typedef struct cd_node {
+    cd_transform local;
+    cd_matrix to_world; /* read it through cd_node_get_world_matrix */
+    cd_matrix *shear;   /* the local matrix but for its translation, where `local` cannot hold it; else NULL */
+    struct cd_node *parent, *first_child, *next;
+    struct cd_node *previous; /* the first child's is the last child */
+    struct cd_attachment *attachments;
+    char *name; /* or NULL */
+    uint64_t handle;
+    uint32_t file_id; /* its number in scene files, or 0 before it has been in one */
+    bool active : 1;
+    bool active_in_hierarchy : 1;
+    bool stale : 1;  /* to_world is out of date, and so is that of every node below */
+    bool dying : 1;  /* it is being destroyed, and so is every node below */
+    bool listed : 1; /* it, or a node below, has had an attachment of a listed class */
+} cd_node;
+
+/* What the engine itself does with a component, which follows from the built-in type that it derives from. */
+typedef enum cd_role {
+    CD_ROLE_NONE,
+    CD_ROLE_MESH,
+    CD_ROLE_SKINNED_MESH,
+    CD_ROLE_LIGHT,
+    CD_ROLE_CAMERA,
+    CD_ROLE_SKY,
+    CD_ROLE_ANIMATOR,
+    CD_ROLE_COUNT,
+} cd_role;
+
+/* A component type as one world knows it. */
+typedef struct cd_class {
+    const cd_component_type *type;
+    cd_component_type whole; /* with what it inherits filled in, and defaults that are never NULL */
+    cd_role role;
+    bool has_lifecycle;       /* awake, enable, disable or destroy */
+    bool has_frame;           /* start, update or late update */
+    bool listed;              /* its components are looked up in hierarchy order */
+    CD_ARRAY(uint64_t) order; /* its components, where it has a frame */
+} cd_class;
+
+typedef struct cd_attachment {
+    uint64_t handle;
+    cd_class *class;
+    cd_node *node;
+    struct cd_attachment *next; /* on the same node, in the order added */
+    void *data;
+    struct cd_holdings *holdings; /* the assets and lists that the data named when it was last committed */
+    uint32_t slot;                /* the mirror's: the light or the first instance, or CD_NONE */
+    bool enabled : 1;
+    bool awake : 1;   /* awake has been called */
+    bool waking : 1;  /* and has not returned yet */
+    bool running : 1; /* enable has been called, and disable not since */
+    bool started : 1;
+    bool dying : 1;
+    bool ended : 1;      /* destroy has been called */
+    bool incomplete : 1; /* the mirror's: its mesh is not ready */
+} cd_attachment;
+
+/* How far the visible geometry reaches along some directions; see cd_world_measure. */
+#define CD_EXTENT_DIRECTIONS 6
+typedef struct cd_extent_cache {
+    uint64_t revision; /* the world's, plus 1 */
+    cd_vec3 directions[CD_EXTENT_DIRECTIONS];
+    double reach[CD_EXTENT_DIRECTIONS];
+} cd_extent_cache;
+
+struct cd_world {
+    cd_assets *assets;
+    void *host; /* the engine's */
+    cd_node root;
+    cd_pool nodes, attachments;
+    CD_ARRAY(cd_class *) classes;
+    CD_ARRAY(cd_node *) path; /* scratch, with room for every node */
+
+    CD_ARRAY(uint64_t) calls; /* a stack of attachments that wait for callbacks, a run for each nested operation */
+    CD_ARRAY(void *) retired; /* data that a callback may still be using */
+    uint32_t call_depth;
+    bool starts_pending, order_stale, firsts_stale;
+    size_t role_counts[CD_ROLE_COUNT];
+    uint64_t firsts[CD_ROLE_COUNT]; /* the first attachment of each listed role that is on */
+    double time, seconds;
+
+    cd_marks moved;    /* nodes whose transform, visibility or attachments differ from the last list of changes */
+    cd_marks edited;   /* attachments that the mirror has to read again */
+    uint64_t revision; /* rises with each such difference */
+    struct cd_mirror *mirror;
+    cd_extent_cache extent;
+};
+
+/* world.c */
+
+cd_world *cd_world_begin(cd_assets *assets);
+void cd_world_end(cd_world *world);
+
+/* objects.c */
+
+static inline cd_node *cd_node_get(const cd_world *world, cd_object object) {
+    return world ? cd_pool_get(&world->nodes, object.id) : NULL;
+}
+
+/* The same with an error. */
+cd_node *cd_node_require(const cd_world *world, cd_object object, cd_error *error);
+/* The root for CD_NO_OBJECT. */
+cd_node *cd_node_get_top(const cd_world *world, cd_object object);
+/* A node, or the root, that can take new children and components. */
+cd_node *cd_node_require_parent(const cd_world *world, cd_object object, cd_error *error);
+/* The next in hierarchy order below `top`, or NULL. */
+cd_node *cd_node_next(const cd_node *node, const cd_node *top);
+/* Likewise, but leaves out what lies below `node`. */
+cd_node *cd_node_skip(const cd_node *node, const cd_node *top);
+const char *cd_node_get_name(const cd_node *node);
+/* An active last child with no transform. */
+cd_node *cd_node_create(cd_world *world, cd_node *parent, const char *name, cd_error *error);
+/* Sets the flag of a node that has nothing below it yet. */
+void cd_node_init_active(cd_node *node, bool active);
+/* Removes it and all below it, and calls nothing. */
+void cd_node_remove(cd_world *world, cd_node *top);
+void cd_node_mark_listed(cd_world *world, cd_node *node);
+
+static inline void cd_node_mark_moved(cd_world *world, const cd_node *node) {
+    cd_marks_add(&world->moved, cd_pool_slot(node->handle));
+    world->revision++;
+}
+
+/* transforms.c */
+
+/* Call it after changing `local`. */
+void cd_node_invalidate(cd_world *world, cd_node *node);
+bool cd_node_set_transform(cd_world *world, cd_node *node, const cd_transform *transform, cd_error *error);
+bool cd_node_set_matrix(cd_world *world, cd_node *node, const cd_matrix *matrix, cd_error *error);
+cd_matrix cd_node_get_matrix(const cd_node *node);
+const cd_matrix *cd_node_get_world_matrix(cd_world *world, cd_node *node);
+/* Sets its local matrix so that under `parent` it would lie at `matrix`. */
+bool cd_node_place(cd_world *world, cd_node *node, cd_node *parent, const cd_matrix *matrix, cd_error *error);
+
+/* classes.c */
+
+/* Registers the type where it is new. */
+cd_class *cd_class_require(cd_world *world, const cd_component_type *type, cd_error *error);
+void cd_class_destroy(cd_class *class);
+
+/* components.c */
+
+static inline cd_attachment *cd_attachment_get(const cd_world *world, uint64_t handle) {
+    return world ? cd_pool_get(&world->attachments, handle) : NULL;
+}
+
+static inline bool cd_attachment_is_on(const cd_attachment *attachment) {
+    return attachment->enabled && attachment->node->active_in_hierarchy;
+}
+
+/* Checks no number and calls nothing: follow it with cd_node_wake. */
+cd_attachment *cd_attachment_create(cd_world *world, cd_node *node, cd_class *class, const void *data, cd_error *error);
+/* cd_component_commit without the check of numbers. */
+bool cd_attachment_commit(cd_world *world, cd_attachment *attachment, cd_error *error);
+/* Calls nothing. */
+void cd_attachment_remove(cd_world *world, cd_attachment *attachment);
+/* The first in hierarchy order that is on, for a camera or a sky; or NULL. */
+cd_attachment *cd_world_get_first(cd_world *world, cd_role role);
+
+/* lifecycle.c */
+
+/* Calls awake, enable or disable, at and below a node, wherever they are due. The node may be gone afterwards. */
+bool cd_node_wake(cd_world *world, cd_node *top, cd_error *error);
+void cd_attachment_wake(cd_world *world, uint64_t handle);
+/* Destroys it and all below it, with callbacks. */
+bool cd_node_destroy(cd_world *world, cd_node *top, cd_error *error);
+
+/* instantiate.c */
+
+/* Wakes a tree that has been built, or removes it where building failed. */
+cd_object cd_node_finish(cd_world *world, cd_node *top, bool ok, cd_error *error);
+
+/* builtin.c */
+
+bool cd_world_register_builtins(cd_world *world, cd_error *error);
+/* Of this very type, whatever it derives from. */
+cd_role cd_type_get_role(const cd_component_type *type);
+
+/* showcase.c */
+
+bool cd_world_add_showcase(cd_world *world, cd_error *error);
+
+#endif
