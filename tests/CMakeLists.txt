@@ -21,3 +21,6 @@ foreach(program ${programs})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_dependencies(tests ${name})
 endforeach()
+
+pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
+target_link_libraries(asset_images PRIVATE PkgConfig::zlib)
