@@ -32,5 +32,6 @@ dependencies:
   - numpy=2.4
   - pillow=12.3
   - clang-tools=22.1
+  - clang-22=22.1 # the built-in headers that clang-tidy needs
   - ruff=0.16
   - mypy=2.3

@@ -17,3 +17,6 @@ target_link_libraries(candela_dependencies INTERFACE
     Threads::Threads
     ${CMAKE_DL_LIBS}
     m)
+
+# Conda's compiler knows this folder, so CMake leaves it out of compile_commands.json, where other tools need it.
+add_compile_options(-idirafter${vulkan_INCLUDEDIR})

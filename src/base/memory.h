@@ -33,7 +33,7 @@ static inline uint64_t cd_align_up(uint64_t value, uint64_t alignment) {
     cd_resize(&(array)->items, &(array)->count, &(array)->capacity, wanted, sizeof(__typeof__(*(array)->items)))
 #define cd_array_push(array, ...)                                                                                      \
     (((array)->count < (array)->capacity || cd_array_reserve(array, (array)->count + 1)) &&                            \
-     ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count++, true))
+     ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count += 1, true))
 
 bool cd_reserve(void *items, size_t *capacity, size_t wanted, size_t item_size);
 bool cd_resize(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_size);
