@@ -2,6 +2,7 @@
 
 #include "asset/image/codecs.h"
 #include "base/os/file.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,7 +61,7 @@ static const suffix_info *find_suffix(const char *path, unsigned formats, const 
     for (const suffix_info *info = suffixes; info < suffixes + CD_COUNT_OF(suffixes); info++) {
         if (!(info->format & formats))
             continue;
-        if (suffix && strcasecmp(suffix, info->text) == 0)
+        if (suffix && cd_text_begins_in_any_case(suffix, info->text) && strlen(suffix) == strlen(info->text))
             return info;
         const char *joint = info->format == NPY ? " or " : ", "; /* it is last, and holds everything */
         size_t length = strlen(choices);

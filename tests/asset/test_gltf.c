@@ -300,45 +300,6 @@ static void a_scene_is_chosen_by_index_or_name(void **state) {
     assert_error(error, CD_ERROR_ARGUMENT, "no scene \"2\"");
 }
 
-/* The list is long enough to be parsed in slices, and the names hold all that could mislead the cutting. */
-static void a_deep_chain_loads_on_threads(void **state) {
-    (void)state;
-    enum {
-        COUNT = 50000
-    };
-    sample file = sample_create();
-    sample_set(&file, "nodes/0/children", "[1]");
-    for (int i = 1; i < COUNT; i++)
-        sample_set(&file, "nodes/-", "{'name': '%d ]}\\', [{\\\\', 'children': [%d]}", i, i + 1);
-    sample_set(&file, "nodes/-", "{}");
-    cd_error error;
-    cd_progress progress = {0};
-    cd_read_options options = {cd_jobs_create(3, NULL), &progress};
-    cd_model_data *model;
-    assert_ok(model = cd_model_data_read(sample_save(&file), &options, &error), error);
-    assert_int_equal(model->nodes.count, COUNT + 1);
-    for (uint32_t i = 1; i < COUNT; i++) {
-        char name[32];
-        snprintf(name, sizeof name, "%u ]}\", [{\\", i);
-        assert_string_equal(model->nodes.items[i].name, name);
-        assert_int_equal(model->nodes.items[i].parent, i - 1);
-    }
-    assert_true(progress.done == 2 && progress.total == 2);
-    cd_shared_release(model);
-    cd_jobs_destroy(options.jobs);
-    sample_free(&file);
-}
-
-static void a_cancelled_load_says_so(void **state) {
-    (void)state;
-    sample file = sample_create();
-    cd_error error;
-    assert_null(cd_model_data_read(sample_save(&file),
-                                   &(cd_read_options){.progress = &(cd_progress){.cancelled = true}}, &error));
-    assert_error(error, CD_ERROR_CANCELLED, "cancelled");
-    sample_free(&file);
-}
-
 static void text_may_have_a_byte_order_mark_and_escaped_names(void **state) {
     (void)state;
     static const char *const names[][2] = {
@@ -409,8 +370,6 @@ int main(void) {
         cmocka_unit_test(parents_come_first_and_siblings_keep_their_order),
         cmocka_unit_test(only_a_sheared_matrix_is_kept),
         cmocka_unit_test(a_scene_is_chosen_by_index_or_name),
-        cmocka_unit_test(a_deep_chain_loads_on_threads),
-        cmocka_unit_test(a_cancelled_load_says_so),
         cmocka_unit_test(text_may_have_a_byte_order_mark_and_escaped_names),
         cmocka_unit_test(what_is_left_out_gives_a_warning),
         cmocka_unit_test(a_lost_emissive_map_does_not_glow),

@@ -1,6 +1,7 @@
 /* Where a model's bytes are: GLB chunks, JSON text, URIs, buffers and buffer views. */
 #include "asset/gltf/gltf.h"
 #include "asset/image/codecs.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -141,7 +142,7 @@ static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
     if (!bytes->data)
         return cd_fail_memory(error);
     bytes->size = unescape((char *)bytes->data, comma + 1);
-    bool base64 = (size_t)(comma - uri) >= strlen(mark) && strncasecmp(comma - strlen(mark), mark, strlen(mark)) == 0;
+    bool base64 = (size_t)(comma - uri) >= strlen(mark) && cd_text_begins_in_any_case(comma - strlen(mark), mark);
     return !base64 || decode_base64(bytes) || cd_fail(error, CD_ERROR_FORMAT, "its data URI is not valid base64");
 }
 
@@ -169,9 +170,9 @@ static bool read_beside(const char *path, const char *uri, cd_bytes *bytes, cd_e
 bool cd_gltf_fetch(const char *path, const char *uri, cd_bytes *bytes, cd_error *error) {
     *bytes = (cd_bytes){0};
     bool ok;
-    if (strncasecmp(uri, "data:", 5) == 0)
+    if (cd_text_begins_in_any_case(uri, "data:"))
         ok = decode_data_uri(uri, bytes, error);
-    else if (strncasecmp(uri, "file:///", 8) == 0)
+    else if (cd_text_begins_in_any_case(uri, "file:///"))
         ok = read_beside(path, uri + 7, bytes, error);
     else if (strstr(uri, "://"))
         ok = cd_fail(error, CD_ERROR_UNSUPPORTED, "%s is not a local file, and nothing is downloaded", uri);
@@ -202,7 +203,9 @@ static bool read_buffer(cd_gltf *gltf, uint32_t index, cd_span *span) {
     }
     *span = uri ? (cd_span){bytes->data, bytes->size} : gltf->binary;
     if (span->size < length) {
-        const char *holder = !uri ? "the binary chunk" : strncasecmp(uri, "data:", 5) == 0 ? "its data URI" : uri;
+        const char *holder = !uri                                       ? "the binary chunk"
+                             : cd_text_begins_in_any_case(uri, "data:") ? "its data URI"
+                                                                        : uri;
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is cut short: its length is %zu bytes, but %s holds %zu", length,
                             holder, span->size);
     }

@@ -6,20 +6,16 @@
 
 #define LARGEST_SIZE 0x1p53 /* doubles hold every whole number up to it */
 
-bool cd_gltf_fail(cd_gltf *gltf, cd_error_code code, const char *format, ...) {
+void cd_gltf_set_fault(cd_gltf *gltf, cd_error_code code, const char *format, ...) {
     if (gltf->failed)
-        return false;
+        return;
     gltf->failed = true;
     char text[sizeof gltf->error->message];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    return cd_fail(gltf->error, code, "%s %s", gltf->subject, text);
-}
-
-bool cd_gltf_fail_memory(cd_gltf *gltf) {
-    return cd_gltf_fail(gltf, CD_ERROR_MEMORY, "does not fit in memory");
+    cd_error_set(gltf->error, code, "%s %s", gltf->subject, text);
 }
 
 void cd_gltf_warn(cd_gltf *gltf, const char *format, ...) {

@@ -104,9 +104,14 @@ typedef struct cd_gltf {
 /* fields.c: faults, and checked access to JSON. An absent or null field gives the fallback, and `object` may be NULL.
  */
 
-/* These two are always false. A fault is the subject followed by the text. */
-bool cd_gltf_fail(cd_gltf *gltf, cd_error_code code, const char *format, ...) CD_PRINTF(3, 4);
-bool cd_gltf_fail_memory(cd_gltf *gltf);
+/* A fault is the subject followed by the text. Always false, so that a function can `return cd_gltf_fail(...)`. */
+#define cd_gltf_fail(...) cd_gltf_false((cd_gltf_set_fault(__VA_ARGS__), false))
+#define cd_gltf_fail_memory(gltf) cd_gltf_fail(gltf, CD_ERROR_MEMORY, "does not fit in memory")
+void cd_gltf_set_fault(cd_gltf *gltf, cd_error_code code, const char *format, ...) CD_PRINTF(3, 4);
+/* A call's result may go unused with no warning, unlike a bare value. */
+static inline bool cd_gltf_false(bool value) {
+    return value;
+}
 void cd_gltf_warn(cd_gltf *gltf, const char *format, ...) CD_PRINTF(2, 3);
 /* Both are zeroed, and fail where memory runs out. What is kept lasts as long as the model. */
 void *cd_gltf_keep(cd_gltf *gltf, size_t count, size_t size);

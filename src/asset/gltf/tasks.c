@@ -2,9 +2,9 @@
  * its messages do not depend on the threads. */
 #include "asset/gltf/gltf.h"
 #include "asset/image/codecs.h"
+#include "base/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct schedule {
     const cd_gltf *gltf;
@@ -26,7 +26,7 @@ static cd_pixels *decode_image(const char *path, const cd_gltf_task *task, cd_er
     if (!cd_gltf_fetch(path, task->uri, &bytes, error))
         return NULL;
     cd_pixels *pixels = cd_pixels_decode(bytes.data, bytes.size, error);
-    if (!pixels && strncasecmp(task->uri, "data:", 5) != 0)
+    if (!pixels && !cd_text_begins_in_any_case(task->uri, "data:"))
         cd_error_prefix(error, "%s", task->uri);
     free(bytes.data);
     return pixels;
