@@ -1,40 +1,46 @@
 # The front door: installs environment.yml into .deps/, then drives CMake. Packagers use CMake directly.
-DEPS := $(CURDIR)/.deps
 BUILD ?= build
 TYPE ?= Release
 SANITIZE ?=
-CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+TESTS ?=
+DEPS := $(CURDIR)/.deps
+# A shell that is set up for one of them may have it only as a function, with its path in a variable.
+CONDA ?= $(shell for tool in micromamba mamba conda "$$MAMBA_EXE" "$$CONDA_EXE"; do command -v "$$tool" && break; done)
 export PATH := $(DEPS)/bin:$(PATH)
 
 .PHONY: all run test package clean
+.NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
-	@$(DEPS)/bin/cmake --build $(BUILD)
+	@.deps/bin/cmake --build $(BUILD)
 
 run: all
 	$(BUILD)/bin/candela render builtin:showcase -o candela.png
 	@echo "Wrote candela.png"
 
 test: $(BUILD)/build.ninja
-	@$(DEPS)/bin/cmake --build $(BUILD) --target all tests
-	@$(DEPS)/bin/python tests/run.py $(BUILD)
+	@.deps/bin/cmake --build $(BUILD) --target all tests
+	@set -f; .deps/bin/python tests/run.py $(BUILD) $(TESTS)
 
 package: all
-	@$(DEPS)/bin/cmake --build $(BUILD) --target archive
+	@.deps/bin/cmake --build $(BUILD) --target archive
 
 clean:
 	rm -rf $(BUILD) candela.png
 
-$(BUILD)/build.ninja: | $(DEPS)/environment.yml
-	$(DEPS)/bin/cmake -S . -B $(BUILD) -G Ninja -DCMAKE_BUILD_TYPE=$(TYPE) -DCMAKE_PREFIX_PATH=$(DEPS) \
-		-DCMAKE_C_COMPILER=$(DEPS)/bin/gcc -DCMAKE_CXX_COMPILER=$(DEPS)/bin/g++ \
-		-DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCANDELA_SANITIZE=$(SANITIZE)
+# A configuration that failed leaves no build.ninja, so the next call tries again.
+$(BUILD)/build.ninja: | .deps/environment.yml
+	.deps/bin/cmake -S . -B $(BUILD) -G Ninja -DCMAKE_BUILD_TYPE=$(TYPE) -DCMAKE_PREFIX_PATH="$(DEPS)" \
+		-DCMAKE_C_COMPILER="$(DEPS)/bin/gcc" -DCMAKE_CXX_COMPILER="$(DEPS)/bin/g++" \
+		-DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_COMPILE_WARNING_AS_ERROR=ON -DCANDELA_SANITIZE=$(SANITIZE)
 
-# The copy records what is installed, so that only a change of content installs again.
-$(DEPS)/environment.yml: environment.yml
+# The copy records what is installed, so that only a change of content installs again. The tools share no flag
+# for "yes" in all their versions.
+.deps/environment.yml: environment.yml
 	@cmp -s $< $@ || { \
 		test -n "$(CONDA)" || { echo "Candela needs micromamba, mamba or conda to install its dependencies. See" \
 			"https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2; exit 1; }; \
 		echo "Installing dependencies into .deps/"; \
-		rm -rf $(DEPS) && "$(CONDA)" env create --yes --quiet --prefix $(DEPS) --file $<; }
+		rm -rf .deps && CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+			"$(CONDA)" env create --quiet --prefix "$(DEPS)" --file $<; }
 	@cp $< $@

@@ -25,7 +25,9 @@ class CommandTest(unittest.TestCase):
     def candela(self, *arguments: object, **options: Any) -> subprocess.CompletedProcess[str]:
         """`options` go to `subprocess.run`."""
         options = {"cwd": self.folder, "timeout": 300, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.run([str(word) for word in (PROGRAM, *arguments)], text=True, errors="replace", check=False, **options)
+        return subprocess.run(
+            [str(word) for word in (PROGRAM, *arguments)], text=True, errors="replace", check=False, **options
+        )
 
     def succeed(self, *arguments: object) -> str:
         """Gives the standard output."""

@@ -1,0 +1,90 @@
+"""The layers of docs/architecture.md, read from the #include lines."""
+
+import os
+import re
+import subprocess
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+from support.command import ROOT
+
+MAY_USE = {
+    "base": set(),
+    "gpu": {"base"},
+    "graph": {"base", "gpu"},
+    "asset": {"base"},
+    "world": {"base", "asset"},
+    "render": {"base", "gpu", "graph", "asset", "world"},
+    "app": {"base", "gpu", "graph", "asset", "world", "render"},
+}
+GENERATED = {"shaders.h"}
+DEVICE_HEADERS = {"candela/gpu.h", "candela/graph.h"}
+STANDARD = re.compile(
+    r"(assert|complex|ctype|errno|fenv|float|inttypes|limits|locale|math|setjmp|signal|stdalign|stdarg|stdatomic"
+    r"|stdbool|stddef|stdint|stdio|stdlib|stdnoreturn|string|threads|time|uchar|wchar|wctype)\.h|\w+"
+)
+VULKAN = re.compile(r"vulkan/.*|(vma/)?vk_mem_alloc\.h")
+LIBRARIES = re.compile(r"(jansson|jerror|jpeglib|meshoptimizer|openexr|png|zlib)\.h|(shaderc|spirv|spirv-tools)/.*")
+
+
+def includes(folder: str) -> Iterator[tuple[Path, str, bool]]:
+    """Each file, a header that it includes, and whether that is in quotes."""
+    files = [path for path in sorted((ROOT / folder).rglob("*")) if path.suffix in (".c", ".h", ".cpp", ".glsl")]
+    assert files, f"{folder} holds no sources"
+    for path in files:
+        for mark, header in re.findall(r'^\s*#\s*include\s*([<"])([^>"]+)', path.read_text(), re.MULTILINE):
+            yield path.relative_to(ROOT), header, mark == '"'
+
+
+def locate(file: Path, header: str) -> Path | None:
+    for folder in (ROOT / file.parent, ROOT / "src", ROOT / "include"):
+        if (folder / header).is_file():
+            return (folder / header).resolve().relative_to(ROOT)
+    return None
+
+
+class Layers(unittest.TestCase):
+    def test_every_folder_of_the_library_is_a_known_layer(self):
+        self.assertEqual({path.name for path in (ROOT / "src").iterdir()}, set(MAY_USE))
+
+    def test_a_layer_uses_only_those_above_it(self):
+        for file, header, quoted in includes("src"):
+            layer, found = file.parts[1], locate(file, header)
+            with self.subTest(file=file, header=header):
+                if found and found.parts[0] == "src":
+                    self.assertIn(found.parts[1], MAY_USE[layer] | {layer})
+                elif header in DEVICE_HEADERS:
+                    self.assertIn("gpu", MAY_USE[layer] | {layer})
+                elif quoted and not found:
+                    self.assertIn(header, GENERATED)
+
+    def test_vulkan_and_the_system_each_stay_in_their_folder(self):
+        """A header that is neither the language's nor a known library's counts as the system's."""
+        for folder in ("src", "apps", "examples"):
+            for file, header, quoted in includes(folder):
+                if not (quoted or locate(file, header) or STANDARD.fullmatch(header) or LIBRARIES.fullmatch(header)):
+                    home = "src/gpu" if VULKAN.fullmatch(header) else "src/base/os"
+                    self.assertTrue(file.is_relative_to(home), f"{file} includes {header}, which belongs in {home}")
+
+    def test_programs_use_only_the_public_interface(self):
+        for folder in ("apps", "examples"):
+            for file, header, _ in includes(folder):
+                found = locate(file, header)
+                self.assertTrue(not found or found.parts[0] in (folder, "include"), f"{file} includes {header}")
+
+    def test_public_headers_name_no_other_library(self):
+        for file, header, _ in includes("include"):
+            found = locate(file, header)
+            self.assertTrue(found.parts[0] == "include" if found else STANDARD.fullmatch(header), f"{file}: {header}")
+
+    def test_each_public_header_compiles_alone_as_c11_and_cpp17(self):
+        headers = sorted(ROOT.glob("include/candela/*.h"))
+        flags = ["-fsyntax-only", "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", ROOT / "include"]
+        for compiler, language, standard in (
+            (os.environ.get("CC", "cc"), "c", "c11"),
+            (os.environ.get("CXX", "c++"), "c++", "c++17"),
+        ):
+            command = [compiler, *flags, f"-std={standard}", "-x", language, *headers]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            self.assertEqual(done.returncode, 0, done.stderr)
