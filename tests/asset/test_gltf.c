@@ -331,6 +331,7 @@ static void what_is_left_out_gives_a_warning(void **state) {
         {"meshes/0/primitives/-", "{'attributes': {'POSITION': 0}, 'mode': 1}", "points and lines"},
         {"meshes/0/primitives/-", "{'attributes': {'NORMAL': 1}}", "no POSITION"},
         {"extensionsUsed", "['KHR_materials_sheen', 'KHR_xmp_json_ld']", "KHR_materials_sheen"},
+        {"meshes/0/primitives/-", "{'attributes': {'POSITION': 0}}", "incomplete"},
         {"extensionsUsed", "['ACME_fur']", "ACME_fur"},
     };
     for (size_t i = 0; i < CD_COUNT_OF(changes); i++) {

@@ -83,6 +83,10 @@ static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, uint32_t m
                      recipe->indices->index);
     if (!gltf->failed && cd_recipe_count_triangles(recipe) > CD_GEOMETRY_MAX_TRIANGLES)
         cd_gltf_fail(gltf, CD_ERROR_LIMIT, "has more than %u triangles", CD_GEOMETRY_MAX_TRIANGLES);
+    uint32_t corners = (recipe->indices ? recipe->indices : positions)->count;
+    if (recipe->mode == CD_MODE_TRIANGLES && corners % 3 != 0)
+        cd_gltf_warn(gltf, "%s has %u corners, so its last triangle is incomplete and left out", gltf->subject,
+                     corners);
 
     const cd_model_material *look = &gltf->model->materials.items[material];
     bool mapped = look->images[CD_MAP_NORMAL] != CD_NONE && !look->desc.unlit;
