@@ -27,7 +27,7 @@ include(cmake/shaders.cmake)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 add_library(candela STATIC ${library_sources})
 target_include_directories(candela PUBLIC include PRIVATE src)
-target_compile_definitions(candela PRIVATE _GNU_SOURCE CD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(candela PRIVATE _GNU_SOURCE CD_VERSION="${PROJECT_VERSION}" CD_DEPENDENCY_LIBRARIES="${vulkan_LIBDIR}")
 target_link_libraries(candela PRIVATE candela_dependencies)
 candela_embed_shaders(candela src)
 

@@ -53,10 +53,18 @@ typedef enum cd_switch {
     CD_ON,
 } cd_switch;
 
+/* Ways to act as another kind of device, so that one machine can test every path. */
+typedef enum cd_simulate {
+    CD_SIMULATE_NO_ATOMICS64 = 1,    /* has_atomics64 is false, and the features stay off */
+    CD_SIMULATE_SEPARATE_QUEUES = 2, /* async passes and large uploads are submitted apart, even on one queue */
+    CD_SIMULATE_SEPARATE_MEMORY = 4, /* device buffers are staged, even where the host can reach them */
+} cd_simulate;
+
 typedef struct cd_gpu_desc {
     const char *device;   /* "auto" (the default), "cpu", "gpu", an index or a UUID; only "auto" falls back */
     cd_switch validation; /* Vulkan's, synchronisation included; on by default in debug builds */
     cd_logger logger;
+    uint32_t simulate; /* cd_simulate bits */
 } cd_gpu_desc;
 
 CD_API cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error);
@@ -67,6 +75,11 @@ CD_API const cd_device_info *cd_gpu_get_info(const cd_gpu *gpu);
 CD_API uint64_t cd_gpu_get_memory_bytes(const cd_gpu *gpu);
 /* Submits pending uploads, and waits until the device is idle. */
 CD_API bool cd_gpu_wait(cd_gpu *gpu, cd_error *error);
+
+/* For tests: lets `successes` allocations pass, and fails the next, once, with CD_ERROR_DEVICE_MEMORY or
+ * CD_ERROR_DEVICE_LOST. Memory, views, samplers, pipelines and pools all count. CD_OK disarms it.
+ * Gives whether an earlier failure was still to come. */
+CD_API bool cd_gpu_simulate_failure(cd_gpu *gpu, uint32_t successes, cd_error_code code);
 
 /* Buffers. Any buffer serves for storage, indices, indirect arguments and copies. Uploads are staged: `data` is free
  * when the call returns, and they take effect in order, after the work submitted so far and before the next. */
@@ -156,9 +169,31 @@ CD_API void cd_image_destroy(cd_gpu *gpu, cd_image image);
 /* The bindless index of the whole image, for sampling; CD_NO_INDEX for a stale handle. */
 CD_API uint32_t cd_image_get_index(const cd_gpu *gpu, cd_image image);
 
+/* The bindless index of a part, for CD_USAGE_SAMPLED or CD_USAGE_STORAGE. A layer_count of 1 is seen as a 2D image,
+ * and storage sees the first mip of the range. It lasts as long as the image; CD_NO_INDEX on failure. */
+CD_API uint32_t cd_image_get_view_index(cd_gpu *gpu, cd_image image, cd_image_range range, cd_usage usage,
+                                        cd_error *error);
+/* With every default filled in, and no data. The label lasts as long as the image. */
+CD_API bool cd_image_get_desc(const cd_gpu *gpu, cd_image image, cd_image_desc *desc, cd_error *error);
+/* Keeps the handle, but neither the content nor the indices. An image made with CD_ALL_MIPS gets all of them again. */
+CD_API bool cd_image_resize(cd_gpu *gpu, cd_image image, uint32_t width, uint32_t height, cd_error *error);
+/* Replaces a range, staged as for buffers. `data` is tightly packed: mip after mip, and in each, layer after layer. */
+CD_API bool cd_image_upload(cd_gpu *gpu, cd_image image, cd_image_range range, const void *data, uint64_t size,
+                            cd_error *error);
+/* Fills every mip from the first, in order with uploads. sRGB is filtered in linear light, and integers not at all. */
+CD_API bool cd_image_generate_mips(cd_gpu *gpu, cd_image image, cd_error *error);
+/* Waits for the device, and copies a range to the host, packed as for an upload. */
+CD_API bool cd_image_read(cd_gpu *gpu, cd_image image, cd_image_range range, void *data, uint64_t size,
+                          cd_error *error);
+/* Bytes of one texel; 0 for an unknown format. */
+CD_API uint32_t cd_format_get_size(cd_format format);
+
 /* The bindless index of a sampler. Equal descriptions share one, which lives as long as the device.
  * CD_NO_INDEX on failure. */
 CD_API uint32_t cd_gpu_get_sampler(cd_gpu *gpu, const cd_sampling *sampling, cd_error *error);
+/* Likewise, for a sampler that compares a reference with a depth image, as shadow maps need. */
+CD_API uint32_t cd_gpu_get_compare_sampler(cd_gpu *gpu, const cd_sampling *sampling, cd_compare compare,
+                                           cd_error *error);
 
 /* Pipelines */
 
@@ -176,6 +211,28 @@ typedef enum cd_cull {
     CD_CULL_FRONT,
 } cd_cull;
 
+typedef enum cd_topology {
+    CD_TOPOLOGY_TRIANGLES,
+    CD_TOPOLOGY_TRIANGLE_STRIP,
+    CD_TOPOLOGY_LINES,
+    CD_TOPOLOGY_POINTS,
+} cd_topology;
+
+typedef enum cd_blend {
+    CD_BLEND_NONE,
+    CD_BLEND_ALPHA,         /* over, for a colour with straight alpha */
+    CD_BLEND_PREMULTIPLIED, /* over, for a colour already multiplied by its alpha */
+    CD_BLEND_ADD,
+    CD_BLEND_MULTIPLY,
+} cd_blend;
+
+#define CD_MAX_COLOR_TARGETS 8
+
+typedef struct cd_color_target {
+    cd_format format;
+    cd_blend blend;
+} cd_color_target;
+
 /* Give `compute`, or `vertex` and `fragment`. Clip space is Vulkan's, with y down; a triangle that looks
  * counter-clockwise in the picture is a front face. */
 typedef struct cd_pipeline_desc {
@@ -184,6 +241,12 @@ typedef struct cd_pipeline_desc {
     const uint32_t *constants; /* specialisation constants, by id from 0 */
     uint32_t constant_count;
     cd_cull cull;
+    cd_topology topology;
+    cd_color_target colors[CD_MAX_COLOR_TARGETS]; /* as the pass's colour attachments, in order */
+    uint32_t color_count;
+    cd_compare depth_test; /* any but none needs a pass with a depth attachment, and such a pass needs a test */
+    bool depth_write;
+    float depth_bias, depth_bias_slope; /* Vulkan's constant and slope factors */
 } cd_pipeline_desc;
 
 CD_API cd_pipeline cd_pipeline_create(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_error *error);
@@ -197,6 +260,16 @@ CD_API void cd_commands_dispatch(cd_commands *commands, uint32_t x, uint32_t y, 
 CD_API void cd_commands_dispatch_indirect(cd_commands *commands, cd_buffer arguments, uint64_t offset);
 CD_API void cd_commands_draw(cd_commands *commands, uint32_t vertices, uint32_t instances);
 CD_API void cd_commands_draw_indirect(cd_commands *commands, cd_buffer arguments, uint64_t offset);
+/* Indices of 2 or 4 bytes, for the indexed draws that follow. */
+CD_API void cd_commands_set_indices(cd_commands *commands, cd_buffer indices, uint64_t offset, uint32_t index_size);
+/* `vertex_offset` is added to each index. */
+CD_API void cd_commands_draw_indexed(cd_commands *commands, uint32_t first_index, uint32_t indices,
+                                     int32_t vertex_offset, uint32_t instances);
+/* The arguments are a VkDrawIndexedIndirectCommand. */
+CD_API void cd_commands_draw_indexed_indirect(cd_commands *commands, cd_buffer arguments, uint64_t offset);
+/* In pixels from the top left. Each is the whole render area when a pass begins. */
+CD_API void cd_commands_set_viewport(cd_commands *commands, float x, float y, float width, float height);
+CD_API void cd_commands_set_scissor(cd_commands *commands, uint32_t x, uint32_t y, uint32_t width, uint32_t height);
 CD_API void cd_commands_fill_buffer(cd_commands *commands, cd_buffer buffer, uint64_t offset, uint64_t size,
                                     uint32_t word);
 /* At most 65,536 bytes, a multiple of 4, carried in the commands themselves. */
@@ -207,5 +280,9 @@ CD_API void cd_commands_copy_buffer(cd_commands *commands, cd_buffer from, uint6
 /* All layers of one mip, tightly packed. */
 CD_API void cd_commands_copy_image_to_buffer(cd_commands *commands, cd_image from, uint32_t mip, cd_buffer to,
                                              uint64_t to_offset);
+CD_API void cd_commands_copy_buffer_to_image(cd_commands *commands, cd_buffer from, uint64_t from_offset, cd_image to,
+                                             uint32_t mip);
+/* Sets every texel of a range. It is a copy to the image, and depth takes the first number. */
+CD_API void cd_commands_clear_image(cd_commands *commands, cd_image image, cd_image_range range, const double value[4]);
 
 #endif

@@ -33,6 +33,7 @@ typedef enum cd_access {
     CD_ACCESS_INDIRECT = 1 << 8,
     CD_ACCESS_COPY_FROM = 1 << 9,
     CD_ACCESS_COPY_TO = 1 << 10, /* fills and updates too */
+    CD_ACCESS_INDICES = 1 << 11,
 } cd_access;
 
 typedef struct cd_graph_desc {
@@ -76,10 +77,25 @@ CD_API cd_graph_buffer cd_pass_write_buffer(cd_pass *pass, cd_graph_buffer buffe
 CD_API void cd_pass_read_image_range(cd_pass *pass, cd_graph_image image, cd_image_range range, uint32_t access);
 CD_API cd_graph_image cd_pass_write_image_range(cd_pass *pass, cd_graph_image image, cd_image_range range,
                                                 uint32_t access);
+
+/* One mip and layer of an image, to draw into. */
+typedef struct cd_attachment {
+    cd_graph_image image;
+    uint32_t mip, layer;
+    bool clear;            /* or else it keeps its content */
+    double clear_value[4]; /* depth takes the first */
+    bool read_only;        /* for depth that is tested and not written; the pass may sample it too */
+} cd_attachment;
+
+/* Each makes it a graphics pass, and gives the new version. Colours are numbered in the order they are added. */
+CD_API cd_graph_image cd_pass_add_color(cd_pass *pass, const cd_attachment *attachment);
+CD_API cd_graph_image cd_pass_set_depth(cd_pass *pass, const cd_attachment *attachment);
 /* Makes it a graphics pass of this size, for one with no attachment to give it a size. */
 CD_API void cd_pass_set_render_area(cd_pass *pass, uint32_t width, uint32_t height);
 /* Asks for the second queue. */
 CD_API void cd_pass_set_async(cd_pass *pass);
+/* Runs it even if nothing consumes what it writes. */
+CD_API void cd_pass_keep(cd_pass *pass);
 
 /* While recording: what stands behind a resource that the pass declared. */
 CD_API cd_buffer cd_pass_get_buffer(const cd_pass *pass, cd_graph_buffer buffer);
@@ -89,6 +105,8 @@ CD_API uint64_t cd_pass_get_address(const cd_pass *pass, cd_graph_buffer buffer)
  */
 CD_API uint32_t cd_pass_get_sampled_index(const cd_pass *pass, cd_graph_image image);
 CD_API uint32_t cd_pass_get_storage_index(const cd_pass *pass, cd_graph_image image);
+/* For a pass that stores to several mips of one image. */
+CD_API uint32_t cd_pass_get_mip_storage_index(const cd_pass *pass, cd_graph_image image, uint32_t mip);
 
 /* Compiles, records and submits. It waits only where too many frames are in flight. */
 CD_API bool cd_graph_submit(cd_graph *graph, cd_error *error);

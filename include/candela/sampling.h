@@ -21,6 +21,17 @@ typedef enum cd_wrap {
     CD_WRAP_MIRROR,
 } cd_wrap;
 
+/* A test of a new value against a stored one. */
+typedef enum cd_compare {
+    CD_COMPARE_NONE, /* there is no test */
+    CD_COMPARE_LESS,
+    CD_COMPARE_LESS_OR_EQUAL,
+    CD_COMPARE_EQUAL,
+    CD_COMPARE_GREATER_OR_EQUAL,
+    CD_COMPARE_GREATER,
+    CD_COMPARE_ALWAYS,
+} cd_compare;
+
 typedef struct cd_sampling {
     cd_filter magnify, minify;
     cd_mip_filter mip;

@@ -1,0 +1,54 @@
+#include "base/os/library.h"
+
+#include "base/error.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static pthread_mutex_t environment_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static bool find_in(const char *folder, const char *below, const char *name, char path[CD_PATH_SIZE]) {
+    return snprintf(path, CD_PATH_SIZE, "%s%s/%s", folder, below, name) < CD_PATH_SIZE && access(path, R_OK) == 0;
+}
+
+bool cd_library_find(const char *name, char path[CD_PATH_SIZE]) {
+    Dl_info info;
+    struct link_map *module = NULL;
+    bool shared = dladdr1(&environment_mutex, &info, (void **)&module, RTLD_DL_LINKMAP) && module->l_name[0];
+    char own[CD_PATH_SIZE];
+    char *slash = realpath(shared ? module->l_name : "/proc/self/exe", own) ? strrchr(own, '/') : NULL;
+    if (slash) {
+        *slash = 0;
+        if (find_in(own, "/../lib", name, path))
+            return true;
+    }
+    return find_in(CD_DEPENDENCY_LIBRARIES, "", name, path);
+}
+
+void *cd_library_open(const char *path, cd_error *error) {
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        cd_error_set(error, CD_ERROR_UNSUPPORTED, "cannot load %s", dlerror());
+    return library;
+}
+
+cd_library_function *cd_library_get_function(void *library, const char *name) {
+    return (cd_library_function *)dlsym(library, name);
+}
+
+void cd_environment_lock(void) {
+    pthread_mutex_lock(&environment_mutex);
+}
+
+void cd_environment_unlock(void) {
+    pthread_mutex_unlock(&environment_mutex);
+}
+
+void cd_environment_set(const char *name, const char *value) {
+    setenv(name, value, 1);
+}

@@ -1,0 +1,23 @@
+/* Shared libraries, and the process's environment. */
+#ifndef CD_BASE_OS_LIBRARY_H
+#define CD_BASE_OS_LIBRARY_H
+
+#include <candela/error.h>
+
+#define CD_PATH_SIZE 4096
+
+/* Finds a library that comes with Candela: in the lib/ of the tree that this code runs from, or else among the
+ * dependencies it was built with. */
+bool cd_library_find(const char *name, char path[CD_PATH_SIZE]);
+/* It stays loaded until the process ends: drivers and compilers do not survive unloading. */
+void *cd_library_open(const char *path, cd_error *error);
+
+typedef void cd_library_function(void);
+cd_library_function *cd_library_get_function(void *library, const char *name);
+
+/* One lock for the process, held around changes to the environment and the calls that depend on them. */
+void cd_environment_lock(void);
+void cd_environment_unlock(void);
+void cd_environment_set(const char *name, const char *value);
+
+#endif

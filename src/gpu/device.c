@@ -1,0 +1,264 @@
+/* The life of a device. */
+#include "gpu/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_FAMILIES 16
+#define MEMORY_BLOCK_BYTES (64u << 20) /* VMA's own 256 MiB is a lot for a small scene */
+
+bool cd_vulkan_check(cd_gpu *gpu, VkResult result, const char *action, cd_error *error) {
+    switch (result) {
+    case VK_SUCCESS:
+        return true;
+    case VK_ERROR_OUT_OF_HOST_MEMORY:
+        return cd_fail(error, CD_ERROR_MEMORY, "cannot %s: out of memory", action);
+    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+    case VK_ERROR_OUT_OF_POOL_MEMORY:
+    case VK_ERROR_FRAGMENTATION:
+    case VK_ERROR_TOO_MANY_OBJECTS:
+    case VK_ERROR_MEMORY_MAP_FAILED:
+        return cd_fail(error, CD_ERROR_DEVICE_MEMORY, "cannot %s: the device is out of memory", action);
+    case VK_ERROR_DEVICE_LOST:
+        if (gpu)
+            gpu->lost = true;
+        return cd_fail(error, CD_ERROR_DEVICE_LOST, "cannot %s: the device is lost", action);
+    default:
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "cannot %s: Vulkan gives error %d", action, result);
+    }
+}
+
+VkResult cd_gpu_admit_allocation(cd_gpu *gpu) {
+    if (gpu->lost)
+        return VK_ERROR_DEVICE_LOST;
+    if (atomic_fetch_sub(&gpu->until_failure, 1) != 0)
+        return VK_SUCCESS;
+    return gpu->failure == CD_ERROR_DEVICE_LOST ? VK_ERROR_DEVICE_LOST : VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+bool cd_gpu_simulate_failure(cd_gpu *gpu, uint32_t successes, cd_error_code code) {
+    gpu->failure = code;
+    return atomic_exchange(&gpu->until_failure, code == CD_OK ? -1 : (int64_t)successes) >= 0;
+}
+
+void cd_gpu_name_object(const cd_gpu *gpu, VkObjectType type, const void *object, const char *label) {
+    gpu->set_name(gpu->device, &(VkDebugUtilsObjectNameInfoEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                                                NULL, type, (uintptr_t)object, label});
+}
+
+void *cd_record_add(cd_pool *pool, const char *label, uint64_t *id, cd_error *error) {
+    char *copy = strdup(cd_label_or_default(label));
+    char **record = copy ? cd_pool_add(pool, id) : NULL;
+    if (!record) {
+        free(copy);
+        cd_error_memory(error);
+        return NULL;
+    }
+    *record = copy;
+    return record;
+}
+
+void cd_record_remove(cd_pool *pool, uint64_t id) {
+    char **record = cd_pool_get(pool, id);
+    if (record)
+        free(*record);
+    cd_pool_remove(pool, id);
+}
+
+static uint32_t find_family(const VkQueueFamilyProperties *families, uint32_t count, VkQueueFlags with,
+                            VkQueueFlags without) {
+    for (uint32_t i = 0; i < count; i++) {
+        VkExtent3D grain = families[i].minImageTransferGranularity; /* uploads copy any run of rows */
+        if ((families[i].queueFlags & (with | without)) == with && grain.width * grain.height * grain.depth == 1)
+            return i;
+    }
+    return UINT32_MAX;
+}
+
+static bool choose_families(cd_gpu *gpu, uint32_t simulate, cd_error *error) {
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, families);
+    const VkQueueFlags graphics = VK_QUEUE_GRAPHICS_BIT, compute = VK_QUEUE_COMPUTE_BIT;
+    const VkQueueFlags video =
+        VK_QUEUE_VIDEO_DECODE_BIT_KHR | VK_QUEUE_VIDEO_ENCODE_BIT_KHR | VK_QUEUE_OPTICAL_FLOW_BIT_NV;
+    const uint32_t found[CD_QUEUE_COUNT] = {
+        find_family(families, count, graphics | compute, 0),
+        find_family(families, count, compute, graphics),
+        find_family(families, count, VK_QUEUE_TRANSFER_BIT, graphics | compute | video),
+    };
+    if (found[CD_QUEUE_MAIN] == UINT32_MAX)
+        return cd_fail(error, CD_ERROR_NO_DEVICE, "%s cannot be used: it has no graphics queue", gpu->info.name);
+    for (cd_queue queue = 0; queue < CD_QUEUE_COUNT; queue++) {
+        cd_timeline *timeline = &gpu->timelines[queue];
+        bool real = found[queue] != UINT32_MAX;
+        timeline->family = found[real ? queue : CD_QUEUE_MAIN];
+        timeline->separate = real || (simulate & CD_SIMULATE_SEPARATE_QUEUES);
+        timeline->has_timestamps = families[timeline->family].timestampValidBits > 0;
+        if (real)
+            gpu->families[gpu->family_count++] = timeline->family;
+    }
+    return true;
+}
+
+static bool create_device(cd_gpu *gpu, cd_error *error) {
+    const float priority = 1;
+    VkDeviceQueueCreateInfo queues[CD_QUEUE_COUNT];
+    for (uint32_t i = 0; i < gpu->family_count; i++)
+        queues[i] = (VkDeviceQueueCreateInfo){
+            VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, gpu->families[i], 1, &priority};
+    cd_features features;
+    cd_device_choose_features(gpu->physical, gpu->info.has_atomics64, &features);
+    VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features.core,
+                               .queueCreateInfoCount = gpu->family_count, .pQueueCreateInfos = queues};
+    if (!cd_vulkan_check(gpu, vkCreateDevice(gpu->physical, &info, NULL, &gpu->device), "open the device", error))
+        return false;
+
+    VkInstance instance = gpu->instance.handle;
+    gpu->set_name = (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(instance, "vkSetDebugUtilsObjectNameEXT");
+    gpu->begin_label =
+        (PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance, "vkCmdBeginDebugUtilsLabelEXT");
+    gpu->end_label = (PFN_vkCmdEndDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance, "vkCmdEndDebugUtilsLabelEXT");
+
+    VkSemaphoreTypeCreateInfo type = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, NULL, VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphoreCreateInfo semaphore = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
+    for (cd_timeline *timeline = gpu->timelines; timeline < gpu->timelines + CD_QUEUE_COUNT; timeline++) {
+        vkGetDeviceQueue(gpu->device, timeline->family, 0, &timeline->queue);
+        if (!cd_vulkan_check(gpu, vkCreateSemaphore(gpu->device, &semaphore, NULL, &timeline->semaphore),
+                             "make a semaphore", error))
+            return false;
+    }
+    VmaAllocatorCreateInfo allocator = {
+        .flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT | VMA_ALLOCATOR_CREATE_EXTERNALLY_SYNCHRONIZED_BIT,
+        .physicalDevice = gpu->physical,
+        .device = gpu->device,
+        .preferredLargeHeapBlockSize = MEMORY_BLOCK_BYTES,
+        .instance = instance,
+        .vulkanApiVersion = VK_API_VERSION_1_3,
+    };
+    return cd_vulkan_check(gpu, vmaCreateAllocator(&allocator, &gpu->allocator), "start the allocator", error);
+}
+
+static bool start(cd_gpu *gpu, const cd_gpu_desc *desc, cd_error *error) {
+    gpu->until_failure = -1;
+    gpu->buffers.item_size = sizeof(cd_buffer_record);
+    gpu->images.item_size = sizeof(cd_image_record);
+    gpu->blocks.item_size = sizeof(cd_block_record);
+    gpu->pipelines.item_size = sizeof(cd_pipeline_record);
+    gpu->recorders.item_size = sizeof(cd_recorder *);
+    gpu->physical = cd_vulkan_choose_device(&gpu->instance, desc, &gpu->info, error);
+    if (!gpu->physical)
+        return false;
+    if (desc->simulate & CD_SIMULATE_NO_ATOMICS64)
+        gpu->info.has_atomics64 = false;
+    gpu->shares_memory = gpu->info.kind == CD_DEVICE_CPU && !(desc->simulate & CD_SIMULATE_SEPARATE_MEMORY);
+    cd_device_get_properties(gpu->physical, &gpu->properties);
+    for (cd_format format = 0; format < CD_FORMAT_COUNT; format++) {
+        VkFormatProperties properties;
+        vkGetPhysicalDeviceFormatProperties(gpu->physical, cd_format_to_vulkan(format), &properties);
+        gpu->format_features[format] = properties.optimalTilingFeatures;
+    }
+    return choose_families(gpu, desc->simulate, error) && create_device(gpu, error) && cd_bindless_create(gpu, error);
+}
+
+cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error) {
+    cd_gpu *gpu = calloc(1, sizeof *gpu);
+    if (!gpu) {
+        cd_error_memory(error);
+        return NULL;
+    }
+    if (start(gpu, desc ? desc : &(cd_gpu_desc){0}, error))
+        return gpu;
+    cd_gpu_destroy(gpu, NULL);
+    return NULL;
+}
+
+typedef struct leak_report {
+    uint32_t count;
+    cd_error first;
+} leak_report;
+
+static void report_leak(cd_gpu *gpu, const char *kind, const char *label, leak_report *leaks) {
+    cd_log(&gpu->instance.logger, CD_LOG_ERROR, "leak: the %s \"%s\" was never destroyed", kind, label);
+    if (leaks->count++ == 0)
+        cd_error_set(&leaks->first, CD_ERROR_VALIDATION, "the %s \"%s\"", kind, label);
+}
+
+/* The handle of the next live record from `slot` on, which it reports; 0 where there are no more. */
+static uint64_t next_leak(cd_gpu *gpu, const cd_pool *pool, const char *kind, size_t *slot, leak_report *leaks) {
+    while (*slot < pool->generations.count) {
+        uint64_t id = cd_pool_handle(pool, (*slot)++);
+        char **label = cd_pool_get(pool, id);
+        if (label) {
+            report_leak(gpu, kind, *label, leaks);
+            return id;
+        }
+    }
+    return 0;
+}
+
+static void destroy_leaks(cd_gpu *gpu, leak_report *leaks) {
+    uint64_t id;
+    for (size_t slot = 0; (id = next_leak(gpu, &gpu->buffers, "buffer", &slot, leaks));)
+        cd_buffer_destroy(gpu, (cd_buffer){id});
+    for (size_t slot = 0; (id = next_leak(gpu, &gpu->images, "image", &slot, leaks));)
+        cd_image_destroy(gpu, (cd_image){id});
+    for (size_t slot = 0; (id = next_leak(gpu, &gpu->pipelines, "pipeline", &slot, leaks));)
+        cd_pipeline_destroy(gpu, (cd_pipeline){id});
+    for (size_t slot = 0; (id = next_leak(gpu, &gpu->blocks, "memory block", &slot, leaks));)
+        cd_block_destroy(gpu, (cd_block){id});
+    for (size_t slot = 0; slot < gpu->recorders.generations.count; slot++) {
+        cd_recorder **recorder = cd_pool_get(&gpu->recorders, cd_pool_handle(&gpu->recorders, slot));
+        if (recorder) {
+            report_leak(gpu, "command recorder", "frame graph", leaks);
+            cd_recorder_destroy(*recorder);
+        }
+    }
+}
+
+static void close_device(cd_gpu *gpu, leak_report *leaks) {
+    vkDeviceWaitIdle(gpu->device);
+    gpu->completed = UINT64_MAX; /* from here on, garbage is freed at once */
+    cd_garbage_collect(gpu);
+    cd_uploads_destroy(gpu);
+    destroy_leaks(gpu, leaks);
+    cd_bindless_destroy(gpu);
+    vmaDestroyAllocator(gpu->allocator);
+    for (cd_queue queue = 0; queue < CD_QUEUE_COUNT; queue++)
+        vkDestroySemaphore(gpu->device, gpu->timelines[queue].semaphore, NULL);
+    vkDestroyDevice(gpu->device, NULL);
+}
+
+bool cd_gpu_destroy(cd_gpu *gpu, cd_error *error) {
+    if (!gpu)
+        return true;
+    leak_report leaks = {0};
+    if (gpu->device)
+        close_device(gpu, &leaks);
+    cd_vulkan_close(&gpu->instance);
+    uint32_t messages = gpu->instance.message_count;
+    if (messages)
+        cd_error_set(error, CD_ERROR_VALIDATION, "validation gave %u message%s; the first: %s", messages,
+                     messages == 1 ? "" : "s", gpu->instance.first_message);
+    else if (leaks.count)
+        cd_error_set(error, CD_ERROR_VALIDATION, "%u GPU object%s never destroyed; the first: %s", leaks.count,
+                     leaks.count == 1 ? " was" : "s were", leaks.first.message);
+    cd_pool *pools[] = {&gpu->buffers, &gpu->images, &gpu->blocks, &gpu->pipelines, &gpu->recorders};
+    for (size_t i = 0; i < CD_COUNT_OF(pools); i++)
+        cd_pool_free(pools[i]);
+    free(gpu->garbage.items);
+    free(gpu);
+    return messages == 0 && leaks.count == 0;
+}
+
+const cd_device_info *cd_gpu_get_info(const cd_gpu *gpu) {
+    return &gpu->info;
+}
+
+bool cd_gpu_has_async_queue(const cd_gpu *gpu) {
+    return gpu->timelines[CD_QUEUE_ASYNC].separate;
+}
+
+bool cd_gpu_wait(cd_gpu *gpu, cd_error *error) {
+    return cd_uploads_flush(gpu, NULL, error) && cd_queue_wait(gpu, gpu->timelines[CD_QUEUE_MAIN].submitted, error);
+}

@@ -1,0 +1,162 @@
+/* What Candela asks of a device. */
+#include "gpu/internal.h"
+
+#include <stdio.h>
+
+typedef struct feature {
+    const char *name;
+    size_t offset;
+} feature;
+
+#define CORE(name) {#name, offsetof(cd_features, core.features.name)}
+#define SINCE(version, name) {#name, offsetof(cd_features, version.name)}
+
+static const feature required[] = {
+    CORE(fragmentStoresAndAtomics),
+    CORE(independentBlend),
+    CORE(samplerAnisotropy),
+    CORE(shaderSampledImageArrayDynamicIndexing),
+    CORE(shaderStorageImageArrayDynamicIndexing),
+    CORE(shaderStorageImageExtendedFormats),
+    CORE(shaderStorageImageWriteWithoutFormat),
+    SINCE(v11, shaderDrawParameters),
+    SINCE(v12, bufferDeviceAddress),
+    SINCE(v12, descriptorBindingPartiallyBound),
+    SINCE(v12, descriptorBindingSampledImageUpdateAfterBind),
+    SINCE(v12, descriptorBindingStorageImageUpdateAfterBind),
+    SINCE(v12, descriptorBindingUpdateUnusedWhilePending),
+    SINCE(v12, descriptorBindingVariableDescriptorCount),
+    SINCE(v12, hostQueryReset),
+    SINCE(v12, runtimeDescriptorArray),
+    SINCE(v12, scalarBlockLayout),
+    SINCE(v12, shaderSampledImageArrayNonUniformIndexing),
+    SINCE(v12, timelineSemaphore),
+    SINCE(v13, computeFullSubgroups),
+    SINCE(v13, dynamicRendering),
+    SINCE(v13, maintenance4),
+    SINCE(v13, shaderDemoteToHelperInvocation),
+    SINCE(v13, shaderTerminateInvocation),
+    SINCE(v13, subgroupSizeControl),
+    SINCE(v13, synchronization2),
+};
+
+static const feature optional[] = {
+    CORE(drawIndirectFirstInstance),
+    CORE(fullDrawIndexUint32),
+    CORE(geometryShader), /* for gl_PrimitiveID in fragment shaders */
+    CORE(largePoints),
+    CORE(shaderClipDistance),
+    CORE(shaderImageGatherExtended),
+    CORE(shaderInt16),
+    CORE(shaderStorageImageReadWithoutFormat),
+    SINCE(v11, storageBuffer16BitAccess),
+    SINCE(v12, shaderFloat16),
+    SINCE(v12, shaderInt8),
+    SINCE(v12, shaderStorageImageArrayNonUniformIndexing),
+    SINCE(v12, shaderSubgroupExtendedTypes),
+    SINCE(v12, storageBuffer8BitAccess),
+};
+
+#define SUBGROUP_OPERATIONS                                                                                            \
+    (VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_BALLOT_BIT |                   \
+     VK_SUBGROUP_FEATURE_ARITHMETIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT)
+
+static VkBool32 *flag(cd_features *features, feature which) {
+    return (VkBool32 *)((char *)features + which.offset);
+}
+
+static void clear_features(cd_features *features) {
+    *features = (cd_features){
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &features->v11},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &features->v12},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &features->v13},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES},
+    };
+}
+
+static void get_features(VkPhysicalDevice device, cd_features *features) {
+    clear_features(features);
+    vkGetPhysicalDeviceFeatures2(device, &features->core);
+}
+
+void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties) {
+    *properties = (cd_properties){
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &properties->v11},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &properties->v12},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &properties->v13},
+        {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES},
+    };
+    vkGetPhysicalDeviceProperties(device, &properties->core.properties);
+    if (properties->core.properties.apiVersion < VK_API_VERSION_1_3)
+        properties->v12.pNext = NULL;
+    if (properties->core.properties.apiVersion >= VK_API_VERSION_1_2)
+        vkGetPhysicalDeviceProperties2(device, &properties->core);
+}
+
+void cd_device_choose_features(VkPhysicalDevice device, bool atomics64, cd_features *features) {
+    cd_features offered;
+    get_features(device, &offered);
+    clear_features(features);
+    for (size_t i = 0; i < CD_COUNT_OF(required); i++)
+        *flag(features, required[i]) = VK_TRUE;
+    for (size_t i = 0; i < CD_COUNT_OF(optional); i++)
+        *flag(features, optional[i]) = *flag(&offered, optional[i]);
+    features->core.features.shaderInt64 = features->v12.shaderBufferInt64Atomics = atomics64;
+    features->v12.shaderSharedInt64Atomics = atomics64 && offered.v12.shaderSharedInt64Atomics;
+}
+
+static void check_abilities(VkPhysicalDevice device, const cd_properties *properties, cd_device_info *info) {
+    uint32_t version = properties->core.properties.apiVersion;
+    if (version < VK_API_VERSION_1_3) {
+        snprintf(info->unusable, sizeof info->unusable, "it has Vulkan %u.%u, and Candela needs 1.3",
+                 VK_API_VERSION_MAJOR(version), VK_API_VERSION_MINOR(version));
+        return;
+    }
+    cd_features offered;
+    get_features(device, &offered);
+    info->has_atomics64 = offered.core.features.shaderInt64 && offered.v12.shaderBufferInt64Atomics;
+    const char *missing = NULL;
+    for (size_t i = 0; i < CD_COUNT_OF(required) && !missing; i++)
+        missing = *flag(&offered, required[i]) ? NULL : required[i].name;
+    if (missing)
+        snprintf(info->unusable, sizeof info->unusable, "it lacks the Vulkan feature %s", missing);
+    else if ((properties->v11.subgroupSupportedOperations & SUBGROUP_OPERATIONS) != SUBGROUP_OPERATIONS)
+        snprintf(info->unusable, sizeof info->unusable, "it lacks subgroup votes, ballots, arithmetic or shuffles");
+}
+
+static cd_device_kind kind_of(VkPhysicalDeviceType type) {
+    switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_CPU:
+        return CD_DEVICE_CPU;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+        return CD_DEVICE_INTEGRATED_GPU;
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+        return CD_DEVICE_DISCRETE_GPU;
+    default:
+        return CD_DEVICE_OTHER;
+    }
+}
+
+void cd_device_describe(VkPhysicalDevice device, cd_device_info *info) {
+    cd_properties properties;
+    cd_device_get_properties(device, &properties);
+    const VkPhysicalDeviceProperties *core = &properties.core.properties;
+    *info = (cd_device_info){
+        .kind = kind_of(core->deviceType),
+        .max_buffer_bytes = CD_MIN(properties.v13.maxBufferSize, properties.v11.maxMemoryAllocationSize),
+        .max_image_size = core->limits.maxImageDimension2D,
+        .subgroup_size = properties.v11.subgroupSize,
+    };
+    snprintf(info->name, sizeof info->name, "%s", core->deviceName);
+    snprintf(info->driver, sizeof info->driver, "%s %s", properties.v12.driverName, properties.v12.driverInfo);
+    for (int i = 0, at = 0; i < (int)VK_UUID_SIZE; i++)
+        at += snprintf(info->uuid + at, sizeof info->uuid - at, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
+                       properties.v11.deviceUUID[i]);
+
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(device, &memory);
+    for (uint32_t i = 0; i < memory.memoryHeapCount; i++)
+        if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+            info->memory_bytes = CD_MAX(info->memory_bytes, memory.memoryHeaps[i].size);
+    check_abilities(device, &properties, info);
+}

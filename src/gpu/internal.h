@@ -1,0 +1,355 @@
+/* What the files of the GPU layer share. */
+#ifndef CD_GPU_INTERNAL_H
+#define CD_GPU_INTERNAL_H
+
+#include "base/error.h"
+#include "base/pool.h"
+#include "gpu/frame.h"
+
+#include <vma/vk_mem_alloc.h>
+#include <vulkan/vulkan.h>
+
+/* instance.c */
+
+/* Validation calls back with its address, so it never moves. */
+typedef struct cd_vulkan_instance {
+    VkInstance handle;
+    VkDebugUtilsMessengerEXT messenger;
+    cd_logger logger;
+    bool validating;
+    atomic_uint message_count;
+    char first_message[768];
+} cd_vulkan_instance;
+
+/* Makes the instance of the driver that has the device, and fills `info`. */
+VkPhysicalDevice cd_vulkan_choose_device(cd_vulkan_instance *instance, const cd_gpu_desc *desc, cd_device_info *info,
+                                         cd_error *error);
+void cd_vulkan_close(cd_vulkan_instance *instance);
+
+/* features.c */
+
+typedef struct cd_features {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+} cd_features;
+
+typedef struct cd_properties {
+    VkPhysicalDeviceProperties2 core;
+    VkPhysicalDeviceVulkan11Properties v11;
+    VkPhysicalDeviceVulkan12Properties v12;
+    VkPhysicalDeviceVulkan13Properties v13;
+} cd_properties;
+
+void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties);
+void cd_device_describe(VkPhysicalDevice device, cd_device_info *info);
+/* Those that Candela needs, and those of its optional ones that the device has. */
+void cd_device_choose_features(VkPhysicalDevice device, bool atomics64, cd_features *features);
+
+/* queue.c */
+
+typedef struct cd_timeline {
+    VkQueue queue;
+    uint32_t family;
+    bool separate; /* or else its work goes to the main queue */
+    bool has_timestamps;
+    VkSemaphore semaphore;
+    uint64_t submitted;
+} cd_timeline;
+
+/* A value of one queue's timeline; 0 is always reached. */
+typedef struct cd_moment {
+    cd_queue queue;
+    uint64_t value;
+} cd_moment;
+
+typedef enum cd_garbage_kind {
+    CD_GARBAGE_BUFFER,
+    CD_GARBAGE_IMAGE,
+    CD_GARBAGE_VIEW,
+    CD_GARBAGE_MEMORY,
+    CD_GARBAGE_PIPELINE,
+    CD_GARBAGE_DESCRIPTOR_POOL,
+    CD_GARBAGE_SLOT,
+} cd_garbage_kind;
+
+typedef struct cd_garbage {
+    cd_garbage_kind kind;
+    void *object; /* for a slot, its table */
+    uint32_t slot;
+    uint64_t after; /* on the main timeline */
+} cd_garbage;
+
+/* Signals the queue's next value. Work on another queue is always followed by a submission to the main queue that
+ * waits for it, so the main timeline alone says what is done. A failure loses the device. */
+bool cd_queue_submit(cd_gpu *gpu, cd_queue queue, const VkCommandBufferSubmitInfo *commands, uint32_t count,
+                     cd_moment wait, cd_error *error);
+/* Both take values of the main timeline, and free the garbage that is due. */
+bool cd_queue_has_reached(cd_gpu *gpu, uint64_t value);
+bool cd_queue_wait(cd_gpu *gpu, uint64_t value, cd_error *error);
+/* Frees an object, which may be NULL, once all that is submitted or being recorded is done. */
+void cd_garbage_add(cd_gpu *gpu, cd_garbage garbage);
+void cd_garbage_end_recording(cd_gpu *gpu);
+void cd_garbage_collect(cd_gpu *gpu);
+
+/* One command buffer with a pool of its own, made on first use. */
+typedef struct cd_lone_commands {
+    VkCommandPool pool;
+    VkCommandBuffer buffer;
+} cd_lone_commands;
+
+bool cd_lone_commands_begin(cd_gpu *gpu, cd_lone_commands *commands, cd_queue queue, cd_error *error);
+bool cd_lone_commands_submit(cd_gpu *gpu, const cd_lone_commands *commands, cd_queue queue, cd_moment wait,
+                             cd_error *error);
+
+/* barrier.c */
+
+/* Around copies that the graph does not plan: after all earlier work, and before all later work and the host. */
+void cd_record_barrier_before_copies(VkCommandBuffer commands);
+void cd_record_barrier_between_copies(VkCommandBuffer commands);
+void cd_record_barrier_after_copies(VkCommandBuffer commands);
+
+/* memory.c */
+
+/* Zero for a placed resource. */
+typedef struct cd_allocation {
+    VmaAllocation handle;
+    uint64_t bytes;
+    uint32_t heap;
+} cd_allocation;
+
+typedef struct cd_block_record {
+    char *label;
+    cd_allocation allocation;
+} cd_block_record;
+
+/* `mapped` may be NULL, and is left NULL where the host cannot reach the memory. */
+bool cd_memory_allocate(cd_gpu *gpu, VkMemoryRequirements needs, cd_memory memory, cd_allocation *allocation,
+                        void **mapped, cd_error *error);
+void cd_memory_release(cd_gpu *gpu, cd_allocation allocation);
+bool cd_memory_get_footprint(const cd_gpu *gpu, VkMemoryRequirements needs, cd_footprint *footprint, cd_error *error);
+VmaAllocation cd_block_get_memory(const cd_gpu *gpu, cd_block block);
+
+/* buffer.c */
+
+typedef struct cd_buffer_storage {
+    VkBuffer handle;
+    cd_allocation allocation;
+    uint64_t size, address;
+    void *mapped;
+} cd_buffer_storage;
+
+typedef CD_ARRAY(VkBufferCopy) cd_copies;
+
+typedef struct cd_buffer_record {
+    char *label;
+    cd_buffer_storage storage;
+    cd_memory memory;
+    bool placed;
+    cd_pending pending;
+    uint64_t created_at; /* the main timeline's last value then */
+    /* Its part in the open batch of uploads. */
+    bool in_batch, copies_tangled;
+    cd_copies copies;
+    cd_buffer_storage moved_from;
+} cd_buffer_record;
+
+cd_buffer_record *cd_buffer_find(const cd_gpu *gpu, cd_buffer buffer, cd_error *error);
+/* Also checks that the bytes lie inside it. */
+cd_buffer_record *cd_buffer_find_range(const cd_gpu *gpu, cd_buffer buffer, uint64_t offset, uint64_t size,
+                                       cd_error *error);
+void cd_buffer_storage_release(cd_gpu *gpu, cd_buffer_storage *storage);
+
+/* format.c */
+
+#define CD_FORMAT_COUNT (CD_FORMAT_DEPTH32F + 1)
+
+VkFormat cd_format_to_vulkan(cd_format format);
+VkImageAspectFlags cd_format_get_aspect(cd_format format);
+VkClearValue cd_format_make_clear_value(cd_format format, const double value[4]);
+VkCompareOp cd_compare_to_vulkan(cd_compare compare);
+
+/* image.c */
+
+typedef struct cd_image_view {
+    cd_image_range range; /* resolved */
+    cd_usage usage;
+    VkImageViewType type;
+    VkImageView handle;
+    uint32_t index;
+} cd_image_view;
+
+typedef struct cd_image_record {
+    char *label;
+    cd_image_desc desc; /* resolved */
+    bool all_mips, placed;
+    VkImage handle;
+    cd_allocation allocation;
+    CD_ARRAY(cd_image_view) views;
+    uint32_t index;      /* of the whole, for sampling */
+    cd_pending *pending; /* NULL until a graph imports it */
+    uint64_t created_at;
+    /* Its part in the open batch of uploads. */
+    bool in_batch, needs_layout, needs_mips;
+    uint32_t next_part; /* mips and layers before this one may have copies in the batch */
+} cd_image_record;
+
+cd_image_record *cd_image_find(const cd_gpu *gpu, cd_image image, cd_error *error);
+const cd_image_view *cd_image_find_view(const cd_image_record *image, cd_image_range range, cd_usage usage);
+VkExtent3D cd_image_get_extent(const cd_image_desc *desc, uint32_t mip);
+/* These take resolved ranges; a copy covers the range's first mip. */
+uint64_t cd_image_get_bytes(const cd_image_desc *desc, cd_image_range range);
+VkBufferImageCopy cd_image_make_copy(const cd_image_desc *desc, cd_image_range range, uint64_t buffer_offset);
+VkImageSubresourceRange cd_image_range_to_vulkan(const cd_image_desc *desc, cd_image_range range);
+/* Finds the image, resolves the range, and checks that `data` holds exactly its bytes. */
+cd_image_record *cd_image_find_range(const cd_gpu *gpu, cd_image image, cd_image_range *range, const void *data,
+                                     uint64_t size, cd_error *error);
+
+/* bindless.c */
+
+#define CD_SHADER_STAGES (VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
+
+/* As in glsl/bindless.glsl. */
+typedef enum cd_binding_index {
+    CD_BINDING_SAMPLERS,
+    CD_BINDING_STORAGE_IMAGES,
+    CD_BINDING_TEXTURES,
+    CD_BINDING_COUNT,
+} cd_binding_index;
+
+typedef struct cd_table {
+    uint32_t used, capacity, limit;
+    CD_ARRAY(uint32_t) vacant; /* always has room for every used slot */
+} cd_table;
+
+typedef struct cd_sampler_record {
+    cd_sampling sampling;
+    cd_compare compare;
+    VkSampler handle;
+} cd_sampler_record;
+
+typedef struct cd_bindless {
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout pipeline_layout;
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    cd_table tables[CD_BINDING_COUNT];
+    CD_ARRAY(cd_sampler_record) samplers;
+} cd_bindless;
+
+bool cd_bindless_create(cd_gpu *gpu, cd_error *error);
+void cd_bindless_destroy(cd_gpu *gpu);
+uint32_t cd_bindless_add(cd_gpu *gpu, cd_binding_index binding, VkDescriptorImageInfo descriptor, cd_error *error);
+void cd_bindless_remove(cd_gpu *gpu, cd_binding_index binding, uint32_t slot);
+
+/* upload.c */
+
+#define CD_STAGING_COUNT 4
+
+typedef struct cd_staging {
+    cd_buffer buffer; /* made on first use */
+    cd_lone_commands on_main, on_transfer;
+    uint64_t busy_until;
+} cd_staging;
+
+typedef struct cd_image_copy {
+    cd_image image;
+    VkBufferImageCopy region;
+} cd_image_copy;
+
+/* Uploads gather in a batch, which is recorded when its staging buffer is full or other work is submitted. */
+typedef struct cd_uploads {
+    cd_staging staging[CD_STAGING_COUNT];
+    cd_staging *open; /* NULL where there is no batch */
+    uint64_t used;
+    bool touches_old, needs_main;
+    CD_ARRAY(cd_buffer) buffers;
+    CD_ARRAY(cd_image) images;
+    CD_ARRAY(cd_image_copy) image_copies;
+    cd_lone_commands reading;
+} cd_uploads;
+
+/* Each puts the resource in the open batch. */
+bool cd_uploads_add_buffer(cd_gpu *gpu, cd_buffer buffer, cd_error *error);
+bool cd_uploads_add_image(cd_gpu *gpu, cd_image image, cd_error *error);
+void cd_uploads_destroy(cd_gpu *gpu);
+
+/* upload_batch.c */
+
+/* Ends the batch. Where `unsubmitted` is given and the batch waits for nothing, its commands are left there, and the
+ * caller must put them first in the next submission to the main queue. */
+bool cd_uploads_flush(cd_gpu *gpu, VkCommandBuffer *unsubmitted, cd_error *error);
+
+/* pipeline.c */
+
+typedef struct cd_pipeline_record {
+    char *label;
+    VkPipeline handle;
+    VkPipelineBindPoint bind_point;
+    cd_format colors[CD_MAX_COLOR_TARGETS];
+    uint32_t color_count;
+    bool depth_test, depth_write;
+} cd_pipeline_record;
+
+/* commands.c and recorder.c */
+
+struct cd_commands {
+    cd_gpu *gpu;
+    VkCommandBuffer handle;
+    VkQueryPool timestamps;
+    CD_ARRAY(VkImageMemoryBarrier2) transitions;
+    VkDescriptorSet bound_sets[2]; /* by bind point */
+    uint32_t draws, dispatches;
+    cd_error error;
+    /* Of the pass being recorded. */
+    const char *label;
+    const cd_targets *targets;
+    const cd_pipeline_record *pipeline;
+    uint64_t index_count; /* in the bound index buffer, or 0 */
+};
+
+/* device.c */
+
+struct cd_gpu {
+    cd_vulkan_instance instance;
+    VkPhysicalDevice physical;
+    VkDevice device;
+    cd_device_info info;
+    cd_properties properties;
+    VkFormatFeatureFlags format_features[CD_FORMAT_COUNT];
+    PFN_vkSetDebugUtilsObjectNameEXT set_name;
+    PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
+    PFN_vkCmdEndDebugUtilsLabelEXT end_label;
+
+    cd_timeline timelines[CD_QUEUE_COUNT];
+    uint32_t families[CD_QUEUE_COUNT], family_count; /* every resource is shared among them */
+    uint64_t completed;                              /* on the main timeline, when last asked */
+    bool recording;
+    CD_ARRAY(cd_garbage) garbage;
+
+    VmaAllocator allocator;
+    uint64_t memory_bytes;
+    bool shares_memory; /* the host writes straight into device buffers */
+    cd_bindless bindless;
+    cd_uploads uploads;
+    cd_pool buffers, images, blocks, pipelines, recorders;
+
+    atomic_bool lost;
+    _Atomic int64_t until_failure; /* allocations; negative where none is to fail */
+    cd_error_code failure;
+};
+
+/* False, with a sentence that says what could not be done, for any result but success. */
+bool cd_vulkan_check(cd_gpu *gpu, VkResult result, const char *action, cd_error *error);
+/* Success, unless the device is lost or a simulated failure is due. */
+VkResult cd_gpu_admit_allocation(cd_gpu *gpu);
+/* For each Vulkan call that allocates. */
+#define cd_vulkan_allocate(gpu, call, action, error)                                                                   \
+    (cd_vulkan_check(gpu, cd_gpu_admit_allocation(gpu), action, error) && cd_vulkan_check(gpu, call, action, error))
+void cd_gpu_name_object(const cd_gpu *gpu, VkObjectType type, const void *object, const char *label);
+/* Adds a record, whose first member is a copy of the label. */
+void *cd_record_add(cd_pool *pool, const char *label, uint64_t *id, cd_error *error);
+void cd_record_remove(cd_pool *pool, uint64_t id);
+
+#endif

@@ -1,0 +1,85 @@
+/* Device memory, and the account of it. */
+#include "gpu/internal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
+
+static VkResult allocate(cd_gpu *gpu, const VkMemoryRequirements *needs, const VmaAllocationCreateInfo *request,
+                         VmaAllocation *handle, VmaAllocationInfo *info) {
+    VkResult result = vmaAllocateMemory(gpu->allocator, needs, request, handle, info);
+    /* Garbage may hold the memory that is missing. */
+    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY && gpu->garbage.count > 0 &&
+        cd_queue_wait(gpu, gpu->timelines[CD_QUEUE_MAIN].submitted, NULL))
+        result = vmaAllocateMemory(gpu->allocator, needs, request, handle, info);
+    return result;
+}
+
+bool cd_memory_allocate(cd_gpu *gpu, VkMemoryRequirements needs, cd_memory memory, cd_allocation *allocation,
+                        void **mapped, cd_error *error) {
+    if (needs.size > gpu->properties.v11.maxMemoryAllocationSize)
+        return cd_fail(error, CD_ERROR_LIMIT, "%" PRIu64 " bytes are more than the device's limit of %" PRIu64,
+                       needs.size, gpu->properties.v11.maxMemoryAllocationSize);
+    VmaAllocationCreateInfo request = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+    if (memory != CD_MEMORY_DEVICE || (mapped && gpu->shares_memory))
+        request = (VmaAllocationCreateInfo){
+            .flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
+            .requiredFlags = MAPPABLE,
+            .preferredFlags = memory == CD_MEMORY_HOST_READ ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : 0,
+        };
+    VmaAllocation handle;
+    VmaAllocationInfo info;
+    if (!cd_vulkan_allocate(gpu, allocate(gpu, &needs, &request, &handle, &info), "allocate its memory", error))
+        return false;
+    const VkPhysicalDeviceMemoryProperties *properties;
+    vmaGetMemoryProperties(gpu->allocator, &properties);
+    *allocation = (cd_allocation){handle, info.size, properties->memoryTypes[info.memoryType].heapIndex};
+    gpu->memory_bytes += info.size;
+    if (mapped)
+        *mapped = info.pMappedData;
+    return true;
+}
+
+void cd_memory_release(cd_gpu *gpu, cd_allocation allocation) {
+    gpu->memory_bytes -= allocation.bytes;
+    cd_garbage_add(gpu, (cd_garbage){CD_GARBAGE_MEMORY, allocation.handle});
+}
+
+bool cd_memory_get_footprint(const cd_gpu *gpu, VkMemoryRequirements needs, cd_footprint *footprint, cd_error *error) {
+    footprint->alignment = CD_MAX(needs.alignment, gpu->properties.core.properties.limits.bufferImageGranularity);
+    footprint->size = cd_align_up(needs.size, footprint->alignment);
+    VmaAllocationCreateInfo request = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+    return cd_vulkan_check(
+        NULL, vmaFindMemoryTypeIndex(gpu->allocator, needs.memoryTypeBits, &request, &footprint->memory_type),
+        "find a type of memory", error);
+}
+
+cd_block cd_block_create(cd_gpu *gpu, const char *label, cd_footprint footprint, cd_error *error) {
+    cd_block block = {0};
+    cd_block_record *record = cd_record_add(&gpu->blocks, label, &block.id, error);
+    VkMemoryRequirements needs = {footprint.size, footprint.alignment, 1u << footprint.memory_type};
+    if (record && cd_memory_allocate(gpu, needs, CD_MEMORY_DEVICE, &record->allocation, NULL, error))
+        return block;
+    cd_error_prefix(error, "%s", label);
+    cd_block_destroy(gpu, block);
+    return (cd_block){0};
+}
+
+void cd_block_destroy(cd_gpu *gpu, cd_block block) {
+    cd_block_record *record = cd_pool_get(&gpu->blocks, block.id);
+    if (!record)
+        return;
+    cd_memory_release(gpu, record->allocation);
+    cd_record_remove(&gpu->blocks, block.id);
+}
+
+VmaAllocation cd_block_get_memory(const cd_gpu *gpu, cd_block block) {
+    const cd_block_record *record = cd_pool_get(&gpu->blocks, block.id);
+    return record ? record->allocation.handle : NULL;
+}
+
+uint64_t cd_gpu_get_memory_bytes(const cd_gpu *gpu) {
+    return gpu->memory_bytes;
+}

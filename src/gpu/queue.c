@@ -1,0 +1,142 @@
+/* Submitting, waiting, and freeing what the device has finished with. */
+#include "gpu/internal.h"
+
+#include "base/os/thread.h"
+
+#include <string.h>
+
+/* Waking a sleeping thread takes a good part of a short frame, so a wait for a GPU polls this long first. */
+#define POLL_SECONDS 0.002
+/* The `after` of garbage that the frame being recorded may use. */
+#define AFTER_RECORDING UINT64_MAX
+
+bool cd_queue_submit(cd_gpu *gpu, cd_queue queue, const VkCommandBufferSubmitInfo *commands, uint32_t count,
+                     cd_moment wait, cd_error *error) {
+    cd_timeline *timeline = &gpu->timelines[queue];
+    VkSemaphoreSubmitInfo waiting = {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL,
+                                     gpu->timelines[wait.queue].semaphore, wait.value,
+                                     VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+    VkSemaphoreSubmitInfo signal = {VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, NULL, timeline->semaphore,
+                                    timeline->submitted + 1, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+    VkSubmitInfo2 info = {
+        VK_STRUCTURE_TYPE_SUBMIT_INFO_2, NULL, 0, wait.value != 0, &waiting, count, commands, 1, &signal};
+    VkResult result = gpu->lost ? VK_ERROR_DEVICE_LOST : vkQueueSubmit2(timeline->queue, 1, &info, VK_NULL_HANDLE);
+    /* Part of a frame may be running, with nothing to wait for it. */
+    if (result != VK_SUCCESS)
+        return cd_vulkan_check(gpu, VK_ERROR_DEVICE_LOST, "submit work", error);
+    timeline->submitted++;
+    return true;
+}
+
+static void set_completed(cd_gpu *gpu, uint64_t value) {
+    gpu->completed = CD_MAX(gpu->completed, value);
+    cd_garbage_collect(gpu);
+}
+
+bool cd_queue_has_reached(cd_gpu *gpu, uint64_t value) {
+    uint64_t now;
+    if (gpu->completed < value && !gpu->lost &&
+        cd_vulkan_check(gpu, vkGetSemaphoreCounterValue(gpu->device, gpu->timelines[CD_QUEUE_MAIN].semaphore, &now),
+                        "poll", NULL))
+        set_completed(gpu, now);
+    return gpu->completed >= value;
+}
+
+bool cd_queue_wait(cd_gpu *gpu, uint64_t value, cd_error *error) {
+    if (gpu->completed < value && gpu->info.kind != CD_DEVICE_CPU && !gpu->instance.validating) {
+        double end = cd_seconds() + POLL_SECONDS;
+        while (!cd_queue_has_reached(gpu, value) && cd_seconds() < end) {
+        }
+    }
+    VkSemaphoreWaitInfo info = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, .semaphoreCount = 1,
+                                .pSemaphores = &gpu->timelines[CD_QUEUE_MAIN].semaphore, .pValues = &value};
+    VkResult result = gpu->lost ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+    if (result == VK_SUCCESS && gpu->completed < value)
+        result = vkWaitSemaphores(gpu->device, &info, UINT64_MAX);
+    if (!cd_vulkan_check(gpu, result, "wait for the device", error))
+        return false;
+    set_completed(gpu, value);
+    return true;
+}
+
+static void free_garbage(cd_gpu *gpu, cd_garbage garbage) {
+    switch (garbage.kind) {
+    case CD_GARBAGE_BUFFER:
+        vkDestroyBuffer(gpu->device, garbage.object, NULL);
+        break;
+    case CD_GARBAGE_IMAGE:
+        vkDestroyImage(gpu->device, garbage.object, NULL);
+        break;
+    case CD_GARBAGE_VIEW:
+        vkDestroyImageView(gpu->device, garbage.object, NULL);
+        break;
+    case CD_GARBAGE_MEMORY:
+        vmaFreeMemory(gpu->allocator, garbage.object);
+        break;
+    case CD_GARBAGE_PIPELINE:
+        vkDestroyPipeline(gpu->device, garbage.object, NULL);
+        break;
+    case CD_GARBAGE_DESCRIPTOR_POOL:
+        vkDestroyDescriptorPool(gpu->device, garbage.object, NULL);
+        break;
+    case CD_GARBAGE_SLOT: {
+        cd_table *table = garbage.object;
+        table->vacant.items[table->vacant.count++] = garbage.slot;
+        break;
+    }
+    }
+}
+
+void cd_garbage_add(cd_gpu *gpu, cd_garbage garbage) {
+    if (!garbage.object)
+        return;
+    /* A lost device may have work on another queue that the main timeline will never cover. */
+    garbage.after = gpu->recording || gpu->lost ? AFTER_RECORDING : gpu->timelines[CD_QUEUE_MAIN].submitted;
+    if (garbage.after > gpu->completed) {
+        if (cd_array_push(&gpu->garbage, garbage) || gpu->recording) /* with no memory, a leak is the lesser harm */
+            return;
+        vkDeviceWaitIdle(gpu->device);
+    }
+    free_garbage(gpu, garbage);
+}
+
+void cd_garbage_end_recording(cd_gpu *gpu) {
+    gpu->recording = false;
+    for (size_t i = gpu->garbage.count; !gpu->lost && i > 0 && gpu->garbage.items[i - 1].after == AFTER_RECORDING; i--)
+        gpu->garbage.items[i - 1].after = gpu->timelines[CD_QUEUE_MAIN].submitted;
+}
+
+void cd_garbage_collect(cd_gpu *gpu) {
+    size_t due = 0;
+    for (; due < gpu->garbage.count && gpu->garbage.items[due].after <= gpu->completed; due++)
+        free_garbage(gpu, gpu->garbage.items[due]);
+    if (due == 0)
+        return;
+    gpu->garbage.count -= due;
+    memmove(gpu->garbage.items, gpu->garbage.items + due, gpu->garbage.count * sizeof(cd_garbage));
+}
+
+bool cd_lone_commands_begin(cd_gpu *gpu, cd_lone_commands *commands, cd_queue queue, cd_error *error) {
+    const char *action = "make a command buffer";
+    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+                                    VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, gpu->timelines[queue].family};
+    if (!commands->pool &&
+        !cd_vulkan_allocate(gpu, vkCreateCommandPool(gpu->device, &pool, NULL, &commands->pool), action, error))
+        return false;
+    VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, commands->pool,
+                                          VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    if (!commands->buffer &&
+        !cd_vulkan_allocate(gpu, vkAllocateCommandBuffers(gpu->device, &buffer, &commands->buffer), action, error))
+        return false;
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                      VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    return cd_vulkan_check(gpu, gpu->lost ? VK_ERROR_DEVICE_LOST : vkResetCommandPool(gpu->device, commands->pool, 0),
+                           action, error) &&
+           cd_vulkan_check(gpu, vkBeginCommandBuffer(commands->buffer, &begin), action, error);
+}
+
+bool cd_lone_commands_submit(cd_gpu *gpu, const cd_lone_commands *commands, cd_queue queue, cd_moment wait,
+                             cd_error *error) {
+    VkCommandBufferSubmitInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, commands->buffer};
+    return cd_queue_submit(gpu, queue, &info, 1, wait, error);
+}
