@@ -79,17 +79,17 @@ CD_API cd_graph_image cd_pass_write_image_range(cd_pass *pass, cd_graph_image im
                                                 uint32_t access);
 
 /* One mip and layer of an image, to draw into. */
-typedef struct cd_attachment {
+typedef struct cd_attachment_desc {
     cd_graph_image image;
     uint32_t mip, layer;
     bool clear;            /* or else it keeps its content */
     double clear_value[4]; /* depth takes the first */
     bool read_only;        /* for depth that is tested and not written; the pass may sample it too */
-} cd_attachment;
+} cd_attachment_desc;
 
 /* Each makes it a graphics pass, and gives the new version. Colours are numbered in the order they are added. */
-CD_API cd_graph_image cd_pass_add_color(cd_pass *pass, const cd_attachment *attachment);
-CD_API cd_graph_image cd_pass_set_depth(cd_pass *pass, const cd_attachment *attachment);
+CD_API cd_graph_image cd_pass_add_color(cd_pass *pass, const cd_attachment_desc *attachment);
+CD_API cd_graph_image cd_pass_set_depth(cd_pass *pass, const cd_attachment_desc *attachment);
 /* Makes it a graphics pass of this size, for one with no attachment to give it a size. */
 CD_API void cd_pass_set_render_area(cd_pass *pass, uint32_t width, uint32_t height);
 /* Asks for the second queue. */
@@ -108,6 +108,8 @@ CD_API uint32_t cd_pass_get_storage_index(const cd_pass *pass, cd_graph_image im
 /* For a pass that stores to several mips of one image. */
 CD_API uint32_t cd_pass_get_mip_storage_index(const cd_pass *pass, cd_graph_image image, uint32_t mip);
 
+/* Plans the frame, and runs nothing. Submitting does this itself. */
+CD_API bool cd_graph_compile(cd_graph *graph, cd_error *error);
 /* Compiles, records and submits. It waits only where too many frames are in flight. */
 CD_API bool cd_graph_submit(cd_graph *graph, cd_error *error);
 /* Waits until every submitted frame is done. */

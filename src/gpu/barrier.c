@@ -85,7 +85,8 @@ void cd_commands_barrier(cd_commands *commands, cd_barrier barrier) {
 
 static void record_barrier(VkCommandBuffer commands, VkPipelineStageFlags2 from, VkPipelineStageFlags2 to,
                            VkAccessFlags2 access) {
-    VkMemoryBarrier2 barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL, from, VK_ACCESS_2_MEMORY_WRITE_BIT, to, access};
+    VkMemoryBarrier2 barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL, from,
+                                VK_ACCESS_2_MEMORY_WRITE_BIT,       to,   access};
     vkCmdPipelineBarrier2(commands, &(VkDependencyInfo){VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .memoryBarrierCount = 1,
                                                         .pMemoryBarriers = &barrier});
 }

@@ -10,8 +10,8 @@
 #define FIRST_TEXTURES 1024
 #define MAX_TEXTURES (1u << 24) /* for drivers that state no real limit */
 
-static const VkDescriptorType types[CD_BINDING_COUNT] = {
-    VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE};
+static const VkDescriptorType types[CD_BINDING_COUNT] = {VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+                                                         VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE};
 
 static bool make_set(cd_gpu *gpu, uint32_t textures, cd_error *error) {
     cd_bindless *bindless = &gpu->bindless;
@@ -108,7 +108,7 @@ void cd_bindless_destroy(cd_gpu *gpu) {
 
 static bool add_slot(cd_gpu *gpu, cd_binding_index binding, cd_error *error) {
     static const char *const names[CD_BINDING_COUNT] = {"samplers", "storage images", "textures"};
-    cd_table *table = &gpu->bindless.tables[binding];
+    cd_slots *table = &gpu->bindless.tables[binding];
     if (table->used == table->limit)
         return cd_fail(error, CD_ERROR_LIMIT, "the bindless table holds at most %u %s", table->limit, names[binding]);
     if (!cd_array_reserve(&table->vacant, table->used + 1))
@@ -120,7 +120,7 @@ static bool add_slot(cd_gpu *gpu, cd_binding_index binding, cd_error *error) {
 }
 
 uint32_t cd_bindless_add(cd_gpu *gpu, cd_binding_index binding, VkDescriptorImageInfo descriptor, cd_error *error) {
-    cd_table *table = &gpu->bindless.tables[binding];
+    cd_slots *table = &gpu->bindless.tables[binding];
     if (table->vacant.count == 0 && !add_slot(gpu, binding, error))
         return CD_NO_INDEX;
     VkWriteDescriptorSet write = {

@@ -157,7 +157,8 @@ void cd_commands_set_scissor(cd_commands *commands, uint32_t x, uint32_t y, uint
         return;
     x = CD_MIN(x, targets->width); /* Vulkan leaves drawing outside the render area undefined */
     y = CD_MIN(y, targets->height);
-    VkRect2D area = {{(int32_t)x, (int32_t)y}, {CD_MIN(width, targets->width - x), CD_MIN(height, targets->height - y)}};
+    VkRect2D area = {{(int32_t)x, (int32_t)y},
+                     {CD_MIN(width, targets->width - x), CD_MIN(height, targets->height - y)}};
     vkCmdSetScissor(commands->handle, 0, 1, &area);
 }
 

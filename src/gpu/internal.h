@@ -218,10 +218,10 @@ typedef enum cd_binding_index {
     CD_BINDING_COUNT,
 } cd_binding_index;
 
-typedef struct cd_table {
+typedef struct cd_slots {
     uint32_t used, capacity, limit;
     CD_ARRAY(uint32_t) vacant; /* always has room for every used slot */
-} cd_table;
+} cd_slots;
 
 typedef struct cd_sampler_record {
     cd_sampling sampling;
@@ -234,7 +234,7 @@ typedef struct cd_bindless {
     VkPipelineLayout pipeline_layout;
     VkDescriptorPool pool;
     VkDescriptorSet set;
-    cd_table tables[CD_BINDING_COUNT];
+    cd_slots tables[CD_BINDING_COUNT];
     CD_ARRAY(cd_sampler_record) samplers;
 } cd_bindless;
 

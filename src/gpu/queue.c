@@ -80,7 +80,7 @@ static void free_garbage(cd_gpu *gpu, cd_garbage garbage) {
         vkDestroyDescriptorPool(gpu->device, garbage.object, NULL);
         break;
     case CD_GARBAGE_SLOT: {
-        cd_table *table = garbage.object;
+        cd_slots *table = garbage.object;
         table->vacant.items[table->vacant.count++] = garbage.slot;
         break;
     }
