@@ -24,3 +24,8 @@ endforeach()
 
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 target_link_libraries(asset_images PRIVATE PkgConfig::zlib)
+
+# ThreadSanitizer cannot see into a driver, so this test puts a stand-in where the engine calls the device.
+foreach(name gpu_create gpu_destroy renderer_create renderer_destroy scene_create scene_destroy scene_apply scene_draw)
+    target_link_options(app_threads PRIVATE -Wl,--wrap=cd_${name})
+endforeach()

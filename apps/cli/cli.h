@@ -46,7 +46,7 @@ typedef struct options {
     const char *animation;
     uint32_t frames; /* 0 for as many as the animation or the turn takes */
 
-    const char *output, *stats;
+    const char *output, *stats, *saved_scene;
     const char *aovs[CD_OUTPUT_COUNT];
 } options;
 
@@ -68,6 +68,7 @@ json_t *text_to_json(const char *text);
 json_t *numbers_to_json(const double *numbers, size_t count);
 /* Takes over `json`. */
 bool print_json(json_t *json, size_t flags, cd_error *error);
+bool is_scene_file(const char *path);
 /* Puts a frame's number in place of the last "####" or "%04d" of a file's name; false where it has none. */
 bool number_path(const char *pattern, uint32_t frame, char *path, size_t size);
 

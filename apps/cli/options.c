@@ -190,6 +190,7 @@ static const flag flags[] = {
     {"-o", "FILE", DRAWING, "The picture: .png, .jpg, .exr or .npy", INTO(output)},
     {"--aov", "NAME=FILE", DRAWING, "Also writes depth, id, normal, position, albedo or motion", set_aov},
     {"--stats", "FILE", DRAWING, "Also writes the camera, objects, counts and times as JSON", INTO(stats)},
+    {"--save-scene", "FILE.scene.json", LOADING, "Also saves the scene, as it is posed", INTO(saved_scene)},
     {"--size", "WxH", DRAWING, "In pixels; 1280x720 by default", set_size},
     {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", INTO(device)},
     {"--scene", "INDEX|NAME", LOADING, "Which scene of a model file", INTO(scene)},
@@ -331,6 +332,8 @@ static bool check_call(options *o, cd_error *error) {
         return fail(error, CD_ERROR_ARGUMENT, "--eye and --target are the same point");
     if (camera->far_plane > 0 && camera->far_plane <= camera->near_plane)
         return fail(error, CD_ERROR_ARGUMENT, "--far must be beyond --near");
+    if (o->saved_scene && !is_scene_file(o->saved_scene))
+        return fail(error, CD_ERROR_ARGUMENT, "--save-scene: %s does not end in .scene.json", o->saved_scene);
     if (!choose_outputs(o, &o->render.outputs, error))
         return false;
     return o->command != COMMAND_RENDER || o->render.outputs || o->stats ||

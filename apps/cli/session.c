@@ -52,7 +52,7 @@ cd_component *list_components(cd_world *world, const cd_component_type *type, si
 static bool load_file(cd_world *world, const char *path, const char *scene, cd_error *error) {
     if (!scene)
         return cd_world_load(world, path, error);
-    if (strncmp(path, "builtin:", strlen("builtin:")) == 0 || strstr(path, ".scene.json"))
+    if (strncmp(path, "builtin:", strlen("builtin:")) == 0 || is_scene_file(path))
         return fail(error, CD_ERROR_ARGUMENT, "%s: --scene chooses within a model file, and this is not one", path);
     cd_model model = cd_model_load(cd_world_get_assets(world), path, scene, error);
     bool ok = model.id && cd_model_instantiate(world, model, CD_NO_OBJECT, error).id;
@@ -112,7 +112,8 @@ bool open_session(session *s, const options *o, cd_error *error) {
         .device = o->device, .validation = o->validate ? CD_ON : CD_DEFAULT, .logger = {write_log, s}};
     s->engine = cd_engine_create(&desc, error);
     s->world = s->engine && choose_sky(s, error) ? load_world(s, error) : NULL;
-    return s->world && (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error));
+    return s->world && (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error)) &&
+           (!o->saved_scene || (check_strict(s, error) && cd_world_save(s->world, o->saved_scene, error)));
 }
 
 bool close_session(session *s, bool ok, cd_error *error) {

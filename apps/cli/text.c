@@ -58,6 +58,11 @@ bool print_json(json_t *json, size_t flags, cd_error *error) {
     return ok || fail(error, CD_ERROR_FILE, "cannot write to standard output");
 }
 
+bool is_scene_file(const char *path) {
+    static const char suffix[] = ".scene.json";
+    return strlen(path) >= strlen(suffix) && strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
+}
+
 bool number_path(const char *pattern, uint32_t frame, char *path, size_t size) {
     const char *mark = NULL, *rest = NULL;
     size_t digits = 0;

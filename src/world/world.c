@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "world/mirror.h"
+#include "world/scene/scene.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +60,8 @@ bool cd_world_load(cd_world *world, const char *path, cd_error *error) {
         return cd_world_add_showcase(world, error);
     if (strncmp(path, "builtin:", strlen("builtin:")) == 0)
         return cd_fail(error, CD_ERROR_UNSUPPORTED, "%s: the only built-in scene is builtin:showcase", path);
+    if (cd_scene_file_has_suffix(path))
+        return cd_scene_file_load(world, path, error);
     cd_model model = cd_model_load(world->assets, path, NULL, error);
     bool ok = model.id && cd_model_instantiate(world, model, CD_NO_OBJECT, error).id;
     cd_asset_release(world->assets, model.id);

@@ -1,6 +1,7 @@
 /* Where a model's bytes are: GLB chunks, JSON text, URIs, buffers and buffer views. */
 #include "asset/gltf/gltf.h"
 #include "asset/image/codecs.h"
+#include "base/base64.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -100,39 +101,6 @@ static size_t unescape(char *out, const char *text) {
     return length;
 }
 
-/* In place. Both of RFC 4648's alphabets are taken, and padding and white space are skipped. */
-static bool decode_base64(cd_bytes *bytes) {
-    static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    enum {
-        WRONG = 64,
-        SKIPPED
-    };
-    uint8_t values[256];
-    memset(values, WRONG, sizeof values);
-    for (uint8_t i = 0; i < 64; i++)
-        values[(uint8_t)alphabet[i]] = i;
-    values['-'] = 62, values['_'] = 63;
-    values['='] = values[' '] = values['\n'] = values['\r'] = SKIPPED;
-
-    size_t size = 0;
-    uint32_t bits = 0, count = 0;
-    for (size_t i = 0; i < bytes->size; i++) {
-        uint8_t value = values[bytes->data[i]];
-        if (value == WRONG)
-            return false;
-        if (value == SKIPPED)
-            continue;
-        bits = bits << 6 | value;
-        count += 6;
-        if (count >= 8) {
-            count -= 8;
-            bytes->data[size++] = (uint8_t)(bits >> count);
-        }
-    }
-    bytes->size = size;
-    return true;
-}
-
 static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
     static const char mark[] = ";base64";
     const char *comma = strchr(uri, ',');
@@ -143,7 +111,7 @@ static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
         return cd_fail_memory(error);
     bytes->size = unescape((char *)bytes->data, comma + 1);
     bool base64 = (size_t)(comma - uri) >= strlen(mark) && cd_text_begins_in_any_case(comma - strlen(mark), mark);
-    return !base64 || decode_base64(bytes) || cd_fail(error, CD_ERROR_FORMAT, "its data URI is not valid base64");
+    return !base64 || cd_base64_decode(bytes) || cd_fail(error, CD_ERROR_FORMAT, "its data URI is not valid base64");
 }
 
 static bool read_beside(const char *path, const char *uri, cd_bytes *bytes, cd_error *error) {

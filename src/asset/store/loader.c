@@ -168,6 +168,10 @@ static void finish_request(void *data) {
     free(request->choice);
 }
 
+bool cd_environment_is_generated(const char *name) {
+    return strcmp(name, "studio") == 0 || strcmp(name, "sky") == 0;
+}
+
 static cd_request *make_request(cd_type type, const char *path, const char *choice, cd_error *error) {
     if (!path) {
         cd_error_set(error, CD_ERROR_ARGUMENT, "a %s to load needs a path", cd_asset_type_get_name(type));
@@ -176,7 +180,7 @@ static cd_request *make_request(cd_type type, const char *path, const char *choi
     cd_request *request = cd_shared_create(sizeof *request, finish_request);
     if (request) {
         request->type = type;
-        request->generated = type == CD_TYPE_ENVIRONMENT && (!strcmp(path, "studio") || !strcmp(path, "sky"));
+        request->generated = type == CD_TYPE_ENVIRONMENT && cd_environment_is_generated(path);
         request->path = strdup(path);
         request->location = request->generated ? strdup(path) : cd_location_resolve(path);
         request->choice = choice ? strdup(choice) : NULL;

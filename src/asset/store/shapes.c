@@ -83,6 +83,10 @@ static void add_sphere(builder *b, cd_vec3 size, uint32_t segments, uint32_t rin
 static bool check_shape(cd_shape shape, cd_error *error) {
     cd_vec3 size = shape.size;
     bool positive = size.x > 0 && size.z > 0 && (size.y > 0 || shape.kind == CD_SHAPE_PLANE);
+    if (shape.kind == CD_SHAPE_NONE)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a shape is a box, a sphere or a plane");
+    if (shape.kind == CD_SHAPE_SPHERE && (size.x != size.y || size.x != size.z))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a sphere has one size along all three axes");
     if (!positive || !isfinite((float)cd_vec3_length(size)))
         return cd_fail(error, CD_ERROR_ARGUMENT, "a shape's size must be finite and above 0");
     if (shape.kind == CD_SHAPE_SPHERE && (shape.segments < 3 || shape.segments > MAX_SEGMENTS))

@@ -79,6 +79,8 @@ typedef struct cd_asset_origin {
     bool edited;          /* it has been updated since */
 } cd_asset_origin;
 
+/* Whether the name is that of a generated environment, and not a path. */
+bool cd_environment_is_generated(const char *name);
 /* False for a stale handle. */
 bool cd_asset_get_origin(cd_assets *assets, cd_asset asset, cd_asset_origin *origin);
 
@@ -95,6 +97,8 @@ cd_mesh_content *cd_mesh_content_create(uint32_t part_capacity, cd_error *error)
 cd_mesh_content *cd_mesh_content_build(const cd_mesh_desc *desc, cd_jobs *jobs, cd_error *error);
 cd_mesh_content *cd_mesh_content_build_shape(cd_shape shape, cd_jobs *jobs, cd_error *error);
 cd_material_content *cd_material_content_create(const cd_material_desc *desc, cd_error *error);
+/* For a texture or an environment. */
+cd_pixels *cd_texture_content_create(const cd_texture_desc *desc, cd_type type, cd_error *error);
 /* The bytes of one pixel. */
 size_t cd_texel_get_size(cd_texel_format format);
 

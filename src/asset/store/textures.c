@@ -19,10 +19,12 @@ static void finish_pixels(void *data) {
     free(((cd_pixels *)data)->data);
 }
 
-static bool check_desc(const cd_texture_desc *desc, cd_error *error) {
+static bool check_desc(const cd_texture_desc *desc, cd_type type, cd_error *error) {
     const char *name = desc->name ? desc->name : "";
     if (!desc->texels || desc->format > CD_TEXEL_FLOAT)
         return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\" needs texels of a known format", name);
+    if (type == CD_TYPE_ENVIRONMENT && desc->format != CD_TEXEL_FLOAT)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "environment \"%s\" needs texels that are floats", name);
     if (desc->width == 0 || desc->height == 0 || desc->width > MAX_SIDE || desc->height > MAX_SIDE)
         return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\" is %ux%u, but each side must be from 1 to %d", name,
                        desc->width, desc->height, MAX_SIDE);
@@ -32,8 +34,8 @@ static bool check_desc(const cd_texture_desc *desc, cd_error *error) {
     return true;
 }
 
-static const cd_pixels *copy_texels(const cd_texture_desc *desc, cd_error *error) {
-    if (!check_desc(desc, error))
+cd_pixels *cd_texture_content_create(const cd_texture_desc *desc, cd_type type, cd_error *error) {
+    if (!check_desc(desc, type, error))
         return NULL;
     size_t size = (size_t)desc->width * desc->height * cd_texel_get_size(desc->format);
     cd_pixels *pixels = cd_shared_create(sizeof *pixels, finish_pixels);
@@ -52,17 +54,16 @@ static const cd_pixels *copy_texels(const cd_texture_desc *desc, cd_error *error
 }
 
 cd_texture cd_texture_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error) {
-    return (cd_texture){cd_asset_create(assets, CD_TYPE_TEXTURE, desc->name, copy_texels(desc, error), error)};
+    const void *content = cd_texture_content_create(desc, CD_TYPE_TEXTURE, error);
+    return (cd_texture){cd_asset_create(assets, CD_TYPE_TEXTURE, desc->name, content, error)};
 }
 
 bool cd_texture_update(cd_assets *assets, cd_texture texture, const cd_texture_desc *desc, cd_error *error) {
-    return cd_asset_update(assets, texture.id, CD_TYPE_TEXTURE, copy_texels(desc, error), error);
+    const void *content = cd_texture_content_create(desc, CD_TYPE_TEXTURE, error);
+    return cd_asset_update(assets, texture.id, CD_TYPE_TEXTURE, content, error);
 }
 
 cd_environment cd_environment_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error) {
-    if (desc->format != CD_TEXEL_FLOAT) {
-        cd_error_set(error, CD_ERROR_ARGUMENT, "an environment needs texels of CD_TEXEL_FLOAT");
-        return (cd_environment){0};
-    }
-    return (cd_environment){cd_asset_create(assets, CD_TYPE_ENVIRONMENT, desc->name, copy_texels(desc, error), error)};
+    const void *content = cd_texture_content_create(desc, CD_TYPE_ENVIRONMENT, error);
+    return (cd_environment){cd_asset_create(assets, CD_TYPE_ENVIRONMENT, desc->name, content, error)};
 }
