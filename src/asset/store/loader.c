@@ -1,5 +1,5 @@
 /* Reads files into assets, on the loading threads or on a thread that waits for one. */
-#include "asset/store/records.h"
+#include "asset/store/entries.h"
 #include "base/error.h"
 #include "base/os/location.h"
 #include "base/reflect.h"
@@ -65,16 +65,16 @@ static const void *read_content(cd_assets *assets, cd_request *request, cd_error
 
 /* From here down to `work`, each function holds the mutex. */
 
-static bool add_member(cd_assets *assets, cd_record member, const void *content, cd_asset *handle, cd_error *error) {
-    cd_record *record = content ? cd_record_add(assets, member.type, member.name, error) : NULL;
-    if (!record) {
+static bool add_member(cd_assets *assets, cd_entry member, const void *content, cd_asset *handle, cd_error *error) {
+    cd_entry *entry = content ? cd_entry_add(assets, member.type, member.name, error) : NULL;
+    if (!entry) {
         cd_shared_release(content);
         return false;
     }
-    *handle = record->handle;
-    record->model = member.model;
-    record->index = member.index;
-    return cd_record_set_content(assets, record, content, error);
+    *handle = entry->handle;
+    entry->model = member.model;
+    entry->index = member.index;
+    return cd_entry_set_content(assets, entry, content, error);
 }
 
 static const void *make_material(const cd_model_content *model, const cd_model_material *material, cd_error *error) {
@@ -99,50 +99,50 @@ static bool add_members(cd_assets *assets, cd_asset owner, const cd_model_conten
     const cd_model_data *data = model->data;
     bool ok = true;
     for (uint32_t i = 0; ok && i < data->images.count; i++) {
-        cd_record member = {.type = CD_TYPE_TEXTURE, .model = owner, .index = i};
+        cd_entry member = {.type = CD_TYPE_TEXTURE, .model = owner, .index = i};
         if (data->images.items[i])
             ok = add_member(assets, member, cd_shared_retain(data->images.items[i]), &model->textures[i], error);
     }
     for (uint32_t i = 0; ok && i < data->materials.count; i++) {
         const cd_model_material *material = &data->materials.items[i];
-        cd_record member = {.type = CD_TYPE_MATERIAL, .model = owner, .index = i, .name = (char *)material->name};
+        cd_entry member = {.type = CD_TYPE_MATERIAL, .model = owner, .index = i, .name = (char *)material->name};
         ok = add_member(assets, member, make_material(model, material, error), &model->materials[i], error);
     }
     for (uint32_t i = 0; ok && i < data->meshes.count; i++) {
         const cd_model_mesh *mesh = &data->meshes.items[i];
-        cd_record member = {.type = CD_TYPE_MESH, .model = owner, .index = i, .name = (char *)mesh->name};
+        cd_entry member = {.type = CD_TYPE_MESH, .model = owner, .index = i, .name = (char *)mesh->name};
         ok = add_member(assets, member, make_mesh(model, mesh, error), &model->meshes[i], error);
     }
     for (size_t i = 0; !ok && i < model->member_count; i++)
         if (model->members[i])
-            cd_record_remove(assets, cd_pool_get(&assets->records, model->members[i]));
+            cd_entry_remove(assets, cd_pool_get(&assets->entries, model->members[i]));
     return ok;
 }
 
 /* Lets go of the mutex while it reads, so the asset may be released or cancelled by the time it is done. */
-static void load(cd_assets *assets, cd_record *record) {
-    cd_asset asset = record->handle;
-    cd_request *request = cd_shared_retain(record->request);
+static void load(cd_assets *assets, cd_entry *entry) {
+    cd_asset asset = entry->handle;
+    cd_request *request = cd_shared_retain(entry->request);
     cd_error error = {0};
     request->begun = true;
     cd_mutex_unlock(&assets->mutex);
     const void *content = read_content(assets, request, &error);
     cd_mutex_lock(&assets->mutex);
-    record = cd_pool_get(&assets->records, asset);
-    if (record && record->state == CD_ASSET_LOADING) {
-        bool ok = content && (record->type != CD_TYPE_MODEL || add_members(assets, asset, content, &error));
-        if (!ok || !cd_record_set_content(assets, record, cd_shared_retain(content), &error))
-            cd_record_fail(assets, record, &error);
+    entry = cd_pool_get(&assets->entries, asset);
+    if (entry && entry->state == CD_ASSET_LOADING) {
+        bool ok = content && (entry->type != CD_TYPE_MODEL || add_members(assets, asset, content, &error));
+        if (!ok || !cd_entry_set_content(assets, entry, cd_shared_retain(content), &error))
+            cd_entry_fail(assets, entry, &error);
     }
     cd_shared_release(content);
     cd_shared_release(request);
 }
 
-static cd_record *find_queued(cd_assets *assets) {
+static cd_entry *find_queued(cd_assets *assets) {
     for (size_t i = 0; i < assets->files.count; i++) {
-        cd_record *record = cd_pool_get(&assets->records, assets->files.items[i]);
-        if (record->state == CD_ASSET_LOADING && !record->request->begun)
-            return record;
+        cd_entry *entry = cd_pool_get(&assets->entries, assets->files.items[i]);
+        if (entry->state == CD_ASSET_LOADING && !entry->request->begun)
+            return entry;
     }
     return NULL;
 }
@@ -151,9 +151,9 @@ static void *work(void *user) {
     cd_assets *assets = user;
     cd_mutex_lock(&assets->mutex);
     while (!assets->stopping) {
-        cd_record *record = find_queued(assets);
-        if (record)
-            load(assets, record);
+        cd_entry *entry = find_queued(assets);
+        if (entry)
+            load(assets, entry);
         else
             cd_condition_wait(&assets->queued, &assets->mutex);
     }
@@ -193,18 +193,18 @@ static cd_request *make_request(cd_type type, const char *path, const char *choi
 }
 
 /* This and the next hold the mutex. */
-static cd_record *find_file(cd_assets *assets, const cd_request *wanted) {
+static cd_entry *find_file(cd_assets *assets, const cd_request *wanted) {
     for (size_t i = 0; i < assets->files.count; i++) {
-        cd_record *record = cd_pool_get(&assets->records, assets->files.items[i]);
-        const cd_request *had = record->request;
-        if (record->state != CD_ASSET_FAILED && had->type == wanted->type && !strcmp(had->location, wanted->location) &&
+        cd_entry *entry = cd_pool_get(&assets->entries, assets->files.items[i]);
+        const cd_request *had = entry->request;
+        if (entry->state != CD_ASSET_FAILED && had->type == wanted->type && !strcmp(had->location, wanted->location) &&
             (had->choice && wanted->choice ? !strcmp(had->choice, wanted->choice) : had->choice == wanted->choice))
-            return record;
+            return entry;
     }
     return NULL;
 }
 
-static cd_record *enqueue(cd_assets *assets, cd_request *request, cd_error *error) {
+static cd_entry *enqueue(cd_assets *assets, cd_request *request, cd_error *error) {
     for (; assets->loader_count < CD_LOADER_THREADS; assets->loader_count++)
         if (!cd_thread_start(&assets->loaders[assets->loader_count], work, assets, error))
             return NULL;
@@ -212,13 +212,13 @@ static cd_record *enqueue(cd_assets *assets, cd_request *request, cd_error *erro
         cd_error_memory(error);
         return NULL;
     }
-    cd_record *record = cd_record_add(assets, request->type, cd_location_get_name(request->path), error);
-    if (record) {
-        record->request = cd_shared_retain(request);
-        assets->files.items[assets->files.count++] = record->handle;
+    cd_entry *entry = cd_entry_add(assets, request->type, cd_location_get_name(request->path), error);
+    if (entry) {
+        entry->request = cd_shared_retain(request);
+        assets->files.items[assets->files.count++] = entry->handle;
         cd_condition_wake_all(&assets->queued);
     }
-    return record;
+    return entry;
 }
 
 /* Takes over the reference to `model`. */
@@ -226,16 +226,16 @@ static cd_asset begin_load(cd_assets *assets, cd_type type, const char *path, co
                            cd_error *error) {
     cd_request *request = make_request(type, path, choice, error);
     cd_mutex_lock(&assets->mutex);
-    cd_record *record = request ? find_file(assets, request) : NULL;
-    if (record) {
-        record->references++;
+    cd_entry *entry = request ? find_file(assets, request) : NULL;
+    if (entry) {
+        entry->references++;
     } else if (request) {
         request->model = model;
-        record = enqueue(assets, request, error);
-        model = record ? 0 : model;
+        entry = enqueue(assets, request, error);
+        model = entry ? 0 : model;
     }
-    cd_asset asset = record ? record->handle : 0;
-    cd_record_release(assets, model);
+    cd_asset asset = entry ? entry->handle : 0;
+    cd_entry_release(assets, model);
     cd_mutex_unlock(&assets->mutex);
     cd_shared_release(request);
     return asset;
@@ -260,40 +260,40 @@ cd_environment cd_environment_load(cd_assets *assets, const char *path, cd_error
 
 bool cd_asset_wait(cd_assets *assets, cd_asset asset, cd_error *error) {
     cd_mutex_lock(&assets->mutex);
-    cd_record *record;
-    while ((record = cd_pool_get(&assets->records, asset)) && record->state == CD_ASSET_LOADING) {
-        if (record->request->begun)
+    cd_entry *entry;
+    while ((entry = cd_pool_get(&assets->entries, asset)) && entry->state == CD_ASSET_LOADING) {
+        if (entry->request->begun)
             cd_condition_wait(&assets->settled, &assets->mutex);
         else
-            load(assets, record);
+            load(assets, entry);
     }
-    bool ready = record && record->state == CD_ASSET_READY;
-    if (!record)
+    bool ready = entry && entry->state == CD_ASSET_READY;
+    if (!entry)
         cd_error_set(error, CD_ERROR_STALE_HANDLE, "the asset is released, or was never made");
     else if (!ready && error)
-        *error = record->request->error;
+        *error = entry->request->error;
     cd_mutex_unlock(&assets->mutex);
     return ready;
 }
 
 void cd_asset_cancel(cd_assets *assets, cd_asset asset) {
     cd_mutex_lock(&assets->mutex);
-    cd_record *record = cd_pool_get(&assets->records, asset);
-    if (record && record->state == CD_ASSET_LOADING) {
+    cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    if (entry && entry->state == CD_ASSET_LOADING) {
         cd_error error;
-        cd_error_set(&error, CD_ERROR_CANCELLED, "%s: the load was cancelled", record->request->path);
-        cd_record_fail(assets, record, &error);
+        cd_error_set(&error, CD_ERROR_CANCELLED, "%s: the load was cancelled", entry->request->path);
+        cd_entry_fail(assets, entry, &error);
     }
     cd_mutex_unlock(&assets->mutex);
 }
 
 float cd_asset_get_progress(cd_assets *assets, cd_asset asset) {
     cd_mutex_lock(&assets->mutex);
-    const cd_record *record = cd_pool_get(&assets->records, asset);
-    float progress = record && record->state == CD_ASSET_READY ? 1 : 0;
-    if (record && record->state == CD_ASSET_LOADING) {
-        const cd_record *model = cd_pool_get(&assets->records, record->request->model);
-        cd_progress *read = &(model ? model : record)->request->progress;
+    const cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    float progress = entry && entry->state == CD_ASSET_READY ? 1 : 0;
+    if (entry && entry->state == CD_ASSET_LOADING) {
+        const cd_entry *model = cd_pool_get(&assets->entries, entry->request->model);
+        cd_progress *read = &(model ? model : entry)->request->progress;
         unsigned done = atomic_load(&read->done), total = atomic_load(&read->total);
         progress = (float)CD_MIN(done, total) / ((float)total + 1); /* the last step is becoming ready */
     }
@@ -304,8 +304,8 @@ float cd_asset_get_progress(cd_assets *assets, cd_asset asset) {
 /* The model's own reference keeps the content alive for the caller. */
 static const cd_model_content *peek_model(cd_assets *assets, cd_model model) {
     cd_mutex_lock(&assets->mutex);
-    const cd_record *record = cd_pool_get(&assets->records, model.id);
-    const cd_model_content *content = record && record->type == CD_TYPE_MODEL ? record->content : NULL;
+    const cd_entry *entry = cd_pool_get(&assets->entries, model.id);
+    const cd_model_content *content = entry && entry->type == CD_TYPE_MODEL ? entry->content : NULL;
     cd_mutex_unlock(&assets->mutex);
     return content;
 }

@@ -1,5 +1,5 @@
 /* Handles, reference counts and the journal of changes. */
-#include "asset/store/records.h"
+#include "asset/store/entries.h"
 #include "base/error.h"
 
 #include <stdlib.h>
@@ -13,19 +13,19 @@ cd_assets *cd_assets_create(cd_jobs *jobs, cd_logger logger, cd_error *error) {
     }
     assets->jobs = jobs;
     assets->logger = logger;
-    assets->records.item_size = sizeof(cd_record);
+    assets->entries.item_size = sizeof(cd_entry);
     cd_mutex_init(&assets->mutex);
     cd_condition_init(&assets->queued);
     cd_condition_init(&assets->settled);
     return assets;
 }
 
-static void free_record(cd_record *record) {
-    if (record->request)
-        atomic_store(&record->request->progress.cancelled, true);
-    cd_shared_release(record->request);
-    cd_shared_release(record->content);
-    free(record->name);
+static void free_entry(cd_entry *entry) {
+    if (entry->request)
+        atomic_store(&entry->request->progress.cancelled, true);
+    cd_shared_release(entry->request);
+    cd_shared_release(entry->content);
+    free(entry->name);
 }
 
 void cd_assets_destroy(cd_assets *assets) {
@@ -33,12 +33,12 @@ void cd_assets_destroy(cd_assets *assets) {
         return;
     cd_mutex_lock(&assets->mutex);
     assets->stopping = true;
-    for (size_t slot = 0; slot < assets->records.generations.count; slot++) {
-        cd_record *record = cd_pool_get(&assets->records, cd_pool_handle(&assets->records, slot));
-        if (record)
-            free_record(record);
+    for (size_t slot = 0; slot < assets->entries.generations.count; slot++) {
+        cd_entry *entry = cd_pool_get(&assets->entries, cd_pool_handle(&assets->entries, slot));
+        if (entry)
+            free_entry(entry);
     }
-    cd_pool_free(&assets->records);
+    cd_pool_free(&assets->entries);
     cd_condition_wake_all(&assets->queued);
     cd_condition_wake_all(&assets->settled);
     cd_mutex_unlock(&assets->mutex);
@@ -64,21 +64,21 @@ const char *cd_asset_type_get_name(cd_type type) {
     return names[type - CD_TYPE_MESH];
 }
 
-static cd_record *find_as(cd_assets *assets, cd_asset asset, cd_type type, cd_error *error) {
-    cd_record *record = cd_pool_get(&assets->records, asset);
-    if (!record)
+static cd_entry *find_as(cd_assets *assets, cd_asset asset, cd_type type, cd_error *error) {
+    cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    if (!entry)
         cd_error_set(error, CD_ERROR_STALE_HANDLE, "the %s is released, or was never made",
                      cd_asset_type_get_name(type));
-    else if (record->type != type)
+    else if (entry->type != type)
         cd_error_set(error, CD_ERROR_ARGUMENT, "the %s \"%s\" stands where the type must be %s",
-                     cd_asset_type_get_name(record->type), record->name, cd_asset_type_get_name(type));
-    return record && record->type == type ? record : NULL;
+                     cd_asset_type_get_name(entry->type), entry->name, cd_asset_type_get_name(type));
+    return entry && entry->type == type ? entry : NULL;
 }
 
-/* The record that holds an asset's count. */
-static cd_record *find_counted(cd_assets *assets, cd_asset asset) {
-    cd_record *record = cd_pool_get(&assets->records, asset);
-    return record && record->model ? cd_pool_get(&assets->records, record->model) : record;
+/* The entry that holds an asset's count. */
+static cd_entry *find_counted(cd_assets *assets, cd_asset asset) {
+    cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    return entry && entry->model ? cd_pool_get(&assets->entries, entry->model) : entry;
 }
 
 /* A mesh uses materials, and a material uses textures. */
@@ -94,32 +94,32 @@ static cd_asset get_use(cd_type type, const void *content, uint32_t index) {
 }
 
 /* Uses within one model are not counted, or it would keep itself alive. */
-static void release_uses(cd_assets *assets, const cd_record *record, const void *content) {
-    for (uint32_t i = 0; i < count_uses(record->type, content); i++) {
-        cd_record *used = cd_pool_get(&assets->records, get_use(record->type, content, i));
-        if (used && !(record->model && used->model == record->model))
-            cd_record_release(assets, used->handle);
+static void release_uses(cd_assets *assets, const cd_entry *entry, const void *content) {
+    for (uint32_t i = 0; i < count_uses(entry->type, content); i++) {
+        cd_entry *used = cd_pool_get(&assets->entries, get_use(entry->type, content, i));
+        if (used && !(entry->model && used->model == entry->model))
+            cd_entry_release(assets, used->handle);
     }
 }
 
-static bool retain_uses(cd_assets *assets, const cd_record *record, const void *content, cd_error *error) {
-    cd_type used_type = record->type == CD_TYPE_MESH ? CD_TYPE_MATERIAL : CD_TYPE_TEXTURE;
-    uint32_t count = count_uses(record->type, content);
+static bool retain_uses(cd_assets *assets, const cd_entry *entry, const void *content, cd_error *error) {
+    cd_type used_type = entry->type == CD_TYPE_MESH ? CD_TYPE_MATERIAL : CD_TYPE_TEXTURE;
+    uint32_t count = count_uses(entry->type, content);
     for (uint32_t i = 0; i < count; i++) {
-        cd_asset used = get_use(record->type, content, i);
+        cd_asset used = get_use(entry->type, content, i);
         if (used && !find_as(assets, used, used_type, error))
             return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        cd_record *counted = find_counted(assets, get_use(record->type, content, i));
-        if (counted && counted->handle != record->model)
+        cd_entry *counted = find_counted(assets, get_use(entry->type, content, i));
+        if (counted && counted->handle != entry->model)
             counted->references++;
     }
     return true;
 }
 
-static void announce(cd_assets *assets, const cd_record *record) {
-    assets->journal[atomic_load(&assets->revision) % CD_JOURNAL_LENGTH] = record->handle;
+static void announce(cd_assets *assets, const cd_entry *entry) {
+    assets->journal[atomic_load(&assets->revision) % CD_JOURNAL_LENGTH] = entry->handle;
     atomic_fetch_add(&assets->revision, 1);
     cd_condition_wake_all(&assets->settled);
 }
@@ -136,39 +136,39 @@ uint64_t cd_assets_read_journal(cd_assets *assets, uint64_t *revision, cd_asset 
     return count;
 }
 
-cd_record *cd_record_add(cd_assets *assets, cd_type type, const char *name, cd_error *error) {
+cd_entry *cd_entry_add(cd_assets *assets, cd_type type, const char *name, cd_error *error) {
     cd_asset handle;
     char *copy = strdup(name ? name : "");
-    cd_record *record = copy ? cd_pool_add(&assets->records, &handle) : NULL;
-    if (!record) {
+    cd_entry *entry = copy ? cd_pool_add(&assets->entries, &handle) : NULL;
+    if (!entry) {
         free(copy);
         cd_error_memory(error);
         return NULL;
     }
-    *record = (cd_record){.handle = handle, .type = type, .state = CD_ASSET_LOADING, .references = 1, .name = copy};
-    return record;
+    *entry = (cd_entry){.handle = handle, .type = type, .state = CD_ASSET_LOADING, .references = 1, .name = copy};
+    return entry;
 }
 
-bool cd_record_set_content(cd_assets *assets, cd_record *record, const void *content, cd_error *error) {
-    if (!content || !retain_uses(assets, record, content, error)) {
+bool cd_entry_set_content(cd_assets *assets, cd_entry *entry, const void *content, cd_error *error) {
+    if (!content || !retain_uses(assets, entry, content, error)) {
         cd_shared_release(content);
         return false;
     }
-    const void *before = record->content;
-    record->content = content;
-    record->state = CD_ASSET_READY;
-    if (before || record->request) /* no world can know of any other yet */
-        announce(assets, record);
-    release_uses(assets, record, before);
+    const void *before = entry->content;
+    entry->content = content;
+    entry->state = CD_ASSET_READY;
+    if (before || entry->request) /* no world can know of any other yet */
+        announce(assets, entry);
+    release_uses(assets, entry, before);
     cd_shared_release(before);
     return true;
 }
 
-void cd_record_fail(cd_assets *assets, cd_record *record, const cd_error *error) {
-    record->state = CD_ASSET_FAILED;
-    record->request->error = *error;
-    atomic_store(&record->request->progress.cancelled, true);
-    announce(assets, record);
+void cd_entry_fail(cd_assets *assets, cd_entry *entry, const cd_error *error) {
+    entry->state = CD_ASSET_FAILED;
+    entry->request->error = *error;
+    atomic_store(&entry->request->progress.cancelled, true);
+    announce(assets, entry);
 }
 
 static void forget_file(cd_assets *assets, cd_asset asset) {
@@ -179,42 +179,42 @@ static void forget_file(cd_assets *assets, cd_asset asset) {
     assets->files.count = kept;
 }
 
-void cd_record_remove(cd_assets *assets, cd_record *record) {
-    cd_record removed = *record;
-    cd_pool_remove(&assets->records, removed.handle);
+void cd_entry_remove(cd_assets *assets, cd_entry *entry) {
+    cd_entry removed = *entry;
+    cd_pool_remove(&assets->entries, removed.handle);
     release_uses(assets, &removed, removed.content);
     const cd_model_content *model = removed.type == CD_TYPE_MODEL ? removed.content : NULL;
     for (size_t i = 0; model && i < model->member_count; i++) {
-        cd_record *member = cd_pool_get(&assets->records, model->members[i]);
+        cd_entry *member = cd_pool_get(&assets->entries, model->members[i]);
         if (member)
-            cd_record_remove(assets, member);
+            cd_entry_remove(assets, member);
     }
     if (removed.request) {
         forget_file(assets, removed.handle);
-        cd_record_release(assets, removed.request->model);
+        cd_entry_release(assets, removed.request->model);
         cd_condition_wake_all(&assets->settled);
     }
-    free_record(&removed);
+    free_entry(&removed);
 }
 
-void cd_record_release(cd_assets *assets, cd_asset asset) {
-    cd_record *counted = find_counted(assets, asset);
+void cd_entry_release(cd_assets *assets, cd_asset asset) {
+    cd_entry *counted = find_counted(assets, asset);
     if (counted && --counted->references == 0)
-        cd_record_remove(assets, counted);
+        cd_entry_remove(assets, counted);
 }
 
 cd_asset cd_asset_create(cd_assets *assets, cd_type type, const char *name, const void *content, cd_error *error) {
     if (!content)
         return 0;
     cd_mutex_lock(&assets->mutex);
-    cd_record *record = cd_record_add(assets, type, name, error);
+    cd_entry *entry = cd_entry_add(assets, type, name, error);
     cd_asset asset = 0;
-    if (!record)
+    if (!entry)
         cd_shared_release(content);
-    else if (cd_record_set_content(assets, record, content, error))
-        asset = record->handle;
+    else if (cd_entry_set_content(assets, entry, content, error))
+        asset = entry->handle;
     else
-        cd_record_remove(assets, record);
+        cd_entry_remove(assets, entry);
     cd_mutex_unlock(&assets->mutex);
     return asset;
 }
@@ -223,21 +223,21 @@ bool cd_asset_update(cd_assets *assets, cd_asset asset, cd_type type, const void
     if (!content)
         return false;
     cd_mutex_lock(&assets->mutex);
-    cd_record *record = find_as(assets, asset, type, error);
-    bool ok = record && (record->state == CD_ASSET_READY ||
-                         cd_fail(error, CD_ERROR_ARGUMENT, "%s cannot be updated until it has loaded", record->name));
+    cd_entry *entry = find_as(assets, asset, type, error);
+    bool ok = entry && (entry->state == CD_ASSET_READY ||
+                        cd_fail(error, CD_ERROR_ARGUMENT, "%s cannot be updated until it has loaded", entry->name));
     if (!ok)
         cd_shared_release(content);
-    ok = ok && cd_record_set_content(assets, record, content, error);
+    ok = ok && cd_entry_set_content(assets, entry, content, error);
     if (ok)
-        record->edited = true;
+        entry->edited = true;
     cd_mutex_unlock(&assets->mutex);
     return ok;
 }
 
 bool cd_asset_retain(cd_assets *assets, cd_asset asset) {
     cd_mutex_lock(&assets->mutex);
-    cd_record *counted = find_counted(assets, asset);
+    cd_entry *counted = find_counted(assets, asset);
     if (counted)
         counted->references++;
     cd_mutex_unlock(&assets->mutex);
@@ -246,7 +246,7 @@ bool cd_asset_retain(cd_assets *assets, cd_asset asset) {
 
 bool cd_asset_retain_as(cd_assets *assets, cd_asset asset, cd_type type, cd_error *error) {
     cd_mutex_lock(&assets->mutex);
-    cd_record *counted = find_as(assets, asset, type, error) ? find_counted(assets, asset) : NULL;
+    cd_entry *counted = find_as(assets, asset, type, error) ? find_counted(assets, asset) : NULL;
     if (counted)
         counted->references++;
     cd_mutex_unlock(&assets->mutex);
@@ -257,51 +257,51 @@ void cd_asset_release(cd_assets *assets, cd_asset asset) {
     if (!asset)
         return;
     cd_mutex_lock(&assets->mutex);
-    cd_record_release(assets, asset);
+    cd_entry_release(assets, asset);
     cd_mutex_unlock(&assets->mutex);
 }
 
 const void *cd_asset_get_content(cd_assets *assets, cd_asset asset, cd_type type) {
     cd_mutex_lock(&assets->mutex);
-    const cd_record *record = cd_pool_get(&assets->records, asset);
-    const void *content = record && record->type == type ? cd_shared_retain(record->content) : NULL;
+    const cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    const void *content = entry && entry->type == type ? cd_shared_retain(entry->content) : NULL;
     cd_mutex_unlock(&assets->mutex);
     return content;
 }
 
 cd_asset_state cd_asset_get_state(cd_assets *assets, cd_asset asset) {
     cd_mutex_lock(&assets->mutex);
-    const cd_record *record = cd_pool_get(&assets->records, asset);
-    cd_asset_state state = record ? record->state : CD_ASSET_GONE;
+    const cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    cd_asset_state state = entry ? entry->state : CD_ASSET_GONE;
     cd_mutex_unlock(&assets->mutex);
     return state;
 }
 
 const char *cd_asset_get_name(cd_assets *assets, cd_asset asset) {
     cd_mutex_lock(&assets->mutex);
-    const cd_record *record = cd_pool_get(&assets->records, asset);
-    const char *name = record ? record->name : "";
+    const cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    const char *name = entry ? entry->name : "";
     cd_mutex_unlock(&assets->mutex);
     return name;
 }
 
 bool cd_asset_get_origin(cd_assets *assets, cd_asset asset, cd_asset_origin *origin) {
     cd_mutex_lock(&assets->mutex);
-    const cd_record *record = cd_pool_get(&assets->records, asset);
-    if (record)
-        *origin = (cd_asset_origin){record->type, .model = record->model, record->index, record->edited};
-    if (record && record->request) {
-        origin->location = record->request->location;
-        origin->generated = record->request->generated;
-        origin->choice = record->request->choice;
+    const cd_entry *entry = cd_pool_get(&assets->entries, asset);
+    if (entry)
+        *origin = (cd_asset_origin){entry->type, .model = entry->model, entry->index, entry->edited};
+    if (entry && entry->request) {
+        origin->location = entry->request->location;
+        origin->generated = entry->request->generated;
+        origin->choice = entry->request->choice;
     }
     cd_mutex_unlock(&assets->mutex);
-    return record != NULL;
+    return entry != NULL;
 }
 
 size_t cd_assets_get_count(cd_assets *assets) {
     cd_mutex_lock(&assets->mutex);
-    size_t count = assets->records.count;
+    size_t count = assets->entries.count;
     cd_mutex_unlock(&assets->mutex);
     return count;
 }

@@ -1,6 +1,6 @@
 /* The inside of the store, which store.c keeps and loader.c fills. */
-#ifndef CD_ASSET_STORE_RECORDS_H
-#define CD_ASSET_STORE_RECORDS_H
+#ifndef CD_ASSET_STORE_ENTRIES_H
+#define CD_ASSET_STORE_ENTRIES_H
 
 #include "asset/store/store.h"
 #include "base/os/thread.h"
@@ -22,7 +22,7 @@ typedef struct cd_request {
     cd_error error; /* written once, under the mutex, when the asset fails */
 } cd_request;
 
-typedef struct cd_record {
+typedef struct cd_entry {
     cd_asset handle;
     cd_type type;
     cd_asset_state state;
@@ -33,7 +33,7 @@ typedef struct cd_record {
     char *name;
     const void *content;
     cd_request *request; /* or NULL */
-} cd_record;
+} cd_entry;
 
 struct cd_assets {
     cd_jobs *jobs;
@@ -42,7 +42,7 @@ struct cd_assets {
 
     cd_mutex mutex; /* guards all that follows */
     cd_condition queued, settled;
-    cd_pool records;
+    cd_pool entries;
     cd_asset journal[CD_JOURNAL_LENGTH];
     CD_ARRAY(cd_asset) files; /* those that were asked for by path, oldest first */
     cd_thread loaders[CD_LOADER_THREADS];
@@ -52,14 +52,14 @@ struct cd_assets {
 
 /* All of these hold the mutex. */
 
-/* A record with one reference and no content. */
-cd_record *cd_record_add(cd_assets *assets, cd_type type, const char *name, cd_error *error);
+/* An entry with one reference and no content. */
+cd_entry *cd_entry_add(cd_assets *assets, cd_type type, const char *name, cd_error *error);
 /* Makes it ready, and takes over the reference to `content` even where it fails. */
-bool cd_record_set_content(cd_assets *assets, cd_record *record, const void *content, cd_error *error);
+bool cd_entry_set_content(cd_assets *assets, cd_entry *entry, const void *content, cd_error *error);
 /* Ends a load, and stops its reader. */
-void cd_record_fail(cd_assets *assets, cd_record *record, const cd_error *error);
+void cd_entry_fail(cd_assets *assets, cd_entry *entry, const cd_error *error);
 /* Whatever its count. */
-void cd_record_remove(cd_assets *assets, cd_record *record);
-void cd_record_release(cd_assets *assets, cd_asset asset);
+void cd_entry_remove(cd_assets *assets, cd_entry *entry);
+void cd_entry_release(cd_assets *assets, cd_asset asset);
 
 #endif
