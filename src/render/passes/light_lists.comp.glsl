@@ -20,7 +20,7 @@ uint list_lights(uint tile, vec3 low, vec3 high, uint at, bool write) {
     uint words = (frame.light_count + 31) / 32;
     for (uint word = 0; word < words; word++) {
         for (uint mask = masks.at[tile * words + word]; mask != 0; mask &= mask - 1) {
-            uint light = 32 * word + findLSB(mask);
+            uint light = 32 * word + max(findLSB(mask), 0);
             vec4 sphere = light_sphere(light);
             vec3 gap = sphere.xyz - clamp(sphere.xyz, low, high);
             if (dot(gap, gap) < sphere.w * sphere.w) {

@@ -58,15 +58,22 @@ vec3 punctual_light(Reflector r, cd_light_record light, bool may_be_directional)
 vec3 listed_lights(Reflector r, uint cell) {
     vec3 sum = vec3(0);
     uvec2 list = light_cells.at[cell];
-    for (uint i = list.x; i < list.y; i++)
-        sum += punctual_light(r, lights.at[light_entries.at[i]], false);
+    if (list.x < list.y) {
+        do
+            sum += punctual_light(r, lights.at[light_entries.at[list.x]], false);
+        while (++list.x < list.y);
+    }
     return sum;
 }
 
 vec3 direct_light(Reflector r, uvec2 pixel, float z) {
     vec3 sum = vec3(0);
-    for (uint i = 0; i < frame.global_light_count; i++)
-        sum += punctual_light(r, global_lights.at[i], true);
+    if (frame.global_light_count > 0) {
+        uint i = 0;
+        do
+            sum += punctual_light(r, global_lights.at[i], true);
+        while (++i < frame.global_light_count);
+    }
     if (HAS(LIGHT_LISTS)) {
         float slice = log2(max(z, frame.slice_start) + frame.slice_shift) * frame.slice_scale + frame.slice_bias;
         uvec2 tile = pixel >> frame.light_tile_shift;
