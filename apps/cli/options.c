@@ -131,6 +131,14 @@ static bool set_far(options *o, const char *text, cd_error *error) {
     return parse_plane(text, &o->render.camera.far_plane, error);
 }
 
+/* Whether there is such a device is found when it is opened. */
+static bool set_device(options *o, const char *text, cd_error *error) {
+    bool named = strcmp(text, "auto") == 0 || strcmp(text, "cpu") == 0 || strcmp(text, "gpu") == 0;
+    o->device = text;
+    return named || (text[0] && strpbrk(text, "0123456789-")) ||
+           fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not auto|cpu|gpu|INDEX|UUID", text);
+}
+
 static bool set_environment(options *o, const char *text, cd_error *error) {
     bool none = strcmp(text, "none") == 0, even = !text[strspn(text, "0123456789.,+-eE ")];
     o->has_sky = true;
@@ -192,7 +200,7 @@ static const flag flags[] = {
     {"--stats", "FILE", DRAWING, "Also writes the camera, objects, counts and times as JSON", INTO(stats)},
     {"--save-scene", "FILE.scene.json", LOADING, "Also saves the scene, as it is posed", INTO(saved_scene)},
     {"--size", "WxH", DRAWING, "In pixels; 1280x720 by default", set_size},
-    {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", INTO(device)},
+    {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", set_device},
     {"--scene", "INDEX|NAME", LOADING, "Which scene of a model file", INTO(scene)},
     {"--camera", "INDEX|NAME|auto", DRAWING, "By default the file's first; auto frames the model", INTO(camera)},
     {"--eye", "X,Y,Z", DRAWING, "Where the camera is", set_eye},

@@ -118,7 +118,7 @@ CD_API cd_vec3 cd_object_get_world_position(cd_world *world, cd_object object);
 CD_API bool cd_object_set_world_position(cd_world *world, cd_object object, cd_vec3 position, cd_error *error);
 
 /* A box in world space around the visible meshes at and below an object, as they are posed; CD_NO_OBJECT takes the
- * whole world. It is exact up to a few million vertices, and a little larger beyond. */
+ * whole world. It is exact up to a million vertices, and a little larger beyond. */
 CD_API cd_box cd_object_get_bounds(cd_world *world, cd_object object);
 
 #endif

@@ -132,6 +132,16 @@ static void mark_skins(cd_world *world) {
     mirror->skins.count = kept;
 }
 
+/* When many objects move, the time goes in waiting for memory. */
+static void fetch_ahead(const cd_world *world, uint32_t slot) {
+    const char *far = cd_marks_has(&world->moved, slot + 16) ? cd_slot_get(&world->nodes, slot + 16) : NULL;
+    const cd_node *near = cd_marks_has(&world->moved, slot + 8) ? cd_slot_get(&world->nodes, slot + 8) : NULL;
+    for (size_t at = 0; far && at < sizeof(cd_node); at += 64)
+        __builtin_prefetch(far + at);
+    if (near)
+        __builtin_prefetch(near->attachments);
+}
+
 static bool add_nodes(cd_world *world, cd_changes *changes) {
     if (world->moved.count == 0)
         return true;
@@ -141,6 +151,7 @@ static bool add_nodes(cd_world *world, cd_changes *changes) {
         cd_node *node = cd_slot_get(&world->nodes, slot);
         if (!node)
             continue;
+        fetch_ahead(world, slot);
         cd_node_get_world_matrix(world, node); /* a node that is not marked must not be stale */
         for (const cd_attachment *attachment = node->attachments; ok && attachment; attachment = attachment->next)
             if (attachment->slot != CD_NONE)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Vertices are read one by one up to this many, and beyond it clusters, and beyond that whole boxes. */
-#define POINT_BUDGET 4000000
+#define POINT_BUDGET 1000000
 #define CLUSTER_BUDGET 1000000
 
 typedef enum detail {

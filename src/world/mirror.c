@@ -330,25 +330,39 @@ bool cd_mirror_refresh(cd_world *world, cd_error *error) {
     return ok || cd_fail_memory(error);
 }
 
-bool cd_mirror_complete(cd_world *world, cd_error *error) {
-    cd_mirror *mirror = world->mirror;
-    while (cd_mirror_refresh(world, error)) {
-        if (mirror->incomplete == 0)
-            return true;
-        for (uint32_t slot = 0; slot < world->attachments.generations.count; slot++) {
-            const cd_attachment *attachment = cd_slot_get(&world->attachments, slot);
-            if (!attachment || !attachment->incomplete)
-                continue;
-            if (get_mesh(attachment) && (!cd_asset_wait(world->assets, get_mesh(attachment), error) ||
-                                         !cd_attachment_commit(world, (cd_attachment *)attachment, error)))
-                return false;
-            cd_marks_add(&world->edited, slot);
-        }
-        for (uint32_t slot = 0; slot < mirror->textures.slots.generations.count; slot++) {
-            const cd_binding *texture = cd_slot_get(&mirror->textures.slots, slot);
-            if (texture && !texture->content && !cd_asset_wait(world->assets, texture->key, error))
-                return false;
-        }
+/* Committing finds a mesh that was written to the component, but is of the wrong type. */
+static bool wait_for_meshes(cd_world *world, cd_error *error) {
+    for (uint32_t slot = 0; slot < world->attachments.generations.count; slot++) {
+        cd_attachment *attachment = cd_slot_get(&world->attachments, slot);
+        if (!attachment || !attachment->incomplete)
+            continue;
+        if ((get_mesh(attachment) && !cd_asset_wait(world->assets, get_mesh(attachment), error)) ||
+            !cd_attachment_commit(world, attachment, error))
+            return false;
     }
+    return true;
+}
+
+/* One may be gone where another thread has just changed its material; the next refresh then drops it. */
+static bool wait_for_textures(cd_world *world, cd_error *error) {
+    const cd_mirror *mirror = world->mirror;
+    for (uint32_t slot = 0; slot < mirror->textures.slots.generations.count; slot++) {
+        const cd_binding *texture = cd_slot_get(&mirror->textures.slots, slot);
+        if (!texture || texture->content || cd_asset_wait(world->assets, texture->key, error))
+            continue;
+        cd_asset changed[CD_JOURNAL_LENGTH];
+        return cd_asset_get_state(world->assets, texture->key) == CD_ASSET_GONE &&
+               cd_assets_read_journal(world->assets, &(uint64_t){mirror->asset_revision}, changed) > 0;
+    }
+    return true;
+}
+
+bool cd_mirror_complete(cd_world *world, cd_error *error) {
+    do {
+        if (!cd_mirror_refresh(world, error))
+            return false;
+        if (world->mirror->incomplete == 0)
+            return true;
+    } while (wait_for_meshes(world, error) && wait_for_textures(world, error));
     return false;
 }

@@ -9,8 +9,10 @@
 #define SHEAR_TOLERANCE 1e-6
 
 void cd_node_invalidate(cd_world *world, cd_node *top) {
-    world->revision++;
-    for (cd_node *node = top; node;) {
+    cd_node *node = top->stale ? NULL : top->first_child;
+    top->stale = true;
+    cd_node_mark_moved(world, top);
+    while (node) {
         bool was_stale = node->stale;
         node->stale = true;
         cd_node_mark_moved(world, node);
@@ -34,9 +36,8 @@ const cd_matrix *cd_node_get_world_matrix(cd_world *world, cd_node *node) {
         world->path.items[depth++] = above;
     while (depth > 0) {
         cd_node *next = world->path.items[--depth];
-        next->to_world = cd_node_get_matrix(next);
-        if (next->parent != &world->root)
-            next->to_world = cd_matrix_multiply(&next->parent->to_world, &next->to_world);
+        cd_matrix local = cd_node_get_matrix(next);
+        next->to_world = next->parent == &world->root ? local : cd_matrix_multiply(&next->parent->to_world, &local);
         next->stale = false;
     }
     return &node->to_world;

@@ -9,21 +9,23 @@
 
 #include <candela/component.h>
 
+/* What moving an object touches comes first, to share a cache line. */
 typedef struct cd_node {
-    cd_transform local;
-    cd_matrix to_world; /* read it through cd_node_get_world_matrix */
-    cd_matrix *shear;   /* the local matrix but for its translation, where `local` cannot hold it; else NULL */
-    struct cd_node *parent, *first_child, *next;
-    struct cd_node *previous; /* the first child's is the last child */
-    struct cd_attachment *attachments;
-    char *name; /* or NULL */
     uint64_t handle;
-    uint32_t file_id; /* its number in scene files, or 0 before it has been in one */
+    struct cd_node *first_child;
     bool active : 1;
     bool active_in_hierarchy : 1;
-    bool stale : 1;  /* to_world is out of date, and so is that of every node below */
-    bool dying : 1;  /* it is being destroyed, and so is every node below */
-    bool listed : 1; /* it, or a node below, has had an attachment of a listed class */
+    bool stale : 1;   /* to_world is out of date, and so is that of every node below */
+    bool dying : 1;   /* it is being destroyed, and so is every node below */
+    bool listed : 1;  /* it, or a node below, has had an attachment of a listed class */
+    uint32_t file_id; /* its number in scene files, or 0 before it has been in one */
+    cd_transform local;
+    cd_matrix *shear; /* the local matrix but for its translation, where `local` cannot hold it; else NULL */
+    struct cd_attachment *attachments;
+    struct cd_node *parent, *next;
+    struct cd_node *previous; /* the first child's is the last child */
+    char *name;               /* or NULL */
+    cd_matrix to_world;       /* read it through cd_node_get_world_matrix */
 } cd_node;
 
 /* What the engine itself does with a component, which follows from the built-in type that it derives from. */
@@ -136,7 +138,7 @@ static inline void cd_node_mark_moved(cd_world *world, const cd_node *node) {
 /* transforms.c */
 
 /* Call it after changing `local`. */
-void cd_node_invalidate(cd_world *world, cd_node *node);
+void cd_node_invalidate(cd_world *world, cd_node *top);
 bool cd_node_set_transform(cd_world *world, cd_node *node, const cd_transform *transform, cd_error *error);
 bool cd_node_set_matrix(cd_world *world, cd_node *node, const cd_matrix *matrix, cd_error *error);
 cd_matrix cd_node_get_matrix(const cd_node *node);

@@ -46,7 +46,8 @@ void fake_renderer_destroy(cd_renderer *renderer) {
 
 cd_scene *fake_scene_create(cd_renderer *renderer, cd_error *error) {
     (void)renderer, (void)error;
-    return calloc(1, sizeof(replica));
+    replica *copy = calloc(1, sizeof *copy);
+    return (cd_scene *)copy;
 }
 
 void fake_scene_destroy(cd_scene *scene) {

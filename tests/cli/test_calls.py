@@ -16,6 +16,7 @@ class WrongCalls(CommandTest):
             "--size 0x10": "--size",
             "--size": "--size needs a value",
             "--colour red": "no option --colour",
+            "--device tpu": "auto.cpu.gpu",
             "--fov 180": "below 180",
             "--ortho 0": "above 0",
             "--eye 1,2": "X,Y,Z",

@@ -52,8 +52,7 @@ cd_component attach(cd_object object, const cd_component_type *type, const void 
 }
 
 cd_asset until_end(cd_asset asset) {
-    must(asset);
-    assert_true(kept_count < CD_COUNT_OF(kept));
+    must(asset && kept_count < CD_COUNT_OF(kept));
     return kept[kept_count++] = asset;
 }
 

@@ -51,7 +51,7 @@ typedef struct side {
     CD_ARRAY(entry) log;
 } side;
 
-static struct {
+static struct script {
     side *side;
     uint64_t seed;
     int depth, serial, changes;
@@ -94,7 +94,7 @@ static void on_event(event what, int object, int component, int serial) {
 }
 
 static void run_script(side *s, uint64_t seed) {
-    script = (__typeof__(script)){s, seed};
+    script = (struct script){s, seed};
     while (script.changes < CHANGES) {
         for (int i = 0; i < 8; i++)
             make_change(TOP, 0);

@@ -94,7 +94,7 @@ uint64_t cd_assets_read_journal(cd_assets *assets, uint64_t *revision, cd_asset 
 
 /* With room for parts, and none yet. */
 cd_mesh_content *cd_mesh_content_create(uint32_t part_capacity, cd_error *error);
-cd_mesh_content *cd_mesh_content_build(const cd_mesh_desc *desc, cd_jobs *jobs, cd_error *error);
+cd_mesh_content *cd_mesh_content_build(const cd_mesh_desc *given, cd_jobs *jobs, cd_error *error);
 cd_mesh_content *cd_mesh_content_build_shape(cd_shape shape, cd_jobs *jobs, cd_error *error);
 cd_material_content *cd_material_content_create(const cd_material_desc *desc, cd_error *error);
 /* For a texture or an environment. */

@@ -8,7 +8,7 @@
 
 #define MAX_SIDE 65536 /* above what any device takes, and low enough that sizes cannot overflow */
 
-_Static_assert((int)CD_TEXEL_UINT16 == (int)CD_PIXEL_UINT16 && (int)CD_TEXEL_FLOAT == (int)CD_PIXEL_FLOAT,
+_Static_assert(CD_TEXEL_UINT16 == (cd_texel_format)CD_PIXEL_UINT16 && CD_TEXEL_FLOAT == (cd_texel_format)CD_PIXEL_FLOAT,
                "one is cast to the other");
 
 size_t cd_texel_get_size(cd_texel_format format) {

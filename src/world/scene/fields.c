@@ -126,7 +126,7 @@ static bool read_number(const cd_field *field, json_t *json, double *number, cd_
 
 bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, uint64_t *handle, cd_error *error) {
     const char *key;
-    json_int_t id, index = 0;
+    json_int_t id = 0, index = 0;
     *handle = 0;
     if (json_is_null(json))
         return true;
