@@ -23,13 +23,16 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/shaders.cmake)
+include(cmake/glsl.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 add_library(candela STATIC ${library_sources})
 target_include_directories(candela PUBLIC include PRIVATE src)
-target_compile_definitions(candela PRIVATE _GNU_SOURCE CD_VERSION="${PROJECT_VERSION}" CD_DEPENDENCY_LIBRARIES="${vulkan_LIBDIR}")
+target_compile_definitions(candela PRIVATE _GNU_SOURCE CD_VERSION="${PROJECT_VERSION}"
+    CD_DEPENDENCY_LIBRARIES="${vulkan_LIBDIR}")
 target_link_libraries(candela PRIVATE candela_dependencies)
 candela_embed_shaders(candela src)
+candela_embed_glsl(candela)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(candela_cli ${cli_sources})

@@ -11,7 +11,7 @@ import tarfile
 from pathlib import Path
 
 ENVIRONMENT = Path(sys.prefix)
-LOADED_AT_RUN_TIME = ["libvulkan_lvp.so", "libVkLayer_khronos_validation.so"]
+LOADED_AT_RUN_TIME = ["libvulkan_lvp.so", "libVkLayer_khronos_validation.so", "libshaderc.so.1"]
 DATA = ["share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"]
 COMPILED_IN = ["vulkan-memory-allocator", "libvulkan-headers", "spirv-headers"]
 

@@ -21,6 +21,7 @@
 #include <candela/render.h>
 #include <candela/sampling.h>
 #include <candela/settings.h>
+#include <candela/shader.h>
 #include <candela/system.h>
 #include <candela/world.h>
 

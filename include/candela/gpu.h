@@ -8,6 +8,7 @@
 
 #include <candela/error.h>
 #include <candela/sampling.h>
+#include <candela/shader.h>
 
 typedef struct cd_gpu cd_gpu;
 typedef struct cd_commands cd_commands;
@@ -64,7 +65,9 @@ typedef struct cd_gpu_desc {
     const char *device;   /* "auto" (the default), "cpu", "gpu", an index or a UUID; only "auto" falls back */
     cd_switch validation; /* Vulkan's, synchronisation included; on by default in debug builds */
     cd_logger logger;
-    uint32_t simulate; /* cd_simulate bits */
+    uint32_t simulate;        /* cd_simulate bits */
+    cd_switch pipeline_cache; /* compiled pipelines are kept on disk; on by default */
+    const char *cache_folder; /* for those; by default candela/ in $XDG_CACHE_HOME, or in ~/.cache */
 } cd_gpu_desc;
 
 CD_API cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error);
@@ -76,13 +79,37 @@ CD_API uint64_t cd_gpu_get_memory_bytes(const cd_gpu *gpu);
 /* Submits pending uploads, and waits until the device is idle. */
 CD_API bool cd_gpu_wait(cd_gpu *gpu, cd_error *error);
 
+typedef struct cd_memory_heap {
+    uint64_t size;
+    uint64_t used_bytes;     /* by live objects */
+    uint64_t reserved_bytes; /* taken from the driver, in blocks that objects share */
+    bool on_device;
+} cd_memory_heap;
+
+/* All the objects of one label in one heap. */
+typedef struct cd_memory_use {
+    const char *label;
+    uint32_t heap; /* an index */
+    uint32_t count;
+    uint64_t bytes;
+} cd_memory_use;
+
+typedef struct cd_memory_report {
+    const cd_memory_heap *heaps;
+    const cd_memory_use *uses; /* largest first */
+    uint32_t heap_count, use_count;
+} cd_memory_report;
+
+/* One allocation, which free() ends. */
+CD_API cd_memory_report *cd_gpu_report_memory(const cd_gpu *gpu, cd_error *error);
+
 /* For tests: lets `successes` allocations pass, and fails the next, once, with CD_ERROR_DEVICE_MEMORY or
  * CD_ERROR_DEVICE_LOST. Memory, views, samplers, pipelines and pools all count. CD_OK disarms it.
  * Gives whether an earlier failure was still to come. */
 CD_API bool cd_gpu_simulate_failure(cd_gpu *gpu, uint32_t successes, cd_error_code code);
 
-/* Buffers. Any buffer serves for storage, indices, indirect arguments and copies. Uploads are staged: `data` is free
- * when the call returns, and they take effect in order, after the work submitted so far and before the next. */
+/* Buffers. Any buffer serves for storage, vertices, indices, indirect arguments and copies. Uploads are staged: `data`
+ * is free when the call returns, and they take effect in order, after the work submitted so far and before the next. */
 
 typedef enum cd_memory {
     CD_MEMORY_DEVICE,
@@ -199,12 +226,6 @@ CD_API uint32_t cd_gpu_get_compare_sampler(cd_gpu *gpu, const cd_sampling *sampl
 
 #define CD_MAX_PUSH_BYTES 128 /* the least that Vulkan promises */
 
-/* SPIR-V. */
-typedef struct cd_shader_code {
-    const uint32_t *words;
-    size_t size; /* in bytes */
-} cd_shader_code;
-
 typedef enum cd_cull {
     CD_CULL_NONE,
     CD_CULL_BACK,
@@ -233,11 +254,12 @@ typedef struct cd_color_target {
     cd_blend blend;
 } cd_color_target;
 
-/* Give `compute`, or `vertex` and `fragment`. Clip space is Vulkan's, with y down; a triangle that looks
- * counter-clockwise in the picture is a front face. */
+/* Give `compute`, or `vertex` and mostly `fragment`, or else `glsl`. Clip space is Vulkan's, with y down; a triangle
+ * that looks counter-clockwise in the picture is a front face. */
 typedef struct cd_pipeline_desc {
     const char *label;
     cd_shader_code compute, vertex, fragment;
+    cd_glsl glsl;              /* compiled for this pipeline */
     const uint32_t *constants; /* specialisation constants, by id from 0 */
     uint32_t constant_count;
     cd_cull cull;
@@ -260,6 +282,8 @@ CD_API void cd_commands_dispatch(cd_commands *commands, uint32_t x, uint32_t y, 
 CD_API void cd_commands_dispatch_indirect(cd_commands *commands, cd_buffer arguments, uint64_t offset);
 CD_API void cd_commands_draw(cd_commands *commands, uint32_t vertices, uint32_t instances);
 CD_API void cd_commands_draw_indirect(cd_commands *commands, cd_buffer arguments, uint64_t offset);
+/* For a vertex shader with inputs. Each vertex holds them in the order of their locations, tightly packed. */
+CD_API void cd_commands_set_vertices(cd_commands *commands, cd_buffer vertices, uint64_t offset);
 /* Indices of 2 or 4 bytes, for the indexed draws that follow. */
 CD_API void cd_commands_set_indices(cd_commands *commands, cd_buffer indices, uint64_t offset, uint32_t index_size);
 /* `vertex_offset` is added to each index. */

@@ -34,6 +34,7 @@ typedef enum cd_access {
     CD_ACCESS_COPY_FROM = 1 << 9,
     CD_ACCESS_COPY_TO = 1 << 10, /* fills and updates too */
     CD_ACCESS_INDICES = 1 << 11,
+    CD_ACCESS_VERTICES = 1 << 12,
 } cd_access;
 
 typedef struct cd_graph_desc {
@@ -65,10 +66,57 @@ CD_API cd_graph_buffer cd_graph_create_buffer(cd_graph *graph, const cd_buffer_d
 CD_API cd_graph_image cd_graph_import_image(cd_graph *graph, cd_image image);
 CD_API cd_graph_buffer cd_graph_import_buffer(cd_graph *graph, cd_buffer buffer);
 
+/* Names one persistent resource of a graph. Start it at zero, and keep it from frame to frame. */
+typedef struct cd_history {
+    uint64_t id;
+} cd_history;
+
+typedef struct cd_image_history {
+    cd_graph_image previous; /* as the last frame that wrote `current` left it */
+    cd_graph_image current;  /* to write; it starts undefined */
+    bool valid;              /* or else `previous` is zeros: it is new, or its description has changed */
+} cd_image_history;
+
+/* Likewise. */
+typedef struct cd_buffer_history {
+    cd_graph_buffer previous, current;
+    bool valid;
+} cd_buffer_history;
+
+/* The graph keeps the two resources, and swaps them after each frame that writes `current`. Only a description's
+ * label and shape count. The default usage is sampling and storage, or for sRGB and depth, sampling and attachment. */
+CD_API cd_image_history cd_graph_get_image_history(cd_graph *graph, cd_history *history, const cd_image_desc *desc);
+CD_API cd_buffer_history cd_graph_get_buffer_history(cd_graph *graph, cd_history *history, const cd_buffer_desc *desc);
+/* Frees its resources, and zeroes the handle. Destroying the graph frees all that are left. */
+CD_API void cd_graph_forget_history(cd_graph *graph, cd_history *history);
+
+/* The blackboard holds one value of each type until the next cd_graph_begin, for passes that do not know each other.
+ * Putting gives the value, zeroed if it is new. Getting gives NULL where there is none, and serves while recording. */
+#define cd_blackboard_put(graph, type) ((type *)cd_blackboard_provide(graph, #type, sizeof(type)))
+#define cd_blackboard_get(graph, type) ((type *)cd_blackboard_find(graph, #type, sizeof(type)))
+CD_API void *cd_blackboard_provide(cd_graph *graph, const char *name, size_t size);
+CD_API void *cd_blackboard_find(const cd_graph *graph, const char *name, size_t size);
+
+/* Runs during cd_graph_submit. Where the graph has a job pool, it may run on any thread beside other passes', so it
+ * should call only cd_commands_* and functions that take the pass, graph or device as const. */
 typedef void cd_record_function(cd_commands *commands, const cd_pass *pass, void *user);
 
 /* The label is copied, and appears in errors, captures, timings and the dot file. */
 CD_API cd_pass *cd_graph_add_pass(cd_graph *graph, const char *label, cd_record_function *record, void *user);
+
+/* A pass as two functions that share one struct. */
+typedef struct cd_pass_desc {
+    const char *label;
+    void (*setup)(cd_graph *graph, cd_pass *pass, void *data); /* declares; it is called at once */
+    cd_record_function *record;
+    const void *data; /* `size` bytes to start the struct with, or NULL for zeros */
+    size_t size;
+} cd_pass_desc;
+
+/* Gives the struct as `setup` left it, which lasts until the next cd_graph_begin. NULL only where memory runs out. */
+CD_API void *cd_graph_set_up_pass(cd_graph *graph, const cd_pass_desc *desc);
+
+/* `access` is cd_access bits. cd_pass_read and cd_pass_write, below, take either kind of resource. */
 CD_API void cd_pass_read_image(cd_pass *pass, cd_graph_image image, uint32_t access);
 CD_API void cd_pass_read_buffer(cd_pass *pass, cd_graph_buffer buffer, uint32_t access);
 /* A write comes after the given version's writer and readers, and keeps what it does not overwrite. */
@@ -112,6 +160,8 @@ CD_API uint32_t cd_pass_get_mip_storage_index(const cd_pass *pass, cd_graph_imag
 CD_API bool cd_graph_compile(cd_graph *graph, cd_error *error);
 /* Compiles, records and submits. It waits only where too many frames are in flight. */
 CD_API bool cd_graph_submit(cd_graph *graph, cd_error *error);
+/* GraphViz text of the frame since cd_graph_begin, which it compiles if need be; free() ends it. */
+CD_API char *cd_graph_to_dot(cd_graph *graph, cd_error *error);
 /* Waits until every submitted frame is done. */
 CD_API bool cd_graph_wait(cd_graph *graph, cd_error *error);
 
@@ -132,5 +182,27 @@ typedef struct cd_graph_stats {
 
 /* Of the last frame that is done; valid until the next submit or wait. */
 CD_API cd_graph_stats cd_graph_get_stats(const cd_graph *graph);
+
+#ifdef __cplusplus
+inline void cd_pass_read(cd_pass *pass, cd_graph_image image, uint32_t access) {
+    cd_pass_read_image(pass, image, access);
+}
+inline void cd_pass_read(cd_pass *pass, cd_graph_buffer buffer, uint32_t access) {
+    cd_pass_read_buffer(pass, buffer, access);
+}
+inline cd_graph_image cd_pass_write(cd_pass *pass, cd_graph_image image, uint32_t access) {
+    return cd_pass_write_image(pass, image, access);
+}
+inline cd_graph_buffer cd_pass_write(cd_pass *pass, cd_graph_buffer buffer, uint32_t access) {
+    return cd_pass_write_buffer(pass, buffer, access);
+}
+#else
+#define cd_pass_read(pass, resource, access)                                                                           \
+    _Generic((resource), cd_graph_image: cd_pass_read_image, cd_graph_buffer: cd_pass_read_buffer)(pass, resource,     \
+                                                                                                   access)
+#define cd_pass_write(pass, resource, access)                                                                          \
+    _Generic((resource), cd_graph_image: cd_pass_write_image, cd_graph_buffer: cd_pass_write_buffer)(pass, resource,   \
+                                                                                                     access)
+#endif
 
 #endif

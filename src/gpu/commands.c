@@ -74,7 +74,8 @@ static void begin_rendering(cd_commands *commands, const cd_targets *targets) {
 void cd_commands_begin_pass(cd_commands *commands, const char *label, const cd_targets *targets) {
     commands->label = commands->error.code ? NULL : label;
     commands->pipeline = NULL;
-    commands->index_count = 0;
+    commands->index_count = commands->vertex_bytes = 0;
+    commands->pushed = false;
     commands->gpu->begin_label(commands->handle,
                                &(VkDebugUtilsLabelEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, NULL, label});
     if (targets)
@@ -136,6 +137,7 @@ void cd_commands_set_pipeline(cd_commands *commands, cd_pipeline pipeline) {
 }
 
 void cd_commands_push(cd_commands *commands, const void *data, uint32_t size) {
+    commands->pushed |= size > 0;
     if (size > 0 && require(commands, data && size <= CD_MAX_PUSH_BYTES && size % 4 == 0,
                             "it pushes %u bytes; give a multiple of 4, up to %d", size, CD_MAX_PUSH_BYTES))
         vkCmdPushConstants(commands->handle, commands->gpu->bindless.pipeline_layout, CD_SHADER_STAGES, 0, size, data);
@@ -162,6 +164,14 @@ void cd_commands_set_scissor(cd_commands *commands, uint32_t x, uint32_t y, uint
     vkCmdSetScissor(commands->handle, 0, 1, &area);
 }
 
+void cd_commands_set_vertices(cd_commands *commands, cd_buffer vertices, uint64_t offset) {
+    VkBuffer buffer = find_buffer(commands, vertices, offset, sizeof(float), sizeof(float));
+    if (!require(commands, commands->targets, "vertices need a graphics pass"))
+        return;
+    vkCmdBindVertexBuffers(commands->handle, 0, 1, &buffer, &offset);
+    commands->vertex_bytes = cd_buffer_find(commands->gpu, vertices, NULL)->storage.size - offset;
+}
+
 void cd_commands_set_indices(cd_commands *commands, cd_buffer indices, uint64_t offset, uint32_t index_size) {
     if (!require(commands, commands->targets, "indices need a graphics pass") ||
         !require(commands, index_size == 2 || index_size == 4, "an index has 2 or 4 bytes, not %u", index_size))
@@ -176,14 +186,25 @@ void cd_commands_set_indices(cd_commands *commands, cd_buffer indices, uint64_t 
 
 /* Dispatches and draws */
 
+/* Push constants mostly hold addresses, so missing ones would crash the device. */
+static bool has_arguments(cd_commands *commands) {
+    const cd_pipeline_record *pipeline = commands->pipeline;
+    return require(commands, commands->pushed || !pipeline->has_push_constants,
+                   "pipeline \"%s\" has push constants, and none are pushed", pipeline->label) &&
+           require(commands, commands->vertex_bytes >= pipeline->vertex_stride,
+                   "pipeline \"%s\" has vertex inputs, and no vertices are set", pipeline->label);
+}
+
 static bool begin_dispatch(cd_commands *commands) {
     commands->dispatches++;
-    return require(commands, commands->pipeline && !commands->targets, "a dispatch needs a compute pipeline");
+    return require(commands, commands->pipeline && !commands->targets, "a dispatch needs a compute pipeline") &&
+           has_arguments(commands);
 }
 
 static bool begin_draw(cd_commands *commands, bool indexed) {
     commands->draws++;
     return require(commands, commands->pipeline && commands->targets, "a draw needs a graphics pipeline") &&
+           has_arguments(commands) &&
            require(commands, !indexed || commands->index_count > 0, "an indexed draw needs indices");
 }
 
@@ -202,7 +223,9 @@ void cd_commands_dispatch_indirect(cd_commands *commands, cd_buffer arguments, u
 }
 
 void cd_commands_draw(cd_commands *commands, uint32_t vertices, uint32_t instances) {
-    if (begin_draw(commands, false))
+    if (begin_draw(commands, false) &&
+        require(commands, (uint64_t)vertices * commands->pipeline->vertex_stride <= commands->vertex_bytes,
+                "%u vertices run past their buffer", vertices))
         vkCmdDraw(commands->handle, vertices, instances, 0, 0);
 }
 

@@ -158,7 +158,10 @@ static bool start(cd_gpu *gpu, const cd_gpu_desc *desc, cd_error *error) {
         vkGetPhysicalDeviceFormatProperties(gpu->physical, cd_format_to_vulkan(format), &properties);
         gpu->format_features[format] = properties.optimalTilingFeatures;
     }
-    return choose_families(gpu, desc->simulate, error) && create_device(gpu, error) && cd_bindless_create(gpu, error);
+    if (!choose_families(gpu, desc->simulate, error) || !create_device(gpu, error))
+        return false;
+    cd_pipeline_cache_open(gpu, desc);
+    return cd_bindless_create(gpu, error);
 }
 
 cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error) {
@@ -223,6 +226,7 @@ static void close_device(cd_gpu *gpu, leak_report *leaks) {
     cd_uploads_destroy(gpu);
     destroy_leaks(gpu, leaks);
     cd_bindless_destroy(gpu);
+    cd_pipeline_cache_close(gpu);
     vmaDestroyAllocator(gpu->allocator);
     for (cd_queue queue = 0; queue < CD_QUEUE_COUNT; queue++)
         vkDestroySemaphore(gpu->device, gpu->timelines[queue].semaphore, NULL);

@@ -16,7 +16,7 @@ typedef enum cd_queue {
 
 typedef enum cd_stage {
     CD_STAGE_INDIRECT = 1 << 0,
-    CD_STAGE_INDICES = 1 << 1,
+    CD_STAGE_INPUT = 1 << 1, /* of indices and vertices */
     CD_STAGE_VERTEX = 1 << 2,
     CD_STAGE_FRAGMENT = 1 << 3,
     CD_STAGE_DEPTH = 1 << 4,

@@ -289,8 +289,31 @@ typedef struct cd_pipeline_record {
     VkPipelineBindPoint bind_point;
     cd_format colors[CD_MAX_COLOR_TARGETS];
     uint32_t color_count;
-    bool depth_test, depth_write;
+    bool depth_test, depth_write, has_push_constants;
+    uint32_t vertex_stride; /* 0 where it has no inputs */
 } cd_pipeline_record;
+
+/* shader_check.c */
+
+#define CD_MAX_VERTEX_INPUTS 16 /* the least that Vulkan promises */
+
+bool cd_shader_check(const cd_gpu *gpu, const cd_shader_info *info, cd_shader_stage stage, cd_error *error);
+bool cd_shader_check_link(const cd_shader_info *vertex, const cd_shader_info *fragment, cd_error *error);
+/* Fills one attribute for each input. */
+bool cd_shader_lay_out_vertex(const cd_shader_info *vertex, VkVertexInputAttributeDescription *attributes,
+                              uint32_t *stride, cd_error *error);
+
+/* pipeline_cache.c */
+
+typedef struct cd_pipeline_cache {
+    VkPipelineCache handle; /* may be null */
+    char *path;
+    uint64_t checksum; /* of what was read */
+    bool used;
+} cd_pipeline_cache;
+
+void cd_pipeline_cache_open(cd_gpu *gpu, const cd_gpu_desc *desc);
+void cd_pipeline_cache_close(cd_gpu *gpu);
 
 /* commands.c and recorder.c */
 
@@ -306,7 +329,9 @@ struct cd_commands {
     const char *label;
     const cd_targets *targets;
     const cd_pipeline_record *pipeline;
-    uint64_t index_count; /* in the bound index buffer, or 0 */
+    uint64_t index_count;  /* in the bound index buffer, or 0 */
+    uint64_t vertex_bytes; /* likewise */
+    bool pushed;
 };
 
 /* device.c */
@@ -333,6 +358,7 @@ struct cd_gpu {
     bool shares_memory; /* the host writes straight into device buffers */
     cd_bindless bindless;
     cd_uploads uploads;
+    cd_pipeline_cache pipeline_cache;
     cd_pool buffers, images, blocks, pipelines, recorders;
 
     atomic_bool lost;

@@ -2,43 +2,52 @@
 
 #include <stdlib.h>
 
-#define SPIRV_MAGIC 0x07230203
 #define MAX_CONSTANTS 64
 
 /* The stages of one pipeline, while it is made. */
 typedef struct stage_list {
     VkPipelineShaderStageCreateInfo stages[2];
+    cd_shader_info *infos[2];
     uint32_t count;
     VkSpecializationMapEntry entries[MAX_CONSTANTS];
     VkSpecializationInfo constants;
 } stage_list;
 
-static bool add_stage(cd_gpu *gpu, stage_list *list, VkShaderStageFlagBits stage, cd_shader_code code,
-                      cd_error *error) {
-    if (code.size < 20 || code.size % 4 != 0 || code.words[0] != SPIRV_MAGIC)
-        return cd_fail(error, CD_ERROR_SHADER, "its code is not SPIR-V");
+static bool add_stage(cd_gpu *gpu, stage_list *list, cd_shader_stage stage, cd_shader_code code, cd_error *error) {
+    static const VkShaderStageFlagBits bits[] = {VK_SHADER_STAGE_COMPUTE_BIT, VK_SHADER_STAGE_VERTEX_BIT,
+                                                 VK_SHADER_STAGE_FRAGMENT_BIT};
+    cd_shader_info *shader = cd_shader_reflect(code, list->constants.pData, list->constants.mapEntryCount, error);
+    list->infos[list->count] = shader;
+    if (!shader || !cd_shader_check(gpu, shader, stage, error))
+        return false;
     VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, code.size, code.words};
     VkShaderModule module;
     if (!cd_vulkan_allocate(gpu, vkCreateShaderModule(gpu->device, &info, NULL, &module), "load its code", error))
         return false;
     list->stages[list->count++] = (VkPipelineShaderStageCreateInfo){
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, NULL, 0, stage, module, "main", &list->constants};
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, NULL, 0, bits[stage], module, "main", &list->constants};
     return true;
 }
 
 static bool make_compute(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list *list, cd_pipeline_record *record,
                          cd_error *error) {
-    if (!add_stage(gpu, list, VK_SHADER_STAGE_COMPUTE_BIT, desc->compute, error))
+    if (!add_stage(gpu, list, CD_SHADER_COMPUTE, desc->compute, error))
         return false;
     VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = list->stages[0],
                                         .layout = gpu->bindless.pipeline_layout};
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup = {
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, NULL, gpu->info.subgroup_size};
-    if (gpu->properties.v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)
-        info.stage.pNext = &subgroup;
+    const uint32_t *size = list->infos[0]->group_size;
+    if (size[0] > 0 && size[0] % gpu->info.subgroup_size == 0) {
+        info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+        if ((gpu->properties.v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
+            size[0] * size[1] * size[2] / gpu->info.subgroup_size <= gpu->properties.v13.maxComputeWorkgroupSubgroups)
+            info.stage.pNext = &subgroup;
+    }
     record->bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
-    return cd_vulkan_allocate(gpu, vkCreateComputePipelines(gpu->device, NULL, 1, &info, NULL, &record->handle),
-                              "compile it", error);
+    return cd_vulkan_allocate(
+        gpu, vkCreateComputePipelines(gpu->device, gpu->pipeline_cache.handle, 1, &info, NULL, &record->handle),
+        "compile it", error);
 }
 
 static VkPipelineColorBlendAttachmentState describe_blend(cd_blend blend) {
@@ -89,8 +98,11 @@ static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list 
                                                      VK_PRIMITIVE_TOPOLOGY_LINE_LIST, VK_PRIMITIVE_TOPOLOGY_POINT_LIST};
     static const VkCullModeFlags culls[] = {VK_CULL_MODE_NONE, VK_CULL_MODE_BACK_BIT, VK_CULL_MODE_FRONT_BIT};
     static const VkDynamicState dynamic[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
-    if (!check_graphics(gpu, desc, error) || !add_stage(gpu, list, VK_SHADER_STAGE_VERTEX_BIT, desc->vertex, error) ||
-        (desc->fragment.words && !add_stage(gpu, list, VK_SHADER_STAGE_FRAGMENT_BIT, desc->fragment, error)))
+    VkVertexInputAttributeDescription attributes[CD_MAX_VERTEX_INPUTS];
+    if (!check_graphics(gpu, desc, error) || !add_stage(gpu, list, CD_SHADER_VERTEX, desc->vertex, error) ||
+        (desc->fragment.words && (!add_stage(gpu, list, CD_SHADER_FRAGMENT, desc->fragment, error) ||
+                                  !cd_shader_check_link(list->infos[0], list->infos[1], error))) ||
+        !cd_shader_lay_out_vertex(list->infos[0], attributes, &record->vertex_stride, error))
         return false;
     record->bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
     record->color_count = desc->color_count;
@@ -107,7 +119,14 @@ static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list 
         VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = desc->color_count,
         .pColorAttachmentFormats = formats,
         .depthAttachmentFormat = record->depth_test ? cd_format_to_vulkan(CD_FORMAT_DEPTH32F) : VK_FORMAT_UNDEFINED};
-    VkPipelineVertexInputStateCreateInfo input = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    VkVertexInputBindingDescription vertices = {0, record->vertex_stride, VK_VERTEX_INPUT_RATE_VERTEX};
+    VkPipelineVertexInputStateCreateInfo input = {VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+                                                  NULL,
+                                                  0,
+                                                  vertices.stride > 0,
+                                                  &vertices,
+                                                  list->infos[0]->inputs.count,
+                                                  attributes};
     VkPipelineInputAssemblyStateCreateInfo assembly = {VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
                                                        .topology = topologies[desc->topology]};
     VkPipelineViewportStateCreateInfo viewport = {VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
@@ -145,8 +164,9 @@ static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list 
         .pDynamicState = &states,
         .layout = gpu->bindless.pipeline_layout,
     };
-    return cd_vulkan_allocate(gpu, vkCreateGraphicsPipelines(gpu->device, NULL, 1, &info, NULL, &record->handle),
-                              "compile it", error);
+    return cd_vulkan_allocate(
+        gpu, vkCreateGraphicsPipelines(gpu->device, gpu->pipeline_cache.handle, 1, &info, NULL, &record->handle),
+        "compile it", error);
 }
 
 static bool make_pipeline(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_pipeline_record *record, cd_error *error) {
@@ -160,8 +180,28 @@ static bool make_pipeline(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_pipeline
     list.constants = (VkSpecializationInfo){desc->constant_count, list.entries, desc->constant_count * sizeof(uint32_t),
                                             desc->constants};
     bool ok = (desc->compute.words ? make_compute : make_graphics)(gpu, desc, &list, record, error);
-    for (uint32_t i = 0; i < list.count; i++)
+    gpu->pipeline_cache.used |= ok;
+    for (size_t i = 0; i < CD_COUNT_OF(list.stages); i++) {
+        record->has_push_constants |= list.infos[i] && list.infos[i]->push_bytes > 0;
         vkDestroyShaderModule(gpu->device, list.stages[i].module, NULL);
+        cd_shader_info_destroy(list.infos[i]);
+    }
+    return ok;
+}
+
+static bool compile_and_make(cd_gpu *gpu, cd_pipeline_desc desc, cd_pipeline_record *record, cd_error *error) {
+    if (!desc.glsl.path && !desc.glsl.source)
+        return make_pipeline(gpu, &desc, record, error);
+    if (desc.compute.words || desc.vertex.words || desc.fragment.words)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "it has both GLSL and SPIR-V");
+    cd_shader *shader = cd_shader_compile(&desc.glsl, error);
+    if (!shader)
+        return false;
+    desc.compute = shader->compute;
+    desc.vertex = shader->vertex;
+    desc.fragment = shader->fragment;
+    bool ok = make_pipeline(gpu, &desc, record, error);
+    cd_shader_destroy(shader);
     return ok;
 }
 
@@ -172,7 +212,7 @@ cd_pipeline cd_pipeline_create(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_err
         return pipeline;
     }
     cd_pipeline_record *record = cd_record_add(&gpu->pipelines, desc->label, &pipeline.id, error);
-    if (record && make_pipeline(gpu, desc, record, error)) {
+    if (record && compile_and_make(gpu, *desc, record, error)) {
         cd_gpu_name_object(gpu, VK_OBJECT_TYPE_PIPELINE, record->handle, record->label);
         return pipeline;
     }

@@ -231,9 +231,7 @@ static cd_track inherit(const cd_graph *graph, const cd_resource *resource) {
     cd_track track = {.layout = resource->is_image ? CD_LAYOUT_UNDEFINED : CD_LAYOUT_GENERAL};
     for (size_t i = 0; i < graph->resources.count; i++) {
         const cd_resource *other = &graph->resources.items[i];
-        if (other->last < resource->first && cd_resource_needs_memory(other) && other->block == resource->block &&
-            other->offset < resource->offset + resource->footprint.size &&
-            resource->offset < other->offset + other->footprint.size) {
+        if (cd_resource_precedes_in_memory(other, resource)) {
             track.writes |= other->writes;
             track.reads[CD_QUEUE_MAIN] |= other->reads;
             track.written_at = track.read_at[CD_QUEUE_MAIN] = CD_MAX(track.written_at, other->last);

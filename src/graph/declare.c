@@ -4,16 +4,17 @@
 #include <string.h>
 
 #define BUFFER_ACCESS                                                                                                  \
-    (CD_ACCESS_STORAGE | CD_ACCESS_INDIRECT | CD_ACCESS_INDICES | CD_ACCESS_COPY_FROM | CD_ACCESS_COPY_TO)
+    (CD_ACCESS_STORAGE | CD_ACCESS_INDIRECT | CD_ACCESS_INDICES | CD_ACCESS_VERTICES | CD_ACCESS_COPY_FROM |           \
+     CD_ACCESS_COPY_TO)
 #define IMAGE_ACCESS (CD_ACCESS_STORAGE | CD_ACCESS_SAMPLES | CD_ACCESS_COPY_FROM | CD_ACCESS_COPY_TO)
 #define WRITING_ACCESS                                                                                                 \
     (CD_ACCESS_COMPUTE_STORE | CD_ACCESS_FRAGMENT_STORE | CD_ACCESS_COPY_TO | CD_ACCESS_COLOR | CD_ACCESS_DEPTH_WRITE)
 
 /* In the order of the access bits. */
 static const uint16_t access_stages[CD_ACCESS_COUNT] = {
-    CD_STAGE_COMPUTE,  CD_STAGE_COMPUTE,  CD_STAGE_COMPUTE,  CD_STAGE_VERTEX,   CD_STAGE_VERTEX,
-    CD_STAGE_FRAGMENT, CD_STAGE_FRAGMENT, CD_STAGE_FRAGMENT, CD_STAGE_INDIRECT, CD_STAGE_COPY,
-    CD_STAGE_COPY,     CD_STAGE_INDICES,  CD_STAGE_COLOR,    CD_STAGE_DEPTH,    CD_STAGE_DEPTH,
+    CD_STAGE_COMPUTE,  CD_STAGE_COMPUTE,  CD_STAGE_COMPUTE,  CD_STAGE_VERTEX, CD_STAGE_VERTEX, CD_STAGE_FRAGMENT,
+    CD_STAGE_FRAGMENT, CD_STAGE_FRAGMENT, CD_STAGE_INDIRECT, CD_STAGE_COPY,   CD_STAGE_COPY,   CD_STAGE_INPUT,
+    CD_STAGE_INPUT,    CD_STAGE_COLOR,    CD_STAGE_DEPTH,    CD_STAGE_DEPTH,
 };
 
 static uint16_t stages_of(uint32_t access) {
@@ -42,6 +43,7 @@ void cd_graph_begin(cd_graph *graph, const cd_graph_options *options) {
     graph->options = options ? *options : (cd_graph_options){0};
     graph->serial = atomic_fetch_add(&last_serial, 1);
     graph->error.code = CD_OK;
+    graph->blackboard = NULL;
     graph->compiled = false;
     graph->passes.count = graph->resources.count = graph->versions.count = 0;
     cd_arena_reset(&graph->arena);
@@ -156,6 +158,20 @@ cd_pass *cd_graph_add_pass(cd_graph *graph, const char *label, cd_record_functio
         return pass;
     cd_error_memory(&graph->error);
     return NULL;
+}
+
+void *cd_graph_set_up_pass(cd_graph *graph, const cd_pass_desc *desc) {
+    static const cd_pass_desc empty;
+    desc = desc ? desc : &empty;
+    void *data = cd_graph_allocate(graph, desc->size);
+    if (!data)
+        return NULL;
+    if (desc->data)
+        memcpy(data, desc->data, desc->size);
+    cd_pass *pass = cd_graph_add_pass(graph, desc->label, desc->record, data);
+    if (desc->setup)
+        desc->setup(graph, pass, data);
+    return data;
 }
 
 static bool may_extend(const cd_pass *pass) {

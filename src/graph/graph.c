@@ -29,6 +29,7 @@ void cd_graph_destroy(cd_graph *graph) {
         cd_arena_free(&graph->flights[i].arena);
     }
     cd_transients_destroy(graph);
+    cd_histories_destroy(graph);
     cd_arena_free(&graph->stats_arena);
     cd_arena_free(&graph->arena);
     cd_arena_free(&graph->scratch);
@@ -117,6 +118,7 @@ bool cd_graph_submit(cd_graph *graph, cd_error *error) {
         return false;
     find_all_pending(graph, NULL); /* a pass may have destroyed one as it recorded */
     cd_graph_carry_over(graph);
+    cd_histories_advance(graph);
     graph->flight_count++;
     graph->frame++;
     return true;

@@ -4,18 +4,18 @@
 #define CD_GRAPH_INTERNAL_H
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "base/pool.h"
 #include "gpu/frame.h"
 
 #include <candela/graph.h>
 
 /* Accesses that only attachments have; they follow the public ones. */
 enum {
-    CD_ACCESS_COLOR = 1 << 12,
-    CD_ACCESS_DEPTH_TEST = 1 << 13,
-    CD_ACCESS_DEPTH_WRITE = 1 << 14,
+    CD_ACCESS_COLOR = 1 << 13,
+    CD_ACCESS_DEPTH_TEST = 1 << 14,
+    CD_ACCESS_DEPTH_WRITE = 1 << 15,
 };
-#define CD_ACCESS_COUNT 15
+#define CD_ACCESS_COUNT 16
 #define CD_ACCESS_SAMPLES (CD_ACCESS_COMPUTE_SAMPLE | CD_ACCESS_VERTEX_SAMPLE | CD_ACCESS_FRAGMENT_SAMPLE)
 #define CD_ACCESS_STORAGE                                                                                              \
     (CD_ACCESS_COMPUTE_LOAD | CD_ACCESS_COMPUTE_STORE | CD_ACCESS_VERTEX_LOAD | CD_ACCESS_FRAGMENT_LOAD |              \
@@ -129,6 +129,7 @@ struct cd_graph {
     CD_ARRAY(cd_pass *) passes;
     CD_ARRAY(cd_resource) resources;
     CD_ARRAY(cd_version) versions;
+    struct cd_blackboard_entry *blackboard;
 
     /* Its plan. */
     bool compiled;
@@ -142,6 +143,7 @@ struct cd_graph {
     /* What lasts. */
     uint64_t frame; /* the number submitted */
     cd_transients transients;
+    cd_pool histories;
     cd_flight flights[CD_FRAMES_IN_FLIGHT]; /* oldest first */
     uint32_t flight_count;
     cd_graph_stats stats; /* of the last frame that is done */
@@ -155,6 +157,13 @@ static inline uint32_t cd_resource_part_count(const cd_resource *resource) {
 
 static inline bool cd_resource_needs_memory(const cd_resource *resource) {
     return !resource->imported && resource->first > 0;
+}
+
+/* Whether `later` takes over some of the memory of `earlier`. */
+static inline bool cd_resource_precedes_in_memory(const cd_resource *earlier, const cd_resource *later) {
+    return earlier->last < later->first && cd_resource_needs_memory(earlier) && !later->imported &&
+           earlier->block == later->block && earlier->offset < later->offset + later->footprint.size &&
+           later->offset < earlier->offset + earlier->footprint.size;
 }
 
 /* declare.c */
@@ -182,6 +191,12 @@ bool cd_transients_measure(cd_graph *graph, cd_error *error);
 /* Gives every transient resource a handle, and every use of an image its views. */
 bool cd_transients_realize(cd_graph *graph, cd_error *error);
 void cd_transients_destroy(cd_graph *graph);
+
+/* history.c */
+
+/* Once the frame is submitted: what it wrote becomes the previous content. */
+void cd_histories_advance(cd_graph *graph);
+void cd_histories_destroy(cd_graph *graph);
 
 /* record.c */
 

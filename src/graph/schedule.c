@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GRAPHICS_STAGES (CD_STAGE_INDICES | CD_STAGE_VERTEX | CD_STAGE_FRAGMENT | CD_STAGE_DEPTH | CD_STAGE_COLOR)
+#define GRAPHICS_STAGES (CD_STAGE_INPUT | CD_STAGE_VERTEX | CD_STAGE_FRAGMENT | CD_STAGE_DEPTH | CD_STAGE_COLOR)
 
 static bool check_pass(const cd_graph *graph, const cd_pass *pass, cd_error *error) {
     uint32_t stages = 0;

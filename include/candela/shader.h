@@ -1,0 +1,88 @@
+/* GLSL compiled at run time, and what SPIR-V says of itself. No device is needed, and any thread may call these. */
+#ifndef CANDELA_SHADER_H
+#define CANDELA_SHADER_H
+
+#include <candela/error.h>
+
+/* SPIR-V. */
+typedef struct cd_shader_code {
+    const uint32_t *words;
+    size_t size; /* in bytes */
+} cd_shader_code;
+
+/* GLSL 4.60 for Vulkan. A line `#pragma stage compute`, `vertex` or `fragment` starts the text of that stage, and
+ * what comes before the first is shared. With no such line, it is all one compute shader. */
+typedef struct cd_glsl {
+    const char *path;           /* the file to read; beside `source`, only its name in errors and for #include */
+    const char *source;         /* the text, in place of a file */
+    const char *const *defines; /* each "NAME" or "NAME=VALUE", ended by NULL */
+    /* Searched in order, after the including file's own folder; ended by NULL. "candela/glsl/..." is built in. */
+    const char *const *include_folders;
+} cd_glsl;
+
+typedef struct cd_shader {
+    cd_shader_code compute, vertex, fragment; /* zero for a stage that it lacks */
+    const char *const *files;                 /* all that were read, for watching */
+    uint32_t file_count;
+} cd_shader;
+
+/* The compiler is loaded on the first call. An error begins "FILE:LINE: ". */
+CD_API cd_shader *cd_shader_compile(const cd_glsl *glsl, cd_error *error);
+CD_API void cd_shader_destroy(cd_shader *shader);
+
+typedef enum cd_shader_stage {
+    CD_SHADER_COMPUTE,
+    CD_SHADER_VERTEX,
+    CD_SHADER_FRAGMENT,
+} cd_shader_stage;
+
+typedef enum cd_variable_type {
+    CD_VARIABLE_OTHER,
+    CD_VARIABLE_FLOAT,
+    CD_VARIABLE_INT,
+    CD_VARIABLE_UINT, /* a bool in a block, too */
+    CD_VARIABLE_STRUCT,
+    CD_VARIABLE_ADDRESS, /* a buffer reference; its members are those of the block it points to */
+    CD_VARIABLE_SAMPLER,
+    CD_VARIABLE_TEXTURE,
+    CD_VARIABLE_TEXTURE_AND_SAMPLER,
+    CD_VARIABLE_STORAGE_IMAGE,
+    CD_VARIABLE_UNIFORM_BUFFER,
+    CD_VARIABLE_STORAGE_BUFFER,
+} cd_variable_type;
+
+#define CD_UNSIZED_ARRAY UINT32_MAX
+
+typedef struct cd_variables {
+    const struct cd_variable *items;
+    uint32_t count;
+} cd_variables;
+
+typedef struct cd_variable {
+    const char *name; /* empty where the code has no names */
+    cd_variable_type type;
+    uint32_t bits;          /* of a number */
+    uint32_t rows, columns; /* of numbers: a vec3 has 3 and 1 */
+    uint32_t array_length;  /* over all dimensions; 0 where it is no array */
+    uint32_t offset, size;  /* of a member, in bytes */
+    uint32_t location;      /* of an input or output */
+    uint32_t set, binding;  /* of a binding */
+    cd_variables members;
+} cd_variable;
+
+typedef struct cd_shader_info {
+    cd_shader_stage stage;
+    uint32_t group_size[3]; /* of a compute shader */
+    uint32_t push_bytes;
+    cd_variables push_constants;
+    cd_variables inputs, outputs; /* by location, without the built-in ones */
+    cd_variables bindings;
+    bool uses_int64;
+} cd_shader_info;
+
+/* Describes the entry point "main", under specialisation constants by id from 0, which may be NULL. */
+CD_API cd_shader_info *cd_shader_reflect(cd_shader_code code, const uint32_t *constants, uint32_t constant_count,
+                                         cd_error *error);
+CD_API void cd_shader_info_destroy(cd_shader_info *info);
+
+#endif

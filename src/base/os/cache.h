@@ -1,0 +1,13 @@
+/* Files that save time, and are safe to delete. */
+#ifndef CD_BASE_OS_CACHE_H
+#define CD_BASE_OS_CACHE_H
+
+#include <candela/error.h>
+
+/* The path of `name` in `folder`, or with no folder, in candela/ of the user's cache. NULL where the user has none;
+ * free ends it. */
+char *cd_cache_locate(const char *folder, const char *name);
+/* As cd_file_write, and makes the folders first. */
+bool cd_cache_write(const char *path, const void *data, size_t size, cd_error *error);
+
+#endif

@@ -1,0 +1,295 @@
+/* Compiling GLSL with shaderc, which is loaded only when it is needed: it is larger than all the rest. */
+#include <candela/shader.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/os/file.h"
+#include "base/os/library.h"
+#include "base/os/location.h"
+#include "gpu/glsl.h"
+
+#include <shaderc/shaderc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SHADERC_LIBRARY "libshaderc.so.1"
+#define MAX_INCLUDE_DEPTH 32
+#define STAGE_COUNT 3
+#define SHARED_TEXT (-1)
+#define NO_PRAGMA (-2)
+#define BLANKS " \t\r"
+
+#define SHADERC_FUNCTIONS(X)                                                                                           \
+    X(compiler_initialize)                                                                                             \
+    X(compiler_release)                                                                                                \
+    X(compile_options_initialize)                                                                                      \
+    X(compile_options_release)                                                                                         \
+    X(compile_options_add_macro_definition)                                                                            \
+    X(compile_options_set_forced_version_profile)                                                                      \
+    X(compile_options_set_include_callbacks)                                                                           \
+    X(compile_options_set_suppress_warnings)                                                                           \
+    X(compile_options_set_target_env)                                                                                  \
+    X(compile_into_spv)                                                                                                \
+    X(result_get_bytes)                                                                                                \
+    X(result_get_compilation_status)                                                                                   \
+    X(result_get_error_message)                                                                                        \
+    X(result_get_length)                                                                                               \
+    X(result_release)
+
+typedef struct shaderc_functions {
+#define DECLARE(name) __typeof__(shaderc_##name) *(name);
+    SHADERC_FUNCTIONS(DECLARE)
+} shaderc_functions;
+
+typedef struct compiled_shader {
+    cd_shader shader;
+    cd_arena arena;
+    CD_ARRAY(const char *) files;
+} compiled_shader;
+
+typedef struct compilation {
+    const cd_glsl *glsl;
+    compiled_shader *out;
+    const char *name, *text;
+    cd_arena scratch;
+    shaderc_functions api;
+    shaderc_compiler_t compiler;
+    shaderc_compile_options_t options;
+    /* shaderc copes with a failed #include that has no name; its content is then the reason. */
+    shaderc_include_result failed_include;
+    cd_error include_error;
+} compilation;
+
+static const struct {
+    const char *name;
+    shaderc_shader_kind kind;
+} stages[STAGE_COUNT] = {
+    [CD_SHADER_COMPUTE] = {"compute", shaderc_compute_shader},
+    [CD_SHADER_VERTEX] = {"vertex", shaderc_vertex_shader},
+    [CD_SHADER_FRAGMENT] = {"fragment", shaderc_fragment_shader},
+};
+
+static bool load_shaderc(shaderc_functions *api, cd_error *error) {
+    char path[CD_PATH_SIZE];
+    void *library = cd_library_open(cd_library_find(SHADERC_LIBRARY, path) ? path : SHADERC_LIBRARY, error);
+    if (!library)
+        return false;
+    int missing = 0;
+#define LOAD(name)                                                                                                     \
+    api->name = (__typeof__(api->name))cd_library_get_function(library, "shaderc_" #name);                             \
+    missing += !api->name;
+    SHADERC_FUNCTIONS(LOAD)
+    return missing == 0 || cd_fail(error, CD_ERROR_UNSUPPORTED, SHADERC_LIBRARY " lacks a function that Candela needs");
+}
+
+/* Files */
+
+static const char *skip_byte_order_mark(const char *text) {
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+static bool note_file(compiled_shader *out, const char *path) {
+    for (size_t i = 0; i < out->files.count; i++)
+        if (strcmp(out->files.items[i], path) == 0)
+            return true;
+    const char *copy = cd_arena_copy_text(&out->arena, path);
+    return copy && cd_array_push(&out->files, copy);
+}
+
+static const char *read_text(compilation *work, const char *path, cd_error *error) {
+    cd_bytes bytes;
+    if (!cd_file_read(path, &bytes, error))
+        return NULL;
+    const char *text = cd_arena_copy_text(&work->scratch, skip_byte_order_mark((const char *)bytes.data));
+    free(bytes.data);
+    if (text && note_file(work->out, path))
+        return text;
+    cd_error_memory(error);
+    return NULL;
+}
+
+static const char *find_text(compilation *work, const char *path) {
+    for (const cd_embedded_file *file = cd_embedded_glsl; file->name; file++)
+        if (strcmp(file->name, path) == 0)
+            return file->text;
+    return read_text(work, path, NULL);
+}
+
+/* Looks for `name` below the first `length` bytes of `folder`. */
+static shaderc_include_result *find_below(compilation *work, const char *folder, size_t length, const char *name) {
+    size_t size = length + strlen(name) + 2;
+    char *path = cd_arena_allocate(&work->scratch, size, 1);
+    shaderc_include_result *result = cd_arena_allocate(&work->scratch, 1, sizeof *result);
+    if (!path || !result)
+        return NULL;
+    snprintf(path, size, "%.*s%s%s", (int)length, folder, length && folder[length - 1] != '/' ? "/" : "", name);
+    const char *text = find_text(work, path);
+    if (!text)
+        return NULL;
+    *result = (shaderc_include_result){path, strlen(path), text, strlen(text)};
+    return result;
+}
+
+static shaderc_include_result *find_include(compilation *work, const char *name, bool relative, const char *from) {
+    if (name[0] == '/' || strncmp(name, "candela/glsl/", strlen("candela/glsl/")) == 0)
+        return find_below(work, "", 0, name);
+    shaderc_include_result *found = relative ? find_below(work, from, cd_location_get_name(from) - from, name) : NULL;
+    for (const char *const *folder = work->glsl->include_folders; !found && folder && *folder; folder++)
+        found = find_below(work, *folder, strlen(*folder), name);
+    return found;
+}
+
+static shaderc_include_result *open_include(void *user, const char *name, int type, const char *from, size_t depth) {
+    compilation *work = user;
+    bool too_deep = depth > MAX_INCLUDE_DEPTH;
+    shaderc_include_result *found =
+        too_deep ? NULL : find_include(work, name, type == shaderc_include_type_relative, from);
+    if (found)
+        return found;
+    cd_error_set(&work->include_error, CD_ERROR_SHADER, too_deep ? "%s includes itself" : "cannot find or read %s",
+                 name);
+    work->failed_include =
+        (shaderc_include_result){"", 0, work->include_error.message, strlen(work->include_error.message)};
+    return &work->failed_include;
+}
+
+static void close_include(void *user, shaderc_include_result *result) {
+    (void)user, (void)result; /* it is in the scratch arena */
+}
+
+/* Stages */
+
+static bool take_word(const char **text, const char *word) {
+    const char *start = *text + strspn(*text, BLANKS);
+    size_t length = strcspn(start, BLANKS "\n/");
+    if (length != strlen(word) || strncmp(start, word, length) != 0)
+        return false;
+    *text = start + length;
+    return true;
+}
+
+/* The stage that a line starts, NO_PRAGMA, or STAGE_COUNT for an unknown one. */
+static int read_pragma(const char *line) {
+    line += strspn(line, BLANKS);
+    if (*line++ != '#' || !take_word(&line, "pragma") || !take_word(&line, "stage"))
+        return NO_PRAGMA;
+    int stage = 0;
+    while (stage < STAGE_COUNT && !take_word(&line, stages[stage].name))
+        stage++;
+    return stage;
+}
+
+/* Copies the shared text and one stage's. Other lines are left empty, so that errors have the right numbers.
+ * `present` gets a bit for each stage that the text has. */
+static bool select_stage(const compilation *work, int wanted, char *out, uint32_t *present, cd_error *error) {
+    int current = SHARED_TEXT, number = 1;
+    for (const char *line = work->text; *line; number++) {
+        size_t length = strcspn(line, "\n");
+        int pragma = read_pragma(line);
+        if (pragma == STAGE_COUNT)
+            return cd_fail(error, CD_ERROR_SHADER, "%s:%d: a stage is compute, vertex or fragment", work->name, number);
+        if (pragma != NO_PRAGMA) {
+            current = pragma;
+            *present |= 1u << pragma;
+        } else if (current == SHARED_TEXT || current == wanted) {
+            out = (char *)memcpy(out, line, length) + length;
+        }
+        *out++ = '\n';
+        line += length + (line[length] == '\n');
+    }
+    *out = 0;
+    return true;
+}
+
+static bool take_result(compilation *work, shaderc_compilation_result_t result, cd_shader_code *code, cd_error *error) {
+    const shaderc_functions *api = &work->api;
+    if (api->result_get_compilation_status(result) != shaderc_compilation_status_success) {
+        const char *message = api->result_get_error_message(result); /* later lines mostly follow from the first */
+        return cd_fail(error, CD_ERROR_SHADER, "%.*s", (int)strcspn(message, "\n"), message);
+    }
+    size_t size = api->result_get_length(result);
+    void *words = cd_arena_allocate(&work->out->arena, size, 1);
+    if (!words)
+        return cd_fail_memory(error);
+    *code = (cd_shader_code){memcpy(words, api->result_get_bytes(result), size), size};
+    return true;
+}
+
+static bool compile_stages(compilation *work, cd_error *error) {
+    cd_shader *shader = &work->out->shader;
+    cd_shader_code *codes[STAGE_COUNT] = {&shader->compute, &shader->vertex, &shader->fragment};
+    char *text = cd_arena_allocate(&work->scratch, strlen(work->text) + 2, 1);
+    bool ok = text || cd_fail_memory(error);
+    for (int stage = 0; ok && stage < STAGE_COUNT; stage++) {
+        uint32_t present = 0;
+        if (!select_stage(work, stage, text, &present, error))
+            return false;
+        if (present ? !(present >> stage & 1) : stage != CD_SHADER_COMPUTE)
+            continue;
+        shaderc_compilation_result_t result = work->api.compile_into_spv(
+            work->compiler, text, strlen(text), stages[stage].kind, work->name, "main", work->options);
+        if (!result)
+            return cd_fail_memory(error);
+        ok = take_result(work, result, codes[stage], error);
+        work->api.result_release(result);
+    }
+    return ok;
+}
+
+/* There is no optimising: drivers do their own, and it would drop the names that reflection gives. */
+static bool start_compiler(compilation *work, cd_error *error) {
+    const shaderc_functions *api = &work->api;
+    work->compiler = api->compiler_initialize();
+    work->options = api->compile_options_initialize();
+    if (!work->compiler || !work->options)
+        return cd_fail_memory(error);
+    api->compile_options_set_target_env(work->options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_3);
+    api->compile_options_set_forced_version_profile(work->options, 460, shaderc_profile_none);
+    api->compile_options_set_suppress_warnings(work->options);
+    api->compile_options_set_include_callbacks(work->options, open_include, close_include, work);
+    for (const char *const *define = work->glsl->defines; define && *define; define++) {
+        size_t length = strcspn(*define, "=");
+        const char *value = (*define)[length] ? *define + length + 1 : "1";
+        api->compile_options_add_macro_definition(work->options, *define, length, value, strlen(value));
+    }
+    return true;
+}
+
+static bool compile(compilation *work, cd_error *error) {
+    const cd_glsl *glsl = work->glsl;
+    if (!glsl || (!glsl->source && !glsl->path))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a shader needs a path or a source");
+    work->name = glsl->path ? glsl->path : "shader";
+    work->text = glsl->source ? skip_byte_order_mark(glsl->source) : read_text(work, glsl->path, error);
+    return work->text && load_shaderc(&work->api, error) && start_compiler(work, error) && compile_stages(work, error);
+}
+
+cd_shader *cd_shader_compile(const cd_glsl *glsl, cd_error *error) {
+    compiled_shader *out = calloc(1, sizeof *out);
+    if (!out) {
+        cd_error_memory(error);
+        return NULL;
+    }
+    compilation work = {glsl, out};
+    bool ok = compile(&work, error);
+    if (work.options)
+        work.api.compile_options_release(work.options);
+    if (work.compiler)
+        work.api.compiler_release(work.compiler);
+    cd_arena_free(&work.scratch);
+    out->shader.files = out->files.items;
+    out->shader.file_count = (uint32_t)out->files.count;
+    if (ok)
+        return &out->shader;
+    cd_shader_destroy(&out->shader);
+    return NULL;
+}
+
+void cd_shader_destroy(cd_shader *shader) {
+    compiled_shader *compiled = (compiled_shader *)shader;
+    if (!compiled)
+        return;
+    cd_arena_free(&compiled->arena);
+    free(compiled->files.items);
+    free(compiled);
+}
