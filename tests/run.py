@@ -57,6 +57,9 @@ def count_unittest(output: str) -> Counts:
 
 
 def count_summary(output: str) -> Counts:
+    """The last line of an acceptance check."""
+    if short := re.search(r"^(\d+) of (\d+) scenes fall short", output, re.MULTILINE):
+        return int(short[2]) - int(short[1]), int(short[1])
     found = re.findall(r"^(\d+) passed, (\d+) failed", output, re.MULTILINE)
     return (int(found[-1][0]), int(found[-1][1])) if found else (0, 0)
 
