@@ -17,6 +17,7 @@ typedef enum command {
     COMMAND_BENCH = 2,
     COMMAND_INFO = 4,
     COMMAND_DEVICES = 8,
+    COMMAND_GRAPH = 16,
 } command;
 
 typedef enum pose_axes {
@@ -123,6 +124,7 @@ bool write_outputs(const options *o, const cd_picture *picture, uint32_t frame, 
 bool run_render(const options *o, cd_error *error);
 bool run_bench(const options *o, cd_error *error);
 bool run_info(const options *o, cd_error *error);
+bool run_graph(const options *o, cd_error *error);
 bool run_devices(const options *o, cd_error *error);
 
 #endif

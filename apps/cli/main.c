@@ -16,6 +16,7 @@ static const struct {
     {"render", "[FILE...] -o OUT", "Draws one picture or a sequence, with no display", COMMAND_RENDER, run_render},
     {"bench", "[FILE] --frames N", "Times frames, and prints one line of JSON", COMMAND_BENCH, run_bench},
     {"info", "[FILE]", "Lists counts, bounds, cameras, animations and warnings", COMMAND_INFO, run_info},
+    {"graph", "[FILE] -o frame.dot", "Writes the compiled frame graph, for GraphViz", COMMAND_GRAPH, run_graph},
     {"devices", "", "Lists each device, and why any cannot be used", COMMAND_DEVICES, run_devices},
 };
 

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define MAX_SIDE 1000000 /* the device's own limit is far lower, and is reported when it is met */
-#define DRAWING (COMMAND_RENDER | COMMAND_BENCH)
+#define PICTURING (COMMAND_RENDER | COMMAND_BENCH)
+#define DRAWING (PICTURING | COMMAND_GRAPH)
 #define LOADING (DRAWING | COMMAND_INFO)
 
 const char *get_output_name(cd_output output) {
@@ -195,9 +196,10 @@ typedef struct flag {
 
 #define INTO(name) .member = offsetof(options, name)
 static const flag flags[] = {
-    {"-o", "FILE", DRAWING, "The picture: .png, .jpg, .exr or .npy", INTO(output)},
-    {"--aov", "NAME=FILE", DRAWING, "Also writes depth, id, normal, position, albedo or motion", set_aov},
-    {"--stats", "FILE", DRAWING, "Also writes the camera, objects, counts and times as JSON", INTO(stats)},
+    {"-o", "FILE", COMMAND_GRAPH, "Where the graph goes; standard output by default", INTO(output)},
+    {"-o", "FILE", PICTURING, "The picture: .png, .jpg, .exr or .npy", INTO(output)},
+    {"--aov", "NAME=FILE", PICTURING, "Also writes depth, id, normal, position, albedo or motion", set_aov},
+    {"--stats", "FILE", PICTURING, "Also writes the camera, objects, counts and times as JSON", INTO(stats)},
     {"--save-scene", "FILE.scene.json", LOADING, "Also saves the scene, as it is posed", INTO(saved_scene)},
     {"--size", "WxH", DRAWING, "In pixels; 1280x720 by default", set_size},
     {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", set_device},
@@ -342,7 +344,7 @@ static bool check_call(options *o, cd_error *error) {
         return fail(error, CD_ERROR_ARGUMENT, "--far must be beyond --near");
     if (o->saved_scene && !is_scene_file(o->saved_scene))
         return fail(error, CD_ERROR_ARGUMENT, "--save-scene: %s does not end in .scene.json", o->saved_scene);
-    if (!choose_outputs(o, &o->render.outputs, error))
+    if (o->command & PICTURING && !choose_outputs(o, &o->render.outputs, error))
         return false;
     return o->command != COMMAND_RENDER || o->render.outputs || o->stats ||
            fail(error, CD_ERROR_ARGUMENT, "say where the picture goes, as in -o picture.png");

@@ -26,6 +26,9 @@ CD_API cd_picture *cd_render(cd_world *world, const cd_render_desc *desc, cd_err
  * the frame is drawn and nothing is read back. */
 CD_API const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error);
 
+/* GraphViz text of the frame that was drawn last, by any of the engine's worlds; free() ends it. */
+CD_API char *cd_engine_frame_to_dot(cd_engine *engine, cd_error *error);
+
 /* Adds a pass of your own to the frames of all the engine's worlds. It opens the device. */
 CD_API cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error);
 CD_API bool cd_engine_remove_pass(cd_engine *engine, cd_frame_pass pass, cd_error *error);

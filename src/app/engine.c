@@ -91,6 +91,14 @@ const cd_device_info *cd_engine_open_device(cd_engine *engine, cd_error *error) 
     return info;
 }
 
+char *cd_engine_frame_to_dot(cd_engine *engine, cd_error *error) {
+    cd_engine_take_device(engine);
+    bool drawn = engine->picture.width > 0 || cd_fail(error, CD_ERROR_ARGUMENT, "no frame has been drawn yet");
+    char *text = drawn ? cd_graph_to_dot(cd_renderer_get_graph(engine->renderer), error) : NULL;
+    cd_engine_give_device(engine);
+    return text;
+}
+
 cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error) {
     cd_engine_take_device(engine);
     cd_frame_pass pass = {++engine->last_pass};

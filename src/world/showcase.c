@@ -177,7 +177,7 @@ static void add_lights(stage *s, cd_object top) {
         {"rose light", {1, -1, -1}, {1, 0.07f, 0.22f}},
     };
     cd_object ring = add_object(s, top, "lights", quilt_center);
-    cd_object_rotate(s->world, ring, (cd_vec3){0, 1, 0}, 0.28, get_error(s));
+    cd_object_rotate(s->world, ring, (cd_vec3){0, 1, 0}, -0.25, get_error(s));
     add(s, ring, &cd_spinner_type, &(cd_spinner){{0, 1, 0}, -TURN / 6});
     cd_mesh bulb = make_sphere(s, 0.04, 24);
     for (size_t i = 0; i < CD_COUNT_OF(lights); i++) {
@@ -213,7 +213,7 @@ static void add_camera(stage *s, cd_object top) {
 /* The daytime sky, dimmed and tinted to dusk, so that the lamps tell. */
 static void add_sky(stage *s, cd_object top) {
     cd_environment map = {hold(s, cd_environment_load(s->world->assets, "sky", get_error(s)).id)};
-    cd_sky_light sky = {map, {0.95f, 0.8f, 0.88f}, .intensity = 0.66f, .rotation = 3.3f};
+    cd_sky_light sky = {map, {0.95f, 0.8f, 0.88f}, .intensity = 0.66f, .rotation = 3.05f};
     add(s, add_object(s, top, "sky", (cd_vec3){0}), &cd_sky_light_type, &sky);
 }
 

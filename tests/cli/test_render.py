@@ -108,6 +108,14 @@ class Rendering(CommandTest):
         back = np.array(json.loads((self.folder / "last.json").read_text())["camera"]["pose"])[:3, 2]
         np.testing.assert_allclose(back, (np.sin(np.radians(1)), 0, np.cos(np.radians(1))), atol=1e-12)
 
+    def test_the_graph_has_every_pass_that_ran(self):
+        self.succeed("render", self.model(), *SMALL, "-o", "a.png", "--stats", "a.json")
+        passes = json.loads((self.folder / "a.json").read_text())["passes"]
+        self.succeed("graph", "model.glb", *SMALL, "--validate", "-o", "frame.dot")
+        text = (self.folder / "frame.dot").read_text()
+        self.assertRegex(text, r"^digraph")
+        self.assertEqual([item["name"] for item in passes if item["name"] not in text], [])
+
     def test_devices_are_listed_and_a_wrong_one_is_refused(self):
         device = next(item for item in json.loads(self.succeed("devices", "--json")) if item["usable"])
         self.assertIn(device["uuid"], self.succeed("devices"))
@@ -118,3 +126,29 @@ class Rendering(CommandTest):
 
     def test_an_output_that_cannot_be_written_is_named(self):
         self.refuse(1, "absent/a0.png", "render", self.model(), *SMALL, "--frames", 9, "-o", "absent/a#.png")
+
+
+class Deforming(CommandTest):
+    def test_a_skin_and_a_morph_are_drawn_as_posed_and_their_motion_follows(self):
+        """A square grows 1 m to the right by a morph, while its second joint set lifts it by 1 m."""
+        file = Gltf()
+        corners = rectangle(-1, -1, 0, 0).reshape(-1, 3)
+        attributes = {"POSITION": file.accessor(corners)}
+        for index in range(2):
+            attributes[f"JOINTS_{index}"] = file.accessor([(index, 0, 0, 0)] * 6, "uint8")
+            attributes[f"WEIGHTS_{index}"] = file.accessor([(0.5, 0, 0, 0)] * 6)
+        target = {"POSITION": file.accessor((corners + 1) * (1, 0, 0))}
+        mesh = file.primitive(attributes, targets=[target], material=file.material())
+        skin = file.add("skins", {"joints": [file.node(), file.node()]})
+        body = file.node(mesh=mesh, skin=skin, translation=[100, 0, 0])
+        times = file.accessor([0, 1])
+        samplers = [{"input": times, "output": file.accessor(keys)} for keys in ([(0, 0, 0), (0, 2, 0)], [0, 1])]
+        targets = [{"node": 1, "path": "translation"}, {"node": body, "path": "weights"}]
+        channels = [{"sampler": index, "target": item} for index, item in enumerate(targets)]
+        file.add("animations", {"samplers": samplers, "channels": channels})
+        outputs = ("--aov", "id=id#.npy", "--aov", "motion=motion#.npy", "--validate")
+        self.succeed("render", file.save(self.folder / "a.glb"), *SMALL, *FRONT, "--frames", 2, "--fps", 1, *outputs)
+        self.assertEqual(extent(np.load(self.folder / "id0.npy")), [16, 23, 16, 23])
+        self.assertEqual(extent(np.load(self.folder / "id1.npy")), [16, 31, 8, 15])
+        wanted = [((column + 0.5) / 2, -8) for column in range(16)]
+        np.testing.assert_allclose(np.load(self.folder / "motion1.npy")[12, 16:32], wanted, atol=0.01)
