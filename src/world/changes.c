@@ -117,7 +117,7 @@ static void mark_skins(cd_world *world) {
     for (size_t i = 0; i < mirror->skins.count; i++) {
         const cd_attachment *skin = cd_attachment_get(world, mirror->skins.items[i]);
         if (!skin) {
-            cd_table_remove(&mirror->skin_set, mirror->skins.items[i]);
+            cd_lookup_remove(&mirror->skin_set, mirror->skins.items[i]);
             continue;
         }
         mirror->skins.items[kept++] = skin->handle;

@@ -109,7 +109,7 @@ cd_object cd_model_instantiate(cd_world *world, cd_model handle, cd_object paren
 
 /* From the handles of an original to those of its copy. */
 typedef struct copies {
-    cd_table objects, components;
+    cd_lookup objects, components;
 } copies;
 
 static bool copy_attachment(cd_world *world, const cd_attachment *original, cd_node *node, copies *map,
@@ -124,7 +124,7 @@ static bool copy_attachment(cd_world *world, const cd_attachment *original, cd_n
         memcpy((char *)copy->data + offset, (const char *)original->data + offset, fields.items[i].size);
     }
     return cd_attachment_commit(world, copy, error) &&
-           (cd_table_set(&map->components, original->handle, copy->handle) || cd_fail_memory(error));
+           (cd_lookup_set(&map->components, original->handle, copy->handle) || cd_fail_memory(error));
 }
 
 static bool copy_node(cd_world *world, const cd_node *original, cd_node *copy, copies *map, cd_error *error) {
@@ -134,7 +134,7 @@ static bool copy_node(cd_world *world, const cd_node *original, cd_node *copy, c
     bool ok = !original->shear || cd_node_set_matrix(world, copy, &matrix, error);
     for (const cd_attachment *attachment = original->attachments; ok && attachment; attachment = attachment->next)
         ok = copy_attachment(world, attachment, copy, map, error);
-    return ok && (cd_table_set(&map->objects, original->handle, copy->handle) || cd_fail_memory(error));
+    return ok && (cd_lookup_set(&map->objects, original->handle, copy->handle) || cd_fail_memory(error));
 }
 
 static void redirect(const cd_attachment *attachment, const copies *map) {
@@ -146,7 +146,7 @@ static void redirect(const cd_attachment *attachment, const copies *map) {
         cd_list values = cd_field_get_values(&fields.items[i], attachment->data);
         uint64_t *handles = (uint64_t *)values.items;
         for (uint32_t k = 0; k < values.count; k++) {
-            uint64_t copy = cd_table_get(type == CD_TYPE_OBJECT ? &map->objects : &map->components, handles[k]);
+            uint64_t copy = cd_lookup_get(type == CD_TYPE_OBJECT ? &map->objects : &map->components, handles[k]);
             handles[k] = copy ? copy : handles[k];
         }
     }
@@ -163,7 +163,7 @@ cd_object cd_object_instantiate(cd_world *world, cd_object original, cd_object p
             node = cd_node_skip(node, source);
             continue;
         }
-        cd_node *above = cd_node_get(world, (cd_object){cd_table_get(&map.objects, node->parent->handle)});
+        cd_node *above = cd_node_get(world, (cd_object){cd_lookup_get(&map.objects, node->parent->handle)});
         cd_node *copy = cd_node_create(world, above, node->name, error);
         ok = copy && copy_node(world, node, copy, &map, error);
         node = cd_node_next(node, source);

@@ -64,7 +64,7 @@ static void remove_slot(cd_pool *pool, cd_marks *marks, uint32_t slot) {
 
 /* Counts one more use of a key's slot. `*added` is the binding where it is new, for the caller to fill. */
 static uint32_t use(cd_bindings *bindings, uint64_t key, cd_binding **added) {
-    uint64_t handle = cd_table_get(&bindings->by_key, key);
+    uint64_t handle = cd_lookup_get(&bindings->by_key, key);
     uint32_t slot = handle ? cd_pool_slot(handle) : add_slot(&bindings->slots, &bindings->changed);
     *added = NULL;
     if (slot == CD_NONE)
@@ -72,7 +72,7 @@ static uint32_t use(cd_bindings *bindings, uint64_t key, cd_binding **added) {
     cd_binding *binding = cd_slot_get(&bindings->slots, slot);
     if (!handle) {
         if (!cd_marks_reserve(&bindings->unused, slot) ||
-            !cd_table_set(&bindings->by_key, key, cd_pool_handle(&bindings->slots, slot))) {
+            !cd_lookup_set(&bindings->by_key, key, cd_pool_handle(&bindings->slots, slot))) {
             remove_slot(&bindings->slots, &bindings->changed, slot);
             return CD_NONE;
         }
@@ -101,7 +101,7 @@ static void sweep(cd_mirror *mirror, cd_bindings *bindings) {
         mirror->incomplete -= bindings == &mirror->textures && !binding->content;
         cd_shared_release(binding->content);
         free(binding->pose_boxes);
-        cd_table_remove(&bindings->by_key, binding->key);
+        cd_lookup_remove(&bindings->by_key, binding->key);
         remove_slot(&bindings->slots, &bindings->changed, slot);
     }
 }
@@ -191,8 +191,8 @@ static bool bind_parts(cd_world *world, cd_attachment *attachment, const cd_mesh
 }
 
 static bool list_skin(cd_mirror *mirror, uint64_t handle) {
-    return cd_table_get(&mirror->skin_set, handle) ||
-           (cd_array_reserve(&mirror->skins, mirror->skins.count + 1) && cd_table_set(&mirror->skin_set, handle, 1) &&
+    return cd_lookup_get(&mirror->skin_set, handle) ||
+           (cd_array_reserve(&mirror->skins, mirror->skins.count + 1) && cd_lookup_set(&mirror->skin_set, handle, 1) &&
             cd_array_push(&mirror->skins, handle));
 }
 
@@ -269,13 +269,13 @@ static bool is_out_of_date(cd_world *world, const cd_attachment *attachment) {
 }
 
 /* Marks the renderers of these meshes; with NULL, any mesh may have changed. */
-static void follow_meshes(cd_world *world, const cd_table *meshes) {
+static void follow_meshes(cd_world *world, const cd_lookup *meshes) {
     for (uint32_t slot = 0; slot < world->attachments.generations.count; slot++) {
         const cd_attachment *attachment = cd_slot_get(&world->attachments, slot);
         if (attachment && world->mirror->rebind_all)
             cd_marks_add(&world->edited, slot);
         if (shows_mesh(attachment) &&
-            (meshes ? cd_table_get(meshes, get_mesh(attachment)) != 0 : is_out_of_date(world, attachment)))
+            (meshes ? cd_lookup_get(meshes, get_mesh(attachment)) != 0 : is_out_of_date(world, attachment)))
             cd_marks_add(&world->edited, slot);
     }
 }
@@ -297,18 +297,18 @@ static bool follow_assets(cd_world *world) {
     uint64_t count = cd_assets_read_journal(world->assets, &mirror->asset_revision, changed);
     if (count > CD_JOURNAL_LENGTH || mirror->rebind_all)
         return follow_everything(world);
-    cd_table meshes = {0};
+    cd_lookup meshes = {0};
     bool ok = true;
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t texture = cd_table_get(&mirror->textures.by_key, changed[i]);
-        uint64_t material = cd_table_get(&mirror->materials.by_key, changed[i]);
+        uint64_t texture = cd_lookup_get(&mirror->textures.by_key, changed[i]);
+        uint64_t material = cd_lookup_get(&mirror->materials.by_key, changed[i]);
         cd_asset_origin origin;
         if (texture)
             follow_texture(world, cd_pool_slot(texture));
         else if (material)
             ok &= follow_material(world, cd_pool_slot(material));
         else if (cd_asset_get_origin(world->assets, changed[i], &origin) && origin.type == CD_TYPE_MESH)
-            ok &= cd_table_set(&meshes, changed[i], 1);
+            ok &= cd_lookup_set(&meshes, changed[i], 1);
     }
     if (meshes.count > 0)
         follow_meshes(world, &meshes);

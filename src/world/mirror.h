@@ -16,7 +16,7 @@ typedef struct cd_binding {
 
 typedef struct cd_bindings {
     cd_pool slots;
-    cd_table by_key; /* to handles in `slots` */
+    cd_lookup by_key; /* to handles in `slots` */
     cd_marks changed, unused;
 } cd_bindings;
 
@@ -33,7 +33,7 @@ typedef struct cd_mirror {
     cd_pool instances, lights; /* a light is a bool: whether it is shown */
     cd_marks hidden_instances, hidden_lights;
     CD_ARRAY(uint64_t) skins; /* skinned mesh renderers, among them some that are destroyed */
-    cd_table skin_set;
+    cd_lookup skin_set;
     size_t incomplete; /* meshes and textures that are used, but not ready */
     uint64_t asset_revision;
     bool rebind_all; /* a refresh failed half-way */

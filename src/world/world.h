@@ -3,9 +3,9 @@
 #define CD_WORLD_WORLD_H
 
 #include "asset/store/store.h"
+#include "base/lookup.h"
 #include "base/marks.h"
 #include "base/pool.h"
-#include "base/table.h"
 
 #include <candela/component.h>
 

@@ -70,7 +70,7 @@ static bool write_entry(cd_scene_writer *writer, cd_asset asset, const cd_asset_
 }
 
 static json_t *find_key(const cd_scene_writer *writer, cd_asset asset) {
-    uint64_t place = cd_table_get(&writer->keys, asset);
+    uint64_t place = cd_lookup_get(&writer->keys, asset);
     return place ? json_incref(json_array_get(writer->key_list, place - 1)) : NULL;
 }
 
@@ -86,21 +86,21 @@ static json_t *suggest_key(cd_scene_writer *writer, cd_asset asset, const cd_ass
 
 json_t *cd_scene_write_asset(cd_scene_writer *writer, cd_asset asset, cd_error *error) {
     cd_asset_origin origin;
-    if (cd_table_get(&writer->keys, asset))
+    if (cd_lookup_get(&writer->keys, asset))
         return find_key(writer, asset);
     if (!cd_asset_get_origin(writer->world->assets, asset, &origin)) {
         cd_error_set(error, CD_ERROR_STALE_HANDLE, "an asset was released while it was being saved");
         return NULL;
     }
     json_t *name = suggest_key(writer, asset, &origin, error);
-    if (!name || cd_table_get(&writer->keys, asset)) { /* its model may have brought it in */
+    if (!name || cd_lookup_get(&writer->keys, asset)) { /* its model may have brought it in */
         json_decref(name);
         return find_key(writer, asset);
     }
     json_t *key = claim_key(writer, name), *entry = json_object();
     bool ok = cd_json_put(writer->assets, json_string_value(key), entry, error) &&
               ((json_array_append(writer->key_list, key) == 0 &&
-                cd_table_set(&writer->keys, asset, json_array_size(writer->key_list))) ||
+                cd_lookup_set(&writer->keys, asset, json_array_size(writer->key_list))) ||
                cd_fail_memory(error)) &&
               write_entry(writer, asset, &origin, entry, error);
     if (ok)
@@ -199,11 +199,11 @@ cd_asset cd_scene_read_asset(cd_scene_reader *reader, const char *key, cd_type t
         return cd_fail(error, CD_ERROR_FORMAT, "the type of \"%s\" is %s, and not %s", key, cd_asset_type_get_name(own),
                        cd_asset_type_get_name(type));
     json_t *entry = json_object_get(reader->assets, key);
-    cd_asset asset = cd_table_get(&reader->loaded, (uintptr_t)entry);
+    cd_asset asset = cd_lookup_get(&reader->loaded, (uintptr_t)entry);
     if (asset)
         return asset;
     asset = read_entry(reader, type, entry, error);
-    if (asset && (cd_table_set(&reader->loaded, (uintptr_t)entry, asset) || cd_fail_memory(error)))
+    if (asset && (cd_lookup_set(&reader->loaded, (uintptr_t)entry, asset) || cd_fail_memory(error)))
         return asset;
     cd_asset_release(reader->world->assets, asset);
     cd_error_prefix(error, "asset \"%s\"", key);

@@ -140,7 +140,7 @@ bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, u
         return cd_fail(error, CD_ERROR_FORMAT, "it must be null or {\"object\": ID}");
     if (type == CD_TYPE_COMPONENT && json_unpack(json, "{s:I,s:I!}", "object", &id, "component", &index) != 0)
         return cd_fail(error, CD_ERROR_FORMAT, "it must be null or {\"object\": ID, \"component\": INDEX}");
-    const cd_node *node = cd_node_get(reader->world, (cd_object){cd_table_get(&reader->objects, (uint64_t)id)});
+    const cd_node *node = cd_node_get(reader->world, (cd_object){cd_lookup_get(&reader->objects, (uint64_t)id)});
     if (!node)
         return cd_fail(error, CD_ERROR_FORMAT, "there is no object %lld", (long long)id);
     const cd_attachment *attachment = index < 0 ? NULL : node->attachments;

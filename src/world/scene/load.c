@@ -62,7 +62,7 @@ static bool make_component(loading *l, cd_node *node, json_t *json, cd_error *er
 }
 
 static cd_node *find_node(const loading *l, json_int_t id) {
-    return cd_node_get(l->reader.world, (cd_object){cd_table_get(&l->reader.objects, (uint64_t)id)});
+    return cd_node_get(l->reader.world, (cd_object){cd_lookup_get(&l->reader.objects, (uint64_t)id)});
 }
 
 static cd_node *make_node(loading *l, json_t *json, uint32_t parent_id, cd_error *error) {
@@ -83,7 +83,7 @@ static cd_node *make_node(loading *l, json_t *json, uint32_t parent_id, cd_error
     node->file_id = (uint32_t)id;
     if (!parent_id)
         l->tops.items[l->tops.count++].id = node->handle;
-    return cd_table_set(&l->reader.objects, (uint64_t)id, node->handle) || cd_fail_memory(error) ? node : NULL;
+    return cd_lookup_set(&l->reader.objects, (uint64_t)id, node->handle) || cd_fail_memory(error) ? node : NULL;
 }
 
 static bool make_object(loading *l, json_t *json, cd_error *error) {

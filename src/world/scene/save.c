@@ -14,18 +14,18 @@ bool cd_scene_file_has_suffix(const char *path) {
 
 /* An object keeps the id that it has had in any file, so that adding one renumbers no other. */
 static bool give_ids(cd_world *world, cd_error *error) {
-    cd_table taken = {0};
+    cd_lookup taken = {0};
     uint32_t last = 0;
     bool ok = true;
     for (cd_node *node = world->root.first_child; ok && node; node = cd_node_next(node, &world->root)) {
-        if (cd_table_get(&taken, node->file_id))
+        if (cd_lookup_get(&taken, node->file_id))
             node->file_id = 0;
-        ok = !node->file_id || cd_table_set(&taken, node->file_id, 1) || cd_fail_memory(error);
+        ok = !node->file_id || cd_lookup_set(&taken, node->file_id, 1) || cd_fail_memory(error);
         last = CD_MAX(last, node->file_id);
     }
     for (cd_node *node = world->root.first_child; ok && node; node = cd_node_next(node, &world->root)) {
         while (!node->file_id) /* past the highest id, the count starts again and takes the gaps */
-            node->file_id = cd_table_get(&taken, ++last) ? 0 : last;
+            node->file_id = cd_lookup_get(&taken, ++last) ? 0 : last;
     }
     free(taken.entries);
     return ok;

@@ -15,7 +15,7 @@ typedef struct cd_scene_writer {
     const char *location; /* of the file */
     json_t *assets;       /* the entries so far, by key */
     json_t *name_counts;  /* how many keys have been tried for each name */
-    cd_table keys;        /* from an asset to its key's place in `key_list`, plus 1 */
+    cd_lookup keys;       /* from an asset to its key's place in `key_list`, plus 1 */
     json_t *key_list;
 } cd_scene_writer;
 
@@ -30,8 +30,8 @@ typedef struct cd_scene_reader {
     cd_world *world;
     const char *location;
     json_t *assets;
-    cd_table loaded;  /* from the address of an entry of `assets` to its asset, with a reference */
-    cd_table objects; /* from ids in the file to handles */
+    cd_lookup loaded;  /* from the address of an entry of `assets` to its asset, with a reference */
+    cd_lookup objects; /* from ids in the file to handles */
     CD_ARRAY(cd_scene_edit) edits;
     cd_arena lists; /* the items of lists, until their component is committed */
 } cd_scene_reader;

@@ -1,6 +1,6 @@
 #include "base/base64.h"
+#include "base/lookup.h"
 #include "base/marks.h"
-#include "base/table.h"
 #include "world/fixture.h"
 
 #include <stdlib.h>
@@ -8,15 +8,15 @@
 static void a_table_agrees_with_an_array(void **state) {
     (void)state;
     uint64_t values[300] = {0}, seed = 3;
-    cd_table table = {0};
+    cd_lookup table = {0};
     for (int step = 0; step < 100000; step++) {
         uint64_t index = next_random(&seed, 300), key = index << 32 | index % 7;
-        assert_int_equal(cd_table_get(&table, key), values[index]);
+        assert_int_equal(cd_lookup_get(&table, key), values[index]);
         values[index] = next_random(&seed, 3);
         if (values[index])
-            assert_true(cd_table_set(&table, key, values[index]));
+            assert_true(cd_lookup_set(&table, key, values[index]));
         else
-            cd_table_remove(&table, key);
+            cd_lookup_remove(&table, key);
     }
     assert_true(table.capacity <= 1024);
     free(table.entries);
