@@ -5,14 +5,15 @@
 #include <candela/graph.h>
 #include <candela/picture.h>
 
-/* Where a pass joins the frame. A still is the mean of several jittered samples: the first three points come once a
+/* Where a pass joins the frame. A still is the mean of several jittered samples: the first four points come once a
  * sample, and the last two once a picture, when the attachments are those of the pixels' centres. */
 typedef enum cd_frame_point {
-    CD_POINT_AFTER_DEPTH,    /* `depth` and `id` are there */
-    CD_POINT_AFTER_GBUFFER,  /* and `gbuffer` */
-    CD_POINT_AFTER_LIGHTING, /* and `color` */
-    CD_POINT_BEFORE_TONEMAP, /* `color` is the mean of all samples */
-    CD_POINT_AFTER_TONEMAP,  /* `display` is there */
+    CD_POINT_AFTER_DEPTH,       /* `depth` and `id` are there */
+    CD_POINT_AFTER_GBUFFER,     /* and `gbuffer` */
+    CD_POINT_AFTER_LIGHTING,    /* and `color`, of the opaque surfaces and the environment */
+    CD_POINT_AFTER_TRANSPARENT, /* `color` has the transparent surfaces too */
+    CD_POINT_BEFORE_TONEMAP,    /* `color` is the mean of all samples */
+    CD_POINT_AFTER_TONEMAP,     /* `display` is there */
 } cd_frame_point;
 
 /* The frame so far. After writing to `gbuffer`, `color` or `display`, put the new version back here, and the passes

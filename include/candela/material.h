@@ -1,4 +1,4 @@
-/* Materials: glTF's metallic-roughness model. */
+/* Materials: glTF's metallic-roughness model, and the layers of its KHR_materials extensions. */
 #ifndef CANDELA_MATERIAL_H
 #define CANDELA_MATERIAL_H
 
@@ -11,11 +11,25 @@ typedef struct cd_texture {
 
 /* Each map multiplies its constant. */
 typedef enum cd_map {
-    CD_MAP_BASE_COLOR,         /* sRGB, with alpha */
-    CD_MAP_METALLIC_ROUGHNESS, /* roughness in green, metallic in blue */
-    CD_MAP_NORMAL,             /* tangent space, +Y up */
-    CD_MAP_OCCLUSION,          /* in red */
-    CD_MAP_EMISSIVE,           /* sRGB */
+    CD_MAP_BASE_COLOR,          /* sRGB, with alpha */
+    CD_MAP_METALLIC_ROUGHNESS,  /* roughness in green, metallic in blue */
+    CD_MAP_NORMAL,              /* tangent space, +Y up */
+    CD_MAP_OCCLUSION,           /* in red */
+    CD_MAP_EMISSIVE,            /* sRGB */
+    CD_MAP_SPECULAR,            /* in alpha */
+    CD_MAP_SPECULAR_COLOR,      /* sRGB */
+    CD_MAP_CLEARCOAT,           /* in red */
+    CD_MAP_CLEARCOAT_ROUGHNESS, /* in green */
+    CD_MAP_CLEARCOAT_NORMAL,
+    CD_MAP_SHEEN_COLOR,                /* sRGB */
+    CD_MAP_SHEEN_ROUGHNESS,            /* in alpha */
+    CD_MAP_IRIDESCENCE,                /* in red */
+    CD_MAP_IRIDESCENCE_THICKNESS,      /* green goes from the least to the greatest */
+    CD_MAP_ANISOTROPY,                 /* the direction in red and green, the strength in blue */
+    CD_MAP_TRANSMISSION,               /* in red */
+    CD_MAP_THICKNESS,                  /* in green */
+    CD_MAP_DIFFUSE_TRANSMISSION,       /* in alpha */
+    CD_MAP_DIFFUSE_TRANSMISSION_COLOR, /* sRGB */
     CD_MAP_COUNT,
 } cd_map;
 
@@ -32,6 +46,15 @@ typedef enum cd_alpha_mode {
     CD_ALPHA_BLEND,
 } cd_alpha_mode;
 
+/* The order of drawing: a lower queue first, and within one queue from back to front. What is drawn later covers a
+ * transparent surface, even one in front of it. */
+enum {
+    CD_QUEUE_OPAQUE = 2000,
+    CD_QUEUE_BACKGROUND = 2500,
+    CD_QUEUE_TRANSPARENT = 3000, /* blended and transmissive materials */
+    CD_QUEUE_LAST = 65535,
+};
+
 /* Zero is a real value for most of these: start from cd_material_defaults. */
 typedef struct cd_material_desc {
     cd_color base_color;
@@ -43,7 +66,30 @@ typedef struct cd_material_desc {
     cd_alpha_mode alpha_mode;
     float alpha_cutoff; /* a mask hides what lies below it */
     bool double_sided;
-    bool unlit; /* shows its base colour as it is, with no light and no tone map */
+    bool unlit;     /* shows its base colour as it is, with no light and no tone map */
+    uint32_t queue; /* 0 takes CD_QUEUE_OPAQUE or CD_QUEUE_TRANSPARENT */
+
+    /* Layers. One that is left at its default costs nothing. */
+    float ior;               /* 0 reflects all light */
+    float specular;          /* scales what the dielectric reflects */
+    cd_color specular_color; /* tints it where it is seen head on */
+    /* As KHR_materials_pbrSpecularGlossiness: the base colour is the diffuse one, specular_color is the reflectance
+     * itself, and the alpha of its map multiplies 1 - roughness. */
+    bool specular_glossiness;
+    float clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    cd_color sheen_color;
+    float sheen_roughness;
+    float iridescence, iridescence_ior;
+    float iridescence_thickness_min, iridescence_thickness_max; /* in nanometres */
+    float anisotropy, anisotropy_rotation;                      /* from the tangent, in radians */
+    float transmission;
+    float thickness; /* in the mesh's units; 0 is a thin wall, and more makes a closed mesh a solid that refracts */
+    cd_color attenuation_color; /* what white light becomes over the distance */
+    float attenuation_distance; /* in metres; 0 for a clear solid */
+    float dispersion;           /* 20 over the Abbe number */
+    float diffuse_transmission;
+    cd_color diffuse_transmission_color;
+
     cd_material_map maps[CD_MAP_COUNT];
 } cd_material_desc;
 

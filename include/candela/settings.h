@@ -19,7 +19,10 @@ typedef enum cd_tonemap {
 } cd_tonemap;
 
 typedef enum cd_shading {
-    CD_SHADING_DEFERRED,
+    CD_SHADING_DEFERRED,  /* through a G-buffer, with lights listed by cluster */
+    CD_SHADING_FORWARD,   /* this and the next two need no G-buffer; it tries every light at every pixel */
+    CD_SHADING_TILED,     /* lights listed by tile of the picture, within its bounds in depth */
+    CD_SHADING_CLUSTERED, /* lights listed by cluster */
 } cd_shading;
 
 typedef enum cd_raster {
@@ -37,6 +40,7 @@ typedef enum cd_culling {
 typedef struct cd_render_settings {
     cd_background background;
     cd_color background_color; /* for CD_BACKGROUND_COLOR; neither exposed nor tone mapped */
+    float background_blur;     /* of CD_BACKGROUND_ENVIRONMENT, as a roughness from 0 to 1 */
     float exposure;            /* a gain on radiance; 0 lets Candela choose */
     cd_tonemap tonemap;
     uint32_t samples; /* jittered frames a picture; 1 samples pixel centres, and 0 gives a smooth still */

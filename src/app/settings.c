@@ -11,10 +11,11 @@
 static const cd_field fields[] = {
     SETTING(background, CHOICES("env", "transparent", "color"), .help = "What lies behind the scene"),
     SETTING(background_color, CD_TYPE_COLOR, .max = INFINITY, .help = "Linear, and not tone mapped"),
+    SETTING(background_blur, CD_TYPE_FLOAT, .max = 1, .help = "Of the environment behind the scene, from 0 to 1"),
     SETTING(exposure, CD_TYPE_FLOAT, .min = 1e-30, .max = INFINITY, .zero = "auto", .help = "A gain on radiance"),
     SETTING(tonemap, CHOICES("neutral", "aces", "agx", "none"), .help = "From radiance to the colours of a screen"),
     SETTING(samples, CD_TYPE_UINT, .min = 1, .max = 1 << 20, .zero = "auto", .help = "A pixel; 1 samples its centre"),
-    SETTING(pipeline, CHOICES("deferred"), .help = "How surfaces are lit"),
+    SETTING(pipeline, CHOICES("deferred", "forward", "tiled", "clustered"), .help = "How surfaces are lit"),
     SETTING(raster, CHOICES("auto", "compute", "hardware"), .help = "The rasteriser; it changes only the speed"),
     SETTING(culling, CHOICES("occlusion", "frustum", "off"), .help = "What is skipped; it changes only the speed"),
     SETTING(lod_error, CD_TYPE_FLOAT, .max = INFINITY, .unit = "px", .help = "In pixels; 0 draws the source triangles"),

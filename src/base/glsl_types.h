@@ -6,6 +6,7 @@
 
 #define CD_STRUCT(name) struct name
 #define uint32_t uint
+#define cd_address uvec2
 #define cd_float2 vec2
 #define cd_float3 vec3
 #define cd_float4 vec4
@@ -17,6 +18,8 @@
 #define CD_STRUCT(name)                                                                                                \
     typedef struct name name;                                                                                          \
     struct name
+
+typedef uint64_t cd_address; /* GLSL aligns it to 4 bytes, so keep these first in a struct */
 
 typedef struct cd_float2 {
     float x, y;

@@ -1,5 +1,6 @@
 // What every shader of the renderer starts with. A shader's push constants are its arguments, in the order in which
 // its pass gives them; the includes that follow it use them by name.
+#extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
@@ -27,6 +28,8 @@ ARRAY(16) restrict readonly buffer Materials { cd_material_record at[]; };
 ARRAY(16) restrict readonly buffer Lights { cd_light_record at[]; };
 ARRAY(16) restrict readonly buffer Placements { cd_placement at[]; };
 ARRAY(16) restrict readonly buffer Candidates { cd_candidate at[]; };
+ARRAY(16) restrict readonly buffer Fragments { cd_fragment at[]; };
+ARRAY(16) buffer FragmentsOut { cd_fragment at[]; };
 ARRAY(16) buffer WordsOut { uint at[]; };
 ARRAY(16) buffer PairsOut { uvec2 at[]; };
 ARRAY(16) buffer FloatsOut { float at[]; };
@@ -39,9 +42,10 @@ ARRAY(16) buffer Counters { cd_counters value; };
 
 #define frame constants.value
 
-// These two match cd_step_read_scene and cd_step_read_candidates.
+// These match cd_step_read_scene, cd_step_read_candidates and cd_step_read_shading.
 #define SCENE_ARGUMENTS Constants constants; Words heap; Instances instances; Materials materials
 #define CANDIDATE_ARGUMENTS SCENE_ARGUMENTS; Placements placements; Candidates candidates
+#define SHADING_ARGUMENTS Pairs light_cells; Words light_entries
 
 #define GEOMETRY(index) Geometries(heap).at[index]
 

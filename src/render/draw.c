@@ -8,6 +8,7 @@
 #define DEFAULT_SAMPLES 16
 #define MAX_SAMPLES 4096
 #define MAX_QUEUE_ITEMS (65535u * CD_QUEUE_ROW)
+#define MAX_FRAGMENTS ((1u << 27) - 2) /* 2 GiB */
 #define MAX_LIGHT_ENTRIES (1u << 29)
 
 static bool check_desc(const cd_renderer *renderer, const cd_draw_desc *desc, cd_error *error) {
@@ -63,6 +64,8 @@ static bool submit_sample(const still *picture, uint32_t sample, cd_error *error
     frame.desc = desc;
     frame.sky = picture->sky;
     frame.features |= scene_features(scene, &desc->surroundings);
+    if (desc->settings.pipeline == CD_SHADING_FORWARD)
+        frame.features |= CD_FEATURE_ALL_LIGHTS;
     frame.hardware = desc->settings.raster == CD_RASTER_HARDWARE || !scene->renderer->device->has_atomics64;
     frame.occlusion = desc->settings.culling == CD_CULLING_OCCLUSION;
     frame.values = cd_graph_allocate(frame.open.graph, sizeof *frame.values);
@@ -93,12 +96,14 @@ static bool grow(uint32_t *capacity, uint32_t needed, uint32_t limit, const char
 }
 
 static bool make_room(cd_capacities *room, const cd_counters *counts, bool *grown, cd_error *error) {
-    const cd_queue *triangles = &counts->queues[CD_QUEUE_TRIANGLES];
-    return grow(&room->candidates, counts->queues[CD_QUEUE_CANDIDATES].count, CD_MAX_CANDIDATES,
-                "clusters of triangles", grown, error) &&
-           grow(&room->triangles, CD_MAX(triangles[0].count, triangles[1].count), MAX_QUEUE_ITEMS, "large triangles",
+    uint32_t triangles = 0;
+    for (int phase = 0; phase < CD_PHASE_COUNT; phase++)
+        triangles = CD_MAX(triangles, counts->queues[CD_WORK_TRIANGLES + phase].count);
+    return grow(&room->candidates, counts->queues[CD_WORK_CANDIDATES].count, CD_MAX_CANDIDATES, "clusters of triangles",
                 grown, error) &&
+           grow(&room->triangles, triangles, MAX_QUEUE_ITEMS, "large triangles", grown, error) &&
            grow(&room->tiles, counts->most_tiles, MAX_QUEUE_ITEMS, "tiles of large triangles", grown, error) &&
+           grow(&room->fragments, counts->most_fragments, MAX_FRAGMENTS, "transparent fragments", grown, error) &&
            grow(&room->light_entries, counts->lights.most_entries, MAX_LIGHT_ENTRIES, "entries of light lists", grown,
                 error);
 }
@@ -149,14 +154,15 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
     scene->history.width = desc->width;
     scene->history.height = desc->height;
 
-    const cd_queue *clusters = &counts->queues[CD_QUEUE_CLUSTERS];
+    const cd_queue *clusters = &counts->queues[CD_WORK_CLUSTERS];
     *picture = (cd_picture){
         .width = desc->width,
         .height = desc->height,
         .stats = {.view = desc->view,
                   .graph = cd_graph_get_stats(renderer->graph),
                   .instances = {instances->count, counts->instances_drawn},
-                  .clusters = {instances->cluster_count, (uint64_t)clusters[0].count + clusters[1].count},
+                  .clusters = {instances->cluster_count,
+                               (uint64_t)clusters[0].count + clusters[1].count + clusters[2].count},
                   .triangles = {instances->triangle_count, counts->triangles_drawn},
                   .gpu_bytes = cd_gpu_get_memory_bytes(renderer->gpu)},
     };

@@ -3,7 +3,6 @@
 void cd_frame_declare(cd_frame_state *frame) {
     cd_add_updates(frame);
     cd_add_start(frame);
-    cd_add_light_lists(frame);
 
     cd_add_instance_culling(frame, CD_PHASE_EARLY);
     cd_add_cluster_culling(frame, CD_PHASE_EARLY);
@@ -15,13 +14,21 @@ void cd_frame_declare(cd_frame_state *frame) {
         cd_add_rasteriser(frame, CD_PHASE_LATE);
     }
     cd_add_separate_ids(frame);
+    if (frame->features & CD_FEATURE_TRANSPARENCY) {
+        cd_add_cluster_culling(frame, CD_PHASE_TRANSPARENT);
+        cd_add_rasteriser(frame, CD_PHASE_TRANSPARENT);
+        cd_add_fragment_sorting(frame);
+    }
     cd_add_attachments(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_DEPTH);
 
     cd_add_gbuffer(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_GBUFFER);
+    cd_add_light_lists(frame);
     cd_add_lighting(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_LIGHTING);
+    cd_add_transparency(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_TRANSPARENT);
     cd_add_accumulation(frame);
 
     if (frame->open.sample == frame->open.sample_count - 1) {

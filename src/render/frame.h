@@ -56,10 +56,11 @@ struct cd_frame_state {
 
     cd_graph_buffer constants, counters;
     cd_graph_buffer heap, instances, previous_instances, materials;
-    cd_graph_buffer placements, starts, blocks, candidates, drawn[2];
-    cd_graph_buffer visibility, pyramid;
+    cd_graph_buffer placements, starts, blocks, candidates, drawn[CD_PHASE_COUNT];
+    cd_graph_buffer visibility, pyramid, nearest;
+    cd_graph_buffer fragment_heads, fragments;
     cd_graph_buffer lights, global_lights, light_cells, light_entries, light_counts;
-    cd_graph_image unlit;
+    cd_graph_image environment[4], unlit;
 };
 
 /* Starts the renderer's graph anew, for passes that need no camera. */
@@ -78,6 +79,7 @@ cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count);
 /* The least and the greatest distance of a box along the view axis. */
 void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *farthest);
 void cd_frame_set_cameras(cd_frame_state *frame);
+void cd_frame_set_environment(cd_frame_state *frame);
 
 /* Makes the BRDF table and filters `map`, if they are not there yet. `sky` becomes NULL for no map. */
 bool cd_environment_prepare(cd_renderer *renderer, const cd_pixels *map, const cd_sky **sky, cd_error *error);
@@ -94,10 +96,16 @@ void cd_add_instance_culling(cd_frame_state *frame, uint32_t phase);
 void cd_add_cluster_culling(cd_frame_state *frame, uint32_t phase);
 void cd_add_rasteriser(cd_frame_state *frame, uint32_t phase);
 void cd_add_pyramid(cd_frame_state *frame);
+/* Makes frame->nearest, unless it is there. */
+void cd_add_nearest_pyramid(cd_frame_state *frame);
+void cd_add_fragment_sorting(cd_frame_state *frame);
 void cd_add_separate_ids(cd_frame_state *frame);
 void cd_add_gbuffer(cd_frame_state *frame);
 void cd_add_light_lists(cd_frame_state *frame);
 void cd_add_lighting(cd_frame_state *frame);
+/* The colour as it is now, with mips that are more and more blurred. */
+cd_graph_image cd_add_blurred_color(cd_frame_state *frame, const char *label);
+void cd_add_transparency(cd_frame_state *frame);
 void cd_add_accumulation(cd_frame_state *frame);
 void cd_add_tonemap(cd_frame_state *frame);
 void cd_add_attachments(cd_frame_state *frame);
@@ -108,9 +116,10 @@ void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point);
 /* Transient resources; an image has the picture's size. */
 cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size);
 cd_graph_image cd_frame_create_image(cd_frame_state *frame, const char *label, cd_format format);
-/* The arguments that common.glsl calls SCENE_ARGUMENTS and CANDIDATE_ARGUMENTS. */
+/* The arguments that common.glsl calls SCENE_ARGUMENTS, CANDIDATE_ARGUMENTS and SHADING_ARGUMENTS. */
 void cd_step_read_scene(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame);
+void cd_step_read_shading(cd_step *step, const cd_frame_state *frame);
 /* The constants, the colour, and what composite.glsl needs. */
 void cd_step_read_colors(cd_step *step, const cd_frame_state *frame);
 

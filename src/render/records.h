@@ -20,35 +20,55 @@
 #define CD_LIGHT_SLICES 32   /* along the view axis */
 #define CD_SPECULAR_SIZE 256 /* of a face: as sharp as a map 1,024 wide */
 #define CD_SPECULAR_LEVELS 6
-#define CD_SPECULAR_CURVE 1.5   /* roughness = (level / last)^this, which keeps each lobe about as wide as a texel */
-#define CD_ENVIRONMENT_CELLS 32 /* a side of a face, as the broad lobes see it */
+#define CD_SPECULAR_CURVE 1.5    /* roughness = (level / last)^this, which keeps each lobe about as wide as a texel */
+#define CD_ENVIRONMENT_CELLS 32  /* a side of a face, as the broad lobes see it */
+#define CD_BACKGROUND_QUEUE 2500 /* CD_QUEUE_BACKGROUND, for GLSL */
 #define CD_BRDF_SIZE 64
 
 /* What a shader is specialised for: its constant 0. Constant 1 is the size of a subgroup. */
-#define CD_FEATURE_CPU 1u /* lanes of a CPU: uniform loads are far cheaper than scattered ones, and atomics are dear   \
-                           */
+#define CD_FEATURE_CPU                                                                                                 \
+    1u /* lanes of a CPU: uniform loads are far cheaper than scattered ones, and atomics are dear                      \
+        */
 #define CD_FEATURE_TEXTURES 2u /* maps or vertex colours */
 #define CD_FEATURE_MASKS 4u
 #define CD_FEATURE_UNLIT 8u
 #define CD_FEATURE_LIGHT_LISTS 16u
 #define CD_FEATURE_ENVIRONMENT 32u
 #define CD_FEATURE_ENVIRONMENT_MAP 64u
+#define CD_FEATURE_ALL_LIGHTS 128u /* in place of the lists */
+#define CD_FEATURE_TRANSPARENCY 0x100u
+#define CD_FEATURE_SPECULAR 0x200u /* any reflectance but that of an index of 1.5 */
+#define CD_FEATURE_CLEARCOAT 0x400u
+#define CD_FEATURE_SHEEN 0x800u
+#define CD_FEATURE_IRIDESCENCE 0x1000u
+#define CD_FEATURE_ANISOTROPY 0x2000u
+#define CD_FEATURE_DIFFUSE_TRANSMISSION 0x4000u
+#define CD_FEATURE_TRANSMISSION 0x8000u
+#define CD_FEATURE_SOLIDS 0x10000u
+#define CD_FEATURES_OF_SHADING 0xf8u     /* those from UNLIT to ALL_LIGHTS */
+#define CD_FEATURE_OPAQUE_LAYERS 0x7e00u /* those from SPECULAR to DIFFUSE_TRANSMISSION */
+#define CD_FEATURE_LAYERS 0x1fe00u       /* and on to SOLIDS */
 
-/* Of a material. The lowest eight are copied to each cd_placement. */
+/* Of a material, and so of a cd_placement. */
 #define CD_FLAG_DOUBLE_SIDED 1u
 #define CD_FLAG_MASKED 2u
 #define CD_FLAG_BLENDED 4u
 #define CD_FLAG_UNLIT 8u
-#define CD_FLAG_MIRRORED 16u /* this and the next three belong to placements alone */
-#define CD_FLAG_FLAT 32u     /* the geometry has no normals */
-#define CD_FLAG_CONES 64u    /* clusters may be culled by their facing */
-#define CD_FLAG_HIDDEN 128u  /* behind the depth pyramid, as far as is known yet */
-#define CD_FLAG_BITS 8
-#define CD_FLAG_MAP(map) (256u << (map))
-#define CD_FLAG_MAPS (31u << 8)
+#define CD_FLAG_LAYERED 16u /* no G-buffer holds it */
+#define CD_FLAG_TRANSMISSIVE 32u
+#define CD_FLAG_SOLID 64u /* light refracts into it, and leaves through its back faces */
+#define CD_FLAG_TRANSPARENT (CD_FLAG_BLENDED | CD_FLAG_TRANSMISSIVE)
+/* Of a placement alone. */
+#define CD_FLAG_MIRRORED 128u
+#define CD_FLAG_FLAT 256u    /* the geometry has no normals */
+#define CD_FLAG_CONES 512u   /* clusters may be culled by their facing */
+#define CD_FLAG_HIDDEN 1024u /* behind the depth pyramid, as far as is known yet */
+#define CD_FLAG_BITS 13
 
 #define CD_PHASE_EARLY 0
 #define CD_PHASE_LATE 1
+#define CD_PHASE_TRANSPARENT 2
+#define CD_PHASE_COUNT 3
 
 CD_STRUCT(cd_camera_record) {
     cd_float3 right, down, forward;
@@ -61,25 +81,30 @@ CD_STRUCT(cd_camera_record) {
 
 /* Everything of a frame that is not an array. */
 CD_STRUCT(cd_constants) {
+    cd_address lights, global_lights;
     cd_float4 history[4];      /* columns: from view space to the clip space of the last depth pyramid */
     cd_camera_record camera;   /* jittered */
     cd_camera_record previous; /* of the picture before */
     uint32_t width, height;
     uint32_t stamp; /* numbers the pictures of a scene, from 1 */
     uint32_t instance_count;
-    uint32_t cull, has_history;
+    uint32_t cull, cull_occluded, has_history;
     uint32_t pyramid_width, pyramid_height, pyramid_levels; /* the height is padded to a power of two */
-    uint32_t candidate_capacity, triangle_capacity, tile_capacity, light_capacity;
+    uint32_t candidate_capacity, triangle_capacity, tile_capacity, light_capacity, fragment_capacity;
     float footprint; /* the share of a pixel's width that one sample filters textures over */
 
     uint32_t light_count, global_light_count;
     uint32_t light_tile_shift, light_tiles_x, light_tiles_y;
+    uint32_t light_depth_bounds; /* a tile has one cell for its opaque surfaces and one for the rest, not slices */
     float slice_start, slice_shift, slice_scale, slice_bias; /* slice = log2(z + shift) * scale + bias */
 
     float exposure;
     cd_float3 environment_radiance;
     cd_float2 environment_turn; /* cosine and sine */
     uint32_t show_environment;
+    float background_blur;
+    cd_float4 background; /* a plain one, or zero */
+    uint32_t brdf_table, environment_map, specular_map, irradiance_map;
     uint32_t clamp_sampler, panorama_sampler;
 };
 
@@ -122,14 +147,31 @@ CD_STRUCT(cd_map_record) {
     uint32_t sampling; /* the sampler * 2 + the UV set */
 };
 
+/* As cd_material_desc. */
 CD_STRUCT(cd_material_record) {
     cd_float4 base_color;
     cd_float3 emissive;
     uint32_t flags;
     float metallic, roughness, normal_scale, occlusion_strength;
     float alpha_cutoff;
+    uint32_t map_bits, queue;
+    uint32_t specular_glossiness;
+
+    cd_float3 reflectance; /* from the index and the specular colour; it may be above 1 until its map applies */
+    float specular;
+    float ior, clearcoat, clearcoat_roughness, clearcoat_normal_scale;
+    cd_float3 sheen_color;
+    float sheen_roughness;
+    float iridescence, iridescence_ior, iridescence_thickness_min, iridescence_thickness_max;
+    cd_float2 anisotropy_direction;
+    float anisotropy, transmission;
+    cd_float3 absorption; /* a metre */
+    float thickness;
+    cd_float3 diffuse_transmission_color;
+    float diffuse_transmission;
+    float dispersion;
     uint32_t unused[3];
-    cd_map_record maps[5]; /* in the order of cd_map */
+    cd_map_record maps[19]; /* in the order of cd_map */
 };
 
 CD_STRUCT(cd_light_record) {
@@ -141,6 +183,8 @@ CD_STRUCT(cd_light_record) {
     float cone_scale;
     cd_float3 direction;
     float cone_offset;
+    cd_float3 falloff; /* it weakens as 1 / (x + y d + z d^2) */
+    uint32_t slot;
 };
 
 /* An instance in the frustum, as this frame's camera sees it. */
@@ -167,6 +211,15 @@ CD_STRUCT(cd_tile_record) {
     uint32_t flags;
 };
 
+/* A transparent surface at a pixel, in that pixel's linked list. Fragment 0 is none. */
+CD_STRUCT(cd_fragment) {
+    uint32_t next;
+    uint32_t id;
+    float depth;
+    uint32_t flags; /* its placement's, CD_FRAGMENT_EXIT, and its queue << 16 */
+};
+#define CD_FRAGMENT_EXIT 0x8000u /* the back face of a solid, which is not shaded */
+
 /* The head of a list that one pass appends to and another works through: the arguments of a dispatch, followed by
  * those of a draw with one instance an item. */
 CD_STRUCT(cd_queue) {
@@ -177,11 +230,11 @@ CD_STRUCT(cd_queue) {
     uint32_t unused;
 };
 
-#define CD_QUEUE_CANDIDATES 0
-#define CD_QUEUE_CLUSTERS 1 /* this and the next two are each followed by the late phase's */
-#define CD_QUEUE_TRIANGLES 3
-#define CD_QUEUE_TILES 5
-#define CD_QUEUE_COUNT 7
+#define CD_WORK_CANDIDATES 0
+#define CD_WORK_CLUSTERS 1 /* this and the next two have one queue a phase */
+#define CD_WORK_TRIANGLES (CD_WORK_CLUSTERS + CD_PHASE_COUNT)
+#define CD_WORK_TILES (CD_WORK_TRIANGLES + CD_PHASE_COUNT)
+#define CD_WORK_COUNT (CD_WORK_TILES + CD_PHASE_COUNT)
 
 CD_STRUCT(cd_light_counts) {
     uint32_t entries;
@@ -189,9 +242,10 @@ CD_STRUCT(cd_light_counts) {
 };
 
 CD_STRUCT(cd_counters) {
-    cd_queue queues[CD_QUEUE_COUNT];
+    cd_queue queues[CD_WORK_COUNT];
     uint32_t instances_drawn, triangles_drawn;
-    uint32_t most_tiles;    /* as most_entries */
+    uint32_t fragments;
+    uint32_t most_tiles, most_fragments; /* as most_entries */
     cd_light_counts lights; /* counted in a buffer of their own, so that the two queues share nothing that is written */
 };
 

@@ -107,19 +107,22 @@ cd_pass *cd_step_get_pass(const cd_step *step) {
     return step ? step->pass : NULL;
 }
 
-/* True where there is a resource to declare. */
-static bool add_argument(cd_step *step, argument_kind kind, uint64_t value) {
+static void add_argument(cd_step *step, argument_kind kind, uint64_t value) {
     if (!step)
-        return false;
+        return;
     assert(step->argument_count < CD_COUNT_OF(step->arguments));
     step->arguments[step->argument_count++] = (argument){kind, value};
-    return value != 0;
+}
+
+void cd_step_reach(cd_step *step, cd_graph_buffer buffer) {
+    if (step && buffer.id)
+        cd_pass_read_buffer(step->pass, buffer,
+                            step->draws ? CD_ACCESS_VERTEX_LOAD | CD_ACCESS_FRAGMENT_LOAD : CD_ACCESS_COMPUTE_LOAD);
 }
 
 void cd_step_read(cd_step *step, cd_graph_buffer buffer) {
-    if (add_argument(step, ARGUMENT_ADDRESS, buffer.id))
-        cd_pass_read_buffer(step->pass, buffer,
-                            step->draws ? CD_ACCESS_VERTEX_LOAD | CD_ACCESS_FRAGMENT_LOAD : CD_ACCESS_COMPUTE_LOAD);
+    cd_step_reach(step, buffer);
+    add_argument(step, ARGUMENT_ADDRESS, buffer.id);
 }
 
 void cd_step_write(cd_step *step, cd_graph_buffer *buffer) {
@@ -130,18 +133,24 @@ void cd_step_write(cd_step *step, cd_graph_buffer *buffer) {
     add_argument(step, ARGUMENT_ADDRESS, buffer->id);
 }
 
-static void sample(cd_step *step, cd_graph_image image, cd_image_range range) {
-    if (add_argument(step, ARGUMENT_SAMPLED, image.id))
+static void reach_range(cd_step *step, cd_graph_image image, cd_image_range range) {
+    if (step && image.id)
         cd_pass_read_image_range(step->pass, image, range,
                                  step->draws ? CD_ACCESS_FRAGMENT_SAMPLE : CD_ACCESS_COMPUTE_SAMPLE);
 }
 
+void cd_step_reach_image(cd_step *step, cd_graph_image image) {
+    reach_range(step, image, (cd_image_range){0});
+}
+
 void cd_step_sample(cd_step *step, cd_graph_image image) {
-    sample(step, image, (cd_image_range){0});
+    cd_step_reach_image(step, image);
+    add_argument(step, ARGUMENT_SAMPLED, image.id);
 }
 
 void cd_step_sample_mip(cd_step *step, cd_graph_image image, uint32_t mip) {
-    sample(step, image, (cd_image_range){.mip = mip, .mip_count = 1});
+    reach_range(step, image, (cd_image_range){.mip = mip, .mip_count = 1});
+    add_argument(step, ARGUMENT_SAMPLED, image.id);
 }
 
 static void store(cd_step *step, cd_graph_image *image, uint32_t mip, uint32_t access) {

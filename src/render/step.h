@@ -29,6 +29,9 @@ void cd_step_store(cd_step *step, cd_graph_image *image);
 void cd_step_store_mip(cd_step *step, cd_graph_image *image, uint32_t mip);
 /* Loads and stores. */
 void cd_step_modify(cd_step *step, cd_graph_image *image);
+/* These two take no place: the shader finds the resource in the frame's constants. */
+void cd_step_reach(cd_step *step, cd_graph_buffer buffer);
+void cd_step_reach_image(cd_step *step, cd_graph_image image);
 void cd_step_word(cd_step *step, uint32_t value);
 void cd_step_float(cd_step *step, float value);
 

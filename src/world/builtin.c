@@ -41,6 +41,7 @@ const cd_component_type cd_skinned_mesh_renderer_type = {
 };
 
 static const char *const light_kinds[] = {"point", "spot", "directional", NULL};
+static const char *const falloffs[] = {"physical", "classic", NULL};
 static const cd_light light_defaults = {.color = {1, 1, 1}, .intensity = 1, .outer_angle = (float)(CD_PI / 4)};
 static const cd_field light_fields[] = {
     CD_FIELD(cd_light, kind, CD_TYPE_ENUM, .choices = light_kinds, .help = "How it shines"),
@@ -50,6 +51,7 @@ static const cd_field light_fields[] = {
              .help = "Where it fades to zero; 0 for never"),
     CD_FIELD(cd_light, inner_angle, CD_TYPE_FLOAT, .max = CD_PI, .unit = "rad", .help = "Where a spot begins to fade"),
     CD_FIELD(cd_light, outer_angle, CD_TYPE_FLOAT, .max = CD_PI, .unit = "rad", .help = "Where a spot ends"),
+    CD_FIELD(cd_light, falloff, CD_TYPE_ENUM, .choices = falloffs, .help = "How it weakens with distance"),
 };
 
 const cd_component_type cd_light_type = {

@@ -327,11 +327,9 @@ static void what_is_left_out_gives_a_warning(void **state) {
         {"images/0/uri", "'data:image/ktx2;base64,q0tUWCAyMLs='", "Basis"},
         {"images/0", "{'bufferView': 0}", "not a PNG"},
         {"images/0", "{}", "neither"},
-        {"materials/0/alphaMode", "'BLEND'", "blended"},
         {"meshes/0/primitives/-", "{'attributes': {'POSITION': 0}, 'mode': 1}", "points and lines"},
         {"meshes/0/primitives/-", "{'attributes': {'NORMAL': 1}}", "no POSITION"},
-        {"extensionsUsed", "['KHR_materials_sheen', 'KHR_xmp_json_ld']", "KHR_materials_sheen"},
-        {"meshes/0/primitives/-", "{'attributes': {'POSITION': 0}}", "incomplete"},
+        {"extensionsUsed", "['EXT_lights_ies', 'KHR_xmp_json_ld']", "EXT_lights_ies"},
         {"extensionsUsed", "['ACME_fur']", "ACME_fur"},
     };
     for (size_t i = 0; i < CD_COUNT_OF(changes); i++) {

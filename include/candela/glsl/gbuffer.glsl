@@ -1,6 +1,7 @@
 // The G-buffer: one RGBA32UI texel a pixel. Where nothing is seen, it is undefined and the depth is 0.
 //
-//   x  the square root of the base colour, 10 bits a channel; bit 30 is set for an unlit material
+//   x  the square root of the base colour, 10 bits a channel; bit 30 marks an unlit material, and bit 31 one
+//      with layers, which the engine shades from the material itself
 //   y  the shading normal in world space, octahedral
 //   z  roughness in 12 bits, then metallic and occlusion in 10 each
 //   w  emitted radiance times exposure: three mantissas of 9 bits and an exponent of 5
@@ -12,7 +13,7 @@ struct cd_surface {
     vec3 normal;
     vec3 emissive;
     float roughness, metallic, occlusion;
-    bool unlit;
+    bool unlit, layered;
 };
 
 // Cigolle and others, "A Survey of Efficient Representations for Independent Unit Vectors", 2014.
@@ -35,7 +36,8 @@ uvec4 cd_pack_surface(cd_surface surface) {
     vec3 emissive = clamp(surface.emissive, 0, 1046528);
     int exponent = max((floatBitsToInt(max(emissive.r, max(emissive.g, emissive.b)) * 1.001) >> 23) - 115, 0);
     uvec3 mantissas = uvec3(emissive * intBitsToFloat((147 - exponent) << 23) + 0.5);
-    return uvec4(color.r | color.g << 10 | color.b << 20 | uint(surface.unlit) << 30, cd_pack_direction(surface.normal),
+    return uvec4(color.r | color.g << 10 | color.b << 20 | uint(surface.unlit) << 30 | uint(surface.layered) << 31,
+                 cd_pack_direction(surface.normal),
                  response.x | response.y << 12 | response.z << 22,
                  mantissas.r | mantissas.g << 9 | mantissas.b << 18 | exponent << 27);
 }
@@ -45,6 +47,7 @@ cd_surface cd_unpack_surface(uvec4 texel) {
     vec3 root = vec3(ivec3(texel.xxx >> uvec3(0, 10, 20) & 1023u)) * (1.0 / 1023);
     surface.base_color = root * root;
     surface.unlit = (texel.x >> 30 & 1) != 0;
+    surface.layered = texel.x >> 31 != 0;
     surface.normal = cd_unpack_direction(texel.y);
     surface.roughness = int(texel.z & 4095) * (1.0 / 4095);
     surface.metallic = int(texel.z >> 12 & 1023) * (1.0 / 1023);

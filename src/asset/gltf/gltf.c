@@ -6,7 +6,6 @@
 typedef enum support {
     UNKNOWN,  /* a warning where it is used, and an error where it is required */
     HARMLESS, /* the picture is the same without it, but where it is required the data cannot be read */
-    PARTIAL,  /* the model shows without it, with a warning, also where it is required */
     FULL,
 } support;
 
@@ -18,6 +17,17 @@ static support find_support(const char *name) {
         {"EXT_meshopt_compression", FULL},
         {"KHR_lights_punctual", FULL},
         {"KHR_materials_emissive_strength", FULL},
+        {"KHR_materials_anisotropy", FULL},
+        {"KHR_materials_clearcoat", FULL},
+        {"KHR_materials_diffuse_transmission", FULL},
+        {"KHR_materials_dispersion", FULL},
+        {"KHR_materials_ior", FULL},
+        {"KHR_materials_iridescence", FULL},
+        {"KHR_materials_pbrSpecularGlossiness", FULL},
+        {"KHR_materials_sheen", FULL},
+        {"KHR_materials_specular", FULL},
+        {"KHR_materials_transmission", FULL},
+        {"KHR_materials_volume", FULL},
         {"KHR_materials_unlit", FULL},
         {"KHR_mesh_quantization", FULL},
         {"KHR_meshopt_compression", FULL},
@@ -33,17 +43,6 @@ static support find_support(const char *name) {
         {"MSFT_texture_dds", FULL},
         /* Unless it is required, the file also holds the data uncompressed. */
         {"KHR_draco_mesh_compression", HARMLESS},
-        {"KHR_materials_anisotropy", PARTIAL},
-        {"KHR_materials_clearcoat", PARTIAL},
-        {"KHR_materials_diffuse_transmission", PARTIAL},
-        {"KHR_materials_dispersion", PARTIAL},
-        {"KHR_materials_ior", PARTIAL},
-        {"KHR_materials_iridescence", PARTIAL},
-        {"KHR_materials_pbrSpecularGlossiness", PARTIAL},
-        {"KHR_materials_sheen", PARTIAL},
-        {"KHR_materials_specular", PARTIAL},
-        {"KHR_materials_transmission", PARTIAL},
-        {"KHR_materials_volume", PARTIAL},
     };
     for (size_t i = 0; i < CD_COUNT_OF(extensions); i++)
         if (strcmp(name, extensions[i].name) == 0)
@@ -56,13 +55,13 @@ static bool check_extensions(cd_gltf *gltf) {
     const json_t *used = cd_gltf_array(gltf, gltf->root, "extensionsUsed");
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
-        if (name && find_support(name) < PARTIAL)
+        if (name && find_support(name) != FULL)
             return cd_gltf_fail(gltf, CD_ERROR_UNSUPPORTED, "requires the extension %s, which is not supported", name);
     }
     for (size_t i = 0; i < json_array_size(used); i++) {
         const char *name = json_string_value(json_array_get(used, i));
         support found = name ? find_support(name) : FULL;
-        if (found == UNKNOWN || found == PARTIAL)
+        if (found == UNKNOWN)
             cd_gltf_warn(gltf, "the extension %s is not supported, so the model is shown without it", name);
     }
     return !gltf->failed;

@@ -125,15 +125,107 @@ static void approximate_glossy(cd_gltf *gltf, const json_t *glossy, cd_model_mat
     read_map(gltf, material, CD_MAP_BASE_COLOR, cd_gltf_object(gltf, glossy, "diffuseTexture"));
 }
 
+static cd_color read_color(cd_gltf *gltf, const json_t *object, const char *key, double otherwise, double highest) {
+    double color[3] = {otherwise, otherwise, otherwise};
+    cd_gltf_numbers(gltf, object, key, color, 3);
+    return (cd_color){clamped(color[0], highest), clamped(color[1], highest), clamped(color[2], highest)};
+}
+
+#define MEMBER(name) offsetof(cd_material_desc, name)
+
+/* The numbers of the layers. Where the file has none, the material's default is glTF's too. */
+static const struct {
+    const char *extension, *key;
+    size_t member;
+    double highest;
+    bool is_color;
+} layer_factors[] = {
+    {"KHR_materials_ior", "ior", MEMBER(ior), FLT_MAX},
+    {"KHR_materials_specular", "specularFactor", MEMBER(specular), 1},
+    {"KHR_materials_specular", "specularColorFactor", MEMBER(specular_color), FLT_MAX, true},
+    {"KHR_materials_clearcoat", "clearcoatFactor", MEMBER(clearcoat), 1},
+    {"KHR_materials_clearcoat", "clearcoatRoughnessFactor", MEMBER(clearcoat_roughness), 1},
+    {"KHR_materials_sheen", "sheenColorFactor", MEMBER(sheen_color), 1, true},
+    {"KHR_materials_sheen", "sheenRoughnessFactor", MEMBER(sheen_roughness), 1},
+    {"KHR_materials_iridescence", "iridescenceFactor", MEMBER(iridescence), 1},
+    {"KHR_materials_iridescence", "iridescenceIor", MEMBER(iridescence_ior), FLT_MAX},
+    {"KHR_materials_iridescence", "iridescenceThicknessMinimum", MEMBER(iridescence_thickness_min), FLT_MAX},
+    {"KHR_materials_iridescence", "iridescenceThicknessMaximum", MEMBER(iridescence_thickness_max), FLT_MAX},
+    {"KHR_materials_anisotropy", "anisotropyStrength", MEMBER(anisotropy), 1},
+    {"KHR_materials_transmission", "transmissionFactor", MEMBER(transmission), 1},
+    {"KHR_materials_volume", "thicknessFactor", MEMBER(thickness), FLT_MAX},
+    {"KHR_materials_volume", "attenuationColor", MEMBER(attenuation_color), 1, true},
+    {"KHR_materials_volume", "attenuationDistance", MEMBER(attenuation_distance), FLT_MAX},
+    {"KHR_materials_dispersion", "dispersion", MEMBER(dispersion), FLT_MAX},
+    {"KHR_materials_diffuse_transmission", "diffuseTransmissionFactor", MEMBER(diffuse_transmission), 1},
+    {"KHR_materials_diffuse_transmission", "diffuseTransmissionColorFactor", MEMBER(diffuse_transmission_color), 1,
+     true},
+};
+
+static const struct {
+    const char *extension, *key;
+} layer_maps[CD_MAP_COUNT] = {
+    [CD_MAP_SPECULAR] = {"KHR_materials_specular", "specularTexture"},
+    [CD_MAP_SPECULAR_COLOR] = {"KHR_materials_specular", "specularColorTexture"},
+    [CD_MAP_CLEARCOAT] = {"KHR_materials_clearcoat", "clearcoatTexture"},
+    [CD_MAP_CLEARCOAT_ROUGHNESS] = {"KHR_materials_clearcoat", "clearcoatRoughnessTexture"},
+    [CD_MAP_CLEARCOAT_NORMAL] = {"KHR_materials_clearcoat", "clearcoatNormalTexture"},
+    [CD_MAP_SHEEN_COLOR] = {"KHR_materials_sheen", "sheenColorTexture"},
+    [CD_MAP_SHEEN_ROUGHNESS] = {"KHR_materials_sheen", "sheenRoughnessTexture"},
+    [CD_MAP_IRIDESCENCE] = {"KHR_materials_iridescence", "iridescenceTexture"},
+    [CD_MAP_IRIDESCENCE_THICKNESS] = {"KHR_materials_iridescence", "iridescenceThicknessTexture"},
+    [CD_MAP_ANISOTROPY] = {"KHR_materials_anisotropy", "anisotropyTexture"},
+    [CD_MAP_TRANSMISSION] = {"KHR_materials_transmission", "transmissionTexture"},
+    [CD_MAP_THICKNESS] = {"KHR_materials_volume", "thicknessTexture"},
+    [CD_MAP_DIFFUSE_TRANSMISSION] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionTexture"},
+    [CD_MAP_DIFFUSE_TRANSMISSION_COLOR] = {"KHR_materials_diffuse_transmission", "diffuseTransmissionColorTexture"},
+};
+
+static void read_layers(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
+    cd_material_desc *desc = &material->desc;
+    for (size_t i = 0; i < CD_COUNT_OF(layer_factors); i++) {
+        const json_t *layer = cd_gltf_extension(gltf, object, layer_factors[i].extension);
+        float *value = (float *)((char *)desc + layer_factors[i].member);
+        if (layer_factors[i].is_color)
+            *(cd_color *)value = read_color(gltf, layer, layer_factors[i].key, *value, layer_factors[i].highest);
+        else
+            *value = clamped(cd_gltf_number(gltf, layer, layer_factors[i].key, *value), layer_factors[i].highest);
+    }
+    for (int kind = CD_MAP_SPECULAR; kind < CD_MAP_COUNT; kind++) {
+        const json_t *info =
+            cd_gltf_object(gltf, cd_gltf_extension(gltf, object, layer_maps[kind].extension), layer_maps[kind].key);
+        read_map(gltf, material, kind, info);
+        if (kind == CD_MAP_CLEARCOAT_NORMAL)
+            desc->clearcoat_normal_scale = (float)cd_gltf_number(gltf, info, "scale", 1);
+    }
+    const json_t *anisotropy = cd_gltf_extension(gltf, object, "KHR_materials_anisotropy");
+    desc->anisotropy_rotation = (float)cd_gltf_number(gltf, anisotropy, "anisotropyRotation", 0);
+}
+
+/* It takes the place of the metallic-roughness values, which a file may hold as a fallback. */
+static void read_specular_glossiness(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
+    cd_material_desc *desc = &material->desc;
+    double diffuse[4] = {1, 1, 1, 1};
+    cd_gltf_numbers(gltf, object, "diffuseFactor", diffuse, 4);
+    desc->specular_glossiness = true;
+    desc->base_color = (cd_color){clamped(diffuse[0], 1), clamped(diffuse[1], 1), clamped(diffuse[2], 1)};
+    desc->alpha = clamped(diffuse[3], 1);
+    desc->metallic = 0;
+    desc->roughness = 1 - clamped(cd_gltf_number(gltf, object, "glossinessFactor", 1), 1);
+    desc->specular_color = read_color(gltf, object, "specularFactor", 1, 1);
+    read_map(gltf, material, CD_MAP_BASE_COLOR, cd_gltf_object(gltf, object, "diffuseTexture"));
+    read_map(gltf, material, CD_MAP_METALLIC_ROUGHNESS, NULL);
+    read_map(gltf, material, CD_MAP_SPECULAR_COLOR, cd_gltf_object(gltf, object, "specularGlossinessTexture"));
+}
+
 /* NULL gives glTF's default material. */
 static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
     const json_t *pbr = cd_gltf_object(gltf, object, "pbrMetallicRoughness");
     const json_t *normal = cd_gltf_object(gltf, object, "normalTexture");
     const json_t *occlusion = cd_gltf_object(gltf, object, "occlusionTexture");
     const json_t *strength = cd_gltf_extension(gltf, object, "KHR_materials_emissive_strength");
-    double base[4] = {1, 1, 1, 1}, emissive[3] = {0, 0, 0};
+    double base[4] = {1, 1, 1, 1};
     cd_gltf_numbers(gltf, pbr, "baseColorFactor", base, 4);
-    cd_gltf_numbers(gltf, object, "emissiveFactor", emissive, 3);
 
     material->name = cd_gltf_name(gltf, object);
     cd_material_desc *desc = &material->desc;
@@ -142,8 +234,7 @@ static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material
     desc->alpha = clamped(base[3], 1);
     desc->metallic = clamped(cd_gltf_number(gltf, pbr, "metallicFactor", 1), 1);
     desc->roughness = clamped(cd_gltf_number(gltf, pbr, "roughnessFactor", 1), 1);
-    desc->emissive =
-        (cd_color){clamped(emissive[0], FLT_MAX), clamped(emissive[1], FLT_MAX), clamped(emissive[2], FLT_MAX)};
+    desc->emissive = read_color(gltf, object, "emissiveFactor", 0, FLT_MAX);
     desc->emissive_strength = clamped(cd_gltf_number(gltf, strength, "emissiveStrength", 1), FLT_MAX);
     desc->normal_scale = (float)cd_gltf_number(gltf, normal, "scale", 1);
     desc->occlusion_strength = clamped(cd_gltf_number(gltf, occlusion, "strength", 1), 1);
@@ -157,6 +248,10 @@ static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material
     read_map(gltf, material, CD_MAP_NORMAL, normal);
     read_map(gltf, material, CD_MAP_OCCLUSION, occlusion);
     read_map(gltf, material, CD_MAP_EMISSIVE, cd_gltf_object(gltf, object, "emissiveTexture"));
+    read_layers(gltf, object, material);
+    const json_t *glossy = cd_gltf_extension(gltf, object, "KHR_materials_pbrSpecularGlossiness");
+    if (glossy && !desc->unlit)
+        read_specular_glossiness(gltf, glossy, material);
 
     const json_t *glossy = cd_gltf_extension(gltf, object, "KHR_materials_pbrSpecularGlossiness");
     if (glossy && !pbr)
@@ -195,21 +290,15 @@ static bool plan_image(cd_gltf *gltf, uint32_t index) {
 bool cd_gltf_plan_images(cd_gltf *gltf) {
     cd_model_data *model = gltf->model;
     bool *planned = cd_gltf_borrow(gltf, model->images.count, sizeof *planned);
-    size_t blended = 0, first_blended = 0;
     for (size_t i = 0; i < model->materials.count && !gltf->failed; i++) {
         const cd_model_material *material = &model->materials.items[i];
         if (!gltf->materials[i].used)
             continue;
-        if (material->desc.alpha_mode == CD_ALPHA_BLEND && blended++ == 0)
-            first_blended = i;
         for (int kind = 0; kind < CD_MAP_COUNT; kind++) {
             uint32_t image = material->images[kind];
             if (image != CD_NONE && !planned[image])
                 planned[image] = plan_image(gltf, image);
         }
     }
-    if (blended > 0)
-        cd_gltf_warn(gltf, "blended materials are not drawn: there are %zu, first material %zu \"%.200s\"", blended,
-                     first_blended, model->materials.items[first_blended].name);
     return !gltf->failed;
 }

@@ -89,8 +89,12 @@ static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, uint32_t m
                      corners);
 
     const cd_model_material *look = &gltf->model->materials.items[material];
-    bool mapped = look->images[CD_MAP_NORMAL] != CD_NONE && !look->desc.unlit;
-    recipe->tangent_uv_set = mapped ? look->desc.maps[CD_MAP_NORMAL].uv_set : CD_NONE;
+    static const cd_map tangent_maps[] = {CD_MAP_ANISOTROPY, CD_MAP_CLEARCOAT_NORMAL,
+                                          CD_MAP_NORMAL}; /* the last wins */
+    recipe->tangent_uv_set = look->desc.anisotropy > 0 ? 0 : CD_NONE;
+    for (size_t i = 0; i < CD_COUNT_OF(tangent_maps) && !look->desc.unlit; i++)
+        if (look->images[tangent_maps[i]] != CD_NONE)
+            recipe->tangent_uv_set = look->desc.maps[tangent_maps[i]].uv_set;
     return !gltf->failed && cd_recipe_count_triangles(recipe) > 0 ? recipe : NULL;
 }
 

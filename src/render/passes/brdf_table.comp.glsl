@@ -1,4 +1,5 @@
-// The albedo of the specular lobe as f0 * x + y, by the cosine of the view and by roughness, each from 0 to 1.
+// The albedo of the specular lobe as f0 * x + f90 * y, and that of sheen in z, by the cosine of the view and by
+// roughness, each from 0 to 1.
 #version 460
 #include "render/common.glsl"
 #include "render/shading/brdf.glsl"
@@ -14,7 +15,7 @@ void main() {
     float nv = max(at.x, 0.01), alpha = max(at.y * at.y, MIN_ALPHA), alpha2 = alpha * alpha;
     vec3 view = vec3(sqrt(1 - nv * nv), 0, nv), stretched = normalize(vec3(view.xy * alpha, nv));
     float masking = 2 * nv / (nv + sqrt(nv * nv * (1 - alpha2) + alpha2));
-    vec2 sum = vec2(0);
+    vec3 sum = vec3(0);
     for (uint i = 0; i < SAMPLES; i++) {
         // Visible normals, from a spherical cap (Dupuy and Benyoub, 2023).
         vec2 random = hammersley(i, SAMPLES);
@@ -23,7 +24,10 @@ void main() {
         vec3 between = normalize(vec3(cap.xy * alpha, cap.z));
         float nl = reflect(-view, between).z, grazing = pow5(1 - dot(view, between));
         if (nl > 0)
-            sum += vec2(1 - grazing, grazing) * (4 * nv * nl * ggx_visibility(nv, nl, alpha2) / masking);
+            sum.xy += vec2(1 - grazing, grazing) * (4 * nv * nl * ggx_visibility(nv, nl, alpha2) / masking);
+
+        vec3 light = vec3(sqrt(1 - random.x * random.x) * vec2(cos(turn), sin(turn)), random.x); // even over the hemisphere
+        sum.z += 2 * light.z * sheen_lobe(nv, light.z, normalize(view + light).z, at.y);
     }
-    imageStore(cd_images_2d[table], ivec2(gl_GlobalInvocationID.xy), vec4(sum / SAMPLES, 0, 0));
+    imageStore(cd_images_2d[table], ivec2(gl_GlobalInvocationID.xy), vec4(sum / SAMPLES, 0));
 }

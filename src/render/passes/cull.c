@@ -50,15 +50,14 @@ void cd_add_instance_culling(cd_frame_state *frame, uint32_t phase) {
 
 void cd_add_cluster_culling(cd_frame_state *frame, uint32_t phase) {
     uint64_t capacity = frame->values->candidate_capacity;
-    bool early = phase == CD_PHASE_EARLY;
-    if (early)
+    static const char *const labels[] = {"cull clusters", "cull clusters, late", "cull clusters, transparent"};
+    if (phase == CD_PHASE_EARLY)
         frame->candidates = cd_frame_create_buffer(frame, "candidates", capacity * sizeof(cd_candidate));
-    frame->drawn[phase] =
-        cd_frame_create_buffer(frame, early ? "early clusters" : "late clusters", capacity * sizeof(uint32_t));
+    frame->drawn[phase] = cd_frame_create_buffer(frame, "drawn clusters", capacity * sizeof(uint32_t));
 
     cd_kernel kernel = {&cd_shader_cull_clusters_comp, .variant = phase};
-    cd_step *step = cd_step_add(frame, early ? "cull clusters" : "cull clusters, late", kernel);
-    cd_step_run_queue(step, CD_QUEUE_CANDIDATES);
+    cd_step *step = cd_step_add(frame, labels[phase], kernel);
+    cd_step_run_queue(step, CD_WORK_CANDIDATES);
     cd_step_read_scene(step, frame);
     cd_step_read(step, frame->pyramid);
     cd_step_read(step, frame->placements);

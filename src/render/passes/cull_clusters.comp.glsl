@@ -1,5 +1,5 @@
 // One thread a candidate. The early phase draws what the last frame's pyramid does not hide, and the late phase
-// tests the rest against the pyramid of what the early one drew.
+// tests the rest against the pyramid of what the early one drew. Transparent clusters wait for a phase of their own.
 #version 460
 #include "render/common.glsl"
 
@@ -43,7 +43,7 @@ bool faces_away(cd_cluster cluster, vec3 eye) {
 // Gives the candidate's new `counts`.
 uint decide(uint id, uint instance) {
     uint flags = placements.at[instance].flags;
-    if ((flags & CD_FLAG_HIDDEN) != 0)
+    if ((flags & CD_FLAG_HIDDEN) != 0 || ((flags & CD_FLAG_TRANSPARENT) != 0) != (PHASE == CD_PHASE_TRANSPARENT))
         return CD_UNDECIDED;
     uint geometry = instances.at[instance].geometry;
     cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + id - blocks.at[instance / BLOCK] - starts.at[instance]];
@@ -52,7 +52,8 @@ uint decide(uint id, uint instance) {
     mat4 box = box_in_view(placements.at[instance].rows, cluster.center, cluster.extent);
     if (frame.cull != 0 && !covers_a_pixel(box))
         return 0;
-    if (PHASE == CD_PHASE_EARLY ? was_occluded(box) : is_occluded_now(box))
+    // Light may leave a solid through a face that is hidden.
+    if (PHASE == CD_PHASE_EARLY ? was_occluded(box) : frame.cull_occluded != 0 && (flags & CD_FLAG_SOLID) == 0 && is_occluded_now(box))
         return CD_UNDECIDED;
     candidates.at[id].first_vertex = GEOMETRY(geometry).vertices + cluster.first_vertex;
     candidates.at[id].first_triangle = GEOMETRY(geometry).triangles + cluster.first_triangle;
@@ -61,7 +62,7 @@ uint decide(uint id, uint instance) {
 
 void main() {
     uint id = THREAD_INDEX;
-    if (id >= counters.value.queues[CD_QUEUE_CANDIDATES].count)
+    if (id >= counters.value.queues[CD_WORK_CANDIDATES].count)
         return;
     uint instance;
     if (PHASE == CD_PHASE_EARLY) {
@@ -81,5 +82,5 @@ void main() {
     uint triangles = subgroupAdd(counts >> 8);
     if (subgroupElect())
         atomicAdd(counters.value.triangles_drawn, triangles);
-    drawn.at[enqueue(counters, CD_QUEUE_CLUSTERS + PHASE, frame.candidate_capacity)] = id;
+    drawn.at[enqueue(counters, CD_WORK_CLUSTERS + PHASE, frame.candidate_capacity)] = id;
 }

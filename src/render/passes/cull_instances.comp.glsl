@@ -31,9 +31,7 @@ uint place(uint index, out bool drawn) {
     mat4 box = box_in_view(rows, GEOMETRY(geometry).center, GEOMETRY(geometry).extent);
     if (frame.cull != 0 && !covers_a_pixel(box))
         return 0;
-    uint flags = materials.at[instance.material].flags % (1 << CD_FLAG_BITS) | GEOMETRY(geometry).flags;
-    if ((flags & CD_FLAG_BLENDED) != 0)
-        return 0;
+    uint flags = materials.at[instance.material].flags | GEOMETRY(geometry).flags;
 
     // Facing is tested in the instance's own space, where it holds for any scale and shear.
     mat3 adjugate = mat3(cross(transform[1], transform[2]), cross(transform[2], transform[0]), cross(transform[0], transform[1]));
@@ -41,7 +39,7 @@ uint place(uint index, out bool drawn) {
     vec3 eye = (frame.camera.orthographic != 0 ? vec3(0, 0, 1) : -transform[3]) * adjugate / volume;
     if (volume < -rounding)
         flags |= CD_FLAG_MIRRORED;
-    if (frame.cull != 0 && (flags & CD_FLAG_DOUBLE_SIDED) == 0 && abs(volume) > 1e3 * rounding && max3(abs(eye)) < 1e18)
+    if (frame.cull != 0 && (flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID)) == 0 && abs(volume) > 1e3 * rounding && max3(abs(eye)) < 1e18)
         flags |= CD_FLAG_CONES;
     drawn = !was_occluded(box);
     placements.at[index] = cd_placement(rows, eye, flags | (drawn ? 0 : CD_FLAG_HIDDEN) | instance.material << CD_FLAG_BITS);

@@ -118,7 +118,7 @@ static bool make_brdf(cd_renderer *renderer, cd_error *error) {
         cd_gpu_get_sampler(gpu, &(cd_sampling){.wrap_v = CD_WRAP_CLAMP, .mip = CD_MIP_NONE}, error);
     if (renderer->clamp_sampler == CD_NO_INDEX || renderer->panorama_sampler == CD_NO_INDEX)
         return false;
-    cd_image_desc desc = {"BRDF table", .format = CD_FORMAT_RG32F, .width = CD_BRDF_SIZE, .height = CD_BRDF_SIZE,
+    cd_image_desc desc = {"BRDF table", .format = CD_FORMAT_RGBA32F, .width = CD_BRDF_SIZE, .height = CD_BRDF_SIZE,
                           .usage = CD_USAGE_SAMPLED | CD_USAGE_STORAGE};
     renderer->brdf = cd_image_create(gpu, &desc, error);
     if (!renderer->brdf.id)

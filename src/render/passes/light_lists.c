@@ -1,5 +1,5 @@
-/* Sorts the lights that have a range into cells of the frustum. It needs no depth, so it can run beside the
- * rasteriser on the second queue. */
+/* Sorts the lights that have a range into cells of the frustum. Slices need no depth, so they can be filled on the
+ * second queue, beside the rasteriser. The tiled pipeline bounds each tile by its depths instead. */
 #include "render/frame.h"
 
 #include "shaders.h"
@@ -35,16 +35,22 @@ void cd_add_light_lists(cd_frame_state *frame) {
     cd_constants *values = frame->values;
     values->global_light_count = lights->global_count;
     frame->global_lights = cd_table_import(frame->open.graph, &lights->globals);
+    values->global_lights = cd_buffer_get_address(frame->open.gpu, lights->globals.buffer);
     if (!(frame->features & CD_FEATURE_LIGHT_LISTS))
         return;
     values->light_count = (uint32_t)lights->slots.count;
+    frame->lights = cd_table_import(frame->open.graph, &lights->table);
+    values->lights = cd_buffer_get_address(frame->open.gpu, lights->table.buffer);
+    if (frame->features & CD_FEATURE_ALL_LIGHTS)
+        return;
+    bool tiled = frame->desc->settings.pipeline == CD_SHADING_TILED;
+    values->light_depth_bounds = tiled;
     values->light_capacity = frame->scene->capacities.light_entries;
     set_cells(frame);
 
     uint64_t tiles = (uint64_t)values->light_tiles_x * values->light_tiles_y,
              words = cd_divide_up(values->light_count, 32);
     cd_graph_buffer masks = cd_frame_create_buffer(frame, "light masks", tiles * words * sizeof(uint32_t));
-    frame->lights = cd_table_import(frame->open.graph, &lights->table);
     frame->light_cells = cd_frame_create_buffer(frame, "light cells", tiles * CD_LIGHT_SLICES * 2 * sizeof(uint32_t));
     frame->light_entries = cd_frame_create_buffer(frame, "light lists", values->light_capacity * sizeof(uint32_t));
     frame->light_counts = cd_frame_create_buffer(frame, "light counts", sizeof(cd_light_counts));
@@ -59,14 +65,17 @@ void cd_add_light_lists(cd_frame_state *frame) {
     if (async)
         cd_pass_set_async(cd_step_get_pass(step));
 
-    step = cd_step_add(frame, "light lists", (cd_kernel){&cd_shader_light_lists_comp});
+    step = cd_step_add(
+        frame, "light lists",
+        (cd_kernel){&cd_shader_light_lists_comp, .features = tiled ? CD_FEATURE_TRANSPARENCY : 0, .variant = tiled});
     cd_step_read(step, frame->constants);
     cd_step_read(step, frame->lights);
     cd_step_read(step, masks);
+    cd_step_read(step, tiled ? frame->visibility : (cd_graph_buffer){0});
     cd_step_write(step, &frame->light_cells);
     cd_step_write(step, &frame->light_entries);
     cd_step_write(step, &frame->light_counts);
     cd_step_run(step, (uint32_t)tiles, 1, 1);
-    if (async)
+    if (async && !tiled)
         cd_pass_set_async(cd_step_get_pass(step));
 }

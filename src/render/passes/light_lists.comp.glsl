@@ -3,11 +3,13 @@
 #version 460
 #include "render/common.glsl"
 
+layout(constant_id = 2) const uint DEPTH_BOUNDS = 0;
 layout(local_size_x = CD_LIGHT_SLICES) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     Lights lights;
     Words masks;
+    Pairs visibility;
     PairsOut cells;
     WordsOut entries;
     LightCounts counts;
@@ -33,15 +35,50 @@ uint list_lights(uint tile, vec3 low, vec3 high, uint at, bool write) {
     return at;
 }
 
+shared uint farthest_depth, nearest_depth;
+
+// The distances between which a tile's opaque surfaces lie; the first is the greater where it has none.
+vec2 opaque_bounds(uint tile) {
+    if (gl_LocalInvocationID.x == 0) {
+        farthest_depth = floatBitsToUint(2);
+        nearest_depth = 0;
+    }
+    barrier();
+    uvec2 corner = uvec2(tile % frame.light_tiles_x, tile / frame.light_tiles_x) << frame.light_tile_shift;
+    uint farthest = floatBitsToUint(2), nearest = 0, side = 1 << frame.light_tile_shift;
+    for (uint i = gl_LocalInvocationID.x; i < side * side; i += gl_WorkGroupSize.x) {
+        uvec2 pixel = min(corner + uvec2(i & side - 1, i >> frame.light_tile_shift), uvec2(frame.width, frame.height) - 1);
+        uint depth = visibility.at[PIXEL_INDEX(pixel)].y;
+        farthest = depth != 0 ? min(farthest, depth) : farthest;
+        nearest = max(nearest, depth);
+    }
+    atomicMin(farthest_depth, farthest);
+    atomicMax(nearest_depth, nearest);
+    barrier();
+    if (nearest_depth == 0)
+        return vec2(1, 0);
+    return vec2(distance_from_depth(frame.camera, uintBitsToFloat(nearest_depth)), distance_from_depth(frame.camera, uintBitsToFloat(farthest_depth)));
+}
+
+float slice_distance(float slice) {
+    return exp2((slice - frame.slice_bias) / frame.slice_scale) - frame.slice_shift;
+}
+
 void main() {
     uint tile = gl_WorkGroupID.x, slice = gl_LocalInvocationID.x;
-    vec2 z = exp2((slice + vec2(-0.01, 1.01) - frame.slice_bias) / frame.slice_scale) - frame.slice_shift;
+    vec2 z = vec2(slice_distance(slice - 0.01), slice_distance(slice + 1.01));
+    if (DEPTH_BOUNDS != 0) { // cell 1 is for transparent surfaces, which may lie anywhere
+        vec2 opaque = opaque_bounds(tile);
+        z = slice == 0 ? opaque : vec2(0, slice_distance(CD_LIGHT_SLICES));
+        if (slice > (HAS(TRANSPARENCY) ? 1 : 0))
+            return;
+    }
     vec4 bounds = tile_bounds(tile);
     vec2 spread = frame.camera.orthographic != 0 ? vec2(1) : z;
     vec3 low = vec3(min(bounds.xy * spread.x, bounds.xy * spread.y), z.x);
     vec3 high = vec3(max(bounds.zw * spread.x, bounds.zw * spread.y), z.y);
 
-    uint count = list_lights(tile, low, high, 0, false), first = 0;
+    uint count = z.x <= z.y ? list_lights(tile, low, high, 0, false) : 0, first = 0;
     if (count > 0)
         first = atomicAdd(counts.value.entries, count);
     bool fits = first <= frame.light_capacity && count <= frame.light_capacity - first;

@@ -1,7 +1,8 @@
-// Builds CD_PYRAMID_STEP levels of the depth pyramid, from the visibility buffer or from the level below.
+// Builds CD_PYRAMID_STEP levels of a depth pyramid, from the visibility buffer or from the level below.
 #version 460
 #include "render/common.glsl"
 
+layout(constant_id = 2) const uint NEAREST = 0;
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
@@ -12,7 +13,11 @@ layout(push_constant, scalar) uniform Arguments {
 
 #include "render/passes/pyramid.glsl"
 
-shared float farthest[8][8];
+shared float depths[8][8];
+
+float combine(float a, float b) {
+    return NEAREST != 0 ? max(a, b) : min(a, b);
+}
 
 void store(uint level, uvec2 texel, float depth) {
     if (level < frame.pyramid_levels && all(lessThanEqual(texel, pyramid_last_texel(level))))
@@ -21,29 +26,29 @@ void store(uint level, uvec2 texel, float depth) {
 
 void main() {
     uvec2 texel = gl_GlobalInvocationID.xy, local = gl_LocalInvocationID.xy;
-    float depth = 2;
+    float depth = NEAREST != 0 ? 0 : 2;
     if (first_level == 0) {
         const uint SIDE = 1 << CD_PYRAMID_SHIFT;
         [[unroll]] for (uint i = 0; i < SIDE * SIDE; i++) {
             uvec2 pixel = min(texel * SIDE + uvec2(i % SIDE, i / SIDE), uvec2(frame.width, frame.height) - 1);
-            depth = min(depth, uintBitsToFloat(visibility.at[PIXEL_INDEX(pixel)].y));
+            depth = combine(depth, uintBitsToFloat(visibility.at[PIXEL_INDEX(pixel)].y));
         }
     } else {
         [[unroll]] for (uint i = 0; i < 4; i++) {
             uvec2 below = min(texel * 2 + uvec2(i % 2, i / 2), pyramid_last_texel(first_level - 1));
-            depth = min(depth, pyramid.at[pyramid_index(first_level - 1, below)]);
+            depth = combine(depth, pyramid.at[pyramid_index(first_level - 1, below)]);
         }
     }
     store(first_level, texel, depth);
 
-    farthest[local.y][local.x] = depth;
+    depths[local.y][local.x] = depth;
     [[unroll]] for (uint up = 1; up < CD_PYRAMID_STEP; up++) {
         barrier();
         uint apart = 1 << (up - 1);
         if ((local.x | local.y) % (2 * apart) == 0) {
-            depth = min(min(depth, farthest[local.y][local.x + apart]),
-                        min(farthest[local.y + apart][local.x], farthest[local.y + apart][local.x + apart]));
-            farthest[local.y][local.x] = depth;
+            depth = combine(combine(depth, depths[local.y][local.x + apart]),
+                        combine(depths[local.y + apart][local.x], depths[local.y + apart][local.x + apart]));
+            depths[local.y][local.x] = depth;
             store(first_level + up, texel >> up, depth);
         }
     }

@@ -1,5 +1,5 @@
-// The depth pyramid: the farthest depth under each texel. Level sizes round up, so no pixel is left out at any size.
-// The levels lie below each other in one buffer, in rows as long as the first level's.
+// A depth pyramid holds the farthest, or the nearest, depth under each texel. Level sizes round up, so no pixel is left
+// out at any size. The levels lie below each other in one buffer, in rows as long as the first level's.
 
 uint pyramid_index(uint level, uvec2 texel) {
     return (2 * frame.pyramid_height - (2 * frame.pyramid_height >> level) + texel.y) * frame.pyramid_width + texel.x;

@@ -3,20 +3,38 @@
 
 #include "shaders.h"
 
-static cd_step *add_compute_step(cd_frame_state *frame, const char *label, const cd_shader_code *code,
-                                 uint32_t group_size, uint32_t queue) {
-    cd_step *step = cd_step_add(frame, label, (cd_kernel){code, .features = CD_FEATURE_MASKS, .variant = group_size});
-    cd_step_run_queue(step, queue);
-    cd_step_read_candidates(step, frame);
-    cd_step_write(step, &frame->visibility);
+/* The transparent phase reads the visibility buffer, and writes lists of fragments. */
+static void add_targets(cd_step *step, cd_frame_state *frame, uint32_t phase) {
+    bool lists = phase == CD_PHASE_TRANSPARENT;
+    if (lists)
+        cd_step_read(step, frame->visibility);
+    else
+        cd_step_write(step, &frame->visibility);
     cd_step_write(step, &frame->counters);
+    cd_step_write(step, lists ? &frame->fragment_heads : &(cd_graph_buffer){0});
+    cd_step_write(step, lists ? &frame->fragments : &(cd_graph_buffer){0});
+}
+
+static uint32_t raster_features(const cd_frame_state *frame, uint32_t phase) {
+    return (frame->features & CD_FEATURE_MASKS ? CD_FEATURE_MASKS | CD_FEATURE_TEXTURES : 0) |
+           (phase == CD_PHASE_TRANSPARENT ? CD_FEATURE_TRANSPARENCY : 0);
+}
+
+static cd_step *add_compute_step(cd_frame_state *frame, const char *label, const cd_shader_code *code,
+                                 uint32_t group_size, uint32_t queue, uint32_t phase) {
+    cd_step *step =
+        cd_step_add(frame, label, (cd_kernel){code, .features = raster_features(frame, phase), .variant = group_size});
+    cd_step_run_queue(step, queue + phase);
+    cd_step_read_candidates(step, frame);
+    add_targets(step, frame, phase);
     return step;
 }
 
 static void add_compute(cd_frame_state *frame, uint32_t phase) {
-    static const char *const labels[2][3] = {
+    static const char *const labels[CD_PHASE_COUNT][3] = {
         {"rasterise clusters", "rasterise large triangles", "rasterise tiles"},
         {"rasterise clusters, late", "rasterise large triangles, late", "rasterise tiles, late"},
+        {"rasterise clusters, transparent", "rasterise large triangles, transparent", "rasterise tiles, transparent"},
     };
     const cd_constants *values = frame->values;
     cd_graph_buffer large =
@@ -27,37 +45,46 @@ static void add_compute(cd_frame_state *frame, uint32_t phase) {
     uint32_t wide = frame->features & CD_FEATURE_CPU ? narrow : CD_MAX(narrow, 64);
 
     cd_step *step =
-        add_compute_step(frame, labels[phase][0], &cd_shader_raster_clusters_comp, wide, CD_QUEUE_CLUSTERS + phase);
+        add_compute_step(frame, labels[phase][0], &cd_shader_raster_clusters_comp, wide, CD_WORK_CLUSTERS, phase);
     cd_step_read(step, frame->drawn[phase]);
     cd_step_write(step, &large);
     cd_step_word(step, phase);
 
     step =
-        add_compute_step(frame, labels[phase][1], &cd_shader_raster_triangles_comp, narrow, CD_QUEUE_TRIANGLES + phase);
+        add_compute_step(frame, labels[phase][1], &cd_shader_raster_triangles_comp, narrow, CD_WORK_TRIANGLES, phase);
     cd_step_read(step, large);
     cd_step_write(step, &tiles);
     cd_step_word(step, phase);
 
-    step = add_compute_step(frame, labels[phase][2], &cd_shader_raster_tiles_comp, wide, CD_QUEUE_TILES + phase);
+    step = add_compute_step(frame, labels[phase][2], &cd_shader_raster_tiles_comp, wide, CD_WORK_TILES, phase);
     cd_step_read(step, tiles);
     cd_step_word(step, phase);
 }
 
 static void add_hardware(cd_frame_state *frame, const char *label, uint32_t phase, bool writes_id) {
-    bool whole = frame->renderer->device->has_atomics64;
-    cd_kernel kernel = {&cd_shader_raster_hardware_vert,
-                        whole ? &cd_shader_raster_hardware_frag : &cd_shader_raster_in_halves_frag, CD_FEATURE_MASKS};
-    cd_step *step = cd_step_add(frame, label, kernel);
-    cd_step_run_queue(step, CD_QUEUE_CLUSTERS + phase);
+    const cd_shader_code *fragment = phase == CD_PHASE_TRANSPARENT            ? &cd_shader_raster_transparent_frag
+                                     : frame->renderer->device->has_atomics64 ? &cd_shader_raster_hardware_frag
+                                                                              : &cd_shader_raster_in_halves_frag;
+    cd_step *step = cd_step_add(frame, label,
+                                (cd_kernel){&cd_shader_raster_hardware_vert, fragment, raster_features(frame, phase)});
+    cd_step_run_queue(step, CD_WORK_CLUSTERS + phase);
     cd_step_read_candidates(step, frame);
     cd_step_read(step, frame->drawn[phase]);
-    cd_step_write(step, &frame->visibility);
-    cd_step_word(step, writes_id);
+    if (phase == CD_PHASE_TRANSPARENT) {
+        add_targets(step, frame, phase);
+    } else {
+        cd_step_write(step, &frame->visibility);
+        cd_step_word(step, writes_id);
+    }
 }
 
 void cd_add_rasteriser(cd_frame_state *frame, uint32_t phase) {
+    static const char *const labels[CD_PHASE_COUNT] = {"rasterise", "rasterise, late", "rasterise, transparent"};
+    if (phase == CD_PHASE_TRANSPARENT)
+        frame->fragments = cd_frame_create_buffer(
+            frame, "fragments", (frame->values->fragment_capacity + UINT64_C(1)) * sizeof(cd_fragment));
     if (frame->hardware)
-        add_hardware(frame, phase == CD_PHASE_EARLY ? "rasterise" : "rasterise, late", phase, false);
+        add_hardware(frame, labels[phase], phase, false);
     else
         add_compute(frame, phase);
 }

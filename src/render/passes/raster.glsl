@@ -1,6 +1,8 @@
 // What the passes of the compute rasteriser share. Needs RASTER_ARGUMENTS.
 #include "render/passes/snap.glsl"
-#include "render/shading/material.glsl"
+#include "render/shading/maps.glsl"
+
+#include "render/passes/fragments.glsl"
 
 struct Triangle {
     ivec3 x, y;
@@ -15,11 +17,16 @@ struct Edges {
     ivec3 least;    // 0 on a top or left edge and 1 on the others, so that a shared edge is drawn once
     float farthest; // depth is this plus the functions times `slopes`: no term is negative, so nothing cancels
     vec3 slopes;
+    bool back;
 };
 
 // A front face looks counter-clockwise, which with y down is a negative area.
+bool is_back(float area, uint flags) {
+    return (area > 0) != ((flags & CD_FLAG_MIRRORED) != 0);
+}
+
 bool is_culled(float area, uint flags) {
-    return area == 0 || ((flags & CD_FLAG_DOUBLE_SIDED) == 0 && (area > 0) != ((flags & CD_FLAG_MIRRORED) != 0));
+    return area == 0 || ((flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID)) == 0 && is_back(area, flags));
 }
 
 Edges find_edges(Triangle t, float area) {
@@ -29,6 +36,7 @@ Edges find_edges(Triangle t, float area) {
     edges.least = ivec3(greaterThanEqual(2 * edges.dy - ivec3(greaterThan(edges.dx, ivec3(0))), ivec3(0)));
     edges.farthest = min3(t.depth);
     edges.slopes = (t.depth - edges.farthest) * (1 / abs(area));
+    edges.back = is_back(area, t.flags);
     return edges;
 }
 
@@ -44,8 +52,13 @@ ivec4 pixel_box(ivec4 box) {
 }
 
 // Depths are positive, so their bits sort as they do, and the id below them breaks a tie.
-void plot(Triangle t, ivec2 pixel, float depth) {
+void plot(Triangle t, Edges edges, ivec2 pixel, vec3 functions) {
     uint index = PIXEL_INDEX(pixel);
+    float depth = edges.farthest + dot(functions, edges.slopes);
+    if (HAS(TRANSPARENCY)) {
+        add_fragment(pixel, t.id, t.flags, depth, uintBitsToFloat(uint(visibility.at[index] >> 32)), edges.back);
+        return;
+    }
     uint64_t word = pack64(uvec2(t.id, floatBitsToUint(depth)));
     bool masked = HAS(MASKS) && (t.flags & CD_FLAG_MASKED) != 0;
     bool wins = depth > frame.camera.far_depth;
@@ -81,7 +94,7 @@ void fill(Triangle t, Edges edges, ivec4 box) {
             ivec2 at = ivec2(x, y) + lane;
             ivec3 moved = edges.dx * at.y - edges.dy * at.x, inside = start + moved;
             if ((inside.x | inside.y | inside.z | last.x - at.x | last.y - at.y) >= 0)
-                plot(t, box.xy + at, edges.farthest + dot(max(weights + vec3(moved) * SUBPIXELS, 0), edges.slopes));
+                plot(t, edges, box.xy + at, max(weights + vec3(moved) * SUBPIXELS, 0));
         }
     }
 }

@@ -30,7 +30,7 @@ void draw(uvec3 corners, uint id, uint flags) {
     if (!clipped && (min(size.x, size.y) <= 0 || (!wide && is_culled(area, flags))))
         return;
     if (clipped || wide || size.x * size.y > SMALL_PIXELS) {
-        uint item = enqueue(counters, CD_QUEUE_TRIANGLES + phase, frame.triangle_capacity);
+        uint item = enqueue(counters, CD_WORK_TRIANGLES + phase, frame.triangle_capacity);
         if (item < frame.triangle_capacity)
             large.at[item] = id;
         return;
@@ -44,7 +44,7 @@ void draw(uvec3 corners, uint id, uint flags) {
     do { // one loop, not two, so that lanes with boxes of different shapes keep in step
         ivec3 inside = functions - edges.least;
         if ((inside.x | inside.y | inside.z) >= 0)
-            plot(t, pixel, edges.farthest + dot(vec3(functions), edges.slopes));
+            plot(t, edges, pixel, vec3(functions));
         bool row_done = pixel.x == box.z;
         functions += row_done ? next_row : right;
         pixel = row_done ? ivec2(box.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);
@@ -52,7 +52,7 @@ void draw(uvec3 corners, uint id, uint flags) {
 }
 
 void main() {
-    if (GROUP_INDEX >= counters.value.queues[CD_QUEUE_CLUSTERS + phase].count)
+    if (GROUP_INDEX >= counters.value.queues[CD_WORK_CLUSTERS + phase].count)
         return;
     uint id = drawn.at[GROUP_INDEX];
     cd_candidate candidate = candidates.at[id];

@@ -14,7 +14,7 @@ layout(push_constant, scalar) uniform Arguments {
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
     uint id_word = 2 * PIXEL_INDEX(pixel), depth_word = id_word + 1;
-    if (gl_HelperInvocation || !may_be_seen(pixel, visibility.at[depth_word]))
+    if (!may_be_seen(pixel, visibility.at[depth_word]))
         return;
     if (writes_id != 0)
         atomicMax(visibility.at[id_word], id_and_flags.x);

@@ -13,7 +13,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/passes/raster.glsl"
 
 void main() {
-    if (GROUP_INDEX >= min(counters.value.queues[CD_QUEUE_TILES + phase].count, frame.tile_capacity))
+    if (GROUP_INDEX >= min(counters.value.queues[CD_WORK_TILES + phase].count, frame.tile_capacity))
         return;
     cd_tile_record record = tiles.at[GROUP_INDEX];
     Triangle t = Triangle(ivec3(record.x[0], record.x[1], record.x[2]), ivec3(record.y[0], record.y[1], record.y[2]),

@@ -22,7 +22,7 @@ void queue_tiles(Triangle t, Edges edges, ivec4 box) {
         i64vec3 best = wide_functions(t, edges, tile * CD_RASTER_TILE) + rise;
         if ((best.x | best.y | best.z) < 0)
             continue;
-        uint item = enqueue(counters, CD_QUEUE_TILES + phase, frame.tile_capacity);
+        uint item = enqueue(counters, CD_WORK_TILES + phase, frame.tile_capacity);
         if (item < frame.tile_capacity)
             tiles.at[item] = cd_tile_record(uint[](t.x.x, t.x.y, t.x.z), tile.x | tile.y << 16, uint[](t.y.x, t.y.y, t.y.z),
                                             t.id, t.depth, t.flags);
@@ -72,7 +72,7 @@ Snapped snap_inside(vec4 clip) {
 }
 
 void main() {
-    if (GROUP_INDEX >= min(counters.value.queues[CD_QUEUE_TRIANGLES + phase].count, frame.triangle_capacity))
+    if (GROUP_INDEX >= min(counters.value.queues[CD_WORK_TRIANGLES + phase].count, frame.triangle_capacity))
         return;
     uint id = large.at[GROUP_INDEX];
     cd_candidate candidate = candidates.at[id >> CD_TRIANGLE_BITS];

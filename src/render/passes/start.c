@@ -4,20 +4,23 @@
 #include <math.h>
 
 typedef struct start {
-    cd_graph_buffer constants, counters, visibility;
+    cd_graph_buffer constants, counters, visibility, fragment_heads;
     const cd_constants *values; /* later passes go on filling them while they are declared */
 } start;
 
 static void record_clear(cd_commands *commands, const cd_pass *pass, void *user) {
     const start *args = user;
     cd_counters counters = {0};
-    for (int i = 0; i < CD_QUEUE_COUNT; i++)
+    for (int i = 0; i < CD_WORK_COUNT; i++)
         counters.queues[i] = (cd_queue){.groups_z = 1, .vertex_count = 3 * CD_CLUSTER_TRIANGLES};
     cd_commands_update_buffer(commands, cd_pass_get_buffer(pass, args->constants), 0, args->values,
                               sizeof *args->values);
     cd_commands_update_buffer(commands, cd_pass_get_buffer(pass, args->counters), 0, &counters, sizeof counters);
     cd_commands_fill_buffer(commands, cd_pass_get_buffer(pass, args->visibility), 0,
                             sizeof(uint64_t) * args->values->width * args->values->height, 0);
+    if (args->fragment_heads.id)
+        cd_commands_fill_buffer(commands, cd_pass_get_buffer(pass, args->fragment_heads), 0,
+                                sizeof(uint32_t) * args->values->width * args->values->height, 0);
 }
 
 static void set_values(cd_frame_state *frame) {
@@ -29,13 +32,16 @@ static void set_values(cd_frame_state *frame) {
     values->stamp = scene->stamp;
     values->instance_count = (uint32_t)scene->instances.slots.count;
     values->cull = settings->culling != CD_CULLING_OFF;
+    values->cull_occluded = frame->occlusion;
     values->candidate_capacity = (uint32_t)CD_MIN(scene->instances.cluster_count, scene->capacities.candidates);
     values->triangle_capacity = scene->capacities.triangles;
     values->tile_capacity = scene->capacities.tiles;
+    values->fragment_capacity = scene->capacities.fragments;
     values->exposure = settings->exposure > 0 ? settings->exposure : 1;
     /* Jitter filters textures as well, so each sample need only cover its own share of the pixel. */
     values->footprint = fmaxf(1 / sqrtf((float)frame->open.sample_count), 0.25F);
     cd_frame_set_cameras(frame);
+    cd_frame_set_environment(frame);
 }
 
 void cd_add_start(cd_frame_state *frame) {
@@ -49,6 +55,10 @@ void cd_add_start(cd_frame_state *frame) {
     frame->constants = cd_pass_write_buffer(pass, frame->constants, CD_ACCESS_COPY_TO);
     frame->counters = cd_pass_write_buffer(pass, frame->counters, CD_ACCESS_COPY_TO);
     frame->visibility = cd_pass_write_buffer(pass, frame->visibility, CD_ACCESS_COPY_TO);
+    if (frame->features & CD_FEATURE_TRANSPARENCY) {
+        frame->fragment_heads = cd_frame_create_buffer(frame, "fragment lists", pixels * sizeof(uint32_t));
+        frame->fragment_heads = cd_pass_write_buffer(pass, frame->fragment_heads, CD_ACCESS_COPY_TO);
+    }
     if (args)
-        *args = (start){frame->constants, frame->counters, frame->visibility, frame->values};
+        *args = (start){frame->constants, frame->counters, frame->visibility, frame->fragment_heads, frame->values};
 }

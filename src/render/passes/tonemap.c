@@ -3,15 +3,9 @@
 #include "shaders.h"
 
 void cd_step_read_colors(cd_step *step, const cd_frame_state *frame) {
-    const cd_render_settings *settings = &frame->desc->settings;
-    bool plain = settings->background == CD_BACKGROUND_COLOR;
     cd_step_read(step, frame->constants);
     cd_step_sample(step, frame->open.color);
     cd_step_sample(step, frame->unlit);
-    cd_step_float(step, plain ? settings->background_color.r : 0);
-    cd_step_float(step, plain ? settings->background_color.g : 0);
-    cd_step_float(step, plain ? settings->background_color.b : 0);
-    cd_step_float(step, plain ? 1 : 0);
 }
 
 void cd_add_tonemap(cd_frame_state *frame) {

@@ -7,7 +7,6 @@ layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     uint color_image, unlit_image;
-    vec4 background;
     uint display;
 };
 

@@ -22,6 +22,8 @@ static cd_light_record make_record(const cd_light_change *change) {
         .color = {light->color.r * intensity, light->color.g * intensity, light->color.b * intensity},
         .direction = cd_float3_from(change->direction),
         .cone_offset = 1,
+        .falloff = light->falloff == CD_FALLOFF_CLASSIC ? (cd_float3){1, 0.09F, 0.032F} : (cd_float3){0, 0, 1},
+        .slot = change->slot,
     };
     cd_split_position(change->position, &record.position_high, &record.position_low);
     if (light->kind == CD_LIGHT_DIRECTIONAL) {

@@ -66,7 +66,8 @@ static void vacate_texture(cd_gpu *gpu, cd_scene_texture *texture) {
 static bool fill_map(cd_scene *scene, const cd_material_change *material, cd_map which, cd_map_record *record,
                      cd_error *error) {
     cd_scene_texture *texture = &scene->materials.textures.items[material->textures[which]];
-    bool srgb = which == CD_MAP_BASE_COLOR || which == CD_MAP_EMISSIVE;
+    bool srgb = which == CD_MAP_BASE_COLOR || which == CD_MAP_EMISSIVE || which == CD_MAP_SPECULAR_COLOR ||
+                which == CD_MAP_SHEEN_COLOR || which == CD_MAP_DIFFUSE_TRANSMISSION_COLOR;
     if (!texture->images[srgb].id)
         texture->images[srgb] = create_image(scene->gpu, texture->pixels, srgb, error);
     if (!texture->images[srgb].id)
@@ -89,33 +90,12 @@ static bool fill_map(cd_scene *scene, const cd_material_change *material, cd_map
     return sampler != CD_NO_INDEX;
 }
 
-static uint32_t material_flags(const cd_material_change *material) {
-    const cd_material_desc *desc = &material->desc;
-    uint32_t flags = (desc->double_sided ? CD_FLAG_DOUBLE_SIDED : 0) | (desc->unlit ? CD_FLAG_UNLIT : 0) |
-                     (desc->alpha_mode == CD_ALPHA_MASK ? CD_FLAG_MASKED : 0) |
-                     (desc->alpha_mode == CD_ALPHA_BLEND ? CD_FLAG_BLENDED : 0);
-    for (int map = 0; map < CD_MAP_COUNT; map++)
-        flags |= material->textures[map] != CD_NONE ? CD_FLAG_MAP(map) : 0;
-    return material->vacant ? 0 : flags;
-}
-
 static bool upload_material(cd_scene *scene, const cd_material_change *material, cd_error *error) {
     if (material->vacant)
         return true;
-    const cd_material_desc *desc = &material->desc;
-    float strength = desc->emissive_strength;
-    cd_material_record record = {
-        .base_color = {desc->base_color.r, desc->base_color.g, desc->base_color.b, desc->alpha},
-        .emissive = {desc->emissive.r * strength, desc->emissive.g * strength, desc->emissive.b * strength},
-        .flags = material_flags(material),
-        .metallic = desc->metallic,
-        .roughness = desc->roughness,
-        .normal_scale = desc->normal_scale,
-        .occlusion_strength = desc->occlusion_strength,
-        .alpha_cutoff = desc->alpha_cutoff,
-    };
+    cd_material_record record = cd_material_record_make(material);
     for (int map = 0; map < CD_MAP_COUNT; map++) {
-        if ((record.flags & CD_FLAG_MAP(map)) && !fill_map(scene, material, map, &record.maps[map], error))
+        if (material->textures[map] != CD_NONE && !fill_map(scene, material, map, &record.maps[map], error))
             return false;
     }
     return cd_table_write(scene->gpu, &scene->materials.table, material->slot * sizeof record, &record, sizeof record,
@@ -165,16 +145,14 @@ bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_err
         const cd_material_change *change = &changes->materials.items[i];
         ok = reads_changed_texture(all, change) || upload_material(scene, change, error);
     }
-    uint32_t flags = 0;
+    all->features = 0;
     for (size_t i = 0; ok && i < all->slots.count; i++) {
         const cd_material_change *material = &all->slots.items[i];
         ok = !reads_changed_texture(all, material) || upload_material(scene, material, error);
-        flags |= material_flags(material);
+        all->features |= material->vacant ? 0 : cd_material_features(material);
     }
     for (size_t i = 0; i < changes->textures.count; i++)
         all->textures.items[changes->textures.items[i].slot].changed = false;
-    all->features = (flags & CD_FLAG_MAPS ? CD_FEATURE_TEXTURES : 0) | (flags & CD_FLAG_MASKED ? CD_FEATURE_MASKS : 0) |
-                    (flags & CD_FLAG_UNLIT ? CD_FEATURE_UNLIT : 0);
     return ok;
 }
 

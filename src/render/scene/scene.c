@@ -21,7 +21,11 @@ static cd_scene empty_scene(cd_renderer *renderer) {
                       .weight_table.label = "morph weights"},
         .lights = {.table.label = "lights", .globals.label = "global lights", .bounds = cd_box_empty()},
         .history.pyramid.label = "depth pyramid",
-        .capacities = {.candidates = 1 << 20, .triangles = 1 << 16, .tiles = 1 << 14, .light_entries = 1 << 18},
+        .capacities = {.candidates = 1 << 20,
+                       .triangles = 1 << 16,
+                       .tiles = 1 << 14,
+                       .light_entries = 1 << 18,
+                       .fragments = 1 << 20},
     };
 }
 

@@ -94,7 +94,7 @@ typedef struct cd_scene_history {
 
 /* The items that each queue has room for. A frame that needs more is drawn again. */
 typedef struct cd_capacities {
-    uint32_t candidates, triangles, tiles, light_entries;
+    uint32_t candidates, triangles, tiles, light_entries, fragments;
 } cd_capacities;
 
 struct cd_scene {
@@ -116,6 +116,9 @@ bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_err
 bool cd_scene_apply_instances(cd_scene *scene, const cd_changes *changes, cd_error *error);
 bool cd_scene_apply_poses(cd_scene *scene, const cd_changes *changes, cd_error *error);
 bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error *error);
+/* The CD_FEATUREs that a material needs, and its record but for the maps. */
+uint32_t cd_material_features(const cd_material_change *material);
+cd_material_record cd_material_record_make(const cd_material_change *material);
 void cd_scene_free_materials(cd_scene *scene);
 void cd_scene_drop_shape(cd_scene *scene, cd_scene_instance *instance);
 /* Takes an instance's position and reach into the bounds. */

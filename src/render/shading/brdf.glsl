@@ -1,7 +1,6 @@
 // The BRDF of glTF 2.0, appendix B: GGX with height-correlated Smith visibility, over Lambert.
 
 const float MIN_ALPHA = 0.002; // keeps the highlight of a point light finite
-const float DIELECTRIC_F0 = 0.04;
 
 float pow5(float x) {
     return x * x * (x * x) * x;
@@ -18,12 +17,30 @@ float ggx_visibility(float nv, float nl, float alpha2) {
     return 0.5 / (nl * sqrt(nv * nv * (1 - alpha2) + alpha2) + nv * sqrt(nl * nl * (1 - alpha2) + alpha2));
 }
 
-vec2 hammersley(uint index, uint count) {
-    return vec2(index + 0.5, bitfieldReverse(index) * exp2(-32) * count + 0.5) / count;
+// KHR_materials_anisotropy: the distribution times pi, times the visibility. The vectors are in the frame of the grain,
+// its cross and the normal.
+float anisotropic_lobe(vec3 view, vec3 light, vec3 between, vec2 alphas) {
+    vec3 stretched = between / vec3(alphas, 1);
+    float d = dot(stretched, stretched);
+    return 0.5 / (alphas.x * alphas.y * d * d * (light.z * length(view * vec3(alphas, 1)) + view.z * length(light * vec3(alphas, 1))));
 }
 
-// A half vector around +z, in proportion to the distribution times its cosine.
-vec3 sample_ggx(vec2 random, float alpha2) {
-    float sin2 = alpha2 * random.x / (1 + (alpha2 - 1) * random.x), turn = 2 * PI * random.y;
-    return vec3(sqrt(sin2) * vec2(cos(turn), sin(turn)), sqrt(1 - sin2));
+// The fit of Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017.
+float sheen_lambda(float cosine, float alpha) {
+    float t = (1 - alpha) * (1 - alpha);
+    vec4 k = mix(vec4(21.5473, 3.82987, 0.19823, -1.97760), vec4(25.3245, 3.32435, 0.16801, -1.27393), t);
+    vec2 x = vec2(max(min(cosine, 1 - cosine), 1e-6), 0.5);
+    vec2 fit = k.x / (1 + k.y * pow(x, k.zz)) + k.w * x + mix(-4.32054, -4.85967, t);
+    return exp(cosine < 0.5 ? fit.x : 2 * fit.y - fit.x);
+}
+
+// KHR_materials_sheen, times pi.
+float sheen_lobe(float nv, float nl, float nh, float roughness) {
+    float alpha = max(roughness * roughness, 0.005);
+    float distribution = (1 + 0.5 / alpha) * pow(max(1 - nh * nh, 1e-9), 0.5 / alpha);
+    return distribution * min(1 / ((1 + sheen_lambda(nv, alpha) + sheen_lambda(nl, alpha)) * 4 * nv * nl), 1);
+}
+
+vec2 hammersley(uint index, uint count) {
+    return vec2(index + 0.5, bitfieldReverse(index) * exp2(-32) * count + 0.5) / count;
 }

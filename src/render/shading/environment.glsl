@@ -1,4 +1,4 @@
-// Reading the environment's maps, which frame.environment_radiance then multiplies.
+// The environment's radiance.
 #include "render/shading/directions.glsl"
 
 vec3 environment_direction(vec3 world) {
@@ -6,17 +6,24 @@ vec3 environment_direction(vec3 world) {
     return vec3(turn.x * world.x - turn.y * world.z, world.y, turn.y * world.x + turn.x * world.z);
 }
 
-vec3 environment_background(vec3 direction) {
-    vec2 uv = panorama_uv(normalize(environment_direction(direction)));
-    return textureLod(cd_sampler_2d(environment_map, frame.panorama_sampler), uv, 0).rgb;
+vec3 environment_level(uint map, vec3 direction, float level) {
+    if (!HAS(ENVIRONMENT_MAP))
+        return frame.environment_radiance;
+    return textureLod(cd_sampler_cube(map, frame.clamp_sampler), environment_direction(direction), level).rgb * frame.environment_radiance;
 }
 
 vec3 environment_specular(vec3 direction, float roughness) {
-    float level = (CD_SPECULAR_LEVELS - 1) * pow(max(roughness, 1e-6), 1 / CD_SPECULAR_CURVE);
-    return textureLod(cd_sampler_cube(specular_map, frame.clamp_sampler), environment_direction(direction), level).rgb;
+    return environment_level(frame.specular_map, direction, (CD_SPECULAR_LEVELS - 1) * pow(max(roughness, 1e-6), 1 / CD_SPECULAR_CURVE));
 }
 
 // Over pi: the radiance of a white Lambertian surface.
 vec3 environment_irradiance(vec3 normal) {
-    return textureLod(cd_sampler_cube(irradiance_map, frame.clamp_sampler), environment_direction(normal), 0).rgb;
+    return environment_level(frame.irradiance_map, normal, 0);
+}
+
+vec3 environment_background(vec3 direction) {
+    if (!HAS(ENVIRONMENT_MAP) || frame.background_blur > 0)
+        return environment_specular(direction, frame.background_blur);
+    vec2 uv = panorama_uv(normalize(environment_direction(direction)));
+    return textureLod(cd_sampler_2d(frame.environment_map, frame.panorama_sampler), uv, 0).rgb * frame.environment_radiance;
 }

@@ -9,6 +9,7 @@ struct Hit {
     mat2x3 edges;     // from the first corner, in its own space
     vec3 weights;     // barycentric
     mat2x3 gradients; // of the weights, a pixel right and a pixel down
+    vec3 corner;      // the first, in view space
     vec3 face_normal; // in view space, of any length, towards the camera
     bool back;
 };
@@ -48,7 +49,28 @@ Hit find_hit(uint id, vec2 pixel) {
     [[unroll]] for (int i = 0; i < 2; i++)
         hit.gradients[i] = vec3(-solve[i].x - solve[i].y, solve[i]) * pixel_size[i];
 
+    hit.corner = origin;
     hit.face_normal = area > 0 ? cross(b, a) : cross(a, b);
-    hit.back = (hit.flags & CD_FLAG_DOUBLE_SIDED) != 0 && (area > 0) != ((hit.flags & CD_FLAG_MIRRORED) != 0);
+    hit.back = (hit.flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID | CD_FLAG_FLAT)) != 0 &&
+               (area > 0) != ((hit.flags & CD_FLAG_MIRRORED) != 0);
     return hit;
+}
+
+// In the instance's own space, and not quite of unit length.
+vec3 vertex_normal(Hit hit) {
+    if ((hit.flags & CD_FLAG_FLAT) != 0)
+        return normalize_or(cross(hit.edges[0], hit.edges[1]), vec3(0));
+    vec3 normal = vec3(0);
+    [[unroll]] for (int i = 0; i < 3; i++)
+        normal += hit.weights[i] * cd_unpack_direction(Vertices(heap).at[hit.corners[i]].normal);
+    return normal;
+}
+
+// From the instance's own space to view space, on the side that is seen. Cofactors, unlike the inverse, also serve a
+// transform that flattens the mesh.
+vec3 view_normal(Hit hit, vec3 normal) {
+    mat3 b = hit.basis;
+    normal = mat3(cross(b[1], b[2]), cross(b[2], b[0]), cross(b[0], b[1])) * normal;
+    normal = hit.back != ((hit.flags & CD_FLAG_MIRRORED) != 0) ? -normal : normal;
+    return normalize_or(normal == vec3(0) ? hit.face_normal : normal, vec3(0, 0, -1));
 }

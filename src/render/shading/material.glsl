@@ -1,129 +1,83 @@
-// A material's constants and maps at a hit.
-#include "render/shading/hit.glsl"
+// A material at a hit: the surface that a G-buffer holds, and the layers that it does not.
+#include "render/shading/layers.glsl"
+#include "render/shading/maps.glsl"
 
-const uint MAP_BASE_COLOR = 0, MAP_METALLIC_ROUGHNESS = 1, MAP_NORMAL = 2, MAP_OCCLUSION = 3, MAP_EMISSIVE = 4;
+vec3 mapped_normal(Hit hit, Attributes attributes, mat3 tangent_frame, uint which, float scale) {
+    if (!has_map(attributes, which))
+        return view_normal(hit, tangent_frame[2]);
+    return view_normal(hit, tangent_frame * ((sample_map(hit, attributes, which).rgb * 2 - 1) * vec3(scale, scale, 1)));
+}
 
-#define MATERIAL materials.at[hit.material]
-
-// The vertex data that only maps and vertex colours need.
-struct Attributes {
-    uint geometry;
-    uvec3 corners; // within the geometry
-    mat3x2 uvs[2]; // of each corner
-};
-
-Attributes find_attributes(Hit hit, uint material_flags) {
-    Attributes attributes;
-    attributes.geometry = instances.at[hit.instance].geometry;
-    attributes.corners = hit.corners - GEOMETRY(attributes.geometry).vertices;
-    [[unroll]] for (int set = 0; set < 2; set++) {
-        uint uvs = (material_flags & CD_FLAG_MAPS) != 0 ? GEOMETRY(attributes.geometry).uvs[set] : 0;
-        attributes.uvs[set] = mat3x2(0);
-        if (uvs != 0) {
-            uvec3 at = uvs + attributes.corners;
-            attributes.uvs[set] = mat3x2(Vec2s(heap).at[at.x], Vec2s(heap).at[at.y], Vec2s(heap).at[at.z]);
-        }
+// A layer that no material of the scene has is compiled out, with its maps.
+Layers find_layers(Hit hit, Attributes attributes, mat3 tangent_frame, inout cd_surface surface) {
+    Layers layers = no_layers();
+    if (HAS(SPECULAR)) {
+        vec4 tint = sample_map(hit, attributes, MAP_SPECULAR_COLOR);
+        layers.f90 = MATERIAL.specular * sample_map(hit, attributes, MAP_SPECULAR).a;
+        layers.f0 = min(MATERIAL.reflectance * tint.rgb, 1) * layers.f90;
+        if (MATERIAL.specular_glossiness != 0)
+            surface.roughness = 1 - (1 - surface.roughness) * tint.a;
     }
-    return attributes;
-}
-
-// Neighbouring threads hold other triangles, so the gradients come from the hit and not from the hardware.
-vec4 sample_map(Hit hit, Attributes attributes, uint which) {
-    cd_map_record map = MATERIAL.maps[which];
-    mat3x2 corners = map.sampling % 2 == 0 ? attributes.uvs[0] : attributes.uvs[1];
-    mat2 edges = mat2(corners[1] - corners[0], corners[2] - corners[0]);
-    mat2 turn = mat2(map.u.x, map.v.x, map.u.y, map.v.y);
-    vec2 uv = turn * (corners[0] + edges * hit.weights.yz) + vec2(map.u.z, map.v.z);
-    return textureGrad(nonuniformEXT(cd_sampler_2d(nonuniformEXT(map.image), nonuniformEXT(map.sampling / 2))), uv,
-                       turn * (edges * hit.gradients[0].yz), turn * (edges * hit.gradients[1].yz));
-}
-
-vec4 vertex_color(Hit hit, Attributes attributes) {
-    uint colors = GEOMETRY(attributes.geometry).colors;
-    if (colors == 0)
-        return vec4(1);
-    vec4 color = vec4(0);
-    [[unroll]] for (int i = 0; i < 3; i++) {
-        uvec2 bits = Pairs(heap).at[colors + attributes.corners[i]];
-        color += hit.weights[i] * vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
+    if (HAS(CLEARCOAT)) {
+        layers.clearcoat = MATERIAL.clearcoat * sample_map(hit, attributes, MAP_CLEARCOAT).r;
+        layers.clearcoat_roughness = MATERIAL.clearcoat_roughness * sample_map(hit, attributes, MAP_CLEARCOAT_ROUGHNESS).g;
+        layers.clearcoat_normal = world_from_view(
+            frame.camera, mapped_normal(hit, attributes, tangent_frame, MAP_CLEARCOAT_NORMAL, MATERIAL.clearcoat_normal_scale));
     }
-    return color;
-}
-
-bool is_cut_out(uint id, vec2 pixel) {
-    Hit hit = find_hit(id, pixel);
-    uint flags = MATERIAL.flags;
-    Attributes attributes = find_attributes(hit, flags);
-    float alpha = MATERIAL.base_color.a * vertex_color(hit, attributes).a;
-    if ((flags & CD_FLAG_MAP(MAP_BASE_COLOR)) != 0)
-        alpha *= sample_map(hit, attributes, MAP_BASE_COLOR).a;
-    return alpha < MATERIAL.alpha_cutoff - 1e-6; // interpolating an alpha of 1 may round just below a cutoff of 1
-}
-
-// In the instance's own space, with the interpolated vectors left unnormalised, as MikkTSpace bakes them.
-vec3 bend_normal(Hit hit, Attributes attributes, vec3 normal, vec3 texel) {
-    uint tangents = GEOMETRY(attributes.geometry).tangents;
-    vec3 tangent = vec3(0), bitangent;
-    if (tangents != 0) {
-        uint bits;
-        [[unroll]] for (int i = 0; i < 3; i++) {
-            bits = heap.at[tangents + attributes.corners[i]];
-            tangent += hit.weights[i] * cd_unpack_direction(bits);
-        }
-        bitangent = cross(normal, tangent) * (bits % 2 == 0 ? 1 : -1);
-    } else { // a map was put on a mesh that was made without tangents: use the triangle's own
-        mat3x2 uvs = MATERIAL.maps[MAP_NORMAL].sampling % 2 == 0 ? attributes.uvs[0] : attributes.uvs[1];
-        vec2 a = uvs[1] - uvs[0], b = uvs[2] - uvs[0];
-        float handedness = a.x * b.y < a.y * b.x ? 1 : -1;
-        tangent = hit.edges * vec2(-b.y, a.y) * handedness;
-        tangent = normalize_or(tangent - normal * dot(normal, tangent), vec3(0));
-        bitangent = cross(normal, tangent) * handedness;
+    if (HAS(SHEEN)) {
+        layers.sheen = MATERIAL.sheen_color * sample_map(hit, attributes, MAP_SHEEN_COLOR).rgb;
+        layers.sheen_roughness = MATERIAL.sheen_roughness * sample_map(hit, attributes, MAP_SHEEN_ROUGHNESS).a;
     }
-    texel = texel * 2 - 1;
-    return mat3(tangent, bitangent, normal) * vec3(texel.xy * MATERIAL.normal_scale, texel.z);
+    if (HAS(IRIDESCENCE)) {
+        layers.film_ior = MATERIAL.iridescence_ior;
+        layers.film_thickness = mix(MATERIAL.iridescence_thickness_min, MATERIAL.iridescence_thickness_max,
+                                    sample_map(hit, attributes, MAP_IRIDESCENCE_THICKNESS).g);
+        layers.iridescence = layers.film_thickness > 0 ? MATERIAL.iridescence * sample_map(hit, attributes, MAP_IRIDESCENCE).r : 0;
+    }
+    if (HAS(ANISOTROPY)) {
+        vec3 texel = sample_map(hit, attributes, MAP_ANISOTROPY).rgb;
+        vec2 along = has_map(attributes, MAP_ANISOTROPY) ? texel.xy * 2 - 1 : vec2(1, 0), turn = MATERIAL.anisotropy_direction;
+        vec3 grain = hit.basis * (tangent_frame * vec3(mat2(turn.x, turn.y, -turn.y, turn.x) * along, 0));
+        grain = world_from_view(frame.camera, grain);
+        layers.grain = normalize_or(grain - surface.normal * dot(surface.normal, grain), vec3(0));
+        layers.anisotropy = layers.grain != vec3(0) ? MATERIAL.anisotropy * texel.b : 0;
+    }
+    if (HAS(DIFFUSE_TRANSMISSION)) {
+        layers.diffuse_transmission = MATERIAL.diffuse_transmission * sample_map(hit, attributes, MAP_DIFFUSE_TRANSMISSION).a;
+        layers.diffuse_transmission_color =
+            MATERIAL.diffuse_transmission_color * sample_map(hit, attributes, MAP_DIFFUSE_TRANSMISSION_COLOR).rgb;
+    }
+    if (HAS(TRANSMISSION)) {
+        layers.transmission = MATERIAL.transmission * sample_map(hit, attributes, MAP_TRANSMISSION).r;
+        layers.ior = MATERIAL.ior;
+    }
+    if (HAS(SOLIDS))
+        layers.thickness = MATERIAL.thickness * sample_map(hit, attributes, MAP_THICKNESS).g;
+    return layers;
+}
+
+cd_surface find_surface(Hit hit, out Layers layers) {
+    Attributes attributes = find_attributes(hit);
+    mat3 tangent_frame = mat3(vec3(0), vec3(0), vertex_normal(hit));
+    if (HAS(ANISOTROPY) || has_map(attributes, MAP_NORMAL) || (HAS(CLEARCOAT) && has_map(attributes, MAP_CLEARCOAT_NORMAL)))
+        tangent_frame = find_tangent_frame(hit, attributes, tangent_frame[2]);
+
+    cd_surface surface;
+    vec4 base = find_base_color(hit, attributes), response = sample_map(hit, attributes, MAP_METALLIC_ROUGHNESS);
+    surface.base_color = base.rgb;
+    surface.roughness = MATERIAL.roughness * response.g;
+    surface.metallic = MATERIAL.metallic * response.b;
+    surface.emissive = MATERIAL.emissive * frame.exposure * sample_map(hit, attributes, MAP_EMISSIVE).rgb;
+    surface.occlusion = 1 - (1 - sample_map(hit, attributes, MAP_OCCLUSION).r) * MATERIAL.occlusion_strength;
+    surface.normal = world_from_view(frame.camera, mapped_normal(hit, attributes, tangent_frame, MAP_NORMAL, MATERIAL.normal_scale));
+    surface.unlit = HAS(UNLIT) && (hit.flags & CD_FLAG_UNLIT) != 0;
+    surface.layered = (hit.flags & CD_FLAG_LAYERED) != 0;
+    layers = find_layers(hit, attributes, tangent_frame, surface);
+    layers.alpha = (hit.flags & CD_FLAG_BLENDED) != 0 ? clamp(base.a, 0, 1) : 1;
+    return surface;
 }
 
 cd_surface find_surface(Hit hit) {
-    cd_surface surface;
-    surface.base_color = MATERIAL.base_color.rgb;
-    surface.emissive = MATERIAL.emissive * frame.exposure;
-    surface.metallic = MATERIAL.metallic;
-    surface.roughness = MATERIAL.roughness;
-    surface.occlusion = 1;
-    surface.unlit = HAS(UNLIT) && (hit.flags & CD_FLAG_UNLIT) != 0;
-
-    bool flat_shaded = (hit.flags & CD_FLAG_FLAT) != 0;
-    vec3 normal = vec3(0);
-    [[unroll]] for (int i = 0; i < 3; i++)
-        normal += hit.weights[i] * cd_unpack_direction(Vertices(heap).at[hit.corners[i]].normal);
-
-    if (HAS(TEXTURES)) {
-        uint flags = MATERIAL.flags;
-        Attributes attributes = find_attributes(hit, flags);
-        surface.base_color *= vertex_color(hit, attributes).rgb;
-        if ((flags & CD_FLAG_MAP(MAP_BASE_COLOR)) != 0)
-            surface.base_color *= sample_map(hit, attributes, MAP_BASE_COLOR).rgb;
-        if ((flags & CD_FLAG_MAP(MAP_METALLIC_ROUGHNESS)) != 0) {
-            vec4 texel = sample_map(hit, attributes, MAP_METALLIC_ROUGHNESS);
-            surface.roughness *= texel.g;
-            surface.metallic *= texel.b;
-        }
-        if ((flags & CD_FLAG_MAP(MAP_OCCLUSION)) != 0)
-            surface.occlusion = mix(1, sample_map(hit, attributes, MAP_OCCLUSION).r, MATERIAL.occlusion_strength);
-        if ((flags & CD_FLAG_MAP(MAP_EMISSIVE)) != 0)
-            surface.emissive *= sample_map(hit, attributes, MAP_EMISSIVE).rgb;
-        if ((flags & CD_FLAG_MAP(MAP_NORMAL)) != 0) {
-            if (flat_shaded)
-                normal = normalize_or(cross(hit.edges[0], hit.edges[1]), normal);
-            flat_shaded = false;
-            normal = bend_normal(hit, attributes, normal, sample_map(hit, attributes, MAP_NORMAL).rgb);
-        }
-    }
-
-    // Cofactors, unlike the inverse, also serve a transform that flattens the mesh.
-    normal = mat3(cross(hit.basis[1], hit.basis[2]), cross(hit.basis[2], hit.basis[0]), cross(hit.basis[0], hit.basis[1])) * normal;
-    normal = hit.back != ((hit.flags & CD_FLAG_MIRRORED) != 0) ? -normal : normal;
-    normal = flat_shaded || normal == vec3(0) ? hit.face_normal : normal;
-    surface.normal = world_from_view(frame.camera, normalize_or(normal, vec3(0, 0, -1)));
-    return surface;
+    Layers layers;
+    return find_surface(hit, layers);
 }

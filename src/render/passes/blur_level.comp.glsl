@@ -1,0 +1,26 @@
+// One level of the blurred picture: the colour itself, or half the size of the level before, through a tent.
+#version 460
+#include "render/common.glsl"
+
+layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    Constants constants;
+    uint source, unlit_image, blurred;
+    uint level;
+};
+
+void main() {
+    uvec2 size = max(uvec2(frame.width, frame.height) >> level, 1), texel = gl_GlobalInvocationID.xy;
+    if (any(greaterThanEqual(texel, size)))
+        return;
+    vec4 sum = vec4(0);
+    if (level == 0) {
+        sum = min(texelFetch(cd_textures_2d[source], ivec2(texel), 0), 6e4); // the most that a half float holds
+        if (HAS(UNLIT))
+            sum += texelFetch(cd_textures_2d[unlit_image], ivec2(texel), 0);
+    } else {
+        for (int i = 0; i < 4; i++)
+            sum += textureLod(cd_sampler_2d(source, frame.clamp_sampler), (texel + 0.125 + 0.75 * vec2(i & 1, i >> 1)) / size, 0) / 4;
+    }
+    imageStore(cd_images_2d[blurred], ivec2(texel), sum);
+}

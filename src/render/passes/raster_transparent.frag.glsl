@@ -1,0 +1,21 @@
+#version 460
+#include "render/common.glsl"
+
+layout(push_constant, scalar) uniform Arguments {
+    CANDIDATE_ARGUMENTS;
+    Words drawn;
+    Pairs visibility;
+    Counters counters;
+    WordsOut heads;
+    FragmentsOut fragments;
+};
+
+#include "render/passes/raster_hardware.glsl"
+
+#include "render/passes/fragments.glsl"
+
+void main() {
+    uvec2 pixel = uvec2(gl_FragCoord.xy);
+    if (!is_culled())
+        add_fragment(pixel, id_and_flags.x, id_and_flags.y, gl_FragCoord.z, uintBitsToFloat(visibility.at[PIXEL_INDEX(pixel)].y), is_back());
+}

@@ -1,0 +1,83 @@
+// Shades each pixel's sorted fragments, and blends them over the colour. Where there is glass, the first of two passes
+// stops before a pixel's nearest glass, and the second refracts the result of the first and goes on from there.
+#version 460
+#include "render/common.glsl"
+
+layout(constant_id = 2) const uint REFRACTS = 0;
+layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    CANDIDATE_ARGUMENTS;
+    SHADING_ARGUMENTS;
+    Pairs visibility;
+    Words heads;
+    Fragments fragments;
+    Floats nearest;
+    uint behind, color_image, unlit_image;
+};
+
+#include "render/camera.glsl"
+#include "render/shading/light.glsl"
+#include "render/shading/material.glsl"
+#include "render/shading/refraction.glsl"
+
+// The queue of what was drawn first. It covers the fragments of lower queues.
+uint covering_queue(uvec2 seen) {
+    if (seen.y == 0)
+        return frame.show_environment != 0 || frame.background.a > 0 ? CD_BACKGROUND_QUEUE : 0;
+    return materials.at[placements.at[candidates.at[seen.x >> CD_TRIANGLE_BITS].instance].flags >> CD_FLAG_BITS].queue;
+}
+
+bool is_drawn(uint flags, uint least_queue) {
+    return (flags & CD_FRAGMENT_EXIT) == 0 && flags >> 16 >= least_queue;
+}
+
+void main() {
+    uvec2 pixel = THREAD_PIXEL;
+    if (IS_OUTSIDE(pixel))
+        return;
+    uint head = heads.at[PIXEL_INDEX(pixel)], glass = 0;
+    if (head == 0)
+        return;
+    uint least_queue = covering_queue(visibility.at[PIXEL_INDEX(pixel)]);
+    for (uint at = head; HAS(TRANSMISSION) && at != 0; at = fragments.at[at].next) {
+        uint flags = fragments.at[at].flags;
+        glass = (flags & CD_FLAG_TRANSMISSIVE) != 0 && is_drawn(flags, least_queue) ? at : glass;
+    }
+    uint first = REFRACTS != 0 ? glass : head, end = REFRACTS != 0 ? 0 : glass;
+    if (first == end)
+        return;
+
+    vec4 color = imageLoad(cd_images_rgba32f[color_image], ivec2(pixel)), unlit = vec4(0);
+    if (HAS(UNLIT))
+        unlit = imageLoad(cd_images_rgba32f[unlit_image], ivec2(pixel));
+    for (uint at = first; at != end; at = fragments.at[at].next) {
+        cd_fragment fragment = fragments.at[at];
+        if (!is_drawn(fragment.flags, least_queue))
+            continue;
+        Hit hit = find_hit(fragment.id, pixel);
+        Layers layers;
+        cd_surface surface = find_surface(hit, layers);
+        vec4 own = vec4(surface.base_color, 1);
+        if (!surface.unlit && layers.alpha > 0) {
+            Point point = find_point(pixel, fragment.depth, false);
+            Reflector r = make_reflector(surface, layers, point.view);
+            own.rgb = shade(r, surface, point);
+            if (HAS(TRANSMISSION) && max3(r.transmitted) > 0) {
+                vec3 through;
+                if (REFRACTS != 0) {
+                    through = look_through(hit, r, point);
+                } else { // glass behind glass lets light straight through
+                    vec4 below = color + unlit;
+                    vec3 around = frame.background.a > 0 ? frame.background.rgb : environment_specular(-point.view, r.roughness) * frame.exposure;
+                    through = (below.rgb + (1 - below.a) * around) * exp(-MATERIAL.absorption * layers.thickness * length(hit.basis[0]));
+                }
+                own.rgb += transmittance(r) * through;
+            }
+        }
+        color = mix(color, surface.unlit ? vec4(0) : own, layers.alpha);
+        unlit = mix(unlit, surface.unlit ? own : vec4(0), layers.alpha);
+    }
+    imageStore(cd_images_rgba32f[color_image], ivec2(pixel), color);
+    if (HAS(UNLIT))
+        imageStore(cd_images_rgba32f[unlit_image], ivec2(pixel), unlit);
+}

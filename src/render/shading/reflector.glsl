@@ -1,0 +1,178 @@
+// How a surface with all its layers answers light: what every pipeline shares.
+#include <candela/glsl/gbuffer.glsl>
+
+#include "render/shading/brdf.glsl"
+#include "render/shading/environment.glsl"
+#include "render/shading/iridescence.glsl"
+#include "render/shading/layers.glsl"
+
+// What is the same for every light at one point.
+struct Reflector {
+    vec3 normal, view;
+    float nv, roughness, alpha2;
+    vec3 f0;
+    float f90;
+    vec3 gain; // of the specular lobe, for the light that scatters more than once (Turquin, 2019)
+    vec3 film; // the Fresnel term of the iridescent film
+    // What the dielectric does not reflect leaves in one of three ways.
+    vec3 diffuse, diffuse_behind, transmitted;
+    vec3 specular_albedo;
+    float entering;     // the share of even light that the dielectric does not reflect
+    float sheen_albedo; // of its lobe alone
+    float coat;         // the share that the clear coat reflects
+    Layers layers;
+};
+
+vec3 read_brdf_table(float cosine, float roughness) {
+    vec2 at = (vec2(cosine, roughness) * (CD_BRDF_SIZE - 1) + 0.5) / CD_BRDF_SIZE;
+    return textureLod(cd_sampler_2d(frame.brdf_table, frame.clamp_sampler), at, 0).xyz;
+}
+
+float clamped_cosine(vec3 normal, vec3 view) {
+    return clamp(abs(dot(normal, view)), 1e-4, 1);
+}
+
+float alpha_squared(float roughness) {
+    float alpha = max(roughness * roughness, MIN_ALPHA);
+    return alpha * alpha;
+}
+
+Reflector make_reflector(cd_surface surface, Layers layers, vec3 view) {
+    Reflector r;
+    r.layers = layers;
+    r.normal = surface.normal;
+    r.view = view;
+    r.nv = clamped_cosine(r.normal, view);
+    r.roughness = surface.roughness;
+    r.alpha2 = alpha_squared(surface.roughness);
+    r.f0 = mix(layers.f0, surface.base_color, surface.metallic);
+    r.f90 = mix(layers.f90, 1, surface.metallic);
+
+    vec2 split = read_brdf_table(r.nv, surface.roughness).xy;
+    float lost = 1 / (split.x + split.y) - 1, dielectric = max3(layers.f0);
+    r.gain = 1 + r.f0 * lost;
+    r.specular_albedo = (r.f0 * split.x + r.f90 * split.y) * r.gain;
+    r.entering = 1 - (dielectric * split.x + layers.f90 * split.y) * (1 + dielectric * lost);
+    r.film = vec3(0);
+    if (HAS(IRIDESCENCE) && layers.iridescence > 0) {
+        r.film = film_fresnel(r.f0, layers.film_ior, layers.film_thickness, r.nv);
+        vec3 film_albedo = r.film * (split.x + split.y) * r.gain;
+        r.specular_albedo = mix(r.specular_albedo, film_albedo, layers.iridescence);
+        r.entering = mix(r.entering, 1 - max3(film_albedo), layers.iridescence);
+    }
+
+    float scattered = (1 - surface.metallic) * (1 - layers.transmission);
+    r.diffuse = surface.base_color * scattered * (1 - layers.diffuse_transmission);
+    r.diffuse_behind = layers.diffuse_transmission_color * scattered * layers.diffuse_transmission;
+    r.transmitted = surface.base_color * (1 - surface.metallic) * layers.transmission;
+    r.sheen_albedo = 0;
+    if (HAS(SHEEN) && max3(layers.sheen) > 0)
+        r.sheen_albedo = read_brdf_table(r.nv, layers.sheen_roughness).z;
+    r.coat = 0;
+    if (HAS(CLEARCOAT))
+        r.coat = layers.clearcoat * mix(DIELECTRIC_F0, 1, pow5(1 - clamped_cosine(layers.clearcoat_normal, view)));
+    return r;
+}
+
+float under_sheen(Reflector r, float albedo) {
+    return HAS(SHEEN) ? 1 - max3(r.layers.sheen) * min(albedo, 1) : 1;
+}
+
+// What reaches the eye of the light that comes straight through.
+vec3 transmittance(Reflector r) {
+    return r.transmitted * (r.entering * under_sheen(r, r.sheen_albedo) * (1 - r.coat));
+}
+
+vec3 half_vector(vec3 view, vec3 light) {
+    return (view + light) * inversesqrt(max(dot(view + light, view + light), 1e-12));
+}
+
+// The distribution times pi, times the visibility.
+float ggx_lobe(vec3 normal, vec3 between, float nv, float nl, float alpha2) {
+    return ggx_distribution(clamp(dot(normal, between), 0, 1), alpha2) * ggx_visibility(nv, nl, alpha2);
+}
+
+float entering_share(Reflector r, float grazing) {
+    return 1 - mix(mix(max3(r.layers.f0), r.layers.f90, grazing), max3(r.film), r.layers.iridescence);
+}
+
+// A thin wall mirrors the light behind it into its front, and blurs it less than a reflection.
+vec3 light_from_behind(Reflector r, vec3 to_light, float nl) {
+    vec3 between = half_vector(r.view, to_light + 2 * nl * r.normal), sum = r.diffuse_behind;
+    if (HAS(TRANSMISSION) && r.layers.transmission > 0) {
+        float alpha2 = alpha_squared(r.roughness * clamp(2 * r.layers.ior - 2, 0, 1));
+        sum += r.transmitted * ggx_lobe(r.normal, between, r.nv, nl, alpha2);
+    }
+    return sum * (nl * entering_share(r, pow5(1 - clamp(dot(r.view, between), 0, 1))) * under_sheen(r, r.sheen_albedo));
+}
+
+bool passes_light(Reflector r) {
+    return (HAS(TRANSMISSION) || HAS(DIFFUSE_TRANSMISSION)) && r.layers.transmission + r.layers.diffuse_transmission > 0;
+}
+
+// The BSDF times the cosine, times pi.
+vec3 reflectance(Reflector r, vec3 to_light) {
+    float nl = dot(r.normal, to_light);
+    vec3 between = half_vector(r.view, to_light), sum = vec3(0);
+    if (nl > 0) {
+        float grazing = pow5(1 - clamp(dot(r.view, between), 0, 1));
+        float lobe = ggx_lobe(r.normal, between, r.nv, nl, r.alpha2);
+        if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
+            mat2x3 plane = mat2x3(r.layers.grain, cross(r.normal, r.layers.grain));
+            float alpha = sqrt(r.alpha2);
+            lobe = anisotropic_lobe(vec3(r.view * plane, r.nv), vec3(to_light * plane, nl), vec3(between * plane, dot(r.normal, between)),
+                                    vec2(mix(alpha, 1, r.layers.anisotropy * r.layers.anisotropy), alpha));
+        }
+        vec3 fresnel = mix(mix(r.f0, vec3(r.f90), grazing), r.film, r.layers.iridescence);
+        sum = lobe * r.gain * fresnel + entering_share(r, grazing) * r.diffuse;
+        if (HAS(SHEEN) && r.sheen_albedo > 0) {
+            float albedo = max(r.sheen_albedo, read_brdf_table(nl, r.layers.sheen_roughness).z);
+            float sheen = sheen_lobe(r.nv, min(nl, 1), dot(r.normal, between), r.layers.sheen_roughness);
+            sum = sum * under_sheen(r, albedo) + r.layers.sheen * (sheen / max(r.sheen_albedo, 1));
+        }
+        sum *= nl;
+    } else if (passes_light(r)) {
+        sum = light_from_behind(r, to_light, max(-nl, 1e-6));
+    }
+    if (HAS(CLEARCOAT) && r.coat > 0) {
+        vec3 normal = r.layers.clearcoat_normal;
+        float coat_nl = max(dot(normal, to_light), 0);
+        float lobe = ggx_lobe(normal, between, clamped_cosine(normal, r.view), coat_nl, alpha_squared(r.layers.clearcoat_roughness));
+        sum = mix(sum, vec3(lobe * coat_nl), r.coat);
+    }
+    return sum;
+}
+
+// A rough lobe peaks nearer the normal than the mirror direction. A grain bends it as a bundle of threads would.
+vec3 specular_peak(Reflector r) {
+    vec3 normal = r.normal;
+    if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
+        vec3 thread = cross(r.normal, r.layers.grain);
+        float kept = 1 - r.layers.anisotropy * (1 - r.roughness);
+        normal = normalize(mix(normalize_or(r.view - thread * dot(thread, r.view), normal), normal, kept * kept * kept * kept));
+    }
+    return mix(reflect(-r.view, normal), normal, r.alpha2);
+}
+
+// The split sum (Karis, 2013).
+vec3 environment_light(Reflector r, float occlusion) {
+    // A smooth surface seen head on escapes its occlusion (Lagarde and de Rousiers, 2014).
+    float specular_occlusion = 1;
+    if (occlusion < 1)
+        specular_occlusion = clamp(pow(r.nv + occlusion, exp2(-16 * sqrt(r.alpha2) - 1)) - 1 + occlusion, 0, 1);
+    vec3 irradiance = environment_irradiance(r.normal), diffuse = r.diffuse * irradiance;
+    if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
+        diffuse += r.diffuse_behind * environment_irradiance(-r.normal);
+    vec3 sum = r.specular_albedo * environment_specular(specular_peak(r), r.roughness) * specular_occlusion +
+               diffuse * (r.entering * occlusion);
+    if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
+        vec3 ring = environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5));
+        sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * (min(r.sheen_albedo, 1) * occlusion);
+    }
+    if (HAS(CLEARCOAT) && r.coat > 0) {
+        vec3 normal = r.layers.clearcoat_normal;
+        vec3 peak = mix(reflect(-r.view, normal), normal, alpha_squared(r.layers.clearcoat_roughness));
+        sum = mix(sum, environment_specular(peak, r.layers.clearcoat_roughness) * specular_occlusion, r.coat);
+    }
+    return sum;
+}

@@ -1,0 +1,111 @@
+// What is seen through glass. A ray bends into a solid, is followed to the back face that it leaves through, bends
+// again, and is traced over the picture of what lies behind. Needs `heads`, `fragments` and `behind`.
+#include "render/shading/trace.glsl"
+
+struct Exit {
+    bool found;
+    float distance;
+    vec3 normal; // into the solid
+};
+
+// The back face of a solid at a pixel that is nearest to a distance, or 0.
+uint find_exit_fragment(ivec2 pixel, uint instance, float z) {
+    uint best = 0;
+    float best_gap = 3e38;
+    for (uint at = heads.at[PIXEL_INDEX(pixel)]; at != 0; at = fragments.at[at].next) {
+        cd_fragment fragment = fragments.at[at];
+        float gap = distance_from_depth(frame.camera, fragment.depth) - z;
+        if ((fragment.flags & CD_FRAGMENT_EXIT) != 0 && abs(gap) < best_gap &&
+            candidates.at[fragment.id >> CD_TRIANGLE_BITS].instance == instance) {
+            best = at;
+            best_gap = abs(gap);
+        }
+    }
+    return best;
+}
+
+// Newton's method over the picture: the back face that is seen at the guess gives the plane for the next one. It starts
+// from the entry, so the first is the back face right behind that (after Wyman, 2005).
+Exit find_exit(uint instance, vec3 origin, vec3 direction) {
+    Exit exit = Exit(false, 0, vec3(0));
+    float guess = 0, inside = 0; // the farthest guess that had a back face
+    for (int i = 0; i < 7; i++) {
+        vec3 point = origin + direction * guess;
+        vec4 clip = clip_from_view(frame.camera, vec4(point, 1));
+        vec2 pixel = clip.xy / clip.w, last = vec2(frame.width, frame.height) - 1;
+        uint at = clip.w > 0 ? find_exit_fragment(ivec2(clamp(pixel + 0.5, vec2(0), last)), instance, point.z) : 0;
+        if (at == 0) {
+            if (i == 0)
+                break;
+            guess = (guess + inside) / 2;
+            continue;
+        }
+        Hit hit = find_hit(fragments.at[at].id, pixel);
+        vec3 plane = normalize_or(hit.face_normal, vec3(0));
+        float closing = dot(plane, direction), height = dot(plane, hit.corner - origin);
+        inside = guess;
+        guess = closing < -0.05 && height < 0 ? height / closing : max(distance(hit.corner, origin), 1.5 * guess);
+        exit = Exit(true, guess, view_normal(hit, vertex_normal(hit)));
+        if (abs(guess - inside) < 0.02 * pixel_width(point.z))
+            break;
+    }
+    return exit;
+}
+
+// Exposed radiance along a ray in view space. Beyond the picture, and through its transparent parts, is the environment.
+vec3 look_behind(vec3 origin, vec3 direction, float roughness) {
+    Trace trace = trace_screen(origin, direction);
+    float spread = 0.7 * roughness * roughness * frame.camera.focal.y, trust = 1;
+    vec2 margins = min(trace.pixel, vec2(frame.width, frame.height) - 1 - trace.pixel);
+    if (trace.hit) {
+        spread *= trace.distance / (frame.camera.orthographic != 0 ? 1 : trace.z);
+    } else {
+        bool vanishes = min(margins.x, margins.y) > 0 && direction.z > 0;
+        trust = vanishes && (frame.camera.orthographic == 0 || direction.z > 0.9999) && opaque_depth(ivec2(trace.pixel + 0.5)) == 0 ? 1 : 0;
+        trust *= clamp(1 - spread / (0.1 * frame.height), 0, 1); // the environment's own blur reaches past the picture
+    }
+    vec4 seen = read_blurred(behind, trace.pixel, spread) * trust;
+    if (seen.a > 0.999)
+        return seen.rgb;
+    vec3 around = environment_specular(world_from_view(frame.camera, direction), max(roughness, frame.background_blur));
+    return seen.rgb + (1 - seen.a) * (frame.background.a > 0 ? frame.background.rgb : around * frame.exposure);
+}
+
+vec3 look_through_solid(Hit hit, Reflector r, vec3 origin, float ior, float roughness) {
+    vec3 normal = view_from_world(frame.camera, r.normal), entering = view_from_world(frame.camera, -r.view);
+    normal = faceforward(normal, entering, normal);
+    vec3 inside = normalize_or(refract(entering, normal, 1 / ior), entering), leaving = entering;
+    Exit exit = find_exit(hit.instance, origin, inside);
+    float mirrored = 0;
+    if (!exit.found) { // an open mesh: take it for a slab of the material's thickness
+        float scale = (length(hit.basis[0]) + length(hit.basis[1]) + length(hit.basis[2])) / 3;
+        exit.distance = r.layers.thickness * scale;
+    } else {
+        exit.normal = faceforward(exit.normal, inside, exit.normal);
+        leaving = refract(inside, exit.normal, ior);
+        float f0 = (ior - 1) / (ior + 1);
+        if (leaving == vec3(0)) // wholly reflected; in a box, it then leaves as it came in, mirrored
+            leaving = reflect(entering, exit.normal);
+        else
+            mirrored = mix(f0 * f0, 1, pow5(1 - abs(dot(leaving, exit.normal))));
+    }
+    vec3 light = look_behind(origin + inside * exit.distance, leaving, roughness);
+    vec3 kept = exp(-MATERIAL.absorption * exit.distance);
+    vec3 bounce = environment_specular(world_from_view(frame.camera, reflect(inside, exit.normal)), r.roughness);
+    return mix(light, bounce * frame.exposure * kept, mirrored) * kept;
+}
+
+vec3 look_through(Hit hit, Reflector r, Point point) {
+    vec3 origin = view_from_world(frame.camera, point.position);
+    float ior = r.layers.ior > 0 ? r.layers.ior : 1e3, roughness = r.roughness * clamp(2 * ior - 2, 0, 1);
+    if (!HAS(SOLIDS) || r.layers.thickness == 0)
+        return look_behind(origin, view_from_world(frame.camera, -r.view), roughness);
+    // KHR_materials_dispersion: one ray for each primary.
+    float spread = (ior - 1) * 0.025 * MATERIAL.dispersion;
+    vec3 light = vec3(0);
+    [[dont_unroll]] for (int i = 0; i < (spread > 0 ? 3 : 1); i++) {
+        vec3 one = look_through_solid(hit, r, origin, spread > 0 ? ior + (i - 1) * spread : ior, roughness);
+        light += spread > 0 ? one * vec3(i == 0, i == 1, i == 2) : one;
+    }
+    return light;
+}
