@@ -234,8 +234,7 @@ static const flag flags[] = {
 static const struct {
     const char *name, *accepted;
 } absent[] = {
-    {"--shadows", "off"}, {"--ssao", "off"}, {"--reflections", "off"},
-    {"--bloom", "off"},   {"--taa", "off"},  {"--view", "final"},
+    {"--ssao", "off"}, {"--reflections", "off"}, {"--bloom", "off"}, {"--taa", "off"}, {"--view", "final"},
 };
 
 static const flag *find_flag(const char *name, unsigned commands) {

@@ -10,6 +10,7 @@ typedef struct cd_mesh_renderer {
     cd_mesh mesh;
     cd_material material; /* for every part; zero keeps the mesh's own */
     cd_list materials;    /* of cd_material, for single parts by index; those that are not zero come first */
+    bool no_shadows;      /* it casts none */
 } cd_mesh_renderer;
 
 CD_API const cd_component_type cd_mesh_renderer_type;

@@ -23,6 +23,9 @@ typedef struct cd_light {
     float range;                    /* where it has faded to zero, in metres; 0 for never */
     float inner_angle, outer_angle; /* of a spot, from its axis, in radians */
     cd_falloff falloff;
+    float size; /* its width, which softens shadows: metres, or radians for a directional light. 0 takes 1 cm, or half a
+                   degree. */
+    bool no_shadows;
 } cd_light;
 
 #endif

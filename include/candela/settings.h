@@ -37,6 +37,13 @@ typedef enum cd_culling {
     CD_CULLING_OFF,
 } cd_culling;
 
+typedef enum cd_shadows {
+    CD_SHADOWS_DEFAULT, /* PCSS, unless effects are off */
+    CD_SHADOWS_OFF,
+    CD_SHADOWS_PCF,  /* edges of one softness */
+    CD_SHADOWS_PCSS, /* edges that widen with the light's size and the distance to the caster */
+} cd_shadows;
+
 typedef struct cd_render_settings {
     cd_background background;
     cd_color background_color; /* for CD_BACKGROUND_COLOR; neither exposed nor tone mapped */
@@ -49,6 +56,8 @@ typedef struct cd_render_settings {
     cd_culling culling; /* likewise */
     float lod_error;    /* in pixels; 0 draws the source triangles */
     cd_switch effects;  /* the default of every optional effect */
+    cd_shadows shadows;
+    bool ground; /* a floor under the world, of which only the shadow on it is seen */
     cd_graph_options graph;
 } cd_render_settings;
 

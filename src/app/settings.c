@@ -20,6 +20,8 @@ static const cd_field fields[] = {
     SETTING(culling, CHOICES("occlusion", "frustum", "off"), .help = "What is skipped; it changes only the speed"),
     SETTING(lod_error, CD_TYPE_FLOAT, .max = INFINITY, .unit = "px", .help = "In pixels; 0 draws the source triangles"),
     SETTING(effects, SWITCH, .help = "The default of every optional effect"),
+    SETTING(shadows, CHOICES("auto", "off", "pcf", "pcss"), .help = "Of lights; pcss softens with distance"),
+    SETTING(ground, CD_TYPE_BOOL, .help = "A floor that shows only the shadow on it"),
     GRAPH(aliasing, SWITCH, .help = "Transient resources share memory"),
     GRAPH(async_compute, SWITCH, .help = "Some passes run on a second queue"),
     GRAPH(parallel_recording, SWITCH, .help = "Passes are recorded on several threads"),

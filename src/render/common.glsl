@@ -14,7 +14,7 @@ layout(constant_id = 0) const uint FEATURES = 0;
 const float PI = 3.14159265358979;
 
 #define ARRAY(alignment) layout(buffer_reference, scalar, buffer_reference_align = alignment)
-ARRAY(16) restrict readonly buffer Constants { cd_constants value; };
+ARRAY(16) restrict readonly buffer Constants { cd_constants at[]; };
 ARRAY(16) restrict readonly buffer Words { uint at[]; };
 ARRAY(16) restrict readonly buffer Pairs { uvec2 at[]; };
 ARRAY(16) restrict readonly buffer Floats { float at[]; };
@@ -40,7 +40,12 @@ ARRAY(16) buffer CandidatesOut { cd_candidate at[]; };
 ARRAY(16) buffer LightCounts { cd_light_counts value; };
 ARRAY(16) buffer Counters { cd_counters value; };
 
-#define frame constants.value
+uint view_index = 0;
+#define frame constants.at[view_index]
+
+// Switches to the view of a placement, and gives its instance.
+#define ENTER_VIEW(placement)                                                                                          \
+    (HAS(SHADOW_VIEWS) ? (view_index = (placement) / frame.instance_stride, (placement) % frame.instance_stride) : (placement))
 
 // These match cd_step_read_scene, cd_step_read_candidates and cd_step_read_shading.
 #define SCENE_ARGUMENTS Constants constants; Words heap; Instances instances; Materials materials

@@ -39,6 +39,7 @@ static uint32_t scene_features(const cd_scene *scene, const cd_surroundings *sur
     cd_color radiance = surroundings->radiance;
     bool lit = radiance.r > 0 || radiance.g > 0 || radiance.b > 0;
     return scene->materials.features | (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
+           (scene->shadows.views.count ? CD_FEATURE_SHADOWS : 0) |
            (scene->lights.listed_count ? CD_FEATURE_LIGHT_LISTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
            (lit && surroundings->map ? CD_FEATURE_ENVIRONMENT_MAP : 0);
 }
@@ -79,6 +80,7 @@ static bool submit_sample(const still *picture, uint32_t sample, cd_error *error
     if (!cd_graph_submit(frame.open.graph, error))
         return false;
     cd_scene_forget_updates(scene);
+    cd_shadows_mark_drawn(scene);
     scene->history.has_pyramid = frame.occlusion;
     scene->history.pyramid_view = view;
     return true;
@@ -96,12 +98,8 @@ static bool grow(uint32_t *capacity, uint32_t needed, uint32_t limit, const char
 }
 
 static bool make_room(cd_capacities *room, const cd_counters *counts, bool *grown, cd_error *error) {
-    uint32_t triangles = 0;
-    for (int phase = 0; phase < CD_PHASE_COUNT; phase++)
-        triangles = CD_MAX(triangles, counts->queues[CD_WORK_TRIANGLES + phase].count);
-    return grow(&room->candidates, counts->queues[CD_WORK_CANDIDATES].count, CD_MAX_CANDIDATES, "clusters of triangles",
-                grown, error) &&
-           grow(&room->triangles, triangles, MAX_QUEUE_ITEMS, "large triangles", grown, error) &&
+    return grow(&room->candidates, counts->most_candidates, CD_MAX_CANDIDATES, "clusters of triangles", grown, error) &&
+           grow(&room->triangles, counts->most_triangles, MAX_QUEUE_ITEMS, "large triangles", grown, error) &&
            grow(&room->tiles, counts->most_tiles, MAX_QUEUE_ITEMS, "tiles of large triangles", grown, error) &&
            grow(&room->fragments, counts->most_fragments, MAX_FRAGMENTS, "transparent fragments", grown, error) &&
            grow(&room->light_entries, counts->lights.most_entries, MAX_LIGHT_ENTRIES, "entries of light lists", grown,
@@ -128,6 +126,8 @@ static const cd_counters *draw_samples(const still *picture, cd_error *error) {
             if (!make_room(&picture->scene->capacities, &counts[sample], &grown, error))
                 return NULL;
         }
+        if (grown)
+            cd_shadows_forget(picture->scene);
         done = grown ? 0 : end;
     }
     return counts + picture->sample_count - 1;
@@ -144,11 +144,14 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
     };
     if (!check_desc(renderer, desc, error) ||
         !cd_environment_prepare(renderer, desc->surroundings.map, &drawing.sky, error) ||
-        !cd_user_passes_prepare(renderer, desc->width, desc->height, error))
+        !cd_user_passes_prepare(renderer, desc->width, desc->height, error) ||
+        !cd_shadows_plan(scene, desc, &drawing.view, error))
         return false;
     const cd_counters *counts = draw_samples(&drawing, error);
-    if (!counts)
+    if (!counts) {
+        cd_shadows_forget(scene);
         return false;
+    }
     scene->stamp = scene->stamp % UINT32_MAX + 1;
     scene->history.picture_view = drawing.view;
     scene->history.width = desc->width;

@@ -25,7 +25,9 @@ void cd_frame_declare(cd_frame_state *frame) {
     cd_add_gbuffer(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_GBUFFER);
     cd_add_light_lists(frame);
+    cd_add_shadows(frame);
     cd_add_lighting(frame);
+    cd_add_ground(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_LIGHTING);
     cd_add_transparency(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_TRANSPARENT);

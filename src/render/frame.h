@@ -60,7 +60,8 @@ struct cd_frame_state {
     cd_graph_buffer visibility, pyramid, nearest;
     cd_graph_buffer fragment_heads, fragments;
     cd_graph_buffer lights, global_lights, light_cells, light_entries, light_counts;
-    cd_graph_image environment[4], unlit;
+    cd_graph_buffer light_shadows, shadow_maps, shadow_texels;
+    cd_graph_image environment[4], facets, unlit;
 };
 
 /* Starts the renderer's graph anew, for passes that need no camera. */
@@ -78,6 +79,7 @@ cd_view cd_view_fit(cd_view view, cd_box bounds);
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count);
 /* The least and the greatest distance of a box along the view axis. */
 void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *farthest);
+cd_camera_record cd_view_get_record(const cd_view *view);
 void cd_frame_set_cameras(cd_frame_state *frame);
 void cd_frame_set_environment(cd_frame_state *frame);
 
@@ -86,6 +88,11 @@ bool cd_environment_prepare(cd_renderer *renderer, const cd_pixels *map, const c
 void cd_environment_free(cd_renderer *renderer);
 bool cd_user_passes_prepare(cd_renderer *renderer, uint32_t width, uint32_t height, cd_error *error);
 void cd_user_passes_free(cd_renderer *renderer);
+/* Decides the shadow maps of a picture, and which of them must be drawn. */
+bool cd_shadows_plan(cd_scene *scene, const cd_draw_desc *desc, const cd_view *view, cd_error *error);
+void cd_shadows_mark_drawn(cd_scene *scene);
+/* Every map must be drawn again. */
+void cd_shadows_forget(cd_scene *scene);
 /* These make the memory that outlasts a frame. */
 bool cd_pyramid_prepare(cd_frame_state *frame, cd_error *error);
 bool cd_outputs_prepare(cd_frame_state *frame, cd_error *error);
@@ -102,7 +109,9 @@ void cd_add_fragment_sorting(cd_frame_state *frame);
 void cd_add_separate_ids(cd_frame_state *frame);
 void cd_add_gbuffer(cd_frame_state *frame);
 void cd_add_light_lists(cd_frame_state *frame);
+void cd_add_shadows(cd_frame_state *frame);
 void cd_add_lighting(cd_frame_state *frame);
+void cd_add_ground(cd_frame_state *frame);
 /* The colour as it is now, with mips that are more and more blurred. */
 cd_graph_image cd_add_blurred_color(cd_frame_state *frame, const char *label);
 void cd_add_transparency(cd_frame_state *frame);

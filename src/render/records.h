@@ -45,7 +45,9 @@
 #define CD_FEATURE_DIFFUSE_TRANSMISSION 0x4000u
 #define CD_FEATURE_TRANSMISSION 0x8000u
 #define CD_FEATURE_SOLIDS 0x10000u
-#define CD_FEATURES_OF_SHADING 0xf8u     /* those from UNLIT to ALL_LIGHTS */
+#define CD_FEATURE_SHADOWS 0x20000u
+#define CD_FEATURE_SHADOW_VIEWS 0x40000u /* it draws shadow maps, many views at once */
+#define CD_FEATURES_OF_SHADING 0x200f8u  /* those from UNLIT to ALL_LIGHTS, and SHADOWS */
 #define CD_FEATURE_OPAQUE_LAYERS 0x7e00u /* those from SPECULAR to DIFFUSE_TRANSMISSION */
 #define CD_FEATURE_LAYERS 0x1fe00u       /* and on to SOLIDS */
 
@@ -68,7 +70,8 @@
 #define CD_PHASE_EARLY 0
 #define CD_PHASE_LATE 1
 #define CD_PHASE_TRANSPARENT 2
-#define CD_PHASE_COUNT 3
+#define CD_PHASE_SHADOW 3
+#define CD_PHASE_COUNT 4
 
 CD_STRUCT(cd_camera_record) {
     cd_float3 right, down, forward;
@@ -79,15 +82,20 @@ CD_STRUCT(cd_camera_record) {
     uint32_t orthographic; /* w is 1, not z */
 };
 
-/* Everything of a frame that is not an array. */
+/* Everything of a frame that is not an array. Each view of a shadow map has its own. */
 CD_STRUCT(cd_constants) {
     cd_address lights, global_lights;
+    cd_address light_shadows, shadow_maps, shadow_texels;
     cd_float4 history[4];      /* columns: from view space to the clip space of the last depth pyramid */
     cd_camera_record camera;   /* jittered */
     cd_camera_record previous; /* of the picture before */
     uint32_t width, height;
-    uint32_t stamp; /* numbers the pictures of a scene, from 1 */
+    uint32_t stamp;       /* numbers the pictures of a scene, from 1 */
+    uint32_t first_texel; /* of a shadow map */
     uint32_t instance_count;
+    uint32_t instance_stride; /* placements a view: the count, rounded up to whole blocks */
+    uint32_t view_count;
+    uint32_t sample_index, sample_count;
     uint32_t cull, cull_occluded, has_history;
     uint32_t pyramid_width, pyramid_height, pyramid_levels; /* the height is padded to a power of two */
     uint32_t candidate_capacity, triangle_capacity, tile_capacity, light_capacity, fragment_capacity;
@@ -95,8 +103,13 @@ CD_STRUCT(cd_constants) {
 
     uint32_t light_count, global_light_count;
     uint32_t light_tile_shift, light_tiles_x, light_tiles_y;
-    uint32_t light_depth_bounds; /* a tile has one cell for its opaque surfaces and one for the rest, not slices */
+    uint32_t
+        light_depth_bounds; /* cells in place of slices: one for a tile's opaque surfaces, and maybe one for the rest */
     float slice_start, slice_shift, slice_scale, slice_bias; /* slice = log2(z + shift) * scale + bias */
+
+    uint32_t soft_shadows;
+    uint32_t first_sky_shadow, sky_shadow_count; /* maps towards the environment, for the ground */
+    float ground_height;                         /* relative to the eye */
 
     float exposure;
     cd_float3 environment_radiance;
@@ -126,10 +139,13 @@ CD_STRUCT(cd_instance_record) {
     cd_float3 axes[3];
     cd_float3 position_high, position_low;
     uint32_t geometry; /* 0 for a vacant slot */
-    uint32_t material, object;
+    uint32_t material; /* and CD_NO_SHADOWS */
+    uint32_t object;
     uint32_t stamp; /* the picture for which it last moved; 0 where it has no earlier place */
     uint32_t slot;
 };
+
+#define CD_NO_SHADOWS 0x80000000u
 
 /* One instance to skin and morph. */
 CD_STRUCT(cd_pose_record) {
@@ -187,6 +203,26 @@ CD_STRUCT(cd_light_record) {
     uint32_t slot;
 };
 
+#define CD_SHADOW_SINGLE 0
+#define CD_SHADOW_CUBE 1 /* +X, -X, +Y, -Y, +Z, -Z */
+#define CD_SHADOW_CASCADES 2
+#define CD_CASCADE_BLEND 0.85 /* from this share of its reach on, a cascade fades into the next */
+
+CD_STRUCT(cd_light_shadow) {
+    uint32_t first_map, map_count; /* no maps, no shadows */
+    uint32_t kind;
+    uint32_t unused;
+};
+
+/* A square of depths, row by row. */
+CD_STRUCT(cd_shadow_map) {
+    cd_camera_record camera;
+    uint32_t size, first_texel;
+    float reach;        /* of a cascade, from the eye */
+    float light_radius; /* for a directional light, the tangent of its angle */
+    uint32_t unused;
+};
+
 /* An instance in the frustum, as this frame's camera sees it. */
 CD_STRUCT(cd_placement) {
     cd_float4 rows[3]; /* from its own space to view space */
@@ -196,8 +232,8 @@ CD_STRUCT(cd_placement) {
 
 /* A cluster of an instance in the frustum. Its index is the upper part of a visibility id. */
 CD_STRUCT(cd_candidate) {
-    uint32_t instance;
-    uint32_t counts; /* as the cluster's once it is drawn; else 0, or CD_UNDECIDED until the late phase */
+    uint32_t instance; /* its placement, which for shadow maps also tells the view */
+    uint32_t counts;   /* as the cluster's once it is drawn; else 0, or CD_UNDECIDED until the late phase */
     uint32_t first_vertex, first_triangle; /* in the heap */
 };
 #define CD_UNDECIDED 0x80000000u
@@ -245,7 +281,7 @@ CD_STRUCT(cd_counters) {
     cd_queue queues[CD_WORK_COUNT];
     uint32_t instances_drawn, triangles_drawn;
     uint32_t fragments;
-    uint32_t most_tiles, most_fragments; /* as most_entries */
+    uint32_t most_candidates, most_triangles, most_tiles, most_fragments; /* as most_entries */
     cd_light_counts lights; /* counted in a buffer of their own, so that the two queues share nothing that is written */
 };
 

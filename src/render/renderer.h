@@ -32,7 +32,8 @@ typedef struct cd_draw_desc {
     cd_view view;
     cd_surroundings surroundings;
     cd_render_settings settings;
-    uint32_t outputs; /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
+    double ground_height; /* for settings.ground */
+    uint32_t outputs;     /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
 } cd_draw_desc;
 
 /* Draws every sample and waits for the device. What `picture` points to is the renderer's, and lasts until it next

@@ -56,7 +56,7 @@ cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
     return view;
 }
 
-static cd_camera_record camera_record(const cd_view *view) {
+cd_camera_record cd_view_get_record(const cd_view *view) {
     double near = view->near_plane, far = view->far_plane;
     cd_camera_record camera = {
         .right = cd_float3_from(cd_matrix_get_column(&view->pose, 0)),
@@ -87,12 +87,12 @@ void cd_frame_set_cameras(cd_frame_state *frame) {
     const cd_scene_history *history = &frame->scene->history;
     const cd_view *view = &frame->open.view;
     bool same_size = history->width == frame->open.width && history->height == frame->open.height;
-    values->camera = camera_record(view);
-    values->previous = camera_record(same_size ? &history->picture_view : view);
+    values->camera = cd_view_get_record(view);
+    values->previous = cd_view_get_record(same_size ? &history->picture_view : view);
     values->has_history = frame->occlusion && history->has_pyramid;
     if (!values->has_history)
         return;
-    cd_camera_record then = camera_record(&history->pyramid_view);
+    cd_camera_record then = cd_view_get_record(&history->pyramid_view);
     cd_vec3 moved =
         cd_vec3_subtract(cd_matrix_get_column(&view->pose, 3), cd_matrix_get_column(&history->pyramid_view.pose, 3));
     values->history[0] = clip_from_world(&then, cd_vec3_from(values->camera.right), 0);

@@ -11,6 +11,7 @@ static const cd_field mesh_renderer_fields[] = {
     CD_FIELD(cd_mesh_renderer, mesh, CD_TYPE_MESH, .help = "What it shows"),
     CD_FIELD(cd_mesh_renderer, material, CD_TYPE_MATERIAL, .help = "Takes the place of the mesh's own materials"),
     CD_FIELD(cd_mesh_renderer, materials, CD_TYPE_MATERIAL, .list = true, .help = "Likewise, for single parts"),
+    CD_FIELD(cd_mesh_renderer, no_shadows, CD_TYPE_BOOL, .help = "It casts none"),
 };
 
 const cd_component_type cd_mesh_renderer_type = {
@@ -52,6 +53,9 @@ static const cd_field light_fields[] = {
     CD_FIELD(cd_light, inner_angle, CD_TYPE_FLOAT, .max = CD_PI, .unit = "rad", .help = "Where a spot begins to fade"),
     CD_FIELD(cd_light, outer_angle, CD_TYPE_FLOAT, .max = CD_PI, .unit = "rad", .help = "Where a spot ends"),
     CD_FIELD(cd_light, falloff, CD_TYPE_ENUM, .choices = falloffs, .help = "How it weakens with distance"),
+    CD_FIELD(cd_light, size, CD_TYPE_FLOAT, .max = INFINITY,
+             .help = "Its width in metres, or radians if directional; softens shadows"),
+    CD_FIELD(cd_light, no_shadows, CD_TYPE_BOOL, .help = "Nothing blocks it"),
 };
 
 const cd_component_type cd_light_type = {

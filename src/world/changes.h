@@ -32,6 +32,7 @@ typedef struct cd_instance_change {
     uint32_t material;
     uint32_t object;     /* for the id output; not 0 */
     cd_matrix transform; /* object to world; the renderer adds the geometry's origin */
+    bool no_shadows;
 } cd_instance_change;
 
 /* The shape of an instance whose geometry has joints or morph targets. It holds until the next one, or until the

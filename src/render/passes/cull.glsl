@@ -80,7 +80,7 @@ bool covers_a_pixel(mat4 box) {
 
 // A guess from the pyramid of the frame before. The late phase puts right whatever it gets wrong.
 bool was_occluded(mat4 box) {
-    if (frame.has_history == 0)
+    if (HAS(SHADOW_VIEWS) || frame.has_history == 0)
         return false;
     mat4 clip = mat4(frame.history[0], frame.history[1], frame.history[2], frame.history[3]) * box;
     return is_occluded(find_footprint(clip));

@@ -19,10 +19,11 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/passes/cull.glsl"
 
 const uint BLOCK = gl_WorkGroupSize.x;
+const bool IS_FIRST = PHASE == CD_PHASE_EARLY || PHASE == CD_PHASE_SHADOW;
 
 // The last instance whose first candidate is not past this one.
 uint find_instance(uint id) {
-    uint block_count = (frame.instance_count + BLOCK - 1) / BLOCK, block = 0;
+    uint block_count = frame.instance_stride / BLOCK * frame.view_count, block = 0;
     for (uint stride = 1u << findMSB(block_count); stride > 0; stride /= 2) {
         uint probe = min(block + stride, block_count - 1);
         block = blocks.at[probe] <= id ? probe : block;
@@ -45,7 +46,7 @@ uint decide(uint id, uint instance) {
     uint flags = placements.at[instance].flags;
     if ((flags & CD_FLAG_HIDDEN) != 0 || ((flags & CD_FLAG_TRANSPARENT) != 0) != (PHASE == CD_PHASE_TRANSPARENT))
         return CD_UNDECIDED;
-    uint geometry = instances.at[instance].geometry;
+    uint geometry = instances.at[ENTER_VIEW(instance)].geometry;
     cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + id - blocks.at[instance / BLOCK] - starts.at[instance]];
     if ((flags & CD_FLAG_CONES) != 0 && faces_away(cluster, placements.at[instance].eye))
         return 0;
@@ -53,7 +54,7 @@ uint decide(uint id, uint instance) {
     if (frame.cull != 0 && !covers_a_pixel(box))
         return 0;
     // Light may leave a solid through a face that is hidden.
-    if (PHASE == CD_PHASE_EARLY ? was_occluded(box) : frame.cull_occluded != 0 && (flags & CD_FLAG_SOLID) == 0 && is_occluded_now(box))
+    if (IS_FIRST ? was_occluded(box) : frame.cull_occluded != 0 && (flags & CD_FLAG_SOLID) == 0 && is_occluded_now(box))
         return CD_UNDECIDED;
     candidates.at[id].first_vertex = GEOMETRY(geometry).vertices + cluster.first_vertex;
     candidates.at[id].first_triangle = GEOMETRY(geometry).triangles + cluster.first_triangle;
@@ -65,7 +66,7 @@ void main() {
     if (id >= counters.value.queues[CD_WORK_CANDIDATES].count)
         return;
     uint instance;
-    if (PHASE == CD_PHASE_EARLY) {
+    if (IS_FIRST) {
         instance = find_instance(id);
         candidates.at[id].instance = instance;
     } else {
@@ -74,13 +75,13 @@ void main() {
         instance = candidates.at[id].instance;
     }
     uint counts = decide(id, instance);
-    if (PHASE == CD_PHASE_EARLY || counts != CD_UNDECIDED)
+    if (IS_FIRST || counts != CD_UNDECIDED)
         candidates.at[id].counts = counts;
     if (counts == 0 || counts == CD_UNDECIDED)
         return;
 
     uint triangles = subgroupAdd(counts >> 8);
-    if (subgroupElect())
+    if (subgroupElect() && !HAS(SHADOW_VIEWS))
         atomicAdd(counters.value.triangles_drawn, triangles);
     drawn.at[enqueue(counters, CD_WORK_CLUSTERS + PHASE, frame.candidate_capacity)] = id;
 }

@@ -15,12 +15,13 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/passes/cull.glsl"
 
 // Gives the number of its clusters that are candidates.
-uint place(uint index, out bool drawn) {
+uint place(uint index, uint placement, out bool drawn) {
     drawn = false;
     uint geometry = instances.at[index].geometry;
     if (geometry == 0)
         return 0;
     cd_instance_record instance = instances.at[index];
+    uint material = instance.material & ~CD_NO_SHADOWS;
     mat4x3 transform;
     [[unroll]] for (int i = 0; i < 3; i++)
         transform[i] = view_from_world(frame.camera, instance.axes[i]);
@@ -31,7 +32,13 @@ uint place(uint index, out bool drawn) {
     mat4 box = box_in_view(rows, GEOMETRY(geometry).center, GEOMETRY(geometry).extent);
     if (frame.cull != 0 && !covers_a_pixel(box))
         return 0;
-    uint flags = materials.at[instance.material].flags | GEOMETRY(geometry).flags;
+    uint flags = materials.at[material].flags | GEOMETRY(geometry).flags;
+    if (HAS(SHADOW_VIEWS)) {
+        if ((flags & CD_FLAG_TRANSPARENT) != 0 || material != instance.material)
+            return 0;
+        // A roof of one side still blocks the sun, while a lamp shines out of a shell that faces away from it.
+        flags |= frame.camera.orthographic != 0 ? CD_FLAG_DOUBLE_SIDED : 0;
+    }
 
     // Facing is tested in the instance's own space, where it holds for any scale and shear.
     mat3 adjugate = mat3(cross(transform[1], transform[2]), cross(transform[2], transform[0]), cross(transform[0], transform[1]));
@@ -42,23 +49,24 @@ uint place(uint index, out bool drawn) {
     if (frame.cull != 0 && (flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID)) == 0 && abs(volume) > 1e3 * rounding && max3(abs(eye)) < 1e18)
         flags |= CD_FLAG_CONES;
     drawn = !was_occluded(box);
-    placements.at[index] = cd_placement(rows, eye, flags | (drawn ? 0 : CD_FLAG_HIDDEN) | instance.material << CD_FLAG_BITS);
+    placements.at[placement] = cd_placement(rows, eye, flags | (drawn ? 0 : CD_FLAG_HIDDEN) | material << CD_FLAG_BITS);
     return GEOMETRY(geometry).cluster_count;
 }
 
 void main() {
-    uint index = GROUP_INDEX * gl_WorkGroupSize.x + gl_SubgroupInvocationID;
-    if (GROUP_INDEX * gl_WorkGroupSize.x >= frame.instance_count)
+    uint first = GROUP_INDEX * gl_WorkGroupSize.x, placement = first + gl_SubgroupInvocationID;
+    if (first >= frame.instance_stride * frame.view_count)
         return;
+    uint index = ENTER_VIEW(first) + gl_SubgroupInvocationID;
     bool drawn = false;
     uint count = 0;
     if (index < frame.instance_count)
-        count = place(index, drawn);
+        count = place(index, placement, drawn);
     uint end = subgroupInclusiveAdd(count), drawn_count = subgroupBallotBitCount(subgroupBallot(drawn));
-    starts.at[index] = end - count | (count == 0 ? CD_NOT_PLACED : 0);
+    starts.at[placement] = end - count | (count == 0 ? CD_NOT_PLACED : 0);
     if (gl_SubgroupInvocationID == gl_WorkGroupSize.x - 1) {
         blocks.at[GROUP_INDEX] = end;
-        if (drawn_count > 0)
+        if (drawn_count > 0 && !HAS(SHADOW_VIEWS))
             atomicAdd(counters.value.instances_drawn, drawn_count);
     }
 }

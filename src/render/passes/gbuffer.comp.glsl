@@ -6,7 +6,7 @@ layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     Pairs visibility;
-    uint gbuffer;
+    uint gbuffer, facets;
 };
 
 #include "render/camera.glsl"
@@ -17,6 +17,12 @@ void main() {
     if (IS_OUTSIDE(pixel))
         return;
     uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
-    if (seen.y != 0)
-        imageStore(cd_uimages_2d[gbuffer], ivec2(pixel), cd_pack_surface(find_surface(find_hit(seen.x, pixel))));
+    if (seen.y == 0)
+        return;
+    Hit hit = find_hit(seen.x, pixel);
+    imageStore(cd_uimages_2d[gbuffer], ivec2(pixel), cd_pack_surface(find_surface(hit)));
+    if (HAS(SHADOWS)) {
+        float z = distance_from_depth(frame.camera, uintBitsToFloat(seen.y));
+        imageStore(cd_uimages_2d[facets], ivec2(pixel), uvec4(pack_facet(find_facet(hit), z)));
+    }
 }

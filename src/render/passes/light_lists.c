@@ -44,7 +44,9 @@ void cd_add_light_lists(cd_frame_state *frame) {
     if (frame->features & CD_FEATURE_ALL_LIGHTS)
         return;
     bool tiled = frame->desc->settings.pipeline == CD_SHADING_TILED;
-    values->light_depth_bounds = tiled;
+    if (tiled)
+        values->light_depth_bounds =
+            (frame->features & CD_FEATURE_TRANSPARENCY) || frame->desc->settings.ground ? 2 : 1;
     values->light_capacity = frame->scene->capacities.light_entries;
     set_cells(frame);
 
@@ -65,9 +67,7 @@ void cd_add_light_lists(cd_frame_state *frame) {
     if (async)
         cd_pass_set_async(cd_step_get_pass(step));
 
-    step = cd_step_add(
-        frame, "light lists",
-        (cd_kernel){&cd_shader_light_lists_comp, .features = tiled ? CD_FEATURE_TRANSPARENCY : 0, .variant = tiled});
+    step = cd_step_add(frame, "light lists", (cd_kernel){&cd_shader_light_lists_comp, .variant = tiled});
     cd_step_read(step, frame->constants);
     cd_step_read(step, frame->lights);
     cd_step_read(step, masks);

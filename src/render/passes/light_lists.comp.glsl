@@ -70,7 +70,7 @@ void main() {
     if (DEPTH_BOUNDS != 0) { // cell 1 is for transparent surfaces, which may lie anywhere
         vec2 opaque = opaque_bounds(tile);
         z = slice == 0 ? opaque : vec2(0, slice_distance(CD_LIGHT_SLICES));
-        if (slice > (HAS(TRANSPARENCY) ? 1 : 0))
+        if (slice >= frame.light_depth_bounds)
             return;
     }
     vec4 bounds = tile_bounds(tile);

@@ -45,6 +45,9 @@ void cd_step_read_shading(cd_step *step, const cd_frame_state *frame) {
     cd_step_read(step, frame->light_entries);
     cd_step_reach(step, frame->lights);
     cd_step_reach(step, frame->global_lights);
+    cd_step_reach(step, frame->light_shadows);
+    cd_step_reach(step, frame->shadow_maps);
+    cd_step_reach(step, frame->shadow_texels);
     for (size_t i = 0; i < CD_COUNT_OF(frame->environment); i++)
         cd_step_reach_image(step, frame->environment[i]);
 }
@@ -58,6 +61,7 @@ static void add_shading(cd_frame_state *frame, const char *label, uint32_t sourc
     cd_step_read_shading(step, frame);
     cd_step_read(step, frame->visibility);
     cd_step_sample(step, source == FROM_VISIBILITY ? (cd_graph_image){0} : frame->open.gbuffer);
+    cd_step_sample(step, source == FROM_GBUFFER ? frame->facets : (cd_graph_image){0});
     cd_step_store(step, &frame->open.color);
     cd_step_store(step, &frame->unlit);
     cd_step_run_pixels(step);
@@ -71,4 +75,17 @@ void cd_add_lighting(cd_frame_state *frame) {
     add_shading(frame, "lighting", deferred ? FROM_GBUFFER : FROM_VISIBILITY);
     if (deferred && (frame->features & CD_FEATURE_OPAQUE_LAYERS))
         add_shading(frame, "layered materials", LAYERED_ONLY);
+}
+
+void cd_add_ground(cd_frame_state *frame) {
+    if (!frame->desc->settings.ground || !(frame->features & CD_FEATURE_SHADOWS))
+        return;
+    frame->values->ground_height = (float)(frame->desc->ground_height - frame->open.view.pose.m[1][3]);
+    cd_step *step =
+        cd_step_add(frame, "ground", (cd_kernel){&cd_shader_ground_comp, .features = CD_FEATURES_OF_SHADING});
+    cd_step_read(step, frame->constants);
+    cd_step_read_shading(step, frame);
+    cd_step_read(step, frame->visibility);
+    cd_step_modify(step, &frame->open.color);
+    cd_step_run_pixels(step);
 }

@@ -11,7 +11,7 @@ layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     SHADING_ARGUMENTS;
     Pairs visibility;
-    uint gbuffer, color_image, unlit_image;
+    uint gbuffer, facets, color_image, unlit_image;
 };
 
 #include "render/camera.glsl"
@@ -25,6 +25,7 @@ void main() {
     uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
     vec4 color = vec4(0), unlit = vec4(0);
     if (seen.y != 0) {
+        Point point = find_point(pixel, uintBitsToFloat(seen.y), true);
         cd_surface surface;
         Layers layers = no_layers();
         if (SOURCE != FROM_VISIBILITY) {
@@ -32,14 +33,17 @@ void main() {
             if (surface.layered != (SOURCE == LAYERED_ONLY))
                 return;
         }
-        if (SOURCE != FROM_GBUFFER)
-            surface = find_surface(find_hit(seen.x, pixel), layers);
-        if (HAS(UNLIT) && surface.unlit) {
-            unlit = vec4(surface.base_color, 1);
-        } else {
-            Point point = find_point(pixel, uintBitsToFloat(seen.y), true);
-            color = vec4(shade(make_reflector(surface, layers, point.view), surface, point), 1);
+        if (SOURCE != FROM_GBUFFER) {
+            Hit hit = find_hit(seen.x, pixel);
+            surface = find_surface(hit, layers);
+            point.facet = find_facet(hit);
+        } else if (HAS(SHADOWS)) {
+            point.facet = unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, point.z);
         }
+        if (HAS(UNLIT) && surface.unlit)
+            unlit = vec4(surface.base_color, 1);
+        else
+            color = vec4(shade(make_reflector(surface, layers, point.view), surface, point), 1);
     } else if (SOURCE == LAYERED_ONLY) {
         return;
     } else if (frame.show_environment != 0) {

@@ -37,6 +37,7 @@ void main() {
     }
     if (end == block_count) {
         uint groups = sum <= frame.candidate_capacity ? (sum + group_size - 1) / group_size : 0;
+        counters.value.most_candidates = max(counters.value.most_candidates, sum);
         counters.value.queues[CD_WORK_CANDIDATES].count = sum;
         counters.value.queues[CD_WORK_CANDIDATES].groups_x = min(groups, CD_QUEUE_ROW);
         counters.value.queues[CD_WORK_CANDIDATES].groups_y = (groups + CD_QUEUE_ROW - 1) / CD_QUEUE_ROW;

@@ -17,7 +17,7 @@ static void add_targets(cd_step *step, cd_frame_state *frame, uint32_t phase) {
 
 static uint32_t raster_features(const cd_frame_state *frame, uint32_t phase) {
     return (frame->features & CD_FEATURE_MASKS ? CD_FEATURE_MASKS | CD_FEATURE_TEXTURES : 0) |
-           (phase == CD_PHASE_TRANSPARENT ? CD_FEATURE_TRANSPARENCY : 0);
+           (phase == CD_PHASE_TRANSPARENT ? CD_FEATURE_TRANSPARENCY : 0) | CD_FEATURE_SHADOW_VIEWS;
 }
 
 static cd_step *add_compute_step(cd_frame_state *frame, const char *label, const cd_shader_code *code,
@@ -35,6 +35,7 @@ static void add_compute(cd_frame_state *frame, uint32_t phase) {
         {"rasterise clusters", "rasterise large triangles", "rasterise tiles"},
         {"rasterise clusters, late", "rasterise large triangles, late", "rasterise tiles, late"},
         {"rasterise clusters, transparent", "rasterise large triangles, transparent", "rasterise tiles, transparent"},
+        {"rasterise clusters, shadows", "rasterise large triangles, shadows", "rasterise tiles, shadows"},
     };
     const cd_constants *values = frame->values;
     cd_graph_buffer large =
@@ -62,14 +63,17 @@ static void add_compute(cd_frame_state *frame, uint32_t phase) {
 }
 
 static void add_hardware(cd_frame_state *frame, const char *label, uint32_t phase, bool writes_id) {
-    const cd_shader_code *fragment = phase == CD_PHASE_TRANSPARENT            ? &cd_shader_raster_transparent_frag
-                                     : frame->renderer->device->has_atomics64 ? &cd_shader_raster_hardware_frag
-                                                                              : &cd_shader_raster_in_halves_frag;
+    const cd_shader_code *fragment = phase == CD_PHASE_TRANSPARENT ? &cd_shader_raster_transparent_frag
+                                     : frame->renderer->device->has_atomics64 && phase != CD_PHASE_SHADOW
+                                         ? &cd_shader_raster_hardware_frag
+                                         : &cd_shader_raster_in_halves_frag;
     cd_step *step = cd_step_add(frame, label,
                                 (cd_kernel){&cd_shader_raster_hardware_vert, fragment, raster_features(frame, phase)});
     cd_step_run_queue(step, CD_WORK_CLUSTERS + phase);
     cd_step_read_candidates(step, frame);
     cd_step_read(step, frame->drawn[phase]);
+    cd_step_float(step, (float)frame->open.width);
+    cd_step_float(step, (float)frame->open.height);
     if (phase == CD_PHASE_TRANSPARENT) {
         add_targets(step, frame, phase);
     } else {
@@ -79,7 +83,8 @@ static void add_hardware(cd_frame_state *frame, const char *label, uint32_t phas
 }
 
 void cd_add_rasteriser(cd_frame_state *frame, uint32_t phase) {
-    static const char *const labels[CD_PHASE_COUNT] = {"rasterise", "rasterise, late", "rasterise, transparent"};
+    static const char *const labels[CD_PHASE_COUNT] = {"rasterise", "rasterise, late", "rasterise, transparent",
+                                                       "rasterise, shadows"};
     if (phase == CD_PHASE_TRANSPARENT)
         frame->fragments = cd_frame_create_buffer(
             frame, "fragments", (frame->values->fragment_capacity + UINT64_C(1)) * sizeof(cd_fragment));

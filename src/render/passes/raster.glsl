@@ -55,12 +55,20 @@ ivec4 pixel_box(ivec4 box) {
 void plot(Triangle t, Edges edges, ivec2 pixel, vec3 functions) {
     uint index = PIXEL_INDEX(pixel);
     float depth = edges.farthest + dot(functions, edges.slopes);
+    bool masked = HAS(MASKS) && (t.flags & CD_FLAG_MASKED) != 0;
+    if (HAS(SHADOW_VIEWS)) { // a shadow map holds depths alone
+        index += frame.first_texel;
+        if ((HAS(CPU) || masked) && floatBitsToUint(depth) <= WordsOut(visibility).at[index])
+            return;
+        if (depth > frame.camera.far_depth && !(masked && is_cut_out(t.id, pixel)))
+            atomicMax(WordsOut(visibility).at[index], floatBitsToUint(depth));
+        return;
+    }
     if (HAS(TRANSPARENCY)) {
         add_fragment(pixel, t.id, t.flags, depth, uintBitsToFloat(uint(visibility.at[index] >> 32)), edges.back);
         return;
     }
     uint64_t word = pack64(uvec2(t.id, floatBitsToUint(depth)));
-    bool masked = HAS(MASKS) && (t.flags & CD_FLAG_MASKED) != 0;
     bool wins = depth > frame.camera.far_depth;
     if (HAS(CPU) || masked)
         wins = wins && word > visibility.at[index];

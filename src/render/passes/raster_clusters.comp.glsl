@@ -33,6 +33,8 @@ void draw(uvec3 corners, uint id, uint flags) {
         uint item = enqueue(counters, CD_WORK_TRIANGLES + phase, frame.triangle_capacity);
         if (item < frame.triangle_capacity)
             large.at[item] = id;
+        else
+            atomicMax(counters.value.most_triangles, item + 1);
         return;
     }
 
@@ -56,6 +58,7 @@ void main() {
         return;
     uint id = drawn.at[GROUP_INDEX];
     cd_candidate candidate = candidates.at[id];
+    ENTER_VIEW(candidate.instance);
     cd_placement placement = placements.at[candidate.instance];
     for (uint i = gl_LocalInvocationID.x; i < (candidate.counts & 255); i += gl_WorkGroupSize.x) {
         vec4 clip = clip_from_object(placement.rows, Vertices(heap).at[candidate.first_vertex + i].position);

@@ -5,6 +5,7 @@
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     Words drawn;
+    vec2 area;
     Visibility visibility;
 };
 

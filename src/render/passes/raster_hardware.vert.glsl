@@ -5,6 +5,7 @@
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     Words drawn;
+    vec2 area; // each view of a shadow map lies in its corner
 };
 
 #include "render/passes/snap.glsl"
@@ -18,11 +19,12 @@ void main() {
     id_and_flags = uvec2(0);
     if (triangle >= candidate.counts >> 8)
         return;
+    ENTER_VIEW(candidate.instance);
     cd_placement placement = placements.at[candidate.instance];
     uint vertex = candidate.first_vertex + (heap.at[candidate.first_triangle + triangle] >> 8 * corner & 255);
     vec4 clip = clip_from_object(placement.rows, Vertices(heap).at[vertex].position);
     if (!needs_clipping(clip)) // the hardware then rounds to the same point as the compute rasteriser
         clip.xy = vec2(snap(clip).xy) / SUBPIXELS * clip.w;
-    gl_Position = vec4((2 * clip.xy + clip.w) / vec2(frame.width, frame.height) - clip.w, clip.zw);
+    gl_Position = vec4((2 * clip.xy + clip.w) / area - clip.w, clip.zw);
     id_and_flags = uvec2(id << CD_TRIANGLE_BITS | triangle, placement.flags);
 }

@@ -1,10 +1,12 @@
 // For devices without 64-bit atomics: one draw settles the depth, and a second the id among those that reach it.
+// Shadow maps, which hold no ids, take the first draw alone.
 #version 460
 #include "render/common.glsl"
 
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     Words drawn;
+    vec2 area;
     WordsOut visibility;
     uint writes_id;
 };
@@ -13,8 +15,9 @@ layout(push_constant, scalar) uniform Arguments {
 
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
-    uint id_word = 2 * PIXEL_INDEX(pixel), depth_word = id_word + 1;
-    if (!may_be_seen(pixel, visibility.at[depth_word]))
+    ENTER_VIEW(candidates.at[id_and_flags.x >> CD_TRIANGLE_BITS].instance);
+    uint id_word = 2 * PIXEL_INDEX(pixel), depth_word = HAS(SHADOW_VIEWS) ? frame.first_texel + PIXEL_INDEX(pixel) : id_word + 1;
+    if (IS_OUTSIDE(pixel) || !may_be_seen(pixel, visibility.at[depth_word]))
         return;
     if (writes_id != 0)
         atomicMax(visibility.at[id_word], id_and_flags.x);

@@ -16,6 +16,7 @@ void main() {
     if (GROUP_INDEX >= min(counters.value.queues[CD_WORK_TILES + phase].count, frame.tile_capacity))
         return;
     cd_tile_record record = tiles.at[GROUP_INDEX];
+    ENTER_VIEW(candidates.at[record.id >> CD_TRIANGLE_BITS].instance);
     Triangle t = Triangle(ivec3(record.x[0], record.x[1], record.x[2]), ivec3(record.y[0], record.y[1], record.y[2]),
                           record.depth, record.id, record.flags);
     ivec2 corner = ivec2(record.tile & 0xffff, record.tile >> 16) * CD_RASTER_TILE;

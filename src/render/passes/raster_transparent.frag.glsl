@@ -4,6 +4,7 @@
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     Words drawn;
+    vec2 area;
     Pairs visibility;
     Counters counters;
     WordsOut heads;

@@ -76,6 +76,7 @@ void main() {
         return;
     uint id = large.at[GROUP_INDEX];
     cd_candidate candidate = candidates.at[id >> CD_TRIANGLE_BITS];
+    ENTER_VIEW(candidate.instance);
     cd_placement placement = placements.at[candidate.instance];
     uvec3 corners = candidate.first_vertex + triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
     mat3x4 clip;

@@ -31,6 +31,10 @@ static void set_values(cd_frame_state *frame) {
     values->height = frame->open.height;
     values->stamp = scene->stamp;
     values->instance_count = (uint32_t)scene->instances.slots.count;
+    values->instance_stride = (uint32_t)cd_align_up(values->instance_count, frame->renderer->device->subgroup_size);
+    values->view_count = 1;
+    values->sample_index = frame->open.sample;
+    values->sample_count = frame->open.sample_count;
     values->cull = settings->culling != CD_CULLING_OFF;
     values->cull_occluded = frame->occlusion;
     values->candidate_capacity = (uint32_t)CD_MIN(scene->instances.cluster_count, scene->capacities.candidates);

@@ -60,6 +60,7 @@ void main() {
         vec4 own = vec4(surface.base_color, 1);
         if (!surface.unlit && layers.alpha > 0) {
             Point point = find_point(pixel, fragment.depth, false);
+            point.facet = find_facet(hit);
             Reflector r = make_reflector(surface, layers, point.view);
             own.rgb = shade(r, surface, point);
             if (HAS(TRANSMISSION) && max3(r.transmitted) > 0) {

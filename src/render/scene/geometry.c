@@ -3,8 +3,6 @@
 
 #include "base/error.h"
 
-#include <math.h>
-
 _Static_assert(sizeof(cd_geometry_record) == 128, "the heap's alignment must be a multiple of every item's size");
 
 typedef struct stream {
@@ -43,14 +41,13 @@ static uint64_t list_streams(const cd_geometry *geometry, cd_geometry_record *re
     return size;
 }
 
-double cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds) {
+void cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds) {
     if (cd_box_is_empty(bounds))
         bounds = (cd_box){0};
     cd_vec3 center = cd_vec3_scale(cd_vec3_add(bounds.min, bounds.max), 0.5);
     cd_vec3 extent = cd_vec3_subtract(bounds.max, center);
     record->center = cd_float3_from(center);
     record->extent = cd_float3_from(extent);
-    return cd_vec3_length(cd_vec3_add((cd_vec3){fabs(center.x), fabs(center.y), fabs(center.z)}, extent));
 }
 
 static void place(cd_scene_geometry *all, cd_heap_geometry *slot, const cd_geometry *geometry) {
@@ -65,7 +62,7 @@ static void place(cd_scene_geometry *all, cd_heap_geometry *slot, const cd_geome
                    .vertex_count = geometry->vertex_count},
     };
     stream streams[STREAM_COUNT];
-    slot->reach = cd_geometry_record_set_bounds(&slot->record, geometry->bounds);
+    cd_geometry_record_set_bounds(&slot->record, geometry->bounds);
     slot->range = cd_ranges_take(&all->ranges, list_streams(geometry, &slot->record, streams));
     slot->index = (uint32_t)(slot->range.offset / sizeof slot->record);
     all->colored_count += slot->has_colors;

@@ -5,14 +5,32 @@
 
 #include <math.h>
 
-void cd_scene_bound_instance(cd_scene *scene, const cd_scene_instance *instance) {
-    double radius = (double)instance->scale * instance->reach;
-    if (instance->geometry && isfinite(radius + instance->position.x + instance->position.y + instance->position.z))
-        scene->instances.bounds = cd_box_merge(scene->instances.bounds, cd_box_around(instance->position, radius));
+static cd_box world_box(const cd_scene_instance *instance) {
+    const cd_float3 *axes = instance->axes, c = instance->center, e = instance->extent;
+    cd_vec3 center = {instance->position.x + (axes[0].x * c.x + axes[1].x * c.y + axes[2].x * c.z),
+                      instance->position.y + (axes[0].y * c.x + axes[1].y * c.y + axes[2].y * c.z),
+                      instance->position.z + (axes[0].z * c.x + axes[1].z * c.y + axes[2].z * c.z)};
+    cd_vec3 half = {fabsf(axes[0].x) * e.x + fabsf(axes[1].x) * e.y + fabsf(axes[2].x) * e.z,
+                    fabsf(axes[0].y) * e.x + fabsf(axes[1].y) * e.y + fabsf(axes[2].y) * e.z,
+                    fabsf(axes[0].z) * e.x + fabsf(axes[1].z) * e.y + fabsf(axes[2].z) * e.z};
+    if (!instance->geometry || !isfinite(center.x + center.y + center.z + half.x + half.y + half.z))
+        return cd_box_empty();
+    return (cd_box){{center.x - half.x, center.y - half.y, center.z - half.z},
+                    {center.x + half.x, center.y + half.y, center.z + half.z}};
+}
+
+void cd_scene_stir(cd_scene *scene, const cd_scene_instance *instance) {
+    cd_scene_instances *all = &scene->instances;
+    cd_box box = world_box(instance), *last = &all->stirred[CD_COUNT_OF(all->stirred) - 1];
+    all->bounds = cd_box_merge(all->bounds, box);
+    if (all->stirred_count < CD_COUNT_OF(all->stirred))
+        all->stirred[all->stirred_count++] = box;
+    else
+        *last = cd_box_merge(*last, box);
 }
 
 /* Bounds only grow as things move. They are made exact again once enough has changed to pay for it. */
-static void tighten_bounds(cd_scene *scene, size_t change_count) {
+void cd_scene_tighten_bounds(cd_scene *scene, size_t change_count) {
     cd_scene_instances *all = &scene->instances;
     all->loose_bounds += change_count;
     if (change_count == 0 || all->loose_bounds + 256 < all->slots.count / 4)
@@ -20,7 +38,7 @@ static void tighten_bounds(cd_scene *scene, size_t change_count) {
     all->loose_bounds = 0;
     all->bounds = cd_box_empty();
     for (size_t i = 0; i < all->slots.count; i++)
-        cd_scene_bound_instance(scene, &all->slots.items[i]);
+        all->bounds = cd_box_merge(all->bounds, world_box(&all->slots.items[i]));
 }
 
 static void count_instance(cd_scene_instances *all, const cd_scene_instance *instance, uint64_t sign) {
@@ -39,6 +57,7 @@ static cd_instance_record move(cd_scene *scene, const cd_instance_change *change
         geometry && instance->geometry == change->geometry + 1 && instance->geometry_version == geometry->version;
     if (geometry && instance->object == change->object)
         record.stamp = scene->stamp;
+    cd_scene_stir(scene, instance);
     if (!stays) {
         cd_scene_drop_shape(scene, instance);
         count_instance(all, instance, -1);
@@ -47,26 +66,23 @@ static cd_instance_record move(cd_scene *scene, const cd_instance_change *change
             return record;
         instance->geometry = change->geometry + 1;
         instance->geometry_version = geometry->version;
-        instance->reach = (float)geometry->reach;
+        instance->center = geometry->record.center;
+        instance->extent = geometry->record.extent;
         instance->cluster_count = geometry->record.cluster_count;
         instance->triangle_count = geometry->triangle_count;
         count_instance(all, instance, 1);
     }
 
     const double (*m)[4] = change->transform.m;
-    double squares = 0;
-    for (int i = 0; i < 3; i++) {
-        record.axes[i] = (cd_float3){(float)m[0][i], (float)m[1][i], (float)m[2][i]};
-        squares += m[0][i] * m[0][i] + m[1][i] * m[1][i] + m[2][i] * m[2][i];
-    }
+    for (int i = 0; i < 3; i++)
+        instance->axes[i] = record.axes[i] = (cd_float3){(float)m[0][i], (float)m[1][i], (float)m[2][i]};
     instance->object = change->object;
-    instance->scale = (float)sqrt(squares); /* no transform stretches by more than its Frobenius norm */
     instance->position = cd_matrix_transform_point(&change->transform, geometry->origin);
     cd_split_position(instance->position, &record.position_high, &record.position_low);
     record.geometry = instance->shape ? all->shapes.items[instance->shape - 1].index : geometry->index;
-    record.material = change->material;
+    record.material = change->material | (change->no_shadows ? CD_NO_SHADOWS : 0);
     record.object = change->object;
-    cd_scene_bound_instance(scene, instance);
+    cd_scene_stir(scene, instance);
     return record;
 }
 
@@ -88,7 +104,6 @@ bool cd_scene_apply_instances(cd_scene *scene, const cd_changes *changes, cd_err
         if (!all->slots.items[slot].geometry)
             all->moves.items[all->moves.count++] = (cd_instance_record){.slot = (uint32_t)slot};
     }
-    tighten_bounds(scene, count + changes->poses.count);
 
     size_t size = sizeof(cd_instance_record);
     return cd_table_reserve(scene->gpu, &all->table, slots * size, error) &&

@@ -74,8 +74,10 @@ bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error 
         return true;
     bool globals_changed = false;
     for (size_t i = 0; i < count; i++) {
-        if (list[i].slot >= all->slots.count && !cd_array_resize(&all->slots, list[i].slot + 1))
+        if (list[i].slot >= all->slots.count &&
+            !(cd_array_resize(&all->sources, list[i].slot + 1) && cd_array_resize(&all->slots, list[i].slot + 1)))
             return cd_fail_memory(error);
+        all->sources.items[list[i].slot] = list[i];
         cd_light_record *light = &all->slots.items[list[i].slot], record = make_record(&list[i]);
         globals_changed |= is_global(light) || is_global(&record);
         all->listed_count += is_listed(&record) - is_listed(light);

@@ -47,8 +47,11 @@ static bool pose(cd_scene *scene, const cd_pose_change *change, cd_error *error)
         shape->spare_vertices = shape->record.previous_vertices;
     }
     shape->stamp = scene->stamp;
-    instance->reach = (float)cd_geometry_record_set_bounds(&shape->record, change->bounds);
-    cd_scene_bound_instance(scene, instance);
+    cd_geometry_record_set_bounds(&shape->record, change->bounds);
+    cd_scene_stir(scene, instance);
+    instance->center = shape->record.center;
+    instance->extent = shape->record.extent;
+    cd_scene_stir(scene, instance);
 
     cd_pose_record record = {
         .first_group = all->pose_groups,

@@ -20,6 +20,9 @@ static cd_scene empty_scene(cd_renderer *renderer) {
                       .joint_table.label = "joints",
                       .weight_table.label = "morph weights"},
         .lights = {.table.label = "lights", .globals.label = "global lights", .bounds = cd_box_empty()},
+        .shadows = {.texels.label = "shadow maps",
+                    .map_table.label = "shadow views",
+                    .light_table.label = "shadows of lights"},
         .history.pyramid.label = "depth pyramid",
         .capacities = {.candidates = 1 << 20,
                        .triangles = 1 << 16,
@@ -31,10 +34,11 @@ static cd_scene empty_scene(cd_renderer *renderer) {
 
 static void clear(cd_scene *scene) {
     cd_scene_instances *instances = &scene->instances;
-    cd_table *tables[] = {&scene->geometry.heap,    &instances->table,      &instances->previous,
-                          &instances->move_table,   &instances->pose_table, &instances->joint_table,
-                          &instances->weight_table, &scene->lights.table,   &scene->lights.globals,
-                          &scene->history.pyramid};
+    cd_table *tables[] = {&scene->geometry.heap,      &instances->table,      &instances->previous,
+                          &instances->move_table,     &instances->pose_table, &instances->joint_table,
+                          &instances->weight_table,   &scene->lights.table,   &scene->lights.globals,
+                          &scene->history.pyramid,    &scene->shadows.texels, &scene->shadows.map_table,
+                          &scene->shadows.light_table};
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(scene->gpu, tables[i]);
     cd_scene_free_materials(scene);
@@ -45,6 +49,11 @@ static void clear(cd_scene *scene) {
     free(instances->moves.items);
     free(instances->poses.items);
     free(scene->lights.slots.items);
+    free(scene->lights.sources.items);
+    free(scene->shadows.views.items);
+    free(scene->shadows.previous.items);
+    free(scene->shadows.by_light.items);
+    free(scene->shadows.ranges.gaps.items);
     *scene = empty_scene(scene->renderer);
 }
 
@@ -71,5 +80,8 @@ bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error)
               cd_scene_apply_poses(scene, changes, error) && cd_scene_apply_lights(scene, changes, error);
     if (!ok)
         clear(scene);
+    cd_scene_tighten_bounds(scene, changes->instances.count + changes->poses.count);
+    if (changes->materials.count + changes->textures.count > 0) /* a mask may have changed */
+        cd_shadows_forget(scene);
     return ok;
 }

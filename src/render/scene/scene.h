@@ -13,7 +13,6 @@ typedef struct cd_heap_geometry {
     uint32_t index; /* of its record; 0 for a vacant slot */
     cd_geometry_record record;
     cd_vec3 origin;
-    double reach; /* of its farthest point from the origin */
     uint32_t triangle_count;
     uint32_t version; /* tells it from what the slot held before */
     bool has_colors;
@@ -41,8 +40,9 @@ typedef struct cd_scene_materials {
 
 typedef struct cd_scene_instance {
     cd_vec3 position;
-    float scale, reach;
-    uint32_t geometry; /* its slot + 1, or 0 for a vacant instance */
+    cd_float3 axes[3];
+    cd_float3 center, extent; /* of its geometry, or of its pose */
+    uint32_t geometry;        /* its slot + 1, or 0 for a vacant instance */
     uint32_t object;
     uint32_t cluster_count, triangle_count;
     uint32_t shape; /* in `shapes`, + 1; or 0 */
@@ -66,6 +66,8 @@ typedef struct cd_scene_instances {
     uint64_t count, cluster_count, triangle_count;
     cd_box bounds;       /* around every instance; it may still hold places that they have left */
     size_t loose_bounds; /* changes since it was exact */
+    cd_box stirred[32];  /* around all that has changed since shadows were last planned */
+    uint32_t stirred_count;
 
     /* Uploaded, and waiting for the passes that put them in place. */
     CD_ARRAY(cd_instance_record) moves;
@@ -78,10 +80,30 @@ typedef struct cd_scene_lights {
     cd_table table;
     cd_table globals; /* copies of those that reach everywhere */
     CD_ARRAY(cd_light_record) slots;
+    CD_ARRAY(cd_light_change) sources; /* likewise by slot */
     uint32_t global_count, listed_count;
     cd_box bounds; /* around the reach of the listed lights */
     size_t loose_bounds;
 } cd_scene_lights;
+
+/* One shadow map. */
+typedef struct cd_shadow_view {
+    uint32_t light; /* its slot, or CD_NONE for a direction of the environment */
+    cd_view view;
+    cd_shadow_map map;
+    cd_range range; /* in texels */
+    bool drawn;
+} cd_shadow_view;
+
+typedef CD_ARRAY(cd_shadow_view) cd_shadow_views;
+
+typedef struct cd_scene_shadows {
+    cd_shadow_views views, previous; /* in the order of their lights */
+    CD_ARRAY(cd_light_shadow) by_light;
+    uint32_t sky_count; /* the last views */
+    cd_ranges ranges;
+    cd_table texels, map_table, light_table;
+} cd_scene_shadows;
 
 /* What the last frame left for the next. */
 typedef struct cd_scene_history {
@@ -105,6 +127,7 @@ struct cd_scene {
     cd_scene_materials materials;
     cd_scene_instances instances;
     cd_scene_lights lights;
+    cd_scene_shadows shadows;
     cd_scene_history history;
     cd_capacities capacities;
 };
@@ -120,9 +143,10 @@ bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error 
 uint32_t cd_material_features(const cd_material_change *material);
 cd_material_record cd_material_record_make(const cd_material_change *material);
 void cd_scene_free_materials(cd_scene *scene);
+void cd_scene_tighten_bounds(cd_scene *scene, size_t change_count);
 void cd_scene_drop_shape(cd_scene *scene, cd_scene_instance *instance);
-/* Takes an instance's position and reach into the bounds. */
-void cd_scene_bound_instance(cd_scene *scene, const cd_scene_instance *instance);
+/* Notes that something has changed within an instance's box, and takes that into the bounds. */
+void cd_scene_stir(cd_scene *scene, const cd_scene_instance *instance);
 
 static inline cd_float3 cd_float3_from(cd_vec3 v) {
     return (cd_float3){(float)v.x, (float)v.y, (float)v.z};
@@ -145,7 +169,6 @@ static inline cd_box cd_box_around(cd_vec3 center, double radius) {
                     {center.x + radius, center.y + radius, center.z + radius}};
 }
 
-/* Sets a record's centre and extent, and gives the distance of the box's farthest point from the origin. */
-double cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds);
+void cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds);
 
 #endif

@@ -24,7 +24,7 @@ Hit find_hit(uint id, vec2 pixel) {
     cd_candidate candidate = candidates.at[id >> CD_TRIANGLE_BITS];
     vec4 rows[3] = placements.at[candidate.instance].rows;
     Hit hit;
-    hit.instance = candidate.instance;
+    hit.instance = HAS(SHADOW_VIEWS) ? candidate.instance % frame.instance_stride : candidate.instance;
     hit.flags = placements.at[candidate.instance].flags;
     hit.material = hit.flags >> CD_FLAG_BITS;
     hit.corners = candidate.first_vertex + triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
@@ -73,4 +73,34 @@ vec3 view_normal(Hit hit, vec3 normal) {
     normal = mat3(cross(b[1], b[2]), cross(b[2], b[0]), cross(b[0], b[1])) * normal;
     normal = hit.back != ((hit.flags & CD_FLAG_MIRRORED) != 0) ? -normal : normal;
     return normalize_or(normal == vec3(0) ? hit.face_normal : normal, vec3(0, 0, -1));
+}
+
+// How far the smooth surface that the vertex normals describe lies above the triangle (Hanika, "Hacking the Shadow
+// Terminator", 2021).
+float smooth_lift(Hit hit, vec3 face_normal) {
+    if ((hit.flags & CD_FLAG_FLAT) != 0)
+        return 0;
+    vec3 point = hit.edges * hit.weights.yz, lift = vec3(0);
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        vec3 normal = cd_unpack_direction(Vertices(heap).at[hit.corners[i]].normal);
+        lift -= normal * (hit.weights[i] * dot(point - (i == 0 ? vec3(0) : hit.edges[max(i - 1, 0)]), normal));
+    }
+    return max(dot(hit.basis * lift, face_normal), 0);
+}
+
+// The triangle itself, which shadows go by: its normal in world space, and the lift.
+vec4 find_facet(Hit hit) {
+    vec3 normal = normalize_or(hit.face_normal, vec3(0, 0, -1));
+    return vec4(world_from_view(frame.camera, normal), smooth_lift(hit, normal));
+}
+
+// 12 bits for each half of the direction, and 8 for the logarithm of the lift over the distance.
+uint pack_facet(vec4 facet, float z) {
+    uint lift = uint(clamp((log2(max(facet.w / z, 1e-9)) + 21) * 12, 0, 255));
+    return cd_pack_direction(facet.xyz) & 0xfff0fff0 | lift & 15 | lift >> 4 << 16;
+}
+
+vec4 unpack_facet(uint bits, float z) {
+    uint lift = bits & 15 | bits >> 12 & 0xf0;
+    return vec4(cd_unpack_direction(bits & 0xfff0fff0 | 0x00070007), lift == 0 ? 0 : z * exp2(lift / 12.0 - 21));
 }

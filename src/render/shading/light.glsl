@@ -1,23 +1,6 @@
 // The light that a surface sends to the eye. Needs `constants` and SHADING_ARGUMENTS.
 #include "render/shading/reflector.glsl"
-
-// A point to light.
-struct Point {
-    uvec2 pixel;
-    float z;
-    vec3 position, view;
-    bool opaque;
-};
-
-Point find_point(uvec2 pixel, float depth, bool opaque) {
-    Point point;
-    point.pixel = pixel;
-    point.z = distance_from_depth(frame.camera, depth);
-    point.position = world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, point.z));
-    point.view = -normalize(world_from_view(frame.camera, ray_direction(frame.camera, pixel)));
-    point.opaque = opaque;
-    return point;
-}
+#include "render/shading/shadow.glsl"
 
 // KHR_lights_punctual; times pi.
 vec3 punctual_light(Reflector r, Point point, cd_light_record light, bool may_be_directional) {
@@ -34,8 +17,11 @@ vec3 punctual_light(Reflector r, Point point, cd_light_record light, bool may_be
         float cone = clamp(light.cone_offset - dot(light.direction, to_light) * light.cone_scale, 0, 1);
         strength = (1 - reach2 * reach2) * cone * cone / dot(light.falloff, vec3(1, distance2 * inverse_distance, distance2));
     }
-    if (strength == 0 || (dot(r.normal, to_light) <= 0 && !passes_light(r) && r.coat == 0))
+    point.lit_from_behind = dot(r.normal, to_light) <= 0;
+    if (strength == 0 || (point.lit_from_behind && !passes_light(r) && r.coat == 0))
         return vec3(0);
+    if (HAS(SHADOWS) && point.shadowed)
+        strength *= light_visibility(point, light.slot, to_light);
     return light.color * strength * reflectance(r, to_light);
 }
 

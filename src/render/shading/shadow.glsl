@@ -1,0 +1,123 @@
+// How much of a light reaches a point. Each texel is compared with the plane of the point's own triangle, and every
+// margin is in texels or pixels, so there is no bias to tune at any scale.
+#include "render/shading/point.glsl"
+
+ARRAY(16) restrict readonly buffer LightShadows { cd_light_shadow at[]; };
+ARRAY(16) restrict readonly buffer ShadowMaps { cd_shadow_map at[]; };
+
+// A point as one map sees it.
+struct Receiver {
+    uint first_texel;
+    int size;
+    vec2 texel;
+    float depth, z;
+    vec2 slope; // of the depth, a texel
+};
+
+Receiver find_receiver(Point point, cd_shadow_map map) {
+    vec3 position = view_from_world(map.camera, point.position - relative_to_eye(frame.camera, map.camera.eye_high, map.camera.eye_low));
+    vec3 normal = view_from_world(map.camera, point.facet.xyz);
+    bool flat_view = map.camera.orthographic != 0;
+    vec3 ray = flat_view ? vec3(0, 0, 1) : normalize(position);
+    float cosine = -dot(normal, ray);
+    if (cosine < 0 && point.lit_from_behind) {
+        normal = -normal;
+        cosine = -cosine;
+    }
+    float texel_width = (flat_view ? 1 : position.z) / map.camera.focal.x;
+    float rounding = 2e-6 * (point.z + position.z) + (frame.camera.orthographic != 0 ? 1 : point.z) / (64 * frame.camera.focal.y);
+    position += normal * (0.6 * texel_width + rounding + point.facet.w * smoothstep(0.5, 0.1, cosine));
+
+    vec4 clip = clip_from_view(map.camera, vec4(position, 1));
+    vec2 slope = normal.xy * (1.05 / (map.camera.focal.x * max(cosine, 0.02)));
+    slope *= flat_view ? map.camera.depth_scale : -map.camera.depth_offset / length(position);
+    return Receiver(map.first_texel, int(map.size), clamp(clip.xy / max(clip.w, 1e-30), -1e6, 1e6), clip.z / max(clip.w, 1e-30), position.z, slope);
+}
+
+// The depth of what blocks the light at a texel, or 0. The plane only ever excuses a texel: where it falls away, it
+// may already be behind other things.
+float find_blocker(Receiver receiver, ivec2 texel) {
+    if (any(greaterThanEqual(uvec2(texel), uvec2(receiver.size))))
+        return 0;
+    float depth = Floats(frame.shadow_texels).at[receiver.first_texel + texel.y * receiver.size + texel.x];
+    return depth > receiver.depth + max(dot(receiver.slope, texel - receiver.texel), 0) ? depth : 0;
+}
+
+// Percentage-closer filtering through a cubic B-spline, 4 texels wide.
+float filter_narrow(Receiver receiver) {
+    vec2 corner = floor(receiver.texel) - 1;
+    float lit = 0;
+    for (int y = 0; y < 4; y++) {
+        [[unroll]] for (int x = 0; x < 4; x++) {
+            vec2 away = abs(corner + vec2(x, y) - receiver.texel), outer = 2 - away, inner = max(1 - away, 0);
+            vec2 weights = (outer * outer * outer - 4 * inner * inner * inner) / 6;
+            lit += find_blocker(receiver, ivec2(corner) + ivec2(x, y)) == 0 ? weights.x * weights.y : 0;
+        }
+    }
+    return lit;
+}
+
+// The radius in texels of the light's disc, as it is seen from the receiver at a blocker's distance.
+float penumbra(Receiver receiver, cd_shadow_map map, float blocker_z) {
+    float radius = map.light_radius * (receiver.z - blocker_z) * map.camera.focal.x;
+    return map.camera.orthographic != 0 ? radius : radius / (receiver.z * blocker_z);
+}
+
+// Percentage-closer soft shadows (Fernando, 2005), on spirals of the golden angle.
+float map_visibility(Point point, uint index, bool soft) {
+    const int SEARCH_TAPS = 16, FILTER_TAPS = 32;
+    const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
+    cd_shadow_map map = ShadowMaps(frame.shadow_maps).at[index];
+    Receiver receiver = find_receiver(point, map);
+    float widest = soft ? min(penumbra(receiver, map, map.camera.orthographic != 0 ? 0 : receiver.z / 5), receiver.size / 4.0) : 0;
+    float radius = 0, noise = pixel_noise(point.pixel);
+    vec2 towards = vec2(cos(2 * PI * noise), sin(2 * PI * noise));
+    if (widest > 1) {
+        float count = 0;
+        for (int i = 0; i < SEARCH_TAPS; i++, towards = GOLDEN_TURN * towards) {
+            float away = widest * (i * i) / ((SEARCH_TAPS - 1) * (SEARCH_TAPS - 1)); // densest near the middle
+            float depth = find_blocker(receiver, ivec2(round(receiver.texel + towards * away)));
+            float own = penumbra(receiver, map, distance_from_depth(map.camera, depth));
+            if (depth > 0 && away < 2 * own + 1) { // one farther aside cannot hide the light
+                radius += own;
+                count++;
+            }
+        }
+        radius = min(radius / max(count, 1), widest);
+    }
+    if (radius <= 1)
+        return filter_narrow(receiver);
+    float lit = 0;
+    for (int i = 0; i < FILTER_TAPS; i++, towards = GOLDEN_TURN * towards) {
+        vec2 at = receiver.texel + towards * sqrt((i + fract(7 * noise)) / FILTER_TAPS * (radius * radius + 1));
+        lit += float(find_blocker(receiver, ivec2(round(at))) == 0);
+    }
+    return lit / FILTER_TAPS;
+}
+
+// Cascades go by the distance from the eye, which turning it does not change. The fraction is the share of the next.
+float find_cascade(Point point, cd_light_shadow shadow) {
+    float away = frame.camera.orthographic != 0 ? point.z : length(point.position), cascade = 0;
+    for (uint i = 0; i + 1 < shadow.map_count; i++) {
+        float reach = ShadowMaps(frame.shadow_maps).at[shadow.first_map + i].reach;
+        cascade += smoothstep(CD_CASCADE_BLEND * reach, reach, away);
+    }
+    return cascade;
+}
+
+float light_visibility(Point point, uint slot, vec3 to_light) {
+    cd_light_shadow shadow = LightShadows(frame.light_shadows).at[slot];
+    if (shadow.map_count == 0)
+        return 1;
+    float map = 0;
+    if (shadow.kind == CD_SHADOW_CASCADES) {
+        map = find_cascade(point, shadow);
+    } else if (shadow.kind == CD_SHADOW_CUBE) {
+        vec3 size = abs(to_light);
+        map = size.x >= max(size.y, size.z) ? float(to_light.x > 0) : size.y >= size.z ? 2 + float(to_light.y > 0) : 4 + float(to_light.z > 0);
+    }
+    float lit = 0;
+    [[dont_unroll]] for (float i = floor(map); i < map + 1; i++)
+        lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + uint(i), frame.soft_shadows != 0);
+    return lit;
+}

@@ -1,0 +1,199 @@
+/* Which lights get shadow maps, how large, and which maps still hold from the picture before. */
+#include "render/shadows/views.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_SUNS 4
+#define MOST_LAMPS 256                  /* the least important go without */
+#define LAMP_TEXELS (UINT64_C(1) << 24) /* 64 MiB for all of them; their maps shrink to fit */
+#define SMALLEST_MAP 32
+#define RANKS 128 /* of importance, eight to an octave */
+
+typedef struct planner {
+    cd_scene *scene;
+    const cd_draw_desc *desc;
+    const cd_view *eye;
+    uint32_t full_size;
+} planner;
+
+static bool casts(const cd_light_change *source) {
+    const cd_light *light = &source->light;
+    return !source->vacant && !light->no_shadows &&
+           light->intensity * (light->color.r + light->color.g + light->color.b) > 0;
+}
+
+/* 0 for a lamp whose reach fills the picture, one more for each eighth of an octave that it looks smaller, and RANKS
+ * for one that needs no map. */
+static uint32_t rank_lamp(const planner *plan, const cd_light_change *source) {
+    double range = source->light.range;
+    if (!casts(source) || source->light.kind == CD_LIGHT_DIRECTIONAL)
+        return RANKS;
+    if (range == 0)
+        return 0;
+    if (!cd_view_may_see(plan->eye, plan->desc->width, plan->desc->height, cd_box_around(source->position, range)))
+        return RANKS;
+    double distance = cd_vec3_length(cd_vec3_subtract(source->position, cd_matrix_get_column(&plan->eye->pose, 3)));
+    double share = 2 * range * plan->eye->fy / (plan->desc->height * (plan->eye->orthographic ? 1 : distance));
+    return (uint32_t)fmin(-8 * log2(fmin(share, 1)), RANKS - 1);
+}
+
+static uint32_t lamp_size(const planner *plan, uint32_t rank, uint32_t shrink) {
+    uint32_t size = plan->full_size >> (rank / 8 + shrink);
+    return CD_MAX(size, SMALLEST_MAP);
+}
+
+/* Turns the number of lamps of each rank into the number that get maps, and gives the halvings that make those fit. */
+static uint32_t share_out(const planner *plan, uint32_t counts[RANKS]) {
+    for (uint32_t rank = 0, left = MOST_LAMPS; rank < RANKS; rank++) {
+        counts[rank] = CD_MIN(counts[rank], left);
+        left -= counts[rank];
+    }
+    for (uint32_t shrink = 0;; shrink++) {
+        uint64_t texels = 0;
+        for (uint32_t rank = 0; rank < RANKS; rank++) {
+            uint64_t size = lamp_size(plan, rank, shrink);
+            texels += counts[rank] * size * size * (size > 512 ? 2 : 6); /* a large cube has faces of half the size */
+        }
+        if (texels <= LAMP_TEXELS)
+            return shrink;
+    }
+}
+
+static bool list_light_views(const planner *plan) {
+    cd_scene_shadows *all = &plan->scene->shadows;
+    const cd_light_change *sources = plan->scene->lights.sources.items;
+    cd_box bounds = plan->scene->instances.bounds;
+    uint32_t counts[RANKS + 1] = {0}, suns = 0;
+    for (size_t slot = 0; slot < all->by_light.count; slot++)
+        counts[rank_lamp(plan, &sources[slot])]++;
+    counts[RANKS] = 0;
+    uint32_t shrink = share_out(plan, counts);
+    for (size_t slot = 0; slot < all->by_light.count; slot++) {
+        const cd_light_change *source = &sources[slot];
+        if (!cd_array_reserve(&all->views, all->views.count + CD_MOST_LIGHT_VIEWS))
+            return false;
+        uint32_t rank = rank_lamp(plan, source);
+        cd_light_shadow *shadow = &all->by_light.items[slot];
+        shadow->first_map = (uint32_t)all->views.count;
+        if (casts(source) && source->light.kind == CD_LIGHT_DIRECTIONAL && suns++ < MOST_SUNS) {
+            uint32_t size = CD_MAX(plan->full_size, 1024);
+            shadow->kind = cd_add_cascade_views(&all->views, source, size, bounds, plan->desc, plan->eye);
+        } else if (counts[rank] > 0) {
+            counts[rank]--;
+            shadow->kind = cd_add_local_views(&all->views, source, lamp_size(plan, rank, shrink), bounds);
+        }
+        shadow->map_count = (uint32_t)all->views.count - shadow->first_map;
+    }
+    return true;
+}
+
+static bool list_views(const planner *plan) {
+    cd_scene_shadows *all = &plan->scene->shadows;
+    const cd_render_settings *settings = &plan->desc->settings;
+    cd_color sky = plan->desc->surroundings.radiance;
+    all->views.count = all->by_light.count = all->sky_count = 0;
+    if (!cd_array_resize(&all->by_light, plan->scene->lights.sources.count))
+        return false;
+    if (cd_box_is_empty(plan->scene->instances.bounds))
+        return true;
+    bool wanted = settings->shadows == CD_SHADOWS_DEFAULT ? settings->effects != CD_OFF || settings->ground
+                                                          : settings->shadows != CD_SHADOWS_OFF;
+    if (wanted && !list_light_views(plan))
+        return false;
+    if (!settings->ground || sky.r + sky.g + sky.b == 0)
+        return true;
+    if (!cd_array_reserve(&all->views, all->views.count + CD_SKY_VIEWS))
+        return false;
+    cd_add_sky_views(&all->views, &plan->desc->surroundings, plan->scene->instances.bounds);
+    all->sky_count = CD_SKY_VIEWS;
+    return true;
+}
+
+static bool still_holds(const cd_scene_instances *instances, const cd_shadow_view *before, const cd_shadow_view *now) {
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding, and equal bits are what matters */
+    bool holds = before->drawn && memcmp(&before->map.camera, &now->map.camera, sizeof now->map.camera) == 0;
+    for (uint32_t i = 0; holds && i < instances->stirred_count; i++)
+        holds = !cd_view_may_see(&now->view, now->map.size, now->map.size, instances->stirred[i]);
+    return holds;
+}
+
+/* Both lists are in the order of their lights, so one walk pairs each view with the one it was. */
+static void place_views(cd_scene *scene) {
+    cd_scene_shadows *all = &scene->shadows;
+    cd_shadow_view *before = all->previous.items;
+    size_t next = 0;
+    for (size_t i = 0; i < all->views.count; i++) {
+        cd_shadow_view *view = &all->views.items[i];
+        while (next < all->previous.count && before[next].light < view->light)
+            next++;
+        if (next == all->previous.count || before[next].light != view->light)
+            continue;
+        cd_shadow_view *was = &before[next++];
+        if (was->map.size == view->map.size) {
+            view->range = was->range;
+            view->drawn = still_holds(&scene->instances, was, view);
+            was->range.size = 0;
+        }
+    }
+    for (size_t i = 0; i < all->previous.count; i++)
+        cd_ranges_give_back(&all->ranges, before[i].range);
+    for (size_t i = 0; i < all->views.count; i++) {
+        cd_shadow_view *view = &all->views.items[i];
+        if (view->range.size == 0)
+            view->range = cd_ranges_take(&all->ranges, (uint64_t)view->map.size * view->map.size);
+        view->map.first_texel = (uint32_t)view->range.offset;
+    }
+    scene->instances.stirred_count = 0;
+}
+
+static bool upload(cd_scene *scene, cd_error *error) {
+    cd_scene_shadows *all = &scene->shadows;
+    if (all->views.count == 0) {
+        cd_table_free(scene->gpu, &all->texels);
+        return true;
+    }
+    bool ok = cd_table_reserve(scene->gpu, &all->texels, all->ranges.end * sizeof(float), error) &&
+              cd_table_reserve(scene->gpu, &all->map_table, all->views.count * sizeof(cd_shadow_map), error) &&
+              cd_table_write(scene->gpu, &all->light_table, 0, all->by_light.items,
+                             all->by_light.count * sizeof(cd_light_shadow), error);
+    for (size_t i = 0; ok && i < all->views.count; i++)
+        ok = cd_table_write(scene->gpu, &all->map_table, i * sizeof(cd_shadow_map), &all->views.items[i].map,
+                            sizeof(cd_shadow_map), error);
+    return ok;
+}
+
+bool cd_shadows_plan(cd_scene *scene, const cd_draw_desc *desc, const cd_view *view, cd_error *error) {
+    cd_scene_shadows *all = &scene->shadows;
+    const cd_render_settings *settings = &desc->settings;
+    bool off =
+        settings->shadows == CD_SHADOWS_OFF || (settings->shadows == CD_SHADOWS_DEFAULT && settings->effects == CD_OFF);
+    if (off && !settings->ground && all->views.count == 0)
+        return true;
+    planner plan = {scene, desc, view, .full_size = 512};
+    while (plan.full_size < CD_MAX(desc->width, desc->height) && plan.full_size < 2048)
+        plan.full_size *= 2;
+    cd_shadow_views spare = all->previous;
+    all->previous = all->views;
+    all->views = spare;
+    bool listed = list_views(&plan);
+    if (!listed)
+        all->views.count = 0;
+    place_views(scene);
+    return listed ? upload(scene, error) : cd_fail_memory(error);
+}
+
+static void set_drawn(cd_scene *scene, bool drawn) {
+    for (size_t i = 0; i < scene->shadows.views.count; i++)
+        scene->shadows.views.items[i].drawn = drawn;
+}
+
+void cd_shadows_mark_drawn(cd_scene *scene) {
+    set_drawn(scene, true);
+}
+
+void cd_shadows_forget(cd_scene *scene) {
+    set_drawn(scene, false);
+}

@@ -1,0 +1,211 @@
+#include "render/shadows/views.h"
+
+#include <math.h>
+
+#define DEFAULT_WIDTH 0.01          /* of a lamp, in metres */
+#define DEFAULT_ANGLE (CD_PI / 360) /* of the sun */
+#define CASCADE_RATIO 3.5           /* of the reach of one to that of the one before */
+#define CUBE_SPREAD 1.15            /* the tangent of half a face's angle: past 45 degrees, for the filters' sake */
+#define WIDEST_SINGLE (CD_PI * 65 / 180) /* from the axis; a wider spot takes a cube */
+#define SKY_SIZE 256
+#define SKY_RADIUS 0.2 /* the tangent that makes 48 directions overlap a little */
+
+static cd_vec3 box_center(cd_box box) {
+    return cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
+}
+
+/* From its centre, along a direction. */
+static double box_reach(cd_box box, cd_vec3 direction) {
+    cd_vec3 size = {fabs(direction.x), fabs(direction.y), fabs(direction.z)};
+    return cd_vec3_dot(size, cd_vec3_subtract(box.max, box_center(box)));
+}
+
+/* Up to the next of four steps an octave, so that small changes of the scene leave a map's texels where they are. */
+static double quantize(double size) {
+    return exp2(ceil(4 * log2(fmax(size, 1e-30))) / 4);
+}
+
+bool cd_view_may_see(const cd_view *view, uint32_t width, uint32_t height, cd_box box) {
+    if (cd_box_is_empty(box))
+        return false;
+    cd_vec3 right = cd_matrix_get_column(&view->pose, 0),
+            down = cd_vec3_scale(cd_matrix_get_column(&view->pose, 1), -1);
+    cd_vec3 forward = cd_vec3_scale(cd_matrix_get_column(&view->pose, 2), -1);
+    cd_vec3 center = cd_vec3_subtract(box_center(box), cd_matrix_get_column(&view->pose, 3));
+    const struct {
+        cd_vec3 inwards;
+        double spread;
+    } sides[] = {{right, (view->cx + 1) / view->fx},
+                 {cd_vec3_scale(right, -1), (width - view->cx) / view->fx},
+                 {down, (view->cy + 1) / view->fy},
+                 {cd_vec3_scale(down, -1), (height - view->cy) / view->fy}};
+    for (size_t i = 0; i < CD_COUNT_OF(sides); i++) {
+        cd_vec3 normal =
+            cd_vec3_add(sides[i].inwards, cd_vec3_scale(forward, view->orthographic ? 0 : sides[i].spread));
+        if (cd_vec3_dot(normal, center) + box_reach(box, normal) + (view->orthographic ? sides[i].spread : 0) < 0)
+            return false;
+    }
+    double z = cd_vec3_dot(forward, center), reach = box_reach(box, forward);
+    return z + reach >= 0 && (view->far_plane == 0 || z - reach <= view->far_plane);
+}
+
+static cd_shadow_view *add_view(cd_shadow_views *views, uint32_t light, cd_view view, uint32_t size, double radius) {
+    view.fy = view.fx;
+    view.cx = view.cy = (size - 1) / 2.0;
+    cd_shadow_view *added = &views->items[views->count++];
+    *added = (cd_shadow_view){light, view, {cd_view_get_record(&view), .size = size, .light_radius = (float)radius}};
+    return added;
+}
+
+static cd_matrix facing(cd_vec3 direction) {
+    return cd_matrix_look_at((cd_vec3){0}, direction, (cd_vec3){0, 1, 0});
+}
+
+static double sideways_reach(cd_box box, const cd_matrix *pose) {
+    return fmax(box_reach(box, cd_matrix_get_column(pose, 0)), box_reach(box, cd_matrix_get_column(pose, 1)));
+}
+
+/* An orthographic view of a square, through all of the scene. It moves only by whole texels, so edges hold still. */
+static cd_view parallel_view(cd_matrix pose, cd_vec3 center, double radius, uint32_t size, cd_box bounds) {
+    double texel = 2 * quantize(radius * (1 + 8.0 / size)) / size;
+    cd_vec3 right = cd_matrix_get_column(&pose, 0), up = cd_matrix_get_column(&pose, 1),
+            back = cd_matrix_get_column(&pose, 2);
+    double depth = quantize(fmax(2.5 * box_reach(bounds, back), 16 * texel)), step = depth / 16;
+    double start = (floor((cd_vec3_dot(box_center(bounds), back) + box_reach(bounds, back)) / step) + 2) * step;
+    cd_vec3 eye = cd_vec3_add(cd_vec3_add(cd_vec3_scale(right, round(cd_vec3_dot(center, right) / texel) * texel),
+                                          cd_vec3_scale(up, round(cd_vec3_dot(center, up) / texel) * texel)),
+                              cd_vec3_scale(back, start));
+    pose.m[0][3] = eye.x;
+    pose.m[1][3] = eye.y;
+    pose.m[2][3] = eye.z;
+    return (cd_view){.pose = pose, .fx = 1 / texel, .far_plane = depth, .orthographic = true};
+}
+
+/* The sphere around what the camera sees between two distances: its radius, and how far ahead its centre lies. */
+static double slice_sphere(const cd_view *eye, const cd_draw_desc *desc, double from, double to, double *ahead) {
+    double spread =
+        hypot(fmax(eye->cx + 1, desc->width - eye->cx) / eye->fx, fmax(eye->cy + 1, desc->height - eye->cy) / eye->fy);
+    if (eye->orthographic) {
+        *ahead = (from + to) / 2;
+        return hypot(spread, (to - from) / 2);
+    }
+    double cosine = 1 / hypot(1, spread), c = fmin((from + to) / (2 * cosine), to * cosine);
+    *ahead = c;
+    return sqrt(c * c + fmax(to * (to - 2 * c * cosine), from * (from - 2 * c * cosine)));
+}
+
+static void measure_box(cd_box box, cd_vec3 from, double *nearest, double *farthest) {
+    cd_vec3 away = cd_vec3_subtract(box_center(box), from), half = cd_vec3_subtract(box.max, box_center(box));
+    away = (cd_vec3){fabs(away.x), fabs(away.y), fabs(away.z)};
+    *nearest = cd_vec3_length((cd_vec3){fmax(away.x - half.x, 0), fmax(away.y - half.y, 0), fmax(away.z - half.z, 0)});
+    *farthest = cd_vec3_length(cd_vec3_add(away, half));
+}
+
+/* Reaches depend on where the eye is and not on where it looks. The first cascade that would be as wide as the scene
+ * takes just the scene, and is the last. */
+uint32_t cd_add_cascade_views(cd_shadow_views *views, const cd_light_change *light, uint32_t size, cd_box bounds,
+                              const cd_draw_desc *desc, const cd_view *eye) {
+    cd_vec3 position = cd_matrix_get_column(&eye->pose, 3), back = cd_matrix_get_column(&eye->pose, 2);
+    double nearest, farthest;
+    measure_box(bounds, position, &nearest, &farthest);
+    if (eye->orthographic)
+        cd_view_measure(eye, bounds, &nearest, &farthest);
+    int count = 1;
+    double reach = quantize(farthest);
+    for (; !eye->orthographic && count < CD_MOST_LIGHT_VIEWS && reach / CASCADE_RATIO > fmax(nearest, eye->near_plane);
+         count++)
+        reach /= CASCADE_RATIO;
+
+    cd_matrix pose = facing(light->direction);
+    double whole = sideways_reach(bounds, &pose), from = eye->orthographic ? fmax(nearest, 0) : 0;
+    double angle = light->light.size > 0 ? fmin(light->light.size, CD_PI / 2) : DEFAULT_ANGLE;
+    for (bool last = false; !last && count > 0; count--) {
+        double ahead, radius = slice_sphere(eye, desc, from, reach, &ahead);
+        last = radius >= whole;
+        cd_vec3 center = last ? box_center(bounds) : cd_vec3_add(position, cd_vec3_scale(back, -ahead));
+        cd_view view = parallel_view(pose, center, fmin(radius, whole), size, bounds);
+        add_view(views, light->slot, view, size, tan(angle / 2))->map.reach = (float)reach;
+        from = CD_CASCADE_BLEND * reach;
+        reach *= CASCADE_RATIO;
+    }
+    return CD_SHADOW_CASCADES;
+}
+
+/* One view serves a spot, and a lamp that stands well outside the scene. */
+uint32_t cd_add_local_views(cd_shadow_views *views, const cd_light_change *light, uint32_t size, cd_box bounds) {
+    double nearest, farthest;
+    measure_box(bounds, light->position, &nearest, &farthest);
+    cd_vec3 to_scene = cd_vec3_subtract(box_center(bounds), light->position), direction = light->direction;
+    double sine = cd_vec3_length(cd_vec3_subtract(bounds.max, box_center(bounds))) / cd_vec3_length(to_scene);
+    double angle = light->light.kind == CD_LIGHT_SPOT ? light->light.outer_angle : CD_PI;
+    if (sine < 0.6 && asin(sine) < angle) {
+        angle = asin(sine);
+        direction = to_scene;
+    }
+    bool cube = angle > WIDEST_SINGLE;
+    size = cube ? CD_MAX(size / 2, CD_MIN(size, 512)) : size;
+    double reach = light->light.range > 0 ? light->light.range : exp2(ceil(log2(fmax(farthest, 1e-30))));
+    cd_view view = {.fx = size / (2 * (cube ? CUBE_SPREAD : tan(fmax(angle, 1e-4)) * CUBE_SPREAD)),
+                    .near_plane = ldexp(reach, -20),
+                    .far_plane = light->light.range > 0 ? reach : 0};
+    for (int face = 0; face < (cube ? 6 : 1); face++) {
+        double side = face % 2 ? -1 : 1;
+        view.pose = facing(
+            cube ? (cd_vec3){face / 2 == 0 ? side : 0, face / 2 == 1 ? side : 0, face / 2 == 2 ? side : 0} : direction);
+        view.pose.m[0][3] = light->position.x;
+        view.pose.m[1][3] = light->position.y;
+        view.pose.m[2][3] = light->position.z;
+        add_view(views, light->slot, view, size, (light->light.size > 0 ? light->light.size : DEFAULT_WIDTH) / 2);
+    }
+    return cube ? CD_SHADOW_CUBE : CD_SHADOW_SINGLE;
+}
+
+enum {
+    SKY_COLUMNS = 64,
+    SKY_ROWS = 16
+}; /* cells of the upper half of the environment */
+
+/* What each cell gives to a level floor. */
+static void weigh_sky(const cd_pixels *map, double weights[SKY_COLUMNS][SKY_ROWS]) {
+    uint32_t across = map ? (uint32_t)CD_MIN(cd_divide_up(map->width, SKY_COLUMNS), 16) : 1;
+    for (int column = 0; column < SKY_COLUMNS; column++) {
+        for (int row = 0; row < SKY_ROWS; row++) {
+            double sum = 1e-12;
+            for (uint32_t i = 0; map && i < across * across; i++) {
+                size_t x = (column * across + i % across) * (size_t)map->width / (SKY_COLUMNS * across);
+                size_t y = (row * across + i / across) * (size_t)map->height / (2 * SKY_ROWS * across);
+                const float *texel = (const float *)map->data + 4 * (y * map->width + x);
+                sum += texel[0] + texel[1] + texel[2];
+            }
+            weights[column][row] = sum * sin((row + 0.5) * CD_PI / SKY_ROWS); /* the sine times the cosine */
+        }
+    }
+}
+
+/* Where a share of the total is reached, in items. */
+static double find_share(const double *weights, int count, double share) {
+    double left = 0;
+    for (int i = 0; i < count; i++)
+        left += share * weights[i];
+    int at = 0;
+    for (; at < count - 1 && left >= weights[at]; at++)
+        left -= weights[at];
+    return at + fmin(left / weights[at], 0.999);
+}
+
+/* A lattice of directions, each of which stands for an equal share of the light. */
+void cd_add_sky_views(cd_shadow_views *views, const cd_surroundings *surroundings, cd_box bounds) {
+    double weights[SKY_COLUMNS][SKY_ROWS], columns[SKY_COLUMNS] = {0};
+    weigh_sky(surroundings->map, weights);
+    for (int i = 0; i < SKY_COLUMNS * SKY_ROWS; i++)
+        columns[i / SKY_ROWS] += weights[i / SKY_ROWS][i % SKY_ROWS];
+    for (int i = 0; i < CD_SKY_VIEWS; i++) {
+        double column = find_share(columns, SKY_COLUMNS, (i + 0.5) / CD_SKY_VIEWS);
+        double polar =
+            find_share(weights[(int)column], SKY_ROWS, fmod(0.5 + i * 0.6180339887, 1)) * CD_PI / (2 * SKY_ROWS);
+        double turn = (column / SKY_COLUMNS - 0.5) * 2 * CD_PI - surroundings->rotation;
+        cd_matrix pose = facing((cd_vec3){-sin(polar) * cos(turn), -cos(polar), -sin(polar) * sin(turn)});
+        cd_view view = parallel_view(pose, box_center(bounds), sideways_reach(bounds, &pose), SKY_SIZE, bounds);
+        add_view(views, CD_NONE, view, SKY_SIZE, SKY_RADIUS);
+    }
+}
