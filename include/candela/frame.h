@@ -8,7 +8,7 @@
 /* Where a pass joins the frame. A still is the mean of several jittered samples: the first four points come once a
  * sample, and the last two once a picture, when the attachments are those of the pixels' centres. */
 typedef enum cd_frame_point {
-    CD_POINT_AFTER_DEPTH,       /* `depth` and `id` are there */
+    CD_POINT_AFTER_DEPTH,       /* `depth`, `id` and `motion` are there */
     CD_POINT_AFTER_GBUFFER,     /* and `gbuffer` */
     CD_POINT_AFTER_LIGHTING,    /* and `color`, of the opaque surfaces and the environment */
     CD_POINT_AFTER_TRANSPARENT, /* `color` has the transparent surfaces too */
@@ -26,6 +26,7 @@ typedef struct cd_frame {
     uint32_t sample, sample_count;
     cd_graph_image depth;   /* R32F: distance along the view axis, or 0 where nothing is seen */
     cd_graph_image id;      /* R32UI: the object, or 0 */
+    cd_graph_image motion;  /* RG16F: pixels moved since the picture before, or 0 */
     cd_graph_image gbuffer; /* RGBA32UI: see glsl/gbuffer.glsl */
     cd_graph_image color; /* RGBA32F: exposed radiance, premultiplied; without unlit materials and a plain background */
     cd_graph_image display; /* RGBA8: sRGB, with straight alpha */

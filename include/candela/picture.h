@@ -39,6 +39,7 @@ typedef struct cd_render_stats {
     cd_graph_stats graph;
     cd_count instances, clusters, triangles;
     uint64_t gpu_bytes;
+    float exposure; /* the gain that was used */
 } cd_render_stats;
 
 typedef struct cd_picture {

@@ -14,6 +14,7 @@ typedef struct cd_render_desc {
     const cd_sky_light *environment; /* NULL takes the world's sky light, else the generated "studio" */
     uint32_t outputs;                /* CD_OUTPUT_BITs to read back */
     cd_render_settings settings;
+    bool cut; /* nothing carries over from the frame before. A camera that jumps far cuts by itself. */
 } cd_render_desc;
 
 /* Describes cd_render_settings. */

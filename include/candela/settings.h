@@ -44,6 +44,28 @@ typedef enum cd_shadows {
     CD_SHADOWS_PCSS, /* edges that widen with the light's size and the distance to the caster */
 } cd_shadows;
 
+typedef enum cd_screen_effect {
+    CD_EFFECT_DEFAULT, /* on, unless effects are off */
+    CD_EFFECT_OFF,
+    CD_EFFECT_ON, /* in screen space */
+} cd_screen_effect;
+
+/* All but the first and the albedo are shown without tone map or sRGB. */
+typedef enum cd_debug_view {
+    CD_VIEW_FINAL,
+    CD_VIEW_POSITION, /* from 0 to 1 over the world's bounds */
+    CD_VIEW_NORMAL,   /* from 0 for -1 to 1 for 1 */
+    CD_VIEW_ALBEDO,
+    CD_VIEW_METALLIC,
+    CD_VIEW_ROUGHNESS,
+    CD_VIEW_OCCLUSION,
+    CD_VIEW_DEPTH,    /* from white, at the world's nearest, to black */
+    CD_VIEW_MOTION,   /* from 0 for -16 pixels to 1 for 16 */
+    CD_VIEW_CLUSTERS, /* a colour for each cluster of triangles */
+    CD_VIEW_CASCADES, /* of the first directional light, from red for the nearest */
+    CD_VIEW_LIGHTS,   /* those that a pixel tries: blue for 1, green for 16, red for 256 */
+} cd_debug_view;
+
 typedef struct cd_render_settings {
     cd_background background;
     cd_color background_color; /* for CD_BACKGROUND_COLOR; neither exposed nor tone mapped */
@@ -58,6 +80,13 @@ typedef struct cd_render_settings {
     cd_switch effects;  /* the default of every optional effect */
     cd_shadows shadows;
     bool ground; /* a floor under the world, of which only the shadow on it is seen */
+    cd_screen_effect ssao;
+    float ssao_radius; /* in metres; 0 follows the view, at 0.4 of the picture */
+    cd_screen_effect reflections;
+    cd_switch taa;        /* needs `samples` of 1; by default it is on in a run of frames, unless effects are off */
+    cd_switch bloom;      /* off by default */
+    float bloom_strength; /* the share of light that spreads; 0 takes 0.06 */
+    cd_debug_view view;
     cd_graph_options graph;
 } cd_render_settings;
 

@@ -57,6 +57,8 @@ static cd_packet *prepare(cd_world *world, const cd_render_desc *desc, bool wait
     *draw = (cd_draw_desc){.width = sized ? desc->width : DEFAULT_WIDTH,
                            .height = sized ? desc->height : DEFAULT_HEIGHT,
                            .settings = desc->settings,
+                           .continuous = true,
+                           .cut = desc->cut,
                            .outputs = desc->outputs};
     cd_sky_light sky;
     if (cd_fields_check(cd_render_settings_get_fields(), &desc->settings, error) &&
@@ -98,6 +100,7 @@ static cd_picture *render_now(cd_world *world, const cd_render_desc *desc, bool 
         return NULL;
     cd_engine *engine = packet->host->engine;
     cd_picture *picture = NULL;
+    packet->draw.continuous = !copies;
     if (copies && !packet->draw.outputs)
         packet->draw.outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE);
     cd_engine_take_device(engine);

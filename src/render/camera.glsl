@@ -44,3 +44,8 @@ vec3 view_from_pixel(cd_camera_record camera, vec2 pixel, float z) {
 vec3 ray_direction(cd_camera_record camera, vec2 pixel) {
     return camera.orthographic != 0 ? vec3(0, 0, 1) : view_from_pixel(camera, pixel, 1);
 }
+
+// The width that one pixel covers at a distance.
+float pixel_width(float z) {
+    return (frame.camera.orthographic != 0 ? 1 : z) / frame.camera.focal.y;
+}

@@ -12,6 +12,7 @@ layout(constant_id = 0) const uint FEATURES = 0;
 #define HAS(feature) ((FEATURES & CD_FEATURE_##feature) != 0)
 
 const float PI = 3.14159265358979;
+const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
 
 #define ARRAY(alignment) layout(buffer_reference, scalar, buffer_reference_align = alignment)
 ARRAY(16) restrict readonly buffer Constants { cd_constants at[]; };
@@ -50,7 +51,7 @@ uint view_index = 0;
 // These match cd_step_read_scene, cd_step_read_candidates and cd_step_read_shading.
 #define SCENE_ARGUMENTS Constants constants; Words heap; Instances instances; Materials materials
 #define CANDIDATE_ARGUMENTS SCENE_ARGUMENTS; Placements placements; Candidates candidates
-#define SHADING_ARGUMENTS Pairs light_cells; Words light_entries
+#define SHADING_ARGUMENTS Pairs light_cells; Words light_entries; Words ambient
 
 #define GEOMETRY(index) Geometries(heap).at[index]
 

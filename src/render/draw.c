@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define DEFAULT_SAMPLES 16
+#define SHADED_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE))
 #define MAX_SAMPLES 4096
 #define MAX_QUEUE_ITEMS (65535u * CD_QUEUE_ROW)
 #define MAX_FRAGMENTS ((1u << 27) - 2) /* 2 GiB */
@@ -35,13 +36,21 @@ static bool check_desc(const cd_renderer *renderer, const cd_draw_desc *desc, cd
     return true;
 }
 
-static uint32_t scene_features(const cd_scene *scene, const cd_surroundings *surroundings) {
-    cd_color radiance = surroundings->radiance;
+static bool is_wanted(cd_screen_effect effect, const cd_render_settings *settings) {
+    return effect == CD_EFFECT_DEFAULT ? settings->effects != CD_OFF : effect != CD_EFFECT_OFF;
+}
+
+static uint32_t find_features(const cd_scene *scene, const cd_draw_desc *desc) {
+    const cd_render_settings *settings = &desc->settings;
+    cd_color radiance = desc->surroundings.radiance;
     bool lit = radiance.r > 0 || radiance.g > 0 || radiance.b > 0;
+    bool occluded = is_wanted(settings->ssao, settings) && (lit || settings->view == CD_VIEW_OCCLUSION);
     return scene->materials.features | (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
-           (scene->shadows.views.count ? CD_FEATURE_SHADOWS : 0) |
-           (scene->lights.listed_count ? CD_FEATURE_LIGHT_LISTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
-           (lit && surroundings->map ? CD_FEATURE_ENVIRONMENT_MAP : 0);
+           (scene->lights.listed_count ? CD_FEATURE_LIGHT_LISTS : 0) |
+           (settings->pipeline == CD_SHADING_FORWARD ? CD_FEATURE_ALL_LIGHTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
+           (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |
+           (scene->shadows.views.count ? CD_FEATURE_SHADOWS : 0) | (occluded ? CD_FEATURE_OCCLUSION : 0) |
+           (is_wanted(settings->reflections, settings) ? CD_FEATURE_REFLECTIONS : 0);
 }
 
 typedef struct still {
@@ -49,24 +58,31 @@ typedef struct still {
     const cd_draw_desc *desc;
     const cd_sky *sky;
     cd_view view;
+    bool temporal;
     uint32_t sample_count;
+    uint32_t submissions; /* one more than the samples, where TAA's jitter leaves exact outputs a frame of their own */
 } still;
 
-static bool submit_sample(const still *picture, uint32_t sample, cd_error *error) {
+static bool submit_frame(const still *picture, uint32_t submission, cd_error *error) {
     cd_scene *scene = picture->scene;
     const cd_draw_desc *desc = picture->desc;
+    uint32_t extra = picture->submissions - picture->sample_count, sample = submission - CD_MIN(submission, extra);
     cd_frame_state frame = cd_frame_begin(scene->renderer, &desc->settings.graph);
+    frame.shades = submission >= extra;
+    frame.temporal = picture->temporal && frame.shades;
+    frame.submission = submission;
+    if (sample == picture->sample_count - 1)
+        frame.outputs = desc->outputs & (!extra ? ~0U : frame.shades ? SHADED_OUTPUTS : ~SHADED_OUTPUTS);
     frame.open.width = desc->width;
     frame.open.height = desc->height;
-    frame.open.view = cd_view_jitter(picture->view, sample, picture->sample_count);
+    frame.open.view = frame.temporal ? cd_view_jitter_in_time(picture->view, scene->history.frames)
+                                     : cd_view_jitter(picture->view, sample, picture->sample_count);
     frame.open.sample = sample;
     frame.open.sample_count = picture->sample_count;
     frame.scene = scene;
     frame.desc = desc;
     frame.sky = picture->sky;
-    frame.features |= scene_features(scene, &desc->surroundings);
-    if (desc->settings.pipeline == CD_SHADING_FORWARD)
-        frame.features |= CD_FEATURE_ALL_LIGHTS;
+    frame.features |= find_features(scene, desc);
     frame.hardware = desc->settings.raster == CD_RASTER_HARDWARE || !scene->renderer->device->has_atomics64;
     frame.occlusion = desc->settings.culling == CD_CULLING_OCCLUSION;
     frame.values = cd_graph_allocate(frame.open.graph, sizeof *frame.values);
@@ -75,14 +91,14 @@ static bool submit_sample(const still *picture, uint32_t sample, cd_error *error
     if (!cd_pyramid_prepare(&frame, error) || !cd_outputs_prepare(&frame, error))
         return false;
 
-    cd_view view = frame.open.view;
     cd_frame_declare(&frame);
     if (!cd_graph_submit(frame.open.graph, error))
         return false;
     cd_scene_forget_updates(scene);
-    cd_shadows_mark_drawn(scene);
+    if (frame.draws_shadows)
+        cd_shadows_mark_drawn(scene);
     scene->history.has_pyramid = frame.occlusion;
-    scene->history.pyramid_view = view;
+    scene->history.pyramid_view = frame.open.view;
     return true;
 }
 
@@ -110,10 +126,10 @@ static bool make_room(cd_capacities *room, const cd_counters *counts, bool *grow
 static const cd_counters *draw_samples(const still *picture, cd_error *error) {
     cd_renderer *renderer = picture->scene->renderer;
     const cd_counters *counts = NULL;
-    for (uint32_t done = 0; done < picture->sample_count;) {
-        uint32_t end = done == 0 ? 1 : picture->sample_count;
-        for (uint32_t sample = done; sample < end; sample++) {
-            if (!submit_sample(picture, sample, error))
+    for (uint32_t done = 0; done < picture->submissions;) {
+        uint32_t end = done == 0 ? 1 : picture->submissions;
+        for (uint32_t i = done; i < end; i++) {
+            if (!submit_frame(picture, i, error))
                 return NULL;
         }
         if (!cd_graph_wait(renderer->graph, error))
@@ -122,40 +138,43 @@ static const cd_counters *draw_samples(const still *picture, cd_error *error) {
         if (!counts)
             return NULL;
         bool grown = false;
-        for (uint32_t sample = done; sample < end; sample++) {
-            if (!make_room(&picture->scene->capacities, &counts[sample], &grown, error))
+        for (uint32_t i = done; i < end; i++) {
+            if (!make_room(&picture->scene->capacities, &counts[i], &grown, error))
                 return NULL;
         }
         if (grown)
             cd_shadows_forget(picture->scene);
         done = grown ? 0 : end;
     }
-    return counts + picture->sample_count - 1;
+    return counts + picture->submissions - 1;
 }
 
 bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *picture, cd_error *error) {
     cd_renderer *renderer = scene->renderer;
     const cd_scene_instances *instances = &scene->instances;
+    const cd_render_settings *settings = &desc->settings;
     still drawing = {
         .scene = scene,
         .desc = desc,
         .view = cd_view_fit(desc->view, instances->bounds),
-        .sample_count = desc->settings.samples ? desc->settings.samples : DEFAULT_SAMPLES,
+        .sample_count = settings->samples ? settings->samples : DEFAULT_SAMPLES,
     };
     if (!check_desc(renderer, desc, error) ||
         !cd_environment_prepare(renderer, desc->surroundings.map, &drawing.sky, error) ||
         !cd_user_passes_prepare(renderer, desc->width, desc->height, error) ||
         !cd_shadows_plan(scene, desc, &drawing.view, error))
         return false;
+    bool by_default = desc->continuous && settings->effects != CD_OFF && settings->view == CD_VIEW_FINAL;
+    drawing.temporal = drawing.sample_count == 1 && (settings->taa == CD_DEFAULT ? by_default : settings->taa == CD_ON);
+    cd_history_begin(scene, desc, drawing.temporal);
+    drawing.submissions = drawing.sample_count + (scene->history.frames > 0 && (desc->outputs & ~SHADED_OUTPUTS));
     const cd_counters *counts = draw_samples(&drawing, error);
     if (!counts) {
         cd_shadows_forget(scene);
+        scene->history.frames = 0;
         return false;
     }
-    scene->stamp = scene->stamp % UINT32_MAX + 1;
-    scene->history.picture_view = drawing.view;
-    scene->history.width = desc->width;
-    scene->history.height = desc->height;
+    cd_history_end(scene, desc, &drawing.view, counts->gain, drawing.temporal);
 
     const cd_queue *clusters = &counts->queues[CD_WORK_CLUSTERS];
     *picture = (cd_picture){
@@ -167,6 +186,7 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
                   .clusters = {instances->cluster_count,
                                (uint64_t)clusters[0].count + clusters[1].count + clusters[2].count},
                   .triangles = {instances->triangle_count, counts->triangles_drawn},
+                  .exposure = settings->exposure > 0 ? settings->exposure : counts->gain,
                   .gpu_bytes = cd_gpu_get_memory_bytes(renderer->gpu)},
     };
     for (int output = 0; output < CD_OUTPUT_COUNT; output++) {

@@ -1,9 +1,6 @@
 #include "render/frame.h"
 
-void cd_frame_declare(cd_frame_state *frame) {
-    cd_add_updates(frame);
-    cd_add_start(frame);
-
+static void add_visibility(cd_frame_state *frame) {
     cd_add_instance_culling(frame, CD_PHASE_EARLY);
     cd_add_cluster_culling(frame, CD_PHASE_EARLY);
     cd_add_rasteriser(frame, CD_PHASE_EARLY);
@@ -19,26 +16,44 @@ void cd_frame_declare(cd_frame_state *frame) {
         cd_add_rasteriser(frame, CD_PHASE_TRANSPARENT);
         cd_add_fragment_sorting(frame);
     }
+}
+
+static void add_shading(cd_frame_state *frame) {
     cd_add_attachments(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_DEPTH);
-
     cd_add_gbuffer(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_GBUFFER);
     cd_add_light_lists(frame);
     cd_add_shadows(frame);
+    cd_add_occlusion(frame);
     cd_add_lighting(frame);
     cd_add_ground(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_LIGHTING);
+    cd_add_reflections(frame);
     cd_add_transparency(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_TRANSPARENT);
+    cd_add_debug_view(frame);
     cd_add_accumulation(frame);
+}
 
-    if (frame->open.sample == frame->open.sample_count - 1) {
-        cd_add_user_passes(frame, CD_POINT_BEFORE_TONEMAP);
-        cd_add_tonemap(frame);
-        cd_add_user_passes(frame, CD_POINT_AFTER_TONEMAP);
-        cd_add_outputs(frame);
-    }
+static void add_finish(cd_frame_state *frame) {
+    cd_add_taa(frame);
+    cd_add_exposure(frame);
+    cd_add_bloom(frame);
+    cd_add_user_passes(frame, CD_POINT_BEFORE_TONEMAP);
+    cd_add_tonemap(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_TONEMAP);
+}
+
+void cd_frame_declare(cd_frame_state *frame) {
+    cd_add_updates(frame);
+    cd_add_start(frame);
+    add_visibility(frame);
+    if (frame->shades)
+        add_shading(frame);
+    if (frame->shades && frame->open.sample == frame->open.sample_count - 1)
+        add_finish(frame);
+    cd_add_outputs(frame);
     cd_add_counts(frame);
 }
 

@@ -52,13 +52,18 @@ struct cd_frame_state {
     const cd_sky *sky; /* or NULL */
     uint32_t features;
     bool hardware, occlusion;
+    bool temporal; /* it has TAA */
+    bool shades;   /* or else it is drawn only for exact outputs */
+    bool draws_shadows;
+    uint32_t outputs;    /* those that it reads back */
+    uint32_t submission; /* within the picture */
     cd_constants *values;
 
     cd_graph_buffer constants, counters;
     cd_graph_buffer heap, instances, previous_instances, materials;
     cd_graph_buffer placements, starts, blocks, candidates, drawn[CD_PHASE_COUNT];
     cd_graph_buffer visibility, pyramid, nearest;
-    cd_graph_buffer fragment_heads, fragments;
+    cd_graph_buffer fragment_heads, fragments, ambient;
     cd_graph_buffer lights, global_lights, light_cells, light_entries, light_counts;
     cd_graph_buffer light_shadows, shadow_maps, shadow_texels;
     cd_graph_image environment[4], facets, unlit;
@@ -77,6 +82,8 @@ void cd_scene_forget_updates(cd_scene *scene);
 cd_view cd_view_fit(cd_view view, cd_box bounds);
 /* Moves it by a sample's offset within the pixel. The offsets average to zero, and the last is zero. */
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count);
+/* Likewise for a frame of TAA. The first offset is zero. */
+cd_view cd_view_jitter_in_time(cd_view view, uint32_t frame);
 /* The least and the greatest distance of a box along the view axis. */
 void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *farthest);
 cd_camera_record cd_view_get_record(const cd_view *view);
@@ -88,6 +95,10 @@ bool cd_environment_prepare(cd_renderer *renderer, const cd_pixels *map, const c
 void cd_environment_free(cd_renderer *renderer);
 bool cd_user_passes_prepare(cd_renderer *renderer, uint32_t width, uint32_t height, cd_error *error);
 void cd_user_passes_free(cd_renderer *renderer);
+/* Before and after a picture. `fitted` is its view with the clip planes in use. */
+void cd_history_begin(cd_scene *scene, const cd_draw_desc *desc, bool temporal);
+void cd_history_end(cd_scene *scene, const cd_draw_desc *desc, const cd_view *fitted, float gain, bool temporal);
+void cd_history_free_images(cd_scene *scene);
 /* Decides the shadow maps of a picture, and which of them must be drawn. */
 bool cd_shadows_plan(cd_scene *scene, const cd_draw_desc *desc, const cd_view *view, cd_error *error);
 void cd_shadows_mark_drawn(cd_scene *scene);
@@ -108,14 +119,20 @@ void cd_add_nearest_pyramid(cd_frame_state *frame);
 void cd_add_fragment_sorting(cd_frame_state *frame);
 void cd_add_separate_ids(cd_frame_state *frame);
 void cd_add_gbuffer(cd_frame_state *frame);
+void cd_add_occlusion(cd_frame_state *frame);
 void cd_add_light_lists(cd_frame_state *frame);
 void cd_add_shadows(cd_frame_state *frame);
 void cd_add_lighting(cd_frame_state *frame);
 void cd_add_ground(cd_frame_state *frame);
 /* The colour as it is now, with mips that are more and more blurred. */
-cd_graph_image cd_add_blurred_color(cd_frame_state *frame, const char *label);
+cd_graph_image cd_add_blurred_color(cd_frame_state *frame, const char *label, bool with_unlit);
+void cd_add_reflections(cd_frame_state *frame);
 void cd_add_transparency(cd_frame_state *frame);
+void cd_add_debug_view(cd_frame_state *frame);
 void cd_add_accumulation(cd_frame_state *frame);
+void cd_add_taa(cd_frame_state *frame);
+void cd_add_exposure(cd_frame_state *frame);
+void cd_add_bloom(cd_frame_state *frame);
 void cd_add_tonemap(cd_frame_state *frame);
 void cd_add_attachments(cd_frame_state *frame);
 void cd_add_outputs(cd_frame_state *frame);
@@ -129,6 +146,7 @@ cd_graph_image cd_frame_create_image(cd_frame_state *frame, const char *label, c
 void cd_step_read_scene(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_shading(cd_step *step, const cd_frame_state *frame);
+void cd_step_reach_environment(cd_step *step, const cd_frame_state *frame);
 /* The constants, the colour, and what composite.glsl needs. */
 void cd_step_read_colors(cd_step *step, const cd_frame_state *frame);
 

@@ -23,6 +23,9 @@
 #define CD_SPECULAR_CURVE 1.5    /* roughness = (level / last)^this, which keeps each lobe about as wide as a texel */
 #define CD_ENVIRONMENT_CELLS 32  /* a side of a face, as the broad lobes see it */
 #define CD_BACKGROUND_QUEUE 2500 /* CD_QUEUE_BACKGROUND, for GLSL */
+#define CD_METER_GRID 128        /* points a side at which exposure is metered */
+#define CD_METER_BINS 64         /* one a stop, with a luminance of 1 in the middle */
+#define CD_TONEMAP_RAW 4         /* shows numbers as they are, without even sRGB */
 #define CD_BRDF_SIZE 64
 
 /* What a shader is specialised for: its constant 0. Constant 1 is the size of a subgroup. */
@@ -47,7 +50,10 @@
 #define CD_FEATURE_SOLIDS 0x10000u
 #define CD_FEATURE_SHADOWS 0x20000u
 #define CD_FEATURE_SHADOW_VIEWS 0x40000u /* it draws shadow maps, many views at once */
-#define CD_FEATURES_OF_SHADING 0x200f8u  /* those from UNLIT to ALL_LIGHTS, and SHADOWS */
+#define CD_FEATURE_OCCLUSION 0x80000u
+#define CD_FEATURE_REFLECTIONS 0x100000u
+#define CD_FEATURE_FACETS 0x1a0000u      /* SHADOWS and those two: each needs the triangle's own normal */
+#define CD_FEATURES_OF_SHADING 0xa00f8u  /* those from UNLIT to ALL_LIGHTS, SHADOWS and OCCLUSION */
 #define CD_FEATURE_OPAQUE_LAYERS 0x7e00u /* those from SPECULAR to DIFFUSE_TRANSMISSION */
 #define CD_FEATURE_LAYERS 0x1fe00u       /* and on to SOLIDS */
 
@@ -96,6 +102,7 @@ CD_STRUCT(cd_constants) {
     uint32_t instance_stride; /* placements a view: the count, rounded up to whole blocks */
     uint32_t view_count;
     uint32_t sample_index, sample_count;
+    uint32_t noise_index; /* counts samples, or the frames of TAA */
     uint32_t cull, cull_occluded, has_history;
     uint32_t pyramid_width, pyramid_height, pyramid_levels; /* the height is padded to a power of two */
     uint32_t candidate_capacity, triangle_capacity, tile_capacity, light_capacity, fragment_capacity;
@@ -281,6 +288,8 @@ CD_STRUCT(cd_counters) {
     cd_queue queues[CD_WORK_COUNT];
     uint32_t instances_drawn, triangles_drawn;
     uint32_t fragments;
+    float gain; /* of automatic exposure, or 1 */
+    uint32_t histogram[CD_METER_BINS];
     uint32_t most_candidates, most_triangles, most_tiles, most_fragments; /* as most_entries */
     cd_light_counts lights; /* counted in a buffer of their own, so that the two queues share nothing that is written */
 };

@@ -32,6 +32,8 @@ typedef struct cd_draw_desc {
     cd_view view;
     cd_surroundings surroundings;
     cd_render_settings settings;
+    bool continuous; /* one of a run of frames, so TAA is the default and exposure eases */
+    bool cut;
     double ground_height; /* for settings.ground */
     uint32_t outputs;     /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
 } cd_draw_desc;

@@ -78,6 +78,7 @@ void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point) {
         desc->record(&lent, desc->user);
         frame->open.depth = lent.depth;
         frame->open.id = lent.id;
+        frame->open.motion = lent.motion;
         frame->open.gbuffer = lent.gbuffer;
         frame->open.color = lent.color;
         frame->open.display = lent.display;

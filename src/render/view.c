@@ -56,6 +56,13 @@ cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
     return view;
 }
 
+/* Roberts's R2 sequence, which is even over any run of frames. */
+cd_view cd_view_jitter_in_time(cd_view view, uint32_t frame) {
+    view.cx -= fmod(0.5 + frame * 0.7548776662466927, 1) - 0.5;
+    view.cy -= fmod(0.5 + frame * 0.5698402909980532, 1) - 0.5;
+    return view;
+}
+
 cd_camera_record cd_view_get_record(const cd_view *view) {
     double near = view->near_plane, far = view->far_plane;
     cd_camera_record camera = {
@@ -86,9 +93,15 @@ void cd_frame_set_cameras(cd_frame_state *frame) {
     cd_constants *values = frame->values;
     const cd_scene_history *history = &frame->scene->history;
     const cd_view *view = &frame->open.view;
-    bool same_size = history->width == frame->open.width && history->height == frame->open.height;
+    bool same_size = history->last.width == frame->open.width && history->last.height == frame->open.height;
     values->camera = cd_view_get_record(view);
-    values->previous = cd_view_get_record(same_size ? &history->picture_view : view);
+    cd_view previous = *view;
+    if (same_size && !frame->desc->cut) { /* with this frame's jitter, which is no motion */
+        previous = history->picture_view;
+        previous.cx = view->cx + (previous.cx - frame->desc->view.cx);
+        previous.cy = view->cy + (previous.cy - frame->desc->view.cy);
+    }
+    values->previous = cd_view_get_record(&previous);
     values->has_history = frame->occlusion && history->has_pyramid;
     if (!values->has_history)
         return;

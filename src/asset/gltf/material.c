@@ -112,19 +112,6 @@ static cd_alpha_mode read_alpha_mode(cd_gltf *gltf, const json_t *object) {
     return CD_ALPHA_OPAQUE;
 }
 
-/* The nearest look for a material that has only the older model, and would otherwise be white metal. */
-static void approximate_glossy(cd_gltf *gltf, const json_t *glossy, cd_model_material *material) {
-    double diffuse[4] = {1, 1, 1, 1};
-    cd_gltf_numbers(gltf, glossy, "diffuseFactor", diffuse, 4);
-    material->desc.base_color = (cd_color){clamped(diffuse[0], 1), clamped(diffuse[1], 1), clamped(diffuse[2], 1)};
-    material->desc.alpha = clamped(diffuse[3], 1);
-    material->desc.metallic = 0;
-    double glossiness = cd_gltf_number(gltf, glossy, "glossinessFactor", 1);
-    bool mapped = cd_gltf_object(gltf, glossy, "specularGlossinessTexture") != NULL; /* taken as a mean of one half */
-    material->desc.roughness = clamped(1 - (mapped ? glossiness / 2 : glossiness), 1);
-    read_map(gltf, material, CD_MAP_BASE_COLOR, cd_gltf_object(gltf, glossy, "diffuseTexture"));
-}
-
 static cd_color read_color(cd_gltf *gltf, const json_t *object, const char *key, double otherwise, double highest) {
     double color[3] = {otherwise, otherwise, otherwise};
     cd_gltf_numbers(gltf, object, key, color, 3);
@@ -252,10 +239,6 @@ static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material
     const json_t *glossy = cd_gltf_extension(gltf, object, "KHR_materials_pbrSpecularGlossiness");
     if (glossy && !desc->unlit)
         read_specular_glossiness(gltf, glossy, material);
-
-    const json_t *glossy = cd_gltf_extension(gltf, object, "KHR_materials_pbrSpecularGlossiness");
-    if (glossy && !pbr)
-        approximate_glossy(gltf, glossy, material);
 }
 
 /* The default material follows the file's own. It is only counted once a primitive needs it. */

@@ -11,6 +11,7 @@ layout(push_constant, scalar) uniform Arguments {
 
 #include "render/camera.glsl"
 #include "render/shading/material.glsl"
+#include "render/shading/point.glsl"
 
 void main() {
     uvec2 pixel = THREAD_PIXEL;
@@ -21,7 +22,7 @@ void main() {
         return;
     Hit hit = find_hit(seen.x, pixel);
     imageStore(cd_uimages_2d[gbuffer], ivec2(pixel), cd_pack_surface(find_surface(hit)));
-    if (HAS(SHADOWS)) {
+    if (HAS(FACETS)) {
         float z = distance_from_depth(frame.camera, uintBitsToFloat(seen.y));
         imageStore(cd_uimages_2d[facets], ivec2(pixel), uvec4(pack_facet(find_facet(hit), z)));
     }

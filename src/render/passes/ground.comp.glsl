@@ -23,7 +23,7 @@ float sky_visibility(Point point) {
 }
 
 void main() {
-    const vec3 UP = vec3(0, 1, 0), LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
+    const vec3 UP = vec3(0, 1, 0);
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel) || visibility.at[PIXEL_INDEX(pixel)].y != 0)
         return;

@@ -40,16 +40,21 @@ void cd_frame_set_environment(cd_frame_state *frame) {
     values->irradiance_map = import(frame, sky->irradiance, &frame->environment[3]);
 }
 
+void cd_step_reach_environment(cd_step *step, const cd_frame_state *frame) {
+    for (size_t i = 0; i < CD_COUNT_OF(frame->environment); i++)
+        cd_step_reach_image(step, frame->environment[i]);
+}
+
 void cd_step_read_shading(cd_step *step, const cd_frame_state *frame) {
     cd_step_read(step, frame->light_cells);
     cd_step_read(step, frame->light_entries);
+    cd_step_read(step, frame->ambient);
     cd_step_reach(step, frame->lights);
     cd_step_reach(step, frame->global_lights);
     cd_step_reach(step, frame->light_shadows);
     cd_step_reach(step, frame->shadow_maps);
     cd_step_reach(step, frame->shadow_texels);
-    for (size_t i = 0; i < CD_COUNT_OF(frame->environment); i++)
-        cd_step_reach_image(step, frame->environment[i]);
+    cd_step_reach_environment(step, frame);
 }
 
 static void add_shading(cd_frame_state *frame, const char *label, uint32_t source) {

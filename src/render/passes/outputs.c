@@ -30,7 +30,7 @@ bool cd_outputs_prepare(cd_frame_state *frame, cd_error *error) {
             !reserve(renderer->gpu, &renderer->outputs[output], output_size(frame, output), error))
             return false;
     }
-    return reserve(renderer->gpu, &renderer->counts, frame->open.sample_count * sizeof(cd_counters), error);
+    return reserve(renderer->gpu, &renderer->counts, (frame->open.sample_count + 1) * sizeof(cd_counters), error);
 }
 
 /* To a buffer or to an image: the other is none. */
@@ -52,7 +52,12 @@ static void add_surface_output(cd_frame_state *frame, cd_output output, cd_graph
 }
 
 void cd_add_attachments(cd_frame_state *frame) {
-    if (frame->renderer->user_passes.count == 0)
+    bool for_users = frame->renderer->user_passes.count > 0;
+    if (for_users || frame->temporal || frame->desc->settings.view == CD_VIEW_MOTION) {
+        frame->open.motion = cd_frame_create_image(frame, "motion", CD_FORMAT_RG16F);
+        add_surface_output(frame, CD_OUTPUT_MOTION, &(cd_graph_buffer){0}, &frame->open.motion);
+    }
+    if (!for_users)
         return;
     frame->open.depth = cd_frame_create_image(frame, "depth", CD_FORMAT_R32F);
     frame->open.id = cd_frame_create_image(frame, "id", CD_FORMAT_R32UI);
@@ -118,7 +123,7 @@ static void add_copies(cd_frame_state *frame, const char *label, const copy_list
 void cd_add_outputs(cd_frame_state *frame) {
     copy_list copies = {0};
     for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
-        if (!(frame->desc->outputs & CD_OUTPUT_BIT(output)))
+        if (!(frame->outputs & CD_OUTPUT_BIT(output)))
             continue;
         copy *item = &copies.items[copies.count++];
         item->size = output_size(frame, output);
@@ -134,9 +139,10 @@ void cd_add_outputs(cd_frame_state *frame) {
 
 void cd_add_counts(cd_frame_state *frame) {
     cd_graph_buffer to = cd_table_import(frame->open.graph, &frame->renderer->counts);
-    uint64_t offset = frame->open.sample * sizeof(cd_counters), own = offsetof(cd_counters, lights);
+    uint64_t offset = frame->submission * sizeof(cd_counters), own = offsetof(cd_counters, lights);
     copy_list copies = {1, {{.buffer = frame->counters, .size = sizeof(cd_counters), .to = to, .to_offset = offset}}};
-    if (frame->light_counts.id) {
+    cd_debug_view view = frame->desc->settings.view;
+    if (frame->light_counts.id && (view == CD_VIEW_FINAL || view == CD_VIEW_LIGHTS)) {
         copies.items[0].size = own;
         copies.items[copies.count++] =
             (copy){.buffer = frame->light_counts, .size = sizeof(cd_light_counts), .to = to, .to_offset = offset + own};

@@ -5,6 +5,7 @@
 layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
+    Counters counters;
     uint color_image, unlit_image;
     Vec4sOut radiance;
 };
@@ -14,5 +15,5 @@ layout(push_constant, scalar) uniform Arguments {
 void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (!IS_OUTSIDE(pixel))
-        radiance.at[PIXEL_INDEX(pixel)] = composite(ivec2(pixel), texelFetch(cd_textures_2d[color_image], ivec2(pixel), 0));
+        radiance.at[PIXEL_INDEX(pixel)] = composite(ivec2(pixel), exposed_color(ivec2(pixel)));
 }

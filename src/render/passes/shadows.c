@@ -74,12 +74,15 @@ void cd_add_shadows(cd_frame_state *frame) {
     values->sky_shadow_count = all->sky_count;
     values->first_sky_shadow = (uint32_t)all->views.count - all->sky_count;
 
+    if (frame->desc->settings.view != CD_VIEW_FINAL)
+        return;
     uint32_t count = 0;
     for (size_t i = 0; i < all->views.count; i++)
         count += !all->views.items[i].drawn;
     cd_constants *views = count ? cd_graph_allocate(frame->open.graph, count * sizeof *views) : NULL;
     if (!views)
         return;
+    frame->draws_shadows = true;
     for (size_t i = 0, next = 0; i < all->views.count; i++) {
         const cd_shadow_map *map = &all->views.items[i].map;
         if (all->views.items[i].drawn)

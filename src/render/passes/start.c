@@ -10,7 +10,7 @@ typedef struct start {
 
 static void record_clear(cd_commands *commands, const cd_pass *pass, void *user) {
     const start *args = user;
-    cd_counters counters = {0};
+    cd_counters counters = {.gain = 1};
     for (int i = 0; i < CD_WORK_COUNT; i++)
         counters.queues[i] = (cd_queue){.groups_z = 1, .vertex_count = 3 * CD_CLUSTER_TRIANGLES};
     cd_commands_update_buffer(commands, cd_pass_get_buffer(pass, args->constants), 0, args->values,
@@ -34,6 +34,7 @@ static void set_values(cd_frame_state *frame) {
     values->instance_stride = (uint32_t)cd_align_up(values->instance_count, frame->renderer->device->subgroup_size);
     values->view_count = 1;
     values->sample_index = frame->open.sample;
+    values->noise_index = frame->temporal ? scene->history.frames : frame->open.sample;
     values->sample_count = frame->open.sample_count;
     values->cull = settings->culling != CD_CULLING_OFF;
     values->cull_occluded = frame->occlusion;
@@ -43,7 +44,7 @@ static void set_values(cd_frame_state *frame) {
     values->fragment_capacity = scene->capacities.fragments;
     values->exposure = settings->exposure > 0 ? settings->exposure : 1;
     /* Jitter filters textures as well, so each sample need only cover its own share of the pixel. */
-    values->footprint = fmaxf(1 / sqrtf((float)frame->open.sample_count), 0.25F);
+    values->footprint = frame->temporal ? 0.5F : fmaxf(1 / sqrtf((float)frame->open.sample_count), 0.25F);
     cd_frame_set_cameras(frame);
     cd_frame_set_environment(frame);
 }

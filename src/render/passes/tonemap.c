@@ -4,6 +4,7 @@
 
 void cd_step_read_colors(cd_step *step, const cd_frame_state *frame) {
     cd_step_read(step, frame->constants);
+    cd_step_read(step, frame->counters);
     cd_step_sample(step, frame->open.color);
     cd_step_sample(step, frame->unlit);
 }
@@ -12,8 +13,11 @@ void cd_add_tonemap(cd_frame_state *frame) {
     /* A picture that is not read back stays on the device, so its passes must not be dropped as unused. */
     frame->open.display = frame->desc->outputs == 0 ? cd_canvas_import(&frame->renderer->display, &frame->open)
                                                     : cd_frame_create_image(frame, "display", CD_FORMAT_RGBA8);
-    cd_kernel kernel = {&cd_shader_tonemap_comp, .features = CD_FEATURE_UNLIT,
-                        .variant = frame->desc->settings.tonemap};
+    const cd_render_settings *settings = &frame->desc->settings;
+    uint32_t curve = settings->view == CD_VIEW_FINAL    ? settings->tonemap
+                     : settings->view == CD_VIEW_ALBEDO ? CD_TONEMAP_NONE
+                                                        : CD_TONEMAP_RAW;
+    cd_kernel kernel = {&cd_shader_tonemap_comp, .features = CD_FEATURE_UNLIT, .variant = curve};
     cd_step *step = cd_step_add(frame, "tone map", kernel);
     cd_step_read_colors(step, frame);
     cd_step_store(step, &frame->open.display);

@@ -4,27 +4,6 @@
 
 #include "shaders.h"
 
-#define MOST_BLUR_LEVELS 9
-
-cd_graph_image cd_add_blurred_color(cd_frame_state *frame, const char *label) {
-    uint32_t width = frame->open.width, height = frame->open.height, levels = 1;
-    while (levels < MOST_BLUR_LEVELS && CD_MAX(width, height) >> levels > 0)
-        levels++;
-    cd_image_desc desc = {label, .format = CD_FORMAT_RGBA16F, .width = width, .height = height, .mips = levels};
-    cd_graph_image blurred = cd_graph_create_image(frame->open.graph, &desc);
-    for (uint32_t level = 0; level < levels; level++) {
-        cd_step *step =
-            cd_step_add(frame, label, (cd_kernel){&cd_shader_blur_level_comp, .features = CD_FEATURE_UNLIT});
-        cd_step_read(step, frame->constants);
-        cd_step_sample_mip(step, level == 0 ? frame->open.color : blurred, level == 0 ? 0 : level - 1);
-        cd_step_sample(step, level == 0 ? frame->unlit : (cd_graph_image){0});
-        cd_step_store_mip(step, &blurred, level);
-        cd_step_word(step, level);
-        cd_step_run(step, (width >> level) / CD_PIXEL_GROUP + 1, (height >> level) / CD_PIXEL_GROUP + 1, 1);
-    }
-    return blurred;
-}
-
 void cd_add_fragment_sorting(cd_frame_state *frame) {
     cd_step *step = cd_step_add(frame, "sort fragments", (cd_kernel){&cd_shader_sort_fragments_comp});
     cd_step_read(step, frame->constants);
@@ -34,7 +13,7 @@ void cd_add_fragment_sorting(cd_frame_state *frame) {
 }
 
 static void add_blending(cd_frame_state *frame, const char *label, cd_graph_image behind) {
-    uint32_t features = CD_FEATURES_OF_SHADING | CD_FEATURE_TEXTURES | CD_FEATURE_LAYERS;
+    uint32_t features = (CD_FEATURES_OF_SHADING & ~CD_FEATURE_OCCLUSION) | CD_FEATURE_TEXTURES | CD_FEATURE_LAYERS;
     cd_step *step = cd_step_add(
         frame, label, (cd_kernel){&cd_shader_transparent_comp, .features = features, .variant = behind.id != 0});
     cd_step_read_candidates(step, frame);
@@ -55,6 +34,6 @@ void cd_add_transparency(cd_frame_state *frame) {
     add_blending(frame, "transparent", (cd_graph_image){0});
     if (frame->features & CD_FEATURE_TRANSMISSION) {
         cd_add_nearest_pyramid(frame);
-        add_blending(frame, "glass", cd_add_blurred_color(frame, "blur behind glass"));
+        add_blending(frame, "glass", cd_add_blurred_color(frame, "blur behind glass", true));
     }
 }

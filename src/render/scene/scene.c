@@ -23,7 +23,10 @@ static cd_scene empty_scene(cd_renderer *renderer) {
         .shadows = {.texels.label = "shadow maps",
                     .map_table.label = "shadow views",
                     .light_table.label = "shadows of lights"},
-        .history.pyramid.label = "depth pyramid",
+        .history = {.pyramid.label = "depth pyramid",
+                    .color = {{"colour history", CD_FORMAT_RGBA32F}, {"colour history", CD_FORMAT_RGBA32F}},
+                    .unlit = {{"unlit history", CD_FORMAT_RGBA16F}, {"unlit history", CD_FORMAT_RGBA16F}},
+                    .motion = {{"motion history", CD_FORMAT_RG16F}, {"motion history", CD_FORMAT_RG16F}}},
         .capacities = {.candidates = 1 << 20,
                        .triangles = 1 << 16,
                        .tiles = 1 << 14,
@@ -42,6 +45,7 @@ static void clear(cd_scene *scene) {
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(scene->gpu, tables[i]);
     cd_scene_free_materials(scene);
+    cd_history_free_images(scene);
     free(scene->geometry.ranges.gaps.items);
     free(scene->geometry.slots.items);
     free(instances->slots.items);
@@ -83,5 +87,8 @@ bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error)
     cd_scene_tighten_bounds(scene, changes->instances.count + changes->poses.count);
     if (changes->materials.count + changes->textures.count > 0) /* a mask may have changed */
         cd_shadows_forget(scene);
+    scene->history.changed |= changes->geometries.count + changes->textures.count + changes->materials.count +
+                                  changes->instances.count + changes->poses.count + changes->lights.count >
+                              0;
     return ok;
 }

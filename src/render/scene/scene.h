@@ -3,6 +3,7 @@
 #define CD_RENDER_SCENE_SCENE_H
 
 #include "base/ranges.h"
+#include "render/canvas.h"
 #include "render/records.h"
 #include "render/renderer.h"
 #include "render/scene/table.h"
@@ -111,7 +112,12 @@ typedef struct cd_scene_history {
     bool has_pyramid;
     uint32_t pyramid_width, pyramid_height; /* of its picture */
     cd_view pyramid_view, picture_view;
-    uint32_t width, height; /* 0 before the first picture */
+    cd_draw_desc last; /* only to compare with: it holds no reference */
+    bool changed;      /* the scene has, since then */
+    bool had_unlit;
+    float gain;                 /* of automatic exposure, to ease away from; or 0 */
+    uint32_t frames, unchanged; /* of TAA since the last cut, and since the last change */
+    cd_canvas color[2], unlit[2], motion[2];
 } cd_scene_history;
 
 /* The items that each queue has room for. A frame that needs more is drawn again. */

@@ -93,14 +93,3 @@ vec4 find_facet(Hit hit) {
     vec3 normal = normalize_or(hit.face_normal, vec3(0, 0, -1));
     return vec4(world_from_view(frame.camera, normal), smooth_lift(hit, normal));
 }
-
-// 12 bits for each half of the direction, and 8 for the logarithm of the lift over the distance.
-uint pack_facet(vec4 facet, float z) {
-    uint lift = uint(clamp((log2(max(facet.w / z, 1e-9)) + 21) * 12, 0, 255));
-    return cd_pack_direction(facet.xyz) & 0xfff0fff0 | lift & 15 | lift >> 4 << 16;
-}
-
-vec4 unpack_facet(uint bits, float z) {
-    uint lift = bits & 15 | bits >> 12 & 0xf0;
-    return vec4(cd_unpack_direction(bits & 0xfff0fff0 | 0x00070007), lift == 0 ? 0 : z * exp2(lift / 12.0 - 21));
-}

@@ -1,4 +1,4 @@
-// A point to light.
+// A point to light, and what the passes before lighting leave for it.
 
 struct Point {
     uvec2 pixel;
@@ -19,5 +19,25 @@ Point find_point(uvec2 pixel, float depth, bool opaque) {
 
 // From 0 to 1, spread evenly both over neighbouring pixels and over the samples of a still: Roberts's R2 sequence.
 float pixel_noise(uvec2 pixel) {
-    return (pixel.x * 3242174889u + pixel.y * 2447445414u + frame.sample_index * 2654435769u >> 8) * exp2(-24);
+    return (pixel.x * 3242174889u + pixel.y * 2447445414u + frame.noise_index * 2654435769u >> 8) * exp2(-24);
+}
+
+// 12 bits for each half of the direction, and 8 for the logarithm of the lift over the distance.
+uint pack_facet(vec4 facet, float z) {
+    uint lift = uint(clamp((log2(max(facet.w / z, 1e-9)) + 21) * 12, 0, 255));
+    return cd_pack_direction(facet.xyz) & 0xfff0fff0 | lift & 15 | lift >> 4 << 16;
+}
+
+vec4 unpack_facet(uint bits, float z) {
+    uint lift = bits & 15 | bits >> 12 & 0xf0;
+    return vec4(cd_unpack_direction(bits & 0xfff0fff0 | 0x00070007), lift == 0 ? 0 : z * exp2(lift / 12.0 - 21));
+}
+
+// How the normal bends towards open space, and the share of that space.
+uint pack_occlusion(vec4 occlusion) {
+    return packSnorm4x8(vec4(occlusion.xyz, 0)) | packUnorm4x8(vec4(0, 0, 0, occlusion.w));
+}
+
+vec4 unpack_occlusion(uint bits) {
+    return vec4(unpackSnorm4x8(bits).xyz, unpackUnorm4x8(bits).w);
 }

@@ -154,25 +154,36 @@ vec3 specular_peak(Reflector r) {
     return mix(reflect(-r.view, normal), normal, r.alpha2);
 }
 
+vec3 coat_peak(Reflector r) {
+    vec3 normal = r.layers.clearcoat_normal;
+    return mix(reflect(-r.view, normal), normal, alpha_squared(r.layers.clearcoat_roughness));
+}
+
+// `ambient` is the bend of the normal towards open space, and the share of that space. A reflection that goes with the
+// bend escapes more, and so does that of a smooth surface seen head on (Lagarde and de Rousiers, 2014).
+float specular_occlusion(Reflector r, vec4 ambient) {
+    if (ambient.w == 1)
+        return 1;
+    float open = clamp(ambient.w + dot(reflect(-r.view, r.normal), ambient.xyz), 0, 1);
+    return clamp(pow(r.nv + open, exp2(-16 * sqrt(r.alpha2) - 1)) - 1 + open, 0, 1);
+}
+
 // The split sum (Karis, 2013).
-vec3 environment_light(Reflector r, float occlusion) {
-    // A smooth surface seen head on escapes its occlusion (Lagarde and de Rousiers, 2014).
-    float specular_occlusion = 1;
+vec3 environment_light(Reflector r, vec4 ambient) {
+    float occlusion = ambient.w, escaping = specular_occlusion(r, ambient);
+    // What hides the sky is lit too, and is taken to have this surface's colour (Jimenez and others, 2016).
+    vec3 color = min(r.diffuse, 1), bounced = vec3(occlusion);
     if (occlusion < 1)
-        specular_occlusion = clamp(pow(r.nv + occlusion, exp2(-16 * sqrt(r.alpha2) - 1)) - 1 + occlusion, 0, 1);
-    vec3 irradiance = environment_irradiance(r.normal), diffuse = r.diffuse * irradiance;
+        bounced = clamp(((occlusion * (2.0404 * color - 0.3324) + 0.6417 - 4.7951 * color) * occlusion + 2.7552 * color + 0.6903) * occlusion, occlusion, 1);
+    vec3 diffuse = r.diffuse * environment_irradiance(r.normal + ambient.xyz) * bounced;
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
-        diffuse += r.diffuse_behind * environment_irradiance(-r.normal);
-    vec3 sum = r.specular_albedo * environment_specular(specular_peak(r), r.roughness) * specular_occlusion +
-               diffuse * (r.entering * occlusion);
+        diffuse += r.diffuse_behind * environment_irradiance(-r.normal) * occlusion;
+    vec3 sum = r.specular_albedo * environment_specular(specular_peak(r), r.roughness) * escaping + diffuse * r.entering;
     if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
         vec3 ring = environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5));
         sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * (min(r.sheen_albedo, 1) * occlusion);
     }
-    if (HAS(CLEARCOAT) && r.coat > 0) {
-        vec3 normal = r.layers.clearcoat_normal;
-        vec3 peak = mix(reflect(-r.view, normal), normal, alpha_squared(r.layers.clearcoat_roughness));
-        sum = mix(sum, environment_specular(peak, r.layers.clearcoat_roughness) * specular_occlusion, r.coat);
-    }
+    if (HAS(CLEARCOAT) && r.coat > 0)
+        sum = mix(sum, environment_specular(coat_peak(r), r.layers.clearcoat_roughness) * escaping, r.coat);
     return sum;
 }

@@ -25,7 +25,7 @@ Receiver find_receiver(Point point, cd_shadow_map map) {
         cosine = -cosine;
     }
     float texel_width = (flat_view ? 1 : position.z) / map.camera.focal.x;
-    float rounding = 2e-6 * (point.z + position.z) + (frame.camera.orthographic != 0 ? 1 : point.z) / (64 * frame.camera.focal.y);
+    float rounding = 2e-6 * (point.z + position.z) + pixel_width(point.z) / 64;
     position += normal * (0.6 * texel_width + rounding + point.facet.w * smoothstep(0.5, 0.1, cosine));
 
     vec4 clip = clip_from_view(map.camera, vec4(position, 1));

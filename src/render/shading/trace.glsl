@@ -6,11 +6,6 @@ float opaque_depth(ivec2 pixel) {
     return uintBitsToFloat(visibility.at[PIXEL_INDEX(pixel)].y);
 }
 
-// The width that one pixel covers at a distance.
-float pixel_width(float z) {
-    return (frame.camera.orthographic != 0 ? 1 : z) / frame.camera.focal.y;
-}
-
 struct Trace {
     bool hit;
     vec2 pixel;     // where it ended: on a surface, at its vanishing point or at the picture's edge

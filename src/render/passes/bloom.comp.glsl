@@ -1,0 +1,22 @@
+// Mixes a level of the blurred picture with the enlarged result of all coarser ones. There is no threshold, and the
+// weights add up to 1, so light only moves, and a highlight that crosses pixels does not flicker.
+#version 460
+#include "render/common.glsl"
+
+layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    Constants constants;
+    uint fine, coarse, mixed;
+    uint level;
+    float coarse_share;
+};
+
+void main() {
+    uvec2 size = max(uvec2(frame.width, frame.height) >> level, 1), texel = gl_GlobalInvocationID.xy;
+    if (any(greaterThanEqual(texel, size)))
+        return;
+    vec4 sum = vec4(0);
+    for (int i = 0; i < 4; i++)
+        sum += textureLod(cd_sampler_2d(coarse, frame.clamp_sampler), (texel - 0.5 + 2 * vec2(i & 1, i >> 1)) / size, 0) / 4;
+    imageStore(cd_images_2d[mixed], ivec2(texel), mix(texelFetch(cd_textures_2d[fine], ivec2(texel), 0), sum, coarse_share));
+}

@@ -1,0 +1,40 @@
+/* Ambient occlusion, with bent normals. It dims only the environment's light. */
+#include "render/frame.h"
+
+#include "shaders.h"
+
+static cd_graph_buffer create_occlusion(cd_frame_state *frame, const char *label) {
+    return cd_frame_create_buffer(frame, label, sizeof(uint32_t) * frame->open.width * frame->open.height);
+}
+
+void cd_add_occlusion(cd_frame_state *frame) {
+    if (!(frame->features & CD_FEATURE_OCCLUSION))
+        return;
+    bool many = frame->open.sample_count >= 8; /* the samples of a still share out the slices */
+    frame->ambient = create_occlusion(frame, "noisy occlusion");
+    cd_step *step = cd_step_add(frame, "ambient occlusion", (cd_kernel){&cd_shader_occlusion_comp});
+    cd_step_read(step, frame->constants);
+    cd_step_read(step, frame->visibility);
+    cd_step_sample(step, frame->open.gbuffer);
+    cd_step_sample(step, frame->facets);
+    cd_step_write(step, &frame->ambient);
+    cd_step_word(step, many ? 1 : 2);
+    cd_step_float(step, frame->desc->settings.ssao_radius);
+    cd_step_run_pixels(step);
+
+    for (uint32_t down = 0; down < 2; down++) {
+        cd_graph_buffer noisy = frame->ambient;
+        frame->ambient = create_occlusion(frame, down ? "occlusion" : "half-smoothed occlusion");
+        step = cd_step_add(frame, down ? "smooth occlusion down" : "smooth occlusion across",
+                           (cd_kernel){&cd_shader_smooth_occlusion_comp});
+        cd_step_read(step, frame->constants);
+        cd_step_read(step, frame->visibility);
+        cd_step_read(step, noisy);
+        cd_step_write(step, &frame->ambient);
+        cd_step_sample(step, frame->facets);
+        cd_step_word(step, !down);
+        cd_step_word(step, down);
+        cd_step_word(step, many ? 2 : 3);
+        cd_step_run_pixels(step);
+    }
+}

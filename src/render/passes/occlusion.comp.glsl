@@ -1,0 +1,84 @@
+// Ground-truth ambient occlusion (Jimenez and others, 2016): slices through the view vector, with the cosine-weighted
+// integral of each. A mask of 32 equal shares of that integral takes the place of one horizon (Therrien and others,
+// 2023), so light passes behind what stands in front, and there is no halo.
+#version 460
+#include "render/common.glsl"
+#include <candela/glsl/gbuffer.glsl>
+
+layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    Constants constants;
+    Pairs visibility;
+    uint gbuffer, facets;
+    WordsOut occlusion;
+    uint slices;
+    float radius; // in metres; 0 for a share of the picture
+};
+
+#include "render/camera.glsl"
+#include "render/shading/point.glsl"
+
+const int STEPS = 10;
+
+// The integral of cos(t - n) sin(t) from 0 to the angle with this cosine; `tilt` is the cosine and sine of n.
+float arc(float cosine, vec2 tilt) {
+    float sine2 = max(1 - cosine * cosine, 0), size = abs(cosine);
+    float angle = (1.5707288 + size * (-0.2121144 + size * (0.0742610 - 0.0187293 * size))) * sqrt(max(1 - size, 0)); // Abramowitz and Stegun, 4.4.45
+    return 0.5 * (tilt.x * sine2 + tilt.y * ((cosine < 0 ? PI - angle : angle) - cosine * sqrt(sine2)));
+}
+
+uint bits_below(float share) {
+    uint count = uint(clamp(share * 32, 0, 32));
+    return count == 32 ? ~0u : (1u << count) - 1;
+}
+
+void main() {
+    uvec2 pixel = THREAD_PIXEL;
+    if (IS_OUTSIDE(pixel))
+        return;
+    uint depth = visibility.at[PIXEL_INDEX(pixel)].y;
+    if (depth == 0)
+        return;
+    float z = distance_from_depth(frame.camera, uintBitsToFloat(depth)), width = pixel_width(z);
+    vec3 position = view_from_pixel(frame.camera, pixel, z), view = -normalize(ray_direction(frame.camera, pixel));
+    vec3 normal = view_from_world(frame.camera, cd_unpack_direction(texelFetch(cd_utextures_2d[gbuffer], ivec2(pixel), 0).y));
+    vec4 facet = unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, z);
+    facet.xyz = view_from_world(frame.camera, facet.xyz);
+    normal = normalize(normal + view * max(0.02 - dot(normal, view), 0));
+    float reach = radius > 0 ? radius : 0.4 * width * min(frame.width, frame.height);
+    float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / STEPS);
+    float noise = pixel_noise(pixel), other_noise = pixel_noise(pixel.yx * uvec2(3, 2) + frame.noise_index * 7);
+
+    float whole = 0;
+    vec4 blocked = vec4(0); // the directions, and their weight
+    for (uint side = 0; side < 2 * slices; side++) {
+        float turn = (side + noise) * PI / slices;
+        // Slices are spread evenly round the view vector, not round the picture's axis.
+        vec3 across = normalize(cross(vec3(0, 1, 0), -view));
+        vec3 along = across * cos(turn) + cross(-view, across) * sin(turn);
+        vec2 heading = normalize((along.xy - ray_direction(frame.camera, pixel).xy * along.z) * frame.camera.focal);
+        vec2 tilt = vec2(dot(normal, view), dot(normal, along));
+        float lowest = -tilt.y / length(tilt), open = max(arc(lowest, tilt), 1e-6);
+        uint mask = 0;
+        float away = pow(growth, fract(other_noise + 0.618 * side));
+        for (int i = 0; i < STEPS; i++, away *= growth) {
+            ivec2 at = ivec2(round(pixel + heading * (away + i)));
+            uint there = IS_OUTSIDE(uvec2(at)) ? 0 : visibility.at[PIXEL_INDEX(at)].y;
+            vec3 front = view_from_pixel(frame.camera, at, distance_from_depth(frame.camera, uintBitsToFloat(there))) - position;
+            float distance = length(front);
+            if (there == 0 || distance > 1.5 * reach || dot(front, facet.xyz) <= 0.02 * distance + 0.1 * width + facet.w)
+                continue;
+            vec3 back = front - view * (0.08 * reach + 1.2 * (away + i) * width);
+            float first = arc(max(dot(front, view) / distance, lowest), tilt) / open;
+            float last = arc(max(dot(normalize(back), view), lowest), tilt) / open;
+            uint covered = bits_below(last + other_noise / 32) & ~bits_below(first + other_noise / 32) & ~mask;
+            mask |= covered;
+            blocked += vec4(front / distance, 1) * (bitCount(covered) * open / 32);
+        }
+        whole += open;
+    }
+    blocked /= whole;
+    // The mean direction of an open hemisphere is two thirds of its normal.
+    vec3 bend = normalize(normal * (2.0 / 3 + 0.05) - blocked.xyz) - normal;
+    occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(vec4(world_from_view(frame.camera, bend), 1 - blocked.w));
+}

@@ -1,0 +1,33 @@
+/* Screen-space reflections, of this frame's own lit colour. */
+#include "render/frame.h"
+
+#include "shaders.h"
+
+void cd_add_reflections(cd_frame_state *frame) {
+    if (!(frame->features & CD_FEATURE_REFLECTIONS))
+        return;
+    cd_add_nearest_pyramid(frame);
+    cd_graph_image blurred = cd_add_blurred_color(frame, "blur for reflections", true);
+    cd_graph_image reflections = cd_frame_create_image(frame, "reflections", CD_FORMAT_RGBA16F);
+    uint32_t features =
+        CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_OCCLUSION |
+        (frame->features & CD_FEATURE_OPAQUE_LAYERS ? CD_FEATURE_OPAQUE_LAYERS | CD_FEATURE_TEXTURES : 0);
+    cd_step *step = cd_step_add(frame, "reflections", (cd_kernel){&cd_shader_reflections_comp, .features = features});
+    cd_step_read_candidates(step, frame);
+    cd_step_read_shading(step, frame);
+    cd_step_read(step, frame->visibility);
+    cd_step_read(step, frame->nearest);
+    cd_step_sample(step, frame->open.gbuffer);
+    cd_step_sample(step, frame->facets);
+    cd_step_sample(step, blurred);
+    cd_step_store(step, &reflections);
+    cd_step_word(step, frame->open.sample_count >= 8 || frame->temporal);
+    cd_step_run_pixels(step);
+
+    step = cd_step_add(frame, "add reflections", (cd_kernel){&cd_shader_add_reflections_comp});
+    cd_step_read(step, frame->constants);
+    cd_step_read(step, frame->visibility);
+    cd_step_sample(step, reflections);
+    cd_step_modify(step, &frame->open.color);
+    cd_step_run_pixels(step);
+}

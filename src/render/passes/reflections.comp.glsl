@@ -1,0 +1,70 @@
+// Traces one reflected ray a pixel over the lit picture. Where it hits, that light takes the place of the
+// environment's, so the result is a difference, with the roughness in alpha.
+#version 460
+#include "render/common.glsl"
+
+layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    CANDIDATE_ARGUMENTS;
+    SHADING_ARGUMENTS;
+    Pairs visibility;
+    Floats nearest;
+    uint gbuffer, facets, blurred, reflections;
+    uint scatter; // there are more samples to come, so rays may spread over the lobe
+};
+
+#include "render/camera.glsl"
+#include "render/shading/light.glsl"
+#include "render/shading/material.glsl"
+#include "render/shading/trace.glsl"
+
+const float ROUGHEST = 0.6;
+
+vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
+    cd_surface surface = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], ivec2(pixel), 0));
+    Layers layers = no_layers();
+    if (HAS(OPAQUE_LAYERS) && surface.layered)
+        surface = find_surface(find_hit(seen.x, pixel), layers);
+    if (surface.unlit || (surface.roughness >= ROUGHEST && layers.clearcoat == 0))
+        return vec4(0);
+    Point point = find_point(pixel, uintBitsToFloat(seen.y), true);
+    Reflector r = make_reflector(surface, layers, point.view);
+
+    // One ray serves the stronger of the two lobes.
+    vec3 weight = r.specular_albedo * under_sheen(r, r.sheen_albedo) * (1 - r.coat), peak = specular_peak(r);
+    float roughness = r.roughness;
+    if (r.coat > 0.5 * max3(weight) * smoothstep(ROUGHEST, 0.1, roughness)) {
+        weight = vec3(r.coat);
+        roughness = layers.clearcoat_roughness;
+        peak = coat_peak(r);
+    }
+    float alpha = roughness * roughness, spread = alpha;
+    vec3 direction = normalize(peak);
+    if (scatter != 0) {
+        vec2 random = vec2(pixel_noise(pixel), pixel_noise(pixel.yx * uvec2(3, 2) + frame.noise_index * 7));
+        vec3 across = normalize(cross(direction, abs(direction.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0)));
+        vec3 aside = across * cos(2 * PI * random.x) + cross(direction, across) * sin(2 * PI * random.x);
+        direction = normalize(direction + aside * 1.4 * alpha * sqrt(random.y));
+        spread /= 2;
+    }
+    vec3 facet = unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, 0).xyz;
+    direction = normalize(direction + facet * max(0.03 - dot(direction, facet), 0));
+    vec3 origin = view_from_world(frame.camera, point.position + facet * 1.5 * pixel_width(point.z));
+    Trace trace = trace_screen(origin, view_from_world(frame.camera, direction));
+    if (!trace.hit)
+        return vec4(0, 0, 0, roughness);
+
+    vec2 size = vec2(frame.width, frame.height), margins = min(trace.pixel, size - trace.pixel) / size;
+    vec4 light = read_blurred(blurred, trace.pixel, spread * trace.distance / pixel_width(trace.z));
+    float trust = smoothstep(0, 0.06, min(margins.x, margins.y)) * smoothstep(ROUGHEST, 0.35, roughness) * light.a;
+    vec3 replaced = environment_specular(peak, roughness) * specular_occlusion(r, find_ambient(point, surface.occlusion));
+    return vec4(clamp(weight * trust * (light.rgb / max(light.a, 1e-4) - replaced * frame.exposure), -6e4, 6e4), roughness);
+}
+
+void main() {
+    uvec2 pixel = THREAD_PIXEL;
+    if (IS_OUTSIDE(pixel))
+        return;
+    uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
+    imageStore(cd_images_2d[reflections], ivec2(pixel), seen.y != 0 ? reflect_scene(pixel, seen) : vec4(0));
+}
