@@ -230,13 +230,6 @@ static const flag flags[] = {
     {"--help", NULL, ~0u, "Prints this list", INTO(help)},
 };
 
-/* Scripts may name these, though this version draws none of them: the value that asks for nothing is accepted. */
-static const struct {
-    const char *name, *accepted;
-} absent[] = {
-    {"--ssao", "off"}, {"--reflections", "off"}, {"--bloom", "off"}, {"--taa", "off"}, {"--view", "final"},
-};
-
 static const flag *find_flag(const char *name, unsigned commands) {
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (flags[i].commands & commands && strcmp(flags[i].name, name) == 0)
@@ -262,13 +255,6 @@ static const cd_field *find_setting(const char *name) {
     return NULL;
 }
 
-static const char *find_absent(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(absent); i++)
-        if (strcmp(absent[i].name, name) == 0)
-            return absent[i].accepted;
-    return NULL;
-}
-
 static void print_option(const char *name, const char *value, const char *help) {
     int width = printf("  %s %s", name, value ? value : "");
     printf("%*s%s\n", width < 38 ? 38 - width : 1, "", help);
@@ -286,7 +272,7 @@ void print_options(command which) {
         if (i == 0)
             puts("\nRender settings; the first word of a choice is its default:");
         if (!find_flag(name, which))
-            print_option(name, value, fields.items[i].help);
+            print_option(name, fields.items[i].type == CD_TYPE_BOOL ? NULL : value, fields.items[i].help);
     }
 }
 
@@ -299,16 +285,13 @@ static bool set_value(options *o, const char *name, const char *value, cd_error 
         *(const char **)((char *)o + own->member) = value;
         return true;
     }
-    if (setting && cd_field_parse(setting, &o->render.settings, value, error))
+    if (cd_field_parse(setting, &o->render.settings, value, error))
         return true;
-    if (setting && setting->type != CD_TYPE_ENUM)
+    if (setting->type != CD_TYPE_ENUM)
         return false;
     char choices[256];
-    if (setting)
-        cd_field_describe(setting, choices, sizeof choices);
-    return (!setting && strcmp(value, find_absent(name)) == 0) ||
-           fail(error, CD_ERROR_UNSUPPORTED, "this version has no \"%s\"; it takes %s", value,
-                setting ? choices : find_absent(name));
+    cd_field_describe(setting, choices, sizeof choices);
+    return fail(error, CD_ERROR_UNSUPPORTED, "this version has no \"%s\"; it takes %s", value, choices);
 }
 
 /* Gives how many words it took, or 0. */
@@ -318,8 +301,11 @@ static int parse_flag(options *o, const char *word, const char *next, cd_error *
     snprintf(given, sizeof given, "%.*s", (int)(joined ? (size_t)(joined - word) : strlen(word)), word);
     const char *name = strcmp(given, "--output") == 0 ? "-o" : strcmp(given, "-h") == 0 ? "--help" : given;
     const flag *own = find_flag(name, o->command);
-    if (!own && !(o->command & DRAWING && (find_setting(name) || find_absent(name))))
+    const cd_field *setting = !own && o->command & DRAWING ? find_setting(name) : NULL;
+    if (!own && !setting)
         return fail(error, CD_ERROR_ARGUMENT, "this command has no option %s", given);
+    if (setting && setting->type == CD_TYPE_BOOL && !joined) /* it stands alone, or takes its value after a = */
+        return set_value(o, name, "on", error);
     if (own && !own->value) {
         *((bool *)o + own->member) = true;
         return !joined || fail(error, CD_ERROR_ARGUMENT, "%s takes no value", given);

@@ -67,6 +67,10 @@ uint view_index = 0;
 #define GROUP_INDEX (gl_WorkGroupID.y * CD_QUEUE_ROW + gl_WorkGroupID.x)
 #define THREAD_INDEX (GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x)
 
+// A counted loop that tests at its end. lavapipe runs the body of a `for` loop once more, with no lane active, and a
+// load of one address for all lanes then still happens: past the end of an array, or from one that is not there.
+#define FOR_EACH(i, begin, end, body) if ((begin) < (end)) { uint i = (begin); do { body } while (++i < (end)); }
+
 // Reserves one item of a queue, and a group to work on it. The item exists only if it is below the capacity.
 uint enqueue(Counters counters, uint queue, uint capacity) {
     uint item = atomicAdd(counters.value.queues[queue].count, 1);

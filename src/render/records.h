@@ -167,7 +167,9 @@ CD_STRUCT(cd_map_record) {
     cd_float3 u; /* the first row of the transform */
     uint32_t image;
     cd_float3 v;
-    uint32_t sampling; /* the sampler * 2 + the UV set */
+    uint32_t sampling; /* the UV set, the most taps less one << 1, and the sampler << 5 */
+    uint32_t size;     /* the width, and the height << 16 */
+    uint32_t unused[3];
 };
 
 /* As cd_material_desc. */

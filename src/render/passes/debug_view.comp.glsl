@@ -24,13 +24,15 @@ vec3 hue(float turns) {
 }
 
 vec3 cascade_color(Point point) {
-    for (uint i = 0; HAS(SHADOWS) && i < frame.global_light_count; i++) {
+    vec3 color = vec3(0.5);
+    FOR_EACH(back, 0, (HAS(SHADOWS) ? frame.global_light_count : 0), {
+        uint i = frame.global_light_count - 1 - back;
         cd_light_record light = Lights(frame.global_lights).at[i];
         cd_light_shadow shadow = LightShadows(frame.light_shadows).at[light.slot];
         if (shadow.map_count > 0 && shadow.kind == CD_SHADOW_CASCADES)
-            return hue(find_cascade(point, shadow) / 6);
-    }
-    return vec3(0.5);
+            color = hue(find_cascade(point, shadow) / 6);
+    })
+    return color;
 }
 
 vec3 show(uvec2 pixel, uvec2 seen) {

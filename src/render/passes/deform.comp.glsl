@@ -40,8 +40,8 @@ void main() {
         return;
     uint found = 0;
     for (uint stride = 1u << findMSB(pose_count); stride > 0; stride /= 2) {
-        if (found + stride < pose_count && poses.at[found + stride].first_group <= GROUP_INDEX)
-            found += stride;
+        uint probe = min(found + stride, pose_count - 1);
+        found = poses.at[probe].first_group <= GROUP_INDEX ? probe : found;
     }
     cd_pose_record pose = poses.at[found];
     cd_geometry_record rest = GEOMETRY(pose.rest), posed = GEOMETRY(pose.posed);
@@ -55,14 +55,14 @@ void main() {
         uint tangent_bits = rest.tangents != 0 ? heap.at[rest.tangents + at] : 0;
         vec3 position = vertex.position, normal = cd_unpack_direction(vertex.normal);
         vec3 tangent = cd_unpack_direction(tangent_bits);
-        for (uint target = 0; target < pose.weight_count; target++) {
+        FOR_EACH(target, 0, pose.weight_count, {
             float weight = morph_weights.at[pose.first_weight + target];
-            if (weight == 0)
-                continue;
-            position += weight * morph_offset(rest.morph_positions, target * rest.vertex_count + at);
-            normal += weight * morph_offset(rest.morph_normals, target * rest.vertex_count + at);
-            tangent += weight * morph_offset(rest.morph_tangents, target * rest.vertex_count + at);
-        }
+            if (weight != 0) {
+                position += weight * morph_offset(rest.morph_positions, target * rest.vertex_count + at);
+                normal += weight * morph_offset(rest.morph_normals, target * rest.vertex_count + at);
+                tangent += weight * morph_offset(rest.morph_tangents, target * rest.vertex_count + at);
+            }
+        })
         if (pose.joint_count > 0) {
             mat3x4 skin = blend_joints(rest, pose.first_joint, at);
             vec3 x = skin[0].xyz, y = skin[1].xyz, z = skin[2].xyz;

@@ -17,8 +17,8 @@ layout(push_constant, scalar) uniform Arguments {
 float sky_visibility(Point point) {
     uint stride = min(1u << findLSB(frame.sample_count), 16);
     float lit = 0;
-    for (uint i = frame.sample_index % stride; i < frame.sky_shadow_count; i += stride)
-        lit += map_visibility(point, frame.first_sky_shadow + i, true);
+    FOR_EACH(i, 0, frame.sky_shadow_count / stride,
+             lit += map_visibility(point, frame.first_sky_shadow + i * stride + frame.sample_index % stride, true);)
     return frame.sky_shadow_count > 0 ? lit * stride / frame.sky_shadow_count : 1;
 }
 

@@ -79,13 +79,17 @@ static bool fill_map(cd_scene *scene, const cd_material_change *material, cd_map
         sampling.magnify == CD_FILTER_LINEAR && sampling.minify == CD_FILTER_LINEAR && sampling.mip == CD_MIP_LINEAR;
     if (sampling.anisotropy == 0 && trilinear)
         sampling.anisotropy = DEFAULT_ANISOTROPY;
+    uint32_t taps = sampling.anisotropy > 1 ? CD_MIN(sampling.anisotropy, 16) : 1;
+    if (cd_gpu_get_info(scene->gpu)->kind == CD_DEVICE_CPU) /* see sample_map */
+        sampling.anisotropy = 0;
     uint32_t sampler = cd_gpu_get_sampler(scene->gpu, &sampling, error);
     float cosine = cosf(map->rotation), sine = sinf(map->rotation);
     *record = (cd_map_record){
         .u = {cosine * map->scale[0], sine * map->scale[1], map->offset[0]},
         .v = {-sine * map->scale[0], cosine * map->scale[1], map->offset[1]},
         .image = cd_image_get_index(scene->gpu, texture->images[srgb]),
-        .sampling = sampler * 2 + (map->uv_set != 0),
+        .sampling = sampler << 5 | (taps - 1) << 1 | (map->uv_set != 0),
+        .size = texture->pixels->width | texture->pixels->height << 16,
     };
     return sampler != CD_NO_INDEX;
 }

@@ -39,18 +39,17 @@ uvec2 light_range(uint cell) {
 
 vec3 listed_lights(Reflector r, Point point, uvec2 range) {
     vec3 sum = vec3(0);
-    for (uint i = range.x; i < range.y; i++) {
+    FOR_EACH(i, range.x, range.y, {
         cd_light_record light = Lights(frame.lights).at[HAS(ALL_LIGHTS) ? i : light_entries.at[i]];
         if (!HAS(ALL_LIGHTS) || light.radius > 0)
             sum += punctual_light(r, point, light, false);
-    }
+    })
     return sum;
 }
 
 vec3 direct_light(Reflector r, Point point) {
     vec3 sum = vec3(0);
-    for (uint i = 0; i < frame.global_light_count; i++)
-        sum += punctual_light(r, point, Lights(frame.global_lights).at[i], true);
+    FOR_EACH(i, 0, frame.global_light_count, sum += punctual_light(r, point, Lights(frame.global_lights).at[i], true);)
     if (HAS(LIGHT_LISTS) && HAS(CPU) && !HAS(ALL_LIGHTS)) { // one cell at a time, so that each light is loaded once for all lanes
         uint cell = light_cell(point);
         for (bool done = false; !done;) {

@@ -8,6 +8,7 @@ const uint MAP_BASE_COLOR = 0, MAP_METALLIC_ROUGHNESS = 1, MAP_NORMAL = 2, MAP_O
            MAP_IRIDESCENCE_THICKNESS = 13, MAP_ANISOTROPY = 14, MAP_TRANSMISSION = 15, MAP_THICKNESS = 16,
            MAP_DIFFUSE_TRANSMISSION = 17, MAP_DIFFUSE_TRANSMISSION_COLOR = 18;
 
+#define MAP_SAMPLER nonuniformEXT(cd_sampler_2d(nonuniformEXT(map.image), nonuniformEXT(map.sampling >> 5)))
 #define MATERIAL materials.at[hit.material]
 
 // The vertex data that only maps and vertex colours need.
@@ -48,8 +49,19 @@ vec4 sample_map(Hit hit, Attributes attributes, uint which) {
     mat2 edges = mat2(corners[1] - corners[0], corners[2] - corners[0]);
     mat2 turn = mat2(map.u.x, map.v.x, map.u.y, map.v.y);
     vec2 uv = turn * (corners[0] + edges * hit.weights.yz) + vec2(map.u.z, map.v.z);
-    return textureGrad(nonuniformEXT(cd_sampler_2d(nonuniformEXT(map.image), nonuniformEXT(map.sampling / 2))), uv,
-                       turn * (edges * hit.gradients[0].yz), turn * (edges * hit.gradients[1].yz));
+    vec2 right = turn * (edges * hit.gradients[0].yz), down = turn * (edges * hit.gradients[1].yz);
+    if (!HAS(CPU))
+        return textureGrad(MAP_SAMPLER, uv, right, down);
+    // lavapipe shares gradients between lanes, which here hold other triangles or none. So it is given a level, and
+    // the taps along the footprint are taken here.
+    vec2 size = vec2(map.size & 0xffff, map.size >> 16), lengths = vec2(length(right * size), length(down * size));
+    float longest = max(lengths.x, lengths.y), most_taps = map.sampling >> 1 & 15;
+    float taps = clamp(ceil(min(longest / max(min(lengths.x, lengths.y), 1), 16) - 0.25), 1, most_taps + 1);
+    vec2 along = (lengths.x > lengths.y ? right : down) / taps;
+    float level = log2(max(max(longest / taps, min(lengths.x, lengths.y)), 1e-6));
+    vec4 sum = vec4(0);
+    FOR_EACH(i, 0, uint(taps), sum += textureLod(MAP_SAMPLER, uv + along * (i - (taps - 1) / 2), level);)
+    return sum / taps;
 }
 
 // With alpha: the constant, the vertex colours and the map.

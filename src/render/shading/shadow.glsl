@@ -98,10 +98,10 @@ float map_visibility(Point point, uint index, bool soft) {
 // Cascades go by the distance from the eye, which turning it does not change. The fraction is the share of the next.
 float find_cascade(Point point, cd_light_shadow shadow) {
     float away = frame.camera.orthographic != 0 ? point.z : length(point.position), cascade = 0;
-    for (uint i = 0; i + 1 < shadow.map_count; i++) {
+    FOR_EACH(i, 0, shadow.map_count - 1, {
         float reach = ShadowMaps(frame.shadow_maps).at[shadow.first_map + i].reach;
         cascade += smoothstep(CD_CASCADE_BLEND * reach, reach, away);
-    }
+    })
     return cascade;
 }
 
@@ -117,7 +117,6 @@ float light_visibility(Point point, uint slot, vec3 to_light) {
         map = size.x >= max(size.y, size.z) ? float(to_light.x > 0) : size.y >= size.z ? 2 + float(to_light.y > 0) : 4 + float(to_light.z > 0);
     }
     float lit = 0;
-    [[dont_unroll]] for (float i = floor(map); i < map + 1; i++)
-        lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + uint(i), frame.soft_shadows != 0);
+    FOR_EACH(i, uint(map), uint(ceil(map)) + 1, lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + i, frame.soft_shadows != 0);)
     return lit;
 }

@@ -38,7 +38,26 @@ static const cd_field texture_fields[] = {
     CD_FIELD(cd_texture_desc, format, CD_TYPE_ENUM, .choices = texel_formats),
 };
 
-static const char *const map_names[] = {"base_color", "metallic_roughness", "normal", "occlusion", "emissive", NULL};
+static const char *const map_names[] = {"base_color",
+                                        "metallic_roughness",
+                                        "normal",
+                                        "occlusion",
+                                        "emissive",
+                                        "specular",
+                                        "specular_color",
+                                        "clearcoat",
+                                        "clearcoat_roughness",
+                                        "clearcoat_normal",
+                                        "sheen_color",
+                                        "sheen_roughness",
+                                        "iridescence",
+                                        "iridescence_thickness",
+                                        "anisotropy",
+                                        "transmission",
+                                        "thickness",
+                                        "diffuse_transmission",
+                                        "diffuse_transmission_color",
+                                        NULL};
 _Static_assert(CD_COUNT_OF(map_names) == CD_MAP_COUNT + 1, "each map needs its name in scene files");
 
 static json_t *write_bytes(const void *data, size_t size) {
