@@ -68,8 +68,31 @@ uint view_index = 0;
 #define THREAD_INDEX (GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x)
 
 // A counted loop that tests at its end. lavapipe runs the body of a `for` loop once more, with no lane active, and a
-// load of one address for all lanes then still happens: past the end of an array, or from one that is not there.
+// load of one address for all lanes then still happens: past the end of an array, or from an address that was never set.
+// So a loop that holds another loop, or loads by its counter, tests at its end, and has no `break` or `continue`.
 #define FOR_EACH(i, begin, end, body) if ((begin) < (end)) { uint i = (begin); do { body } while (++i < (end)); }
+
+ARRAY(16) restrict readonly buffer Quads { uvec4 at[]; };
+ARRAY(16) restrict readonly buffer Addresses { Words at[]; }; // 64 bits at once, also without 64-bit integers
+
+// Loads of 8 and of 16 bytes, for the hottest paths. lavapipe gathers each component lane by lane, which costs the same
+// for 64 bits as for 32, while the lanes that agree with the first can share one plain load.
+uvec2 fetch_pair(Pairs array, uint index) {
+    return HAS(CPU) ? uvec2(Addresses(array).at[index]) : array.at[index];
+}
+
+uvec4 fetch_quad(Quads array, uint index) {
+    if (!HAS(CPU))
+        return array.at[index];
+    uint first = subgroupBroadcastFirst(index);
+    if (first == index)
+        return array.at[first];
+    return uvec4(fetch_pair(Pairs(array), 2 * index), fetch_pair(Pairs(array), 2 * index + 1));
+}
+
+vec4 fetch_vec4(Quads array, uint index) {
+    return uintBitsToFloat(fetch_quad(array, index));
+}
 
 // Reserves one item of a queue, and a group to work on it. The item exists only if it is below the capacity.
 uint enqueue(Counters counters, uint queue, uint capacity) {

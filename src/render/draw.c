@@ -7,6 +7,7 @@
 
 #define DEFAULT_SAMPLES 16
 #define SHADED_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE))
+#define MANY_SAMPLES 8
 #define MAX_SAMPLES 4096
 #define MAX_QUEUE_ITEMS (65535u * CD_QUEUE_ROW)
 #define MAX_FRAGMENTS ((1u << 27) - 2) /* 2 GiB */
@@ -82,7 +83,7 @@ static bool submit_frame(const still *picture, uint32_t submission, cd_error *er
     frame.scene = scene;
     frame.desc = desc;
     frame.sky = picture->sky;
-    frame.features |= find_features(scene, desc);
+    frame.features |= find_features(scene, desc) | (picture->sample_count >= MANY_SAMPLES ? CD_FEATURE_STILL : 0);
     frame.hardware = desc->settings.raster == CD_RASTER_HARDWARE || !scene->renderer->device->has_atomics64;
     frame.occlusion = desc->settings.culling == CD_CULLING_OCCLUSION;
     frame.values = cd_graph_allocate(frame.open.graph, sizeof *frame.values);

@@ -38,7 +38,7 @@ struct cd_renderer {
     cd_sky skies[4]; /* a few worlds may take turns without filtering anew */
     uint64_t sky_clock;
 
-    cd_canvas mean_color, mean_unlit; /* of a still's samples */
+    cd_canvas mean_color, mean_radiance, mean_unlit; /* of a still's samples */
     cd_canvas display;
     cd_table counts; /* a cd_counters for each sample */
     cd_table outputs[CD_OUTPUT_COUNT];
@@ -67,6 +67,7 @@ struct cd_frame_state {
     cd_graph_buffer lights, global_lights, light_cells, light_entries, light_counts;
     cd_graph_buffer light_shadows, shadow_maps, shadow_texels;
     cd_graph_image environment[4], facets, unlit;
+    cd_graph_image radiance; /* where it differs from the colour that is tone mapped */
 };
 
 /* Starts the renderer's graph anew, for passes that need no camera. */
@@ -129,6 +130,7 @@ cd_graph_image cd_add_blurred_color(cd_frame_state *frame, const char *label, bo
 void cd_add_reflections(cd_frame_state *frame);
 void cd_add_transparency(cd_frame_state *frame);
 void cd_add_debug_view(cd_frame_state *frame);
+bool cd_frame_may_average_for_display(const cd_frame_state *frame);
 void cd_add_accumulation(cd_frame_state *frame);
 void cd_add_taa(cd_frame_state *frame);
 void cd_add_exposure(cd_frame_state *frame);
@@ -148,6 +150,6 @@ void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_shading(cd_step *step, const cd_frame_state *frame);
 void cd_step_reach_environment(cd_step *step, const cd_frame_state *frame);
 /* The constants, the colour, and what composite.glsl needs. */
-void cd_step_read_colors(cd_step *step, const cd_frame_state *frame);
+void cd_step_read_colors(cd_step *step, const cd_frame_state *frame, cd_graph_image color);
 
 #endif

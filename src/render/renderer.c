@@ -16,6 +16,7 @@ cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error) {
         .graph = cd_graph_create(gpu, &(cd_graph_desc){.jobs = jobs}, error),
         .device = cd_gpu_get_info(gpu),
         .mean_color = {"mean colour", CD_FORMAT_RGBA32F},
+        .mean_radiance = {"mean radiance", CD_FORMAT_RGBA32F},
         .mean_unlit = {"mean unlit colour", CD_FORMAT_RGBA32F},
         .display = {"display", CD_FORMAT_RGBA8},
         .counts = {.label = "counts", .memory = CD_MEMORY_HOST_READ},
@@ -37,6 +38,7 @@ void cd_renderer_destroy(cd_renderer *renderer) {
     cd_user_passes_free(renderer);
     cd_environment_free(renderer);
     cd_canvas_free(&renderer->mean_color, gpu);
+    cd_canvas_free(&renderer->mean_radiance, gpu);
     cd_canvas_free(&renderer->mean_unlit, gpu);
     cd_canvas_free(&renderer->display, gpu);
     for (size_t i = 0; i < renderer->pipelines.count; i++)

@@ -6,17 +6,20 @@ layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     uint latest, mean;
-    uint sample_index;
+    uint perceptual;
 };
+
+#include "render/passes/mean.glsl"
 
 void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel))
         return;
-    vec4 value = texelFetch(cd_textures_2d[latest], ivec2(pixel), 0);
-    if (sample_index > 0) {
+    vec4 value = to_mean_space(texelFetch(cd_textures_2d[latest], ivec2(pixel), 0), perceptual != 0);
+    if (frame.sample_index > 0) {
         vec4 before = imageLoad(cd_images_rgba32f[mean], ivec2(pixel));
-        value = before + (value - before) / (sample_index + 1);
+        value = before + (value - before) / (frame.sample_index + 1);
     }
-    imageStore(cd_images_rgba32f[mean], ivec2(pixel), value);
+    bool last = frame.sample_index == frame.sample_count - 1;
+    imageStore(cd_images_rgba32f[mean], ivec2(pixel), from_mean_space(value, last && perceptual != 0));
 }

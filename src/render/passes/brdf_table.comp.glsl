@@ -13,15 +13,13 @@ void main() {
     const uint SAMPLES = 512;
     vec2 at = vec2(gl_GlobalInvocationID.xy) / (CD_BRDF_SIZE - 1);
     float nv = max(at.x, 0.01), alpha = max(at.y * at.y, MIN_ALPHA), alpha2 = alpha * alpha;
-    vec3 view = vec3(sqrt(1 - nv * nv), 0, nv), stretched = normalize(vec3(view.xy * alpha, nv));
+    vec3 view = vec3(sqrt(1 - nv * nv), 0, nv);
     float masking = 2 * nv / (nv + sqrt(nv * nv * (1 - alpha2) + alpha2));
     vec3 sum = vec3(0);
     for (uint i = 0; i < SAMPLES; i++) {
-        // Visible normals, from a spherical cap (Dupuy and Benyoub, 2023).
         vec2 random = hammersley(i, SAMPLES);
-        float z = mix(1, -stretched.z, random.x), turn = 2 * PI * random.y;
-        vec3 cap = vec3(sqrt(1 - z * z) * vec2(cos(turn), sin(turn)), z) + stretched;
-        vec3 between = normalize(vec3(cap.xy * alpha, cap.z));
+        float turn = 2 * PI * random.y;
+        vec3 between = sample_visible_normal(view, vec2(alpha), random);
         float nl = reflect(-view, between).z, grazing = pow5(1 - dot(view, between));
         if (nl > 0)
             sum.xy += vec2(1 - grazing, grazing) * (4 * nv * nl * ggx_visibility(nv, nl, alpha2) / masking);

@@ -61,7 +61,7 @@ static bool filter_sky(cd_renderer *renderer, const cd_sky *sky, cd_error *error
     cd_step_word(step, renderer->clamp_sampler);
     run_cube(step, CD_ENVIRONMENT_CELLS);
 
-    add_filter(&frame, cells, &irradiance, 0, IRRADIANCE_SIZE, 1);
+    add_filter(&frame, cells, &irradiance, 0, IRRADIANCE_SIZE, 0);
     for (uint32_t level = 2; level < CD_SPECULAR_LEVELS; level++)
         add_filter(&frame, cells, &specular, level, CD_SPECULAR_SIZE >> level, level_roughness(level));
 

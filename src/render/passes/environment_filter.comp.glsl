@@ -1,5 +1,5 @@
 // Convolves the environment with the GGX lobe of one roughness, seen head on. It sums every cell, so there is no
-// noise and a sun keeps its energy. At a roughness of 1 the lobe is the cosine, which gives the irradiance.
+// noise and a sun keeps its energy. A roughness of 0 asks for the irradiance.
 #version 460
 #include "render/common.glsl"
 #include "render/shading/brdf.glsl"
@@ -21,7 +21,7 @@ void main() {
         float nl = dot(normal, cells.at[2 * i].xyz);
         if (nl > 0) {
             float d = 1 + (1 + nl) / 2 * (alpha2 - 1); // the half vector's squared cosine is (1 + nl) / 2
-            sum += cells.at[2 * i + 1] * (nl / (d * d));
+            sum += cells.at[2 * i + 1] * (roughness > 0 ? nl * ggx_visibility(1, nl, alpha2) / (d * d) : nl);
         }
     }
     imageStore(cd_images_2d_array[filtered], ivec3(texel), vec4(sum.rgb / sum.a, 1));

@@ -17,7 +17,7 @@ void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel))
         return;
-    uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
+    uvec2 seen = fetch_pair(visibility, PIXEL_INDEX(pixel));
     if (seen.y == 0)
         return;
     Hit hit = find_hit(seen.x, pixel);

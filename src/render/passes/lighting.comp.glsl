@@ -22,7 +22,7 @@ void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel))
         return;
-    uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
+    uvec2 seen = fetch_pair(visibility, PIXEL_INDEX(pixel));
     vec4 color = vec4(0), unlit = vec4(0);
     if (seen.y != 0) {
         Point point = find_point(pixel, uintBitsToFloat(seen.y), true);

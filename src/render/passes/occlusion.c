@@ -10,7 +10,7 @@ static cd_graph_buffer create_occlusion(cd_frame_state *frame, const char *label
 void cd_add_occlusion(cd_frame_state *frame) {
     if (!(frame->features & CD_FEATURE_OCCLUSION))
         return;
-    bool many = frame->open.sample_count >= 8; /* the samples of a still share out the slices */
+    bool many = (frame->features & CD_FEATURE_STILL) != 0; /* the samples of a still share out the slices */
     frame->ambient = create_occlusion(frame, "noisy occlusion");
     cd_step *step = cd_step_add(frame, "ambient occlusion", (cd_kernel){&cd_shader_occlusion_comp});
     cd_step_read(step, frame->constants);

@@ -51,7 +51,8 @@ void main() {
 
     float whole = 0;
     vec4 blocked = vec4(0); // the directions, and their weight
-    for (uint side = 0; side < 2 * slices; side++) {
+    uint side = 0;
+    do {
         float turn = (side + noise) * PI / slices;
         // Slices are spread evenly round the view vector, not round the picture's axis.
         vec3 across = normalize(cross(vec3(0, 1, 0), -view));
@@ -66,17 +67,17 @@ void main() {
             uint there = IS_OUTSIDE(uvec2(at)) ? 0 : visibility.at[PIXEL_INDEX(at)].y;
             vec3 front = view_from_pixel(frame.camera, at, distance_from_depth(frame.camera, uintBitsToFloat(there))) - position;
             float distance = length(front);
-            if (there == 0 || distance > 1.5 * reach || dot(front, facet.xyz) <= 0.02 * distance + 0.1 * width + facet.w)
-                continue;
-            vec3 back = front - view * (0.08 * reach + 1.2 * (away + i) * width);
-            float first = arc(max(dot(front, view) / distance, lowest), tilt) / open;
-            float last = arc(max(dot(normalize(back), view), lowest), tilt) / open;
-            uint covered = bits_below(last + other_noise / 32) & ~bits_below(first + other_noise / 32) & ~mask;
-            mask |= covered;
-            blocked += vec4(front / distance, 1) * (bitCount(covered) * open / 32);
+            if (there != 0 && distance < 1.5 * reach && dot(front, facet.xyz) > 0.02 * distance + 0.1 * width + facet.w) {
+                vec3 back = front - view * (0.08 * reach + 1.2 * (away + i) * width);
+                float first = arc(max(dot(front, view) / distance, lowest), tilt) / open;
+                float last = arc(max(dot(normalize(back), view), lowest), tilt) / open;
+                uint covered = bits_below(last + other_noise / 32) & ~bits_below(first + other_noise / 32) & ~mask;
+                mask |= covered;
+                blocked += vec4(front / distance, 1) * (bitCount(covered) * open / 32);
+            }
         }
         whole += open;
-    }
+    } while (++side < 2 * slices);
     blocked /= whole;
     // The mean direction of an open hemisphere is two thirds of its normal.
     vec3 bend = normalize(normal * (2.0 / 3 + 0.05) - blocked.xyz) - normal;

@@ -72,7 +72,7 @@ static cd_graph_buffer add_output(cd_frame_state *frame, cd_output output) {
         return buffer;
     }
     cd_step *step = cd_step_add(frame, "radiance", (cd_kernel){&cd_shader_radiance_comp, .features = CD_FEATURE_UNLIT});
-    cd_step_read_colors(step, frame);
+    cd_step_read_colors(step, frame, frame->radiance.id ? frame->radiance : frame->open.color);
     cd_step_write(step, &buffer);
     cd_step_run_pixels(step);
     return buffer;

@@ -17,11 +17,11 @@ const int SMALL_SIDE = 64 * SUBPIXELS; // keeps an edge function within 30 bits
 const int SMALL_PIXELS = 192;          // a longer loop keeps the other lanes waiting
 const int UNSNAPPED = 1 << 30;
 
-shared ivec2 points[CD_CLUSTER_VERTICES];
+shared uint64_t points[CD_CLUSTER_VERTICES];
 shared float depths[CD_CLUSTER_VERTICES];
 
 void draw(uvec3 corners, uint id, uint flags) {
-    ivec2 a = points[corners.x], b = points[corners.y], c = points[corners.z];
+    ivec2 a = ivec2(unpack32(points[corners.x])), b = ivec2(unpack32(points[corners.y])), c = ivec2(unpack32(points[corners.z]));
     Triangle t = Triangle(ivec3(a.x, b.x, c.x), ivec3(a.y, b.y, c.y), vec3(0), id, flags);
     ivec4 fine = fixed_point_box(t), box = pixel_box(fine);
     ivec2 size = box.zw - box.xy + 1;
@@ -53,6 +53,19 @@ void draw(uvec3 corners, uint id, uint flags) {
     } while (pixel.y <= box.w);
 }
 
+// Word `first + stride * lane` of the heap. A CPU loads every lane's word plainly and picks, which beats a gather; the
+// heap has room for that past its end.
+uint load_run(uint first, uint stride) {
+    if (!HAS(CPU))
+        return heap.at[first + stride * gl_LocalInvocationID.x];
+    uint word = 0;
+    [[unroll]] for (uint lane = 0; lane < gl_WorkGroupSize.x; lane++) {
+        uint candidate = heap.at[first + stride * lane];
+        word = lane == gl_LocalInvocationID.x ? candidate : word;
+    }
+    return word;
+}
+
 void main() {
     if (GROUP_INDEX >= counters.value.queues[CD_WORK_CLUSTERS + phase].count)
         return;
@@ -60,13 +73,21 @@ void main() {
     cd_candidate candidate = candidates.at[id];
     ENTER_VIEW(candidate.instance);
     cd_placement placement = placements.at[candidate.instance];
-    for (uint i = gl_LocalInvocationID.x; i < (candidate.counts & 255); i += gl_WorkGroupSize.x) {
-        vec4 clip = clip_from_object(placement.rows, Vertices(heap).at[candidate.first_vertex + i].position);
+    uint first = 0;
+    do {
+        uint i = first + gl_LocalInvocationID.x, at = 4 * (candidate.first_vertex + first);
+        vec3 position = HAS(CPU) ? uintBitsToFloat(uvec3(load_run(at, 4), load_run(at + 1, 4), load_run(at + 2, 4)))
+                                 : Vertices(heap).at[candidate.first_vertex + i].position;
+        vec4 clip = clip_from_object(placement.rows, position);
         Snapped vertex = snap(clip);
-        points[i] = needs_clipping(clip) ? ivec2(UNSNAPPED, 0) : vertex.xy;
+        points[i] = pack64(uvec2(needs_clipping(clip) ? ivec2(UNSNAPPED, 0) : vertex.xy));
         depths[i] = vertex.depth;
-    }
+    } while ((first += gl_WorkGroupSize.x) < (candidate.counts & 255));
     barrier();
-    for (uint i = gl_LocalInvocationID.x; i < candidate.counts >> 8; i += gl_WorkGroupSize.x)
-        draw(triangle_corners(heap.at[candidate.first_triangle + i]), id << CD_TRIANGLE_BITS | i, placement.flags);
+    first = 0;
+    do {
+        uint i = first + gl_LocalInvocationID.x, triangle = load_run(candidate.first_triangle + first, 1);
+        if (i < candidate.counts >> 8)
+            draw(triangle_corners(triangle), id << CD_TRIANGLE_BITS | i, placement.flags);
+    } while ((first += gl_WorkGroupSize.x) < candidate.counts >> 8);
 }

@@ -21,7 +21,7 @@ void cd_add_reflections(cd_frame_state *frame) {
     cd_step_sample(step, frame->facets);
     cd_step_sample(step, blurred);
     cd_step_store(step, &reflections);
-    cd_step_word(step, frame->open.sample_count >= 8 || frame->temporal);
+    cd_step_word(step, (frame->features & CD_FEATURE_STILL) || frame->temporal);
     cd_step_run_pixels(step);
 
     step = cd_step_add(frame, "add reflections", (cd_kernel){&cd_shader_add_reflections_comp});

@@ -57,7 +57,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
     vec2 size = vec2(frame.width, frame.height), margins = min(trace.pixel, size - trace.pixel) / size;
     vec4 light = read_blurred(blurred, trace.pixel, spread * trace.distance / pixel_width(trace.z));
     float trust = smoothstep(0, 0.06, min(margins.x, margins.y)) * smoothstep(ROUGHEST, 0.35, roughness) * light.a;
-    vec3 replaced = environment_specular(peak, roughness) * specular_occlusion(r, find_ambient(point, surface.occlusion));
+    vec3 replaced = environment_specular(peak, roughness) * specular_occlusion(r, find_ambient(point), surface.occlusion);
     return vec4(clamp(weight * trust * (light.rgb / max(light.a, 1e-4) - replaced * frame.exposure), -6e4, 6e4), roughness);
 }
 

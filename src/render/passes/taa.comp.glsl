@@ -11,19 +11,20 @@ layout(push_constant, scalar) uniform Arguments {
     uint result, kept, kept_motion;
     float least_weight; // of the new sample: 1 where there is no history
     uint unchanged;     // nothing has, so the result is a plain mean
+    uint perceptual;
 };
 
 #include "render/camera.glsl"
+#include "render/passes/mean.glsl"
 
-// Luma and two chromas, with highlights compressed so that one bright sample does not open the bounds.
+// Luma and two chromas.
 vec4 to_compact(vec4 color) {
-    vec3 c = color.rgb / (1 + max3(color.rgb));
+    vec3 c = to_mean_space(color, perceptual != 0).rgb;
     return vec4(dot(c, vec3(0.25, 0.5, 0.25)), (c.r - c.b) / 2, c.g / 2 - (c.r + c.b) / 4, color.a);
 }
 
 vec4 from_compact(vec4 v) {
-    vec3 c = max(vec3(v.x + v.y - v.z, v.x + v.z, v.x - v.y - v.z), 0);
-    return vec4(c / max(1 - max3(c), 1e-5), v.w);
+    return from_mean_space(max(vec4(v.x + v.y - v.z, v.x + v.z, v.x - v.y - v.z, v.w), 0), perceptual != 0);
 }
 
 // Catmull and Rom's filter, as five bilinear taps.
@@ -55,9 +56,10 @@ void main() {
     vec4 color = texelFetch(cd_textures_2d[latest], pixel, 0);
     vec2 moved = vec2(0);
     if (unchanged != 0) {
-        color = mix(texelFetch(cd_textures_2d[history], pixel, 0), color, least_weight);
+        vec4 before = to_mean_space(texelFetch(cd_textures_2d[history], pixel, 0), perceptual != 0);
+        color = from_mean_space(mix(before, to_mean_space(color, perceptual != 0), least_weight), perceptual != 0);
     } else if (least_weight < 1) {
-        vec4 low = vec4(9), high = vec4(-9), sum = vec4(0), squares = vec4(0);
+        vec4 low = vec4(3e38), high = vec4(-3e38), sum = vec4(0), squares = vec4(0);
         uint nearest_depth = 0;
         ivec2 nearest = pixel; // an edge takes the motion of its foreground
         for (int i = 0; i < 9; i++) {

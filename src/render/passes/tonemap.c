@@ -2,10 +2,10 @@
 
 #include "shaders.h"
 
-void cd_step_read_colors(cd_step *step, const cd_frame_state *frame) {
+void cd_step_read_colors(cd_step *step, const cd_frame_state *frame, cd_graph_image color) {
     cd_step_read(step, frame->constants);
     cd_step_read(step, frame->counters);
-    cd_step_sample(step, frame->open.color);
+    cd_step_sample(step, color);
     cd_step_sample(step, frame->unlit);
 }
 
@@ -19,7 +19,7 @@ void cd_add_tonemap(cd_frame_state *frame) {
                                                         : CD_TONEMAP_RAW;
     cd_kernel kernel = {&cd_shader_tonemap_comp, .features = CD_FEATURE_UNLIT, .variant = curve};
     cd_step *step = cd_step_add(frame, "tone map", kernel);
-    cd_step_read_colors(step, frame);
+    cd_step_read_colors(step, frame, frame->open.color);
     cd_step_store(step, &frame->open.display);
     cd_step_run_pixels(step);
 }

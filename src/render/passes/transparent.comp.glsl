@@ -31,6 +31,32 @@ bool is_drawn(uint flags, uint least_queue) {
     return (flags & CD_FRAGMENT_EXIT) == 0 && flags >> 16 >= least_queue;
 }
 
+void blend(cd_fragment fragment, uvec2 pixel, inout vec4 color, inout vec4 unlit) {
+    Hit hit = find_hit(fragment.id, pixel);
+    Layers layers;
+    cd_surface surface = find_surface(hit, layers);
+    vec4 own = vec4(surface.base_color, 1);
+    if (!surface.unlit && layers.alpha > 0) {
+        Point point = find_point(pixel, fragment.depth, false);
+        point.facet = find_facet(hit);
+        Reflector r = make_reflector(surface, layers, point.view);
+        own.rgb = shade(r, surface, point);
+        if (HAS(TRANSMISSION) && max3(r.transmitted) > 0) {
+            vec3 through;
+            if (REFRACTS != 0) {
+                through = look_through(hit, r, point);
+            } else { // glass behind glass lets light straight through
+                vec4 below = color + unlit;
+                vec3 around = frame.background.a > 0 ? frame.background.rgb : environment_specular(-point.view, r.roughness) * frame.exposure;
+                through = (below.rgb + (1 - below.a) * around) * exp(-MATERIAL.absorption * layers.thickness * length(hit.basis[0]));
+            }
+            own.rgb += transmittance(r) * through;
+        }
+    }
+    color = mix(color, surface.unlit ? vec4(0) : own, layers.alpha);
+    unlit = mix(unlit, surface.unlit ? own : vec4(0), layers.alpha);
+}
+
 void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel))
@@ -50,34 +76,12 @@ void main() {
     vec4 color = imageLoad(cd_images_rgba32f[color_image], ivec2(pixel)), unlit = vec4(0);
     if (HAS(UNLIT))
         unlit = imageLoad(cd_images_rgba32f[unlit_image], ivec2(pixel));
-    for (uint at = first; at != end; at = fragments.at[at].next) {
-        cd_fragment fragment = fragments.at[at];
-        if (!is_drawn(fragment.flags, least_queue))
-            continue;
-        Hit hit = find_hit(fragment.id, pixel);
-        Layers layers;
-        cd_surface surface = find_surface(hit, layers);
-        vec4 own = vec4(surface.base_color, 1);
-        if (!surface.unlit && layers.alpha > 0) {
-            Point point = find_point(pixel, fragment.depth, false);
-            point.facet = find_facet(hit);
-            Reflector r = make_reflector(surface, layers, point.view);
-            own.rgb = shade(r, surface, point);
-            if (HAS(TRANSMISSION) && max3(r.transmitted) > 0) {
-                vec3 through;
-                if (REFRACTS != 0) {
-                    through = look_through(hit, r, point);
-                } else { // glass behind glass lets light straight through
-                    vec4 below = color + unlit;
-                    vec3 around = frame.background.a > 0 ? frame.background.rgb : environment_specular(-point.view, r.roughness) * frame.exposure;
-                    through = (below.rgb + (1 - below.a) * around) * exp(-MATERIAL.absorption * layers.thickness * length(hit.basis[0]));
-                }
-                own.rgb += transmittance(r) * through;
-            }
-        }
-        color = mix(color, surface.unlit ? vec4(0) : own, layers.alpha);
-        unlit = mix(unlit, surface.unlit ? own : vec4(0), layers.alpha);
-    }
+    do {
+        cd_fragment fragment = fragments.at[first];
+        if (is_drawn(fragment.flags, least_queue))
+            blend(fragment, pixel, color, unlit);
+        first = fragment.next;
+    } while (first != end);
     imageStore(cd_images_rgba32f[color_image], ivec2(pixel), color);
     if (HAS(UNLIT))
         imageStore(cd_images_rgba32f[unlit_image], ivec2(pixel), unlit);

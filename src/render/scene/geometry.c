@@ -105,7 +105,7 @@ bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_erro
         cd_table_free(scene->gpu, &all->heap);
         return true;
     }
-    bool ok = cd_table_reserve(scene->gpu, &all->heap, all->ranges.end, error);
+    bool ok = cd_table_reserve(scene->gpu, &all->heap, all->ranges.end + CD_HEAP_SLACK, error);
     for (size_t i = 0; ok && i < count; i++)
         ok = !list[i].geometry || upload(scene, &all->slots.items[list[i].slot], list[i].geometry, error);
     return ok;

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+_Static_assert(sizeof(cd_material_record) == 16 * CD_MATERIAL_QUADS, "shaders index materials in quads");
 _Static_assert(CD_BACKGROUND_QUEUE == CD_QUEUE_BACKGROUND, "shaders and users agree on the background's queue");
 
 static uint32_t map_bits(const cd_material_change *material) {

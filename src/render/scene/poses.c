@@ -67,7 +67,7 @@ static bool pose(cd_scene *scene, const cd_pose_change *change, cd_error *error)
     if (!cd_array_push(&all->poses, record))
         return cd_fail_memory(error);
     cd_table *heap = &scene->geometry.heap;
-    return cd_table_reserve(scene->gpu, heap, scene->geometry.ranges.end, error) &&
+    return cd_table_reserve(scene->gpu, heap, scene->geometry.ranges.end + CD_HEAP_SLACK, error) &&
            cd_table_write(scene->gpu, heap, shape->range.offset, &shape->record, sizeof shape->record, error);
 }
 

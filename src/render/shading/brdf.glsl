@@ -41,6 +41,14 @@ float sheen_lobe(float nv, float nl, float nh, float roughness) {
     return distribution * min(1 / ((1 + sheen_lambda(nv, alpha) + sheen_lambda(nl, alpha)) * 4 * nv * nl), 1);
 }
 
+// A half vector among those that `view` sees, in the frame of the normal: a spherical cap (Dupuy and Benyoub, 2023).
+vec3 sample_visible_normal(vec3 view, vec2 alphas, vec2 random) {
+    vec3 stretched = normalize(vec3(view.xy * alphas, view.z));
+    float z = mix(1, -stretched.z, random.x), turn = 2 * PI * random.y;
+    vec3 cap = vec3(sqrt(max(1 - z * z, 0)) * vec2(cos(turn), sin(turn)), z) + stretched;
+    return normalize(vec3(cap.xy * alphas, cap.z));
+}
+
 vec2 hammersley(uint index, uint count) {
     return vec2(index + 0.5, bitfieldReverse(index) * exp2(-32) * count + 0.5) / count;
 }

@@ -5,6 +5,7 @@ struct Hit {
     uint instance;
     uint flags, material;
     uvec3 corners;    // in the heap's vertices
+    uvec3 normals;    // theirs, packed
     mat3 basis;       // from the instance's own space to view space
     mat2x3 edges;     // from the first corner, in its own space
     vec3 weights;     // barycentric
@@ -21,18 +22,26 @@ uvec3 triangle_corners(uint triangle) {
 // Shears view space so that the pixel's ray is the z axis, which leaves a problem in the plane. It has no division by
 // a vertex's w, so it holds for triangles that reach behind the camera, and its derivatives are exact.
 Hit find_hit(uint id, vec2 pixel) {
-    cd_candidate candidate = candidates.at[id >> CD_TRIANGLE_BITS];
-    vec4 rows[3] = placements.at[candidate.instance].rows;
+    uvec4 words = fetch_quad(Quads(candidates), id >> CD_TRIANGLE_BITS);
+    cd_candidate candidate = cd_candidate(words.x, words.y, words.z, words.w);
+    vec4 rows[3];
+    [[unroll]] for (int i = 0; i < 3; i++)
+        rows[i] = fetch_vec4(Quads(placements), 4 * candidate.instance + i);
     Hit hit;
     hit.instance = HAS(SHADOW_VIEWS) ? candidate.instance % frame.instance_stride : candidate.instance;
-    hit.flags = placements.at[candidate.instance].flags;
+    hit.flags = fetch_quad(Quads(placements), 4 * candidate.instance + 3).w;
     hit.material = hit.flags >> CD_FLAG_BITS;
     hit.corners = candidate.first_vertex + triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
     hit.basis = transpose(mat3(rows[0].xyz, rows[1].xyz, rows[2].xyz));
 
-    vec3 first = Vertices(heap).at[hit.corners.x].position;
-    hit.edges = mat2x3(Vertices(heap).at[hit.corners.y].position - first, Vertices(heap).at[hit.corners.z].position - first);
-    vec3 origin = view_from_object(rows, first), a = hit.basis * hit.edges[0], b = hit.basis * hit.edges[1];
+    mat3 positions;
+    [[unroll]] for (int i = 0; i < 3; i++) {
+        uvec4 vertex = fetch_quad(Quads(heap), hit.corners[i]);
+        positions[i] = uintBitsToFloat(vertex.xyz);
+        hit.normals[i] = vertex.w;
+    }
+    hit.edges = mat2x3(positions[1] - positions[0], positions[2] - positions[0]);
+    vec3 origin = view_from_object(rows, positions[0]), a = hit.basis * hit.edges[0], b = hit.basis * hit.edges[1];
 
     vec3 ray = ray_direction(frame.camera, pixel);
     vec2 to_ray = view_from_pixel(frame.camera, pixel, origin.z).xy - origin.xy;
@@ -62,7 +71,7 @@ vec3 vertex_normal(Hit hit) {
         return normalize_or(cross(hit.edges[0], hit.edges[1]), vec3(0));
     vec3 normal = vec3(0);
     [[unroll]] for (int i = 0; i < 3; i++)
-        normal += hit.weights[i] * cd_unpack_direction(Vertices(heap).at[hit.corners[i]].normal);
+        normal += hit.weights[i] * cd_unpack_direction(hit.normals[i]);
     return normal;
 }
 
@@ -82,7 +91,7 @@ float smooth_lift(Hit hit, vec3 face_normal) {
         return 0;
     vec3 point = hit.edges * hit.weights.yz, lift = vec3(0);
     [[unroll]] for (int i = 0; i < 3; i++) {
-        vec3 normal = cd_unpack_direction(Vertices(heap).at[hit.corners[i]].normal);
+        vec3 normal = cd_unpack_direction(hit.normals[i]);
         lift -= normal * (hit.weights[i] * dot(point - (i == 0 ? vec3(0) : hit.edges[max(i - 1, 0)]), normal));
     }
     return max(dot(hit.basis * lift, face_normal), 0);

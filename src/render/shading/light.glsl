@@ -65,16 +65,14 @@ vec3 direct_light(Reflector r, Point point) {
     return sum * (1 / PI);
 }
 
-// The darker of the material's occlusion and the picture's, since both may hold the same crease.
-vec4 find_ambient(Point point, float occlusion) {
-    vec4 found = HAS(OCCLUSION) && point.opaque ? unpack_occlusion(ambient.at[PIXEL_INDEX(point.pixel)]) : vec4(0, 0, 0, 1);
-    return vec4(found.xyz, min(found.w, occlusion));
+vec4 find_ambient(Point point) {
+    return HAS(OCCLUSION) && point.opaque ? unpack_occlusion(ambient.at[PIXEL_INDEX(point.pixel)]) : vec4(0, 0, 0, 1);
 }
 
 // Radiance times exposure.
 vec3 shade(Reflector r, cd_surface surface, Point point) {
     vec3 radiance = direct_light(r, point);
     if (HAS(ENVIRONMENT))
-        radiance += environment_light(r, find_ambient(point, surface.occlusion));
+        radiance += environment_light(r, find_ambient(point), surface.occlusion);
     return min(radiance * frame.exposure, 1e30) + surface.emissive * (1 - r.coat);
 }

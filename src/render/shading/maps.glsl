@@ -10,6 +10,8 @@ const uint MAP_BASE_COLOR = 0, MAP_METALLIC_ROUGHNESS = 1, MAP_NORMAL = 2, MAP_O
 
 #define MAP_SAMPLER nonuniformEXT(cd_sampler_2d(nonuniformEXT(map.image), nonuniformEXT(map.sampling >> 5)))
 #define MATERIAL materials.at[hit.material]
+// Its first three groups of four numbers, which every pixel needs.
+#define MATERIAL_HEAD(group) fetch_vec4(Quads(materials), hit.material * CD_MATERIAL_QUADS + (group))
 
 // The vertex data that only maps and vertex colours need.
 struct Attributes {
@@ -74,7 +76,7 @@ vec4 find_base_color(Hit hit, Attributes attributes) {
             color += hit.weights[i] * vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
         }
     }
-    return MATERIAL.base_color * color * sample_map(hit, attributes, MAP_BASE_COLOR);
+    return MATERIAL_HEAD(0) * color * sample_map(hit, attributes, MAP_BASE_COLOR);
 }
 
 bool is_cut_out(uint id, vec2 pixel) {

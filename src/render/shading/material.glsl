@@ -64,12 +64,13 @@ cd_surface find_surface(Hit hit, out Layers layers) {
 
     cd_surface surface;
     vec4 base = find_base_color(hit, attributes), response = sample_map(hit, attributes, MAP_METALLIC_ROUGHNESS);
+    vec4 factors = MATERIAL_HEAD(2); // metallic, roughness, normal scale and occlusion strength
     surface.base_color = base.rgb;
-    surface.roughness = MATERIAL.roughness * response.g;
-    surface.metallic = MATERIAL.metallic * response.b;
-    surface.emissive = MATERIAL.emissive * frame.exposure * sample_map(hit, attributes, MAP_EMISSIVE).rgb;
-    surface.occlusion = 1 - (1 - sample_map(hit, attributes, MAP_OCCLUSION).r) * MATERIAL.occlusion_strength;
-    surface.normal = world_from_view(frame.camera, mapped_normal(hit, attributes, tangent_frame, MAP_NORMAL, MATERIAL.normal_scale));
+    surface.roughness = factors.y * response.g;
+    surface.metallic = factors.x * response.b;
+    surface.emissive = MATERIAL_HEAD(1).rgb * frame.exposure * sample_map(hit, attributes, MAP_EMISSIVE).rgb;
+    surface.occlusion = 1 - (1 - sample_map(hit, attributes, MAP_OCCLUSION).r) * factors.w;
+    surface.normal = world_from_view(frame.camera, mapped_normal(hit, attributes, tangent_frame, MAP_NORMAL, factors.z));
     surface.unlit = HAS(UNLIT) && (hit.flags & CD_FLAG_UNLIT) != 0;
     surface.layered = (hit.flags & CD_FLAG_LAYERED) != 0;
     layers = find_layers(hit, attributes, tangent_frame, surface);

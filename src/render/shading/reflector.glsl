@@ -161,24 +161,61 @@ vec3 coat_peak(Reflector r) {
 
 // `ambient` is the bend of the normal towards open space, and the share of that space. A reflection that goes with the
 // bend escapes more, and so does that of a smooth surface seen head on (Lagarde and de Rousiers, 2014).
-float specular_occlusion(Reflector r, vec4 ambient) {
+float specular_occlusion(Reflector r, vec4 ambient, float baked) {
+    ambient.w = min(ambient.w, baked);
     if (ambient.w == 1)
         return 1;
     float open = clamp(ambient.w + dot(reflect(-r.view, r.normal), ambient.xyz), 0, 1);
     return clamp(pow(r.nv + open, exp2(-16 * sqrt(r.alpha2) - 1)) - 1 + open, 0, 1);
 }
 
-// The split sum (Karis, 2013).
-vec3 environment_light(Reflector r, vec4 ambient) {
-    float occlusion = ambient.w, escaping = specular_occlusion(r, ambient);
-    // What hides the sky is lit too, and is taken to have this surface's colour (Jimenez and others, 2016).
-    vec3 color = min(r.diffuse, 1), bounced = vec3(occlusion);
-    if (occlusion < 1)
-        bounced = clamp(((occlusion * (2.0404 * color - 0.3324) + 0.6417 - 4.7951 * color) * occlusion + 2.7552 * color + 0.6903) * occlusion, occlusion, 1);
-    vec3 diffuse = r.diffuse * environment_irradiance(r.normal + ambient.xyz) * bounced;
+// The environment's mean radiance over the specular lobe. One lookup takes every lobe as round (Karis, 2013). A still
+// can afford the true shape: its samples share out directions over the lobe, each read at a part of the roughness.
+vec3 lobe_radiance(Reflector r) {
+    const uint TAPS = 6;
+    const float FILTERED = 0.7; // of the roughness; the directions make up the rest of alpha squared
+    if (!HAS(ENVIRONMENT_MAP) || !HAS(STILL) || r.roughness + r.layers.anisotropy < 0.1)
+        return environment_specular(specular_peak(r), r.roughness);
+    vec3 tangent = normalize_or(r.view - r.normal * dot(r.normal, r.view), normalize(cross(r.normal, vec3(0.6, 0.64, 0.48))));
+    vec2 alphas = vec2(sqrt(r.alpha2));
+    float roughness = FILTERED * r.roughness;
+    if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
+        tangent = r.layers.grain;
+        alphas.x = mix(alphas.x, 1, r.layers.anisotropy * r.layers.anisotropy);
+        roughness = max(roughness, 0.3 * sqrt(alphas.x - alphas.y));
+    }
+    alphas *= mix(sqrt(1 - FILTERED * FILTERED * FILTERED * FILTERED), 1, r.alpha2);
+    mat3 axes = mat3(tangent, cross(r.normal, tangent), r.normal);
+    vec3 view = vec3(r.view * mat2x3(axes), r.nv);
+    vec4 sum = vec4(0);
+    FOR_EACH(i, 0, TAPS, {
+        vec2 random = vec2((i + (frame.sample_index + 0.5) / frame.sample_count) / TAPS, fract((i + frame.sample_index) * 0.618034));
+        vec3 between = sample_visible_normal(view, alphas, random);
+        vec3 light = reflect(-view, between);
+        float nl = max(light.z, 0);
+        float masking = nl * ggx_visibility(r.nv, nl, alphas.x * alphas.y);
+        float weight = masking * mix(max3(r.f0), r.f90, pow5(1 - clamp(dot(view, between), 0, 1))) + 1e-9;
+        sum += vec4(environment_specular(axes * light, roughness), 1) * weight;
+    })
+    return sum.rgb / sum.a;
+}
+
+// What hides the sky is lit too, and is taken to have this surface's colour (Jimenez and others, 2016).
+vec3 with_bounces(float open, vec3 albedo) {
+    albedo = min(albedo, 1);
+    return open < 1 ? clamp(((open * (2.0404 * albedo - 0.3324) + 0.6417 - 4.7951 * albedo) * open + 2.7552 * albedo + 0.6903) * open, open, 1) : vec3(1);
+}
+
+// `baked` is the material's own occlusion. The darker of the two counts, since both may hold the same crease.
+vec3 environment_light(Reflector r, vec4 ambient, float baked) {
+    float occlusion = min(ambient.w, baked), escaping = specular_occlusion(r, ambient, baked);
+    vec3 irradiance = environment_irradiance(r.normal + ambient.xyz);
+    vec3 diffuse = r.diffuse * irradiance * min(with_bounces(ambient.w, r.diffuse), baked);
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
         diffuse += r.diffuse_behind * environment_irradiance(-r.normal) * occlusion;
-    vec3 sum = r.specular_albedo * environment_specular(specular_peak(r), r.roughness) * escaping + diffuse * r.entering;
+    // Light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
+    vec3 specular = r.specular_albedo * mix(irradiance, lobe_radiance(r), 1 / r.gain);
+    vec3 sum = specular * with_bounces(escaping, r.f0) + diffuse * r.entering;
     if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
         vec3 ring = environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5));
         sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * (min(r.sheen_albedo, 1) * occlusion);

@@ -29,26 +29,24 @@ uint find_exit_fragment(ivec2 pixel, uint instance, float z) {
 Exit find_exit(uint instance, vec3 origin, vec3 direction) {
     Exit exit = Exit(false, 0, vec3(0));
     float guess = 0, inside = 0; // the farthest guess that had a back face
-    for (int i = 0; i < 7; i++) {
+    int rounds = 7;
+    do {
         vec3 point = origin + direction * guess;
         vec4 clip = clip_from_view(frame.camera, vec4(point, 1));
-        vec2 pixel = clip.xy / clip.w, last = vec2(frame.width, frame.height) - 1;
-        uint at = clip.w > 0 ? find_exit_fragment(ivec2(clamp(pixel + 0.5, vec2(0), last)), instance, point.z) : 0;
-        if (at == 0) {
-            if (i == 0)
-                break;
+        vec2 pixel = clip.xy / max(clip.w, 1e-30), last = vec2(frame.width, frame.height) - 1;
+        uint at = find_exit_fragment(ivec2(clamp(pixel + 0.5, vec2(0), last)), instance, point.z);
+        if (at != 0) {
+            Hit hit = find_hit(fragments.at[at].id, pixel);
+            vec3 plane = normalize_or(hit.face_normal, vec3(0));
+            float closing = dot(plane, direction), height = dot(plane, hit.corner - origin);
+            inside = guess;
+            guess = closing < -0.05 && height < 0 ? height / closing : max(distance(hit.corner, origin), 1.5 * guess);
+            exit = Exit(true, guess, view_normal(hit, vertex_normal(hit)));
+            rounds = abs(guess - inside) < 0.02 * pixel_width(point.z) ? 0 : rounds;
+        } else {
             guess = (guess + inside) / 2;
-            continue;
         }
-        Hit hit = find_hit(fragments.at[at].id, pixel);
-        vec3 plane = normalize_or(hit.face_normal, vec3(0));
-        float closing = dot(plane, direction), height = dot(plane, hit.corner - origin);
-        inside = guess;
-        guess = closing < -0.05 && height < 0 ? height / closing : max(distance(hit.corner, origin), 1.5 * guess);
-        exit = Exit(true, guess, view_normal(hit, vertex_normal(hit)));
-        if (abs(guess - inside) < 0.02 * pixel_width(point.z))
-            break;
-    }
+    } while (--rounds > 0 && exit.found);
     return exit;
 }
 
@@ -103,9 +101,9 @@ vec3 look_through(Hit hit, Reflector r, Point point) {
     // KHR_materials_dispersion: one ray for each primary.
     float spread = (ior - 1) * 0.025 * MATERIAL.dispersion;
     vec3 light = vec3(0);
-    [[dont_unroll]] for (int i = 0; i < (spread > 0 ? 3 : 1); i++) {
-        vec3 one = look_through_solid(hit, r, origin, spread > 0 ? ior + (i - 1) * spread : ior, roughness);
+    FOR_EACH(i, 0, (spread > 0 ? 3 : 1), {
+        vec3 one = look_through_solid(hit, r, origin, spread > 0 ? ior + (i - 1.0) * spread : ior, roughness);
         light += spread > 0 ? one * vec3(i == 0, i == 1, i == 2) : one;
-    }
+    })
     return light;
 }
