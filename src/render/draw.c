@@ -64,13 +64,14 @@ typedef struct still {
     uint32_t submissions; /* one more than the samples, where TAA's jitter leaves exact outputs a frame of their own */
 } still;
 
-static bool submit_frame(const still *picture, uint32_t submission, cd_error *error) {
+static bool submit_frame(const still *picture, uint32_t submission, float gain, cd_error *error) {
     cd_scene *scene = picture->scene;
     const cd_draw_desc *desc = picture->desc;
     uint32_t extra = picture->submissions - picture->sample_count, sample = submission - CD_MIN(submission, extra);
     cd_frame_state frame = cd_frame_begin(scene->renderer, &desc->settings.graph);
     frame.shades = submission >= extra;
     frame.temporal = picture->temporal && frame.shades;
+    frame.gain = gain;
     frame.submission = submission;
     if (sample == picture->sample_count - 1)
         frame.outputs = desc->outputs & (!extra ? ~0U : frame.shades ? SHADED_OUTPUTS : ~SHADED_OUTPUTS);
@@ -130,7 +131,7 @@ static const cd_counters *draw_samples(const still *picture, cd_error *error) {
     for (uint32_t done = 0; done < picture->submissions;) {
         uint32_t end = done == 0 ? 1 : picture->submissions;
         for (uint32_t i = done; i < end; i++) {
-            if (!submit_frame(picture, i, error))
+            if (!submit_frame(picture, i, done > 0 ? counts->gain : 1, error))
                 return NULL;
         }
         if (!cd_graph_wait(renderer->graph, error))

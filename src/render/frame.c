@@ -33,12 +33,12 @@ static void add_shading(cd_frame_state *frame) {
     cd_add_transparency(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_TRANSPARENT);
     cd_add_debug_view(frame);
+    cd_add_exposure(frame);
     cd_add_accumulation(frame);
 }
 
 static void add_finish(cd_frame_state *frame) {
     cd_add_taa(frame);
-    cd_add_exposure(frame);
     cd_add_bloom(frame);
     cd_add_user_passes(frame, CD_POINT_BEFORE_TONEMAP);
     cd_add_tonemap(frame);

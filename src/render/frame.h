@@ -55,6 +55,7 @@ struct cd_frame_state {
     bool temporal; /* it has TAA */
     bool shades;   /* or else it is drawn only for exact outputs */
     bool draws_shadows;
+    float gain;          /* of automatic exposure, where an earlier sample has found it; else 1 */
     uint32_t outputs;    /* those that it reads back */
     uint32_t submission; /* within the picture */
     cd_constants *values;

@@ -53,8 +53,8 @@
 #define CD_FEATURE_OCCLUSION 0x80000u
 #define CD_FEATURE_REFLECTIONS 0x100000u
 #define CD_FEATURE_FACETS 0x1a0000u      /* SHADOWS and those two: each needs the triangle's own normal */
-#define CD_FEATURE_STILL 0x200000u /* it is one of many samples, which can share out work */
-#define CD_FEATURES_OF_SHADING 0x2a00f8u  /* those from UNLIT to ALL_LIGHTS, SHADOWS, OCCLUSION and STILL */
+#define CD_FEATURE_STILL 0x200000u       /* it is one of many samples, which can share out work */
+#define CD_FEATURES_OF_SHADING 0x2a00f8u /* those from UNLIT to ALL_LIGHTS, SHADOWS, OCCLUSION and STILL */
 #define CD_FEATURE_OPAQUE_LAYERS 0x7e00u /* those from SPECULAR to DIFFUSE_TRANSMISSION */
 #define CD_FEATURE_LAYERS 0x1fe00u       /* and on to SOLIDS */
 

@@ -33,12 +33,19 @@ cd_view cd_view_fit(cd_view view, cd_box bounds) {
     return view;
 }
 
+/* From an even spread over -0.5 to 0.5 to a tent of radius 1. It is as wide as a film renderer's usual filter, and
+ * leaves less of a staircase than a box. */
+static float to_tent(double even) {
+    return (float)copysign(1 - sqrt(1 - 2 * fabs(even)), even);
+}
+
 /* Hammersley points, wrapped round so that point 0 is the pixel's centre. */
 static cd_float2 sample_offset(uint32_t index, uint32_t count) {
     float x = (float)index / (float)count, y = 0, bit = 0.5F;
     for (; index > 0; index /= 2, bit /= 2)
         y += index % 2 ? bit : 0;
-    return (cd_float2){x < 0.5F ? x : x - 1, y < 0.5F ? y : y - 1};
+    float inset = 1 - 0.25F / (float)count; /* a point on the rim has no partner opposite */
+    return (cd_float2){to_tent(inset * (x < 0.5F ? x : x - 1)), to_tent(inset * (y < 0.5F ? y : y - 1))};
 }
 
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
@@ -58,8 +65,8 @@ cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
 
 /* Roberts's R2 sequence, which is even over any run of frames. */
 cd_view cd_view_jitter_in_time(cd_view view, uint32_t frame) {
-    view.cx -= fmod(0.5 + frame * 0.7548776662466927, 1) - 0.5;
-    view.cy -= fmod(0.5 + frame * 0.5698402909980532, 1) - 0.5;
+    view.cx -= to_tent(fmod(0.5 + frame * 0.7548776662466927, 1) - 0.5);
+    view.cy -= to_tent(fmod(0.5 + frame * 0.5698402909980532, 1) - 0.5);
     return view;
 }
 

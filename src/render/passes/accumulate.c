@@ -7,6 +7,7 @@ static cd_graph_image accumulate(cd_frame_state *frame, cd_canvas *canvas, cd_gr
     cd_graph_image mean = cd_canvas_import(canvas, &frame->open);
     cd_step *step = cd_step_add(frame, canvas->label, (cd_kernel){&cd_shader_accumulate_comp});
     cd_step_read(step, frame->constants);
+    cd_step_read(step, frame->counters);
     cd_step_sample(step, latest);
     cd_step_modify(step, &mean);
     cd_step_word(step, perceptual);

@@ -1,10 +1,11 @@
-/* Automatic exposure. The frame is shaded at a gain of 1, and the passes that finish it apply what is found here. */
+/* Automatic exposure. The frame is shaded at a gain of 1, and the passes that finish it apply what is found here.
+ * A still is metered on its first sample. */
 #include "render/frame.h"
 
 #include "shaders.h"
 
 void cd_add_exposure(cd_frame_state *frame) {
-    if (frame->desc->settings.exposure > 0 || frame->desc->settings.view != CD_VIEW_FINAL)
+    if (frame->desc->settings.exposure > 0 || frame->desc->settings.view != CD_VIEW_FINAL || frame->open.sample > 0)
         return;
     cd_step *step = cd_step_add(frame, "histogram", (cd_kernel){&cd_shader_histogram_comp});
     cd_step_read(step, frame->constants);

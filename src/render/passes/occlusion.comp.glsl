@@ -79,6 +79,9 @@ void main() {
         whole += open;
     } while (++side < 2 * slices);
     blocked /= whole;
+    // A normal map can lean a normal so far that the surface itself hides part of its sky.
+    float lean = max(0.99 - dot(normal, facet.xyz), 0) / 2;
+    blocked += vec4(normalize_or(normal - facet.xyz, vec3(0)), 1) * (lean * (1 - blocked.w));
     // The mean direction of an open hemisphere is two thirds of its normal.
     vec3 bend = normalize(normal * (2.0 / 3 + 0.05) - blocked.xyz) - normal;
     occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(vec4(world_from_view(frame.camera, bend), 1 - blocked.w));

@@ -6,11 +6,12 @@
 typedef struct start {
     cd_graph_buffer constants, counters, visibility, fragment_heads;
     const cd_constants *values; /* later passes go on filling them while they are declared */
+    float gain;
 } start;
 
 static void record_clear(cd_commands *commands, const cd_pass *pass, void *user) {
     const start *args = user;
-    cd_counters counters = {.gain = 1};
+    cd_counters counters = {.gain = args->gain};
     for (int i = 0; i < CD_WORK_COUNT; i++)
         counters.queues[i] = (cd_queue){.groups_z = 1, .vertex_count = 3 * CD_CLUSTER_TRIANGLES};
     cd_commands_update_buffer(commands, cd_pass_get_buffer(pass, args->constants), 0, args->values,
@@ -44,7 +45,7 @@ static void set_values(cd_frame_state *frame) {
     values->fragment_capacity = scene->capacities.fragments;
     values->exposure = settings->exposure > 0 ? settings->exposure : 1;
     /* Jitter filters textures as well, so each sample need only cover its own share of the pixel. */
-    values->footprint = frame->temporal ? 0.5F : fmaxf(1 / sqrtf((float)frame->open.sample_count), 0.25F);
+    values->footprint = frame->temporal ? 0.5F : fmaxf(powf((float)frame->open.sample_count, -0.75F), 0.125F);
     cd_frame_set_cameras(frame);
     cd_frame_set_environment(frame);
 }
@@ -65,5 +66,6 @@ void cd_add_start(cd_frame_state *frame) {
         frame->fragment_heads = cd_pass_write_buffer(pass, frame->fragment_heads, CD_ACCESS_COPY_TO);
     }
     if (args)
-        *args = (start){frame->constants, frame->counters, frame->visibility, frame->fragment_heads, frame->values};
+        *args = (start){frame->constants,      frame->counters, frame->visibility,
+                        frame->fragment_heads, frame->values,   frame->gain};
 }

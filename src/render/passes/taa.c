@@ -13,6 +13,7 @@ static cd_graph_image resolve(cd_frame_state *frame, const char *label, cd_graph
     cd_graph_image next = cd_canvas_import(&kept[side], &frame->open);
     cd_step *step = cd_step_add(frame, label, (cd_kernel){&cd_shader_taa_comp});
     cd_step_read(step, frame->constants);
+    cd_step_read(step, frame->counters);
     cd_step_read(step, frame->visibility);
     cd_step_sample(step, latest);
     cd_step_sample(step, frame->open.motion);
@@ -26,7 +27,8 @@ static cd_graph_image resolve(cd_frame_state *frame, const char *label, cd_graph
         history->unchanged > 0 ? history->unchanged + CD_MIN(history->frames - history->unchanged, 2) : history->frames;
     cd_step_float(step, 1.0F / (float)(CD_MIN(counted, LONGEST_MEAN) + 1));
     cd_step_word(step, history->unchanged > 0);
-    cd_step_word(step, kept == history->color && cd_frame_may_average_for_display(frame) && !(frame->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE)));
+    cd_step_word(step, kept == history->color && cd_frame_may_average_for_display(frame) &&
+                           !(frame->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE)));
     cd_step_run_pixels(step);
     return result;
 }

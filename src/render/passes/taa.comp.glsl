@@ -6,6 +6,7 @@
 layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
+    Counters counters;
     Pairs visibility;
     uint latest, motion, history, motion_before;
     uint result, kept, kept_motion;
@@ -19,12 +20,12 @@ layout(push_constant, scalar) uniform Arguments {
 
 // Luma and two chromas.
 vec4 to_compact(vec4 color) {
-    vec3 c = to_mean_space(color, perceptual != 0).rgb;
+    vec3 c = to_mean_space(color).rgb;
     return vec4(dot(c, vec3(0.25, 0.5, 0.25)), (c.r - c.b) / 2, c.g / 2 - (c.r + c.b) / 4, color.a);
 }
 
 vec4 from_compact(vec4 v) {
-    return from_mean_space(max(vec4(v.x + v.y - v.z, v.x + v.z, v.x - v.y - v.z, v.w), 0), perceptual != 0);
+    return from_mean_space(max(vec4(v.x + v.y - v.z, v.x + v.z, v.x - v.y - v.z, v.w), 0));
 }
 
 // Catmull and Rom's filter, as five bilinear taps.
@@ -56,8 +57,8 @@ void main() {
     vec4 color = texelFetch(cd_textures_2d[latest], pixel, 0);
     vec2 moved = vec2(0);
     if (unchanged != 0) {
-        vec4 before = to_mean_space(texelFetch(cd_textures_2d[history], pixel, 0), perceptual != 0);
-        color = from_mean_space(mix(before, to_mean_space(color, perceptual != 0), least_weight), perceptual != 0);
+        vec4 before = to_mean_space(texelFetch(cd_textures_2d[history], pixel, 0));
+        color = from_mean_space(mix(before, to_mean_space(color), least_weight));
     } else if (least_weight < 1) {
         vec4 low = vec4(3e38), high = vec4(-3e38), sum = vec4(0), squares = vec4(0);
         uint nearest_depth = 0;

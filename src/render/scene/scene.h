@@ -138,8 +138,9 @@ struct cd_scene {
     cd_capacities capacities;
 };
 
-#define CD_HEAP_ALIGNMENT sizeof(cd_geometry_record) /* every other item's size divides it */
-#define CD_HEAP_SLACK (CD_CLUSTER_VERTICES * sizeof(cd_vertex)) /* the rasteriser reads whole groups, also at the end */
+#define CD_HEAP_ALIGNMENT sizeof(cd_geometry_record)            /* every other item's size divides it */
+#define CD_HEAP_SLACK (CD_CLUSTER_VERTICES * sizeof(cd_vertex)) /* the rasteriser reads whole groups, also at the end  \
+                                                                 */
 
 bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_error *error);
 bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_error *error);

@@ -23,9 +23,9 @@ struct Reflector {
     Layers layers;
 };
 
-vec3 read_brdf_table(float cosine, float roughness) {
+vec4 read_brdf_table(float cosine, float roughness) {
     vec2 at = (vec2(cosine, roughness) * (CD_BRDF_SIZE - 1) + 0.5) / CD_BRDF_SIZE;
-    return textureLod(cd_sampler_2d(frame.brdf_table, frame.clamp_sampler), at, 0).xyz;
+    return textureLod(cd_sampler_2d(frame.brdf_table, frame.clamp_sampler), at, 0);
 }
 
 float clamped_cosine(vec3 normal, vec3 view) {
@@ -48,15 +48,15 @@ Reflector make_reflector(cd_surface surface, Layers layers, vec3 view) {
     r.f0 = mix(layers.f0, surface.base_color, surface.metallic);
     r.f90 = mix(layers.f90, 1, surface.metallic);
 
-    vec2 split = read_brdf_table(r.nv, surface.roughness).xy;
-    float lost = 1 / (split.x + split.y) - 1, dielectric = max3(layers.f0);
+    vec4 table = read_brdf_table(r.nv, surface.roughness);
+    float lost = 1 / table.x - 1, dielectric = max3(layers.f0);
     r.gain = 1 + r.f0 * lost;
-    r.specular_albedo = (r.f0 * split.x + r.f90 * split.y) * r.gain;
-    r.entering = 1 - (dielectric * split.x + layers.f90 * split.y) * (1 + dielectric * lost);
+    r.specular_albedo = (r.f0 * table.x + (r.f90 - r.f0) * mix(table.w, table.y, surface.metallic)) * r.gain;
+    r.entering = 1 - (dielectric * table.x + (layers.f90 - dielectric) * table.w) * (1 + dielectric * lost);
     r.film = vec3(0);
     if (HAS(IRIDESCENCE) && layers.iridescence > 0) {
         r.film = film_fresnel(r.f0, layers.film_ior, layers.film_thickness, r.nv);
-        vec3 film_albedo = r.film * (split.x + split.y) * r.gain;
+        vec3 film_albedo = r.film * table.x * r.gain;
         r.specular_albedo = mix(r.specular_albedo, film_albedo, layers.iridescence);
         r.entering = mix(r.entering, 1 - max3(film_albedo), layers.iridescence);
     }
@@ -174,8 +174,12 @@ float specular_occlusion(Reflector r, vec4 ambient, float baked) {
 vec3 lobe_radiance(Reflector r) {
     const uint TAPS = 6;
     const float FILTERED = 0.7; // of the roughness; the directions make up the rest of alpha squared
-    if (!HAS(ENVIRONMENT_MAP) || !HAS(STILL) || r.roughness + r.layers.anisotropy < 0.1)
-        return environment_specular(specular_peak(r), r.roughness);
+    // The lookup is exact head on, and near enough for the sharpest and the broadest lobes.
+    float shaped = max(smoothstep(0.95, 0.7, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1)) *
+                   smoothstep(1, 0.6, r.roughness);
+    vec3 round_lobe = environment_specular(specular_peak(r), r.roughness);
+    if (!HAS(ENVIRONMENT_MAP) || !HAS(STILL) || shaped == 0)
+        return round_lobe;
     vec3 tangent = normalize_or(r.view - r.normal * dot(r.normal, r.view), normalize(cross(r.normal, vec3(0.6, 0.64, 0.48))));
     vec2 alphas = vec2(sqrt(r.alpha2));
     float roughness = FILTERED * r.roughness;
@@ -197,7 +201,7 @@ vec3 lobe_radiance(Reflector r) {
         float weight = masking * mix(max3(r.f0), r.f90, pow5(1 - clamp(dot(view, between), 0, 1))) + 1e-9;
         sum += vec4(environment_specular(axes * light, roughness), 1) * weight;
     })
-    return sum.rgb / sum.a;
+    return mix(round_lobe, sum.rgb / sum.a, shaped);
 }
 
 // What hides the sky is lit too, and is taken to have this surface's colour (Jimenez and others, 2016).
