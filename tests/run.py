@@ -28,6 +28,13 @@ SHARED_CHECKS = {
     "fidelity": ["core/*", "deformed/*"],
 }
 
+# A report must not end with status 1, which a test of a refusal would accept.
+SANITIZERS = {
+    "ASAN_OPTIONS": "exitcode=99",
+    "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+    "LSAN_OPTIONS": f"exitcode=99:print_suppressions=0:suppressions='{ROOT}/tests/support/leaks.supp'",
+}
+
 Counts = tuple[int, int]  # passed, failed
 
 
@@ -124,7 +131,7 @@ def main() -> int:
         return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
 
     build = options.build.resolve()
-    environment = os.environ | {"CANDELA": str(build / "bin/candela"), "PYTHONPATH": str(ROOT / "tests")}
+    environment = SANITIZERS | os.environ | {"CANDELA": str(build / "bin/candela"), "PYTHONPATH": str(ROOT / "tests")}
     passed = failed = 0
     with tempfile.TemporaryDirectory(prefix="candela-test-") as scratch, ThreadPoolExecutor(options.jobs) as pool:
         suites = find_suites(build, Path(scratch))
