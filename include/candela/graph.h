@@ -153,8 +153,10 @@ CD_API uint64_t cd_pass_get_address(const cd_pass *pass, cd_graph_buffer buffer)
  */
 CD_API uint32_t cd_pass_get_sampled_index(const cd_pass *pass, cd_graph_image image);
 CD_API uint32_t cd_pass_get_storage_index(const cd_pass *pass, cd_graph_image image);
-/* For a pass that stores to several mips of one image. */
-CD_API uint32_t cd_pass_get_mip_storage_index(const cd_pass *pass, cd_graph_image image, uint32_t mip);
+/* Likewise, for a pass with several views of one image. For CD_USAGE_SAMPLED, give a range as it was declared; for
+ * CD_USAGE_STORAGE, any one mip of such a range. */
+CD_API uint32_t cd_pass_get_range_index(const cd_pass *pass, cd_graph_image image, cd_image_range range,
+                                        cd_usage usage);
 
 /* Plans the frame, and runs nothing. Submitting does this itself. */
 CD_API bool cd_graph_compile(cd_graph *graph, cd_error *error);

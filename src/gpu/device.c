@@ -227,6 +227,8 @@ static void close_device(cd_gpu *gpu, leak_report *leaks) {
     destroy_leaks(gpu, leaks);
     cd_bindless_destroy(gpu);
     cd_pipeline_cache_close(gpu);
+    if (gpu->tiny_images)
+        vmaDestroyPool(gpu->allocator, gpu->tiny_images);
     vmaDestroyAllocator(gpu->allocator);
     for (cd_queue queue = 0; queue < CD_QUEUE_COUNT; queue++)
         vkDestroySemaphore(gpu->device, gpu->timelines[queue].semaphore, NULL);

@@ -354,6 +354,8 @@ struct cd_gpu {
     CD_ARRAY(cd_garbage) garbage;
 
     VmaAllocator allocator;
+    VmaPool tiny_images; /* only under validation */
+    uint32_t tiny_image_type;
     uint64_t memory_bytes;
     bool shares_memory; /* the host writes straight into device buffers */
     cd_bindless bindless;

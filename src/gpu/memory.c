@@ -7,6 +7,21 @@
 
 #define MAPPABLE (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 
+#define TINY_BYTES 4096u
+
+/* Synchronisation validation compares each new image with all others in its block of memory, which for tens of
+ * thousands takes minutes. So while it is on, tiny images go in blocks of at most 256. Gives NULL for others. */
+static VmaPool find_tiny_pool(cd_gpu *gpu, VkMemoryRequirements needs, const VmaAllocationCreateInfo *request) {
+    if (!gpu->instance.validating || needs.size > TINY_BYTES || needs.alignment > TINY_BYTES)
+        return NULL;
+    VmaPoolCreateInfo info = {.blockSize = 32 * TINY_BYTES, .minAllocationAlignment = TINY_BYTES / 8};
+    if (!gpu->tiny_images &&
+        vmaFindMemoryTypeIndex(gpu->allocator, needs.memoryTypeBits, request, &info.memoryTypeIndex) == VK_SUCCESS &&
+        vmaCreatePool(gpu->allocator, &info, &gpu->tiny_images) == VK_SUCCESS)
+        gpu->tiny_image_type = info.memoryTypeIndex;
+    return needs.memoryTypeBits >> gpu->tiny_image_type & 1 ? gpu->tiny_images : NULL;
+}
+
 static VkResult allocate(cd_gpu *gpu, const VkMemoryRequirements *needs, const VmaAllocationCreateInfo *request,
                          VmaAllocation *handle, VmaAllocationInfo *info) {
     VkResult result = vmaAllocateMemory(gpu->allocator, needs, request, handle, info);
@@ -29,6 +44,8 @@ bool cd_memory_allocate(cd_gpu *gpu, VkMemoryRequirements needs, cd_memory memor
             .requiredFlags = MAPPABLE,
             .preferredFlags = memory == CD_MEMORY_HOST_READ ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : 0,
         };
+    else if (!mapped)
+        request.pool = find_tiny_pool(gpu, needs, &request);
     VmaAllocation handle;
     VmaAllocationInfo info;
     if (!cd_vulkan_allocate(gpu, allocate(gpu, &needs, &request, &handle, &info), "allocate its memory", error))

@@ -60,17 +60,22 @@ static void depend(planner *plan, cd_queue queue, uint32_t position, uint32_t fr
     }
 }
 
+/* Barriers chain: what an earlier one put before a stage that this one waits for comes before this one too. */
+static void extend_table(stage_table table, uint32_t direct, cd_barrier barrier, uint32_t position) {
+    for (int earlier = 0; earlier < CD_STAGE_COUNT; earlier++) {
+        uint32_t settled = direct >> earlier & 1 ? position : 0;
+        for (uint32_t through = barrier.wait; through; through &= through - 1)
+            settled = CD_MAX(settled, table[earlier][__builtin_ctz(through)]);
+        for (uint32_t later = settled ? barrier.before : 0; later; later &= later - 1)
+            table[earlier][__builtin_ctz(later)] = CD_MAX(table[earlier][__builtin_ctz(later)], settled);
+    }
+}
+
 static void note_barrier(planner *plan) {
     const cd_step *step = plan->step;
     queue_state *state = &plan->queues[step->queue];
-    for (uint32_t from = step->barrier.wait; from; from &= from - 1) {
-        int earlier = __builtin_ctz(from);
-        for (uint32_t to = step->barrier.before; to; to &= to - 1) {
-            state->ordered[earlier][__builtin_ctz(to)] = plan->position;
-            if (step->barrier.flush >> earlier & 1)
-                state->flushed[earlier][__builtin_ctz(to)] = plan->position;
-        }
-    }
+    extend_table(state->ordered, step->barrier.wait, step->barrier, plan->position);
+    extend_table(state->flushed, step->barrier.flush, step->barrier, plan->position);
     if (step->wait_for) {
         state->waited_for = step->wait_for;
         plan->graph->steps[step->wait_for - 1].signals = true;
@@ -227,17 +232,14 @@ static bool plan_ending(planner *plan) {
 }
 
 /* A transient resource starts as if it had itself done all that earlier tenants of its memory did. */
-static cd_track inherit(const cd_graph *graph, const cd_resource *resource) {
-    cd_track track = {.layout = resource->is_image ? CD_LAYOUT_UNDEFINED : CD_LAYOUT_GENERAL};
-    for (size_t i = 0; i < graph->resources.count; i++) {
-        const cd_resource *other = &graph->resources.items[i];
-        if (cd_resource_precedes_in_memory(other, resource)) {
-            track.writes |= other->writes;
-            track.reads[CD_QUEUE_MAIN] |= other->reads;
-            track.written_at = track.read_at[CD_QUEUE_MAIN] = CD_MAX(track.written_at, other->last);
-        }
-    }
-    return track;
+static cd_track inherit(const cd_resource *resource) {
+    return (cd_track){
+        .writes = resource->inherited.writes,
+        .reads[CD_QUEUE_MAIN] = resource->inherited.reads,
+        .written_at = resource->inherited_at,
+        .read_at[CD_QUEUE_MAIN] = resource->inherited_at,
+        .layout = resource->is_image ? CD_LAYOUT_UNDEFINED : CD_LAYOUT_GENERAL,
+    };
 }
 
 static bool start_tracks(cd_graph *graph, cd_resource *resource) {
@@ -246,7 +248,7 @@ static bool start_tracks(cd_graph *graph, cd_resource *resource) {
     if (!resource->tracks)
         return false;
     cd_track start =
-        resource->imported ? (cd_track){.layout = CD_LAYOUT_GENERAL, .has_content = true} : inherit(graph, resource);
+        resource->imported ? (cd_track){.layout = CD_LAYOUT_GENERAL, .has_content = true} : inherit(resource);
     for (uint32_t part = 0; part < parts; part++) {
         if (resource->imported) {
             start.writes = resource->pending[part].writes;

@@ -114,6 +114,13 @@ static void print_version(writer *out, const cd_graph *graph, uint32_t index, ui
     print(out, "\", fillcolor=%s];\n", !resource->first ? "white" : resource->imported ? "palegreen" : "lightblue");
 }
 
+/* Whether `later` takes over some of the memory of `earlier`. */
+static bool precedes_in_memory(const cd_resource *earlier, const cd_resource *later) {
+    return earlier->last < later->first && cd_resource_needs_memory(earlier) && !later->imported &&
+           earlier->block == later->block && earlier->offset < later->offset + later->footprint.size &&
+           later->offset < earlier->offset + earlier->footprint.size;
+}
+
 static void print_resource(writer *out, const cd_graph *graph, uint32_t first_version) {
     const cd_version *versions = graph->versions.items;
     const cd_resource *resource = &graph->resources.items[versions[first_version].resource];
@@ -126,7 +133,7 @@ static void print_resource(writer *out, const cd_graph *graph, uint32_t first_ve
         if (number > 0 || show_first)
             print_version(out, graph, at, number);
     for (size_t i = 0; i < graph->resources.count; i++)
-        if (cd_resource_precedes_in_memory(&graph->resources.items[i], resource))
+        if (precedes_in_memory(&graph->resources.items[i], resource))
             print(out, "  version%u -> version%u [style=dotted, color=blue, constraint=false, label=\"alias\"];\n",
                   graph->resources.items[i].newest, resource->newest);
 }

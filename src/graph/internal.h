@@ -43,6 +43,8 @@ typedef struct cd_resource {
     cd_footprint footprint;
     uint32_t block;
     uint64_t offset;
+    cd_pending inherited;    /* what earlier tenants of its memory did in this frame */
+    uint32_t inherited_at;   /* the last position of any */
     struct cd_track *tracks; /* for each part, while barriers are planned */
 } cd_resource;
 
@@ -157,13 +159,6 @@ static inline uint32_t cd_resource_part_count(const cd_resource *resource) {
 
 static inline bool cd_resource_needs_memory(const cd_resource *resource) {
     return !resource->imported && resource->first > 0;
-}
-
-/* Whether `later` takes over some of the memory of `earlier`. */
-static inline bool cd_resource_precedes_in_memory(const cd_resource *earlier, const cd_resource *later) {
-    return earlier->last < later->first && cd_resource_needs_memory(earlier) && !later->imported &&
-           earlier->block == later->block && earlier->offset < later->offset + later->footprint.size &&
-           later->offset < earlier->offset + earlier->footprint.size;
 }
 
 /* declare.c */

@@ -2,12 +2,11 @@
  * lowest offset that is free for all its life. */
 #include "graph/internal.h"
 
-#include <string.h>
-
 typedef struct tenant {
     uint64_t start, end;
     uint32_t block;
     uint32_t first, last;
+    cd_resource *resource;
 } tenant;
 
 /* `tenants` is sorted by start. */
@@ -26,7 +25,8 @@ static bool place_one(cd_graph *graph, cd_resource *resource, tenant *tenants, s
     cd_footprint footprint = resource->footprint;
     /* Positions do not order the two queues, and waiting for memory would stop them overlapping. */
     bool alone = graph->options.aliasing == CD_OFF || resource->on_async;
-    tenant placed = {.first = alone ? 0 : resource->first, .last = alone ? UINT32_MAX : resource->last};
+    tenant placed = {
+        .first = alone ? 0 : resource->first, .last = alone ? UINT32_MAX : resource->last, .resource = resource};
     for (; placed.block < graph->blocks.count; placed.block++) {
         if (graph->blocks.items[placed.block].memory_type != footprint.memory_type)
             continue;
@@ -45,10 +45,26 @@ static bool place_one(cd_graph *graph, cd_resource *resource, tenant *tenants, s
     block->alignment = CD_MAX(block->alignment, footprint.alignment);
     resource->block = placed.block;
     resource->offset = placed.start;
+    resource->inherited = (cd_pending){0};
+    resource->inherited_at = 0;
     for (; count > 0 && tenants[count - 1].start > placed.start; count--)
         tenants[count] = tenants[count - 1];
     tenants[count] = placed;
     return true;
+}
+
+static void find_predecessors(const tenant *tenants, size_t count) {
+    for (const tenant *a = tenants; a < tenants + count; a++) {
+        for (const tenant *b = a + 1; b < tenants + count && b->start < a->end; b++) {
+            if (a->block != b->block)
+                continue;
+            const cd_resource *earlier = (a->first < b->first ? a : b)->resource;
+            cd_resource *later = (a->first < b->first ? b : a)->resource;
+            later->inherited.writes |= earlier->writes;
+            later->inherited.reads |= earlier->reads;
+            later->inherited_at = CD_MAX(later->inherited_at, earlier->last);
+        }
+    }
 }
 
 bool cd_graph_place(cd_graph *graph, uint64_t max_block_bytes, cd_error *error) {
@@ -73,6 +89,7 @@ bool cd_graph_place(cd_graph *graph, uint64_t max_block_bytes, cd_error *error) 
         cd_footprint footprint = sorted[i]->footprint;
         graph->unaliased_bytes = cd_align_up(graph->unaliased_bytes, footprint.alignment) + footprint.size;
     }
+    find_predecessors(tenants, count);
     for (size_t i = 0; i < graph->blocks.count; i++)
         graph->transient_bytes += graph->blocks.items[i].size;
     return true;

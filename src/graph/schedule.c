@@ -15,6 +15,11 @@ static bool check_pass(const cd_graph *graph, const cd_pass *pass, cd_error *err
         if (!resource->imported && !version->writer && !writes_too)
             return cd_fail(error, CD_ERROR_GRAPH, "pass \"%s\" reads \"%s\" before any pass has written it",
                            pass->label, resource->label);
+        bool copies = use->access & (CD_ACCESS_COPY_FROM | CD_ACCESS_COPY_TO);
+        if (pass->wants_async && copies && resource->desc.format == CD_FORMAT_DEPTH32F) /* compute queues cannot */
+            return cd_fail(error, CD_ERROR_GRAPH,
+                           "pass \"%s\" copies or clears the depth image \"%s\", so it cannot be async", pass->label,
+                           resource->label);
         stages |= use->reads | use->writes;
     }
     if (pass->wants_async && (pass->graphics || (stages & GRAPHICS_STAGES)))

@@ -10,7 +10,10 @@ static void print_problem(void *user, cd_log_level level, const char *message) {
 }
 
 cd_gpu_desc test_gpu_desc(void) {
-    return (cd_gpu_desc){.device = getenv("CANDELA_TEST_DEVICE"), .validation = CD_ON, .logger = {print_problem}};
+    return (cd_gpu_desc){.device = getenv("CANDELA_TEST_DEVICE"),
+                         .validation = CD_ON,
+                         .logger = {print_problem},
+                         .pipeline_cache = CD_OFF};
 }
 
 cd_gpu *open_gpu(uint32_t simulate) {
@@ -52,4 +55,11 @@ cd_image make_image(cd_gpu *gpu, cd_image_desc desc) {
     cd_image image = cd_image_create(gpu, &desc, &error);
     assert_ok(image.id, error);
     return image;
+}
+
+cd_pipeline make_pipeline(cd_gpu *gpu, cd_pipeline_desc desc) {
+    cd_error error;
+    cd_pipeline pipeline = cd_pipeline_create(gpu, &desc, &error);
+    assert_ok(pipeline.id, error);
+    return pipeline;
 }

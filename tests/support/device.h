@@ -20,5 +20,6 @@ cd_graph *open_graph(cd_gpu *gpu, cd_jobs *jobs);
 void run_frame(cd_graph *graph);
 cd_buffer make_buffer(cd_gpu *gpu, cd_buffer_desc desc);
 cd_image make_image(cd_gpu *gpu, cd_image_desc desc);
+cd_pipeline make_pipeline(cd_gpu *gpu, cd_pipeline_desc desc);
 
 #endif
