@@ -89,10 +89,10 @@ static bool add_tree(measurement *m, const cd_node *top) {
     return true;
 }
 
-static bool is_cached(const cd_world *world, const cd_vec3 *directions) {
-    bool same = world->extent.revision == world->revision + 1;
+static bool is_cached(const cd_world *world, const cd_extent_cache *cache, const cd_vec3 *directions) {
+    bool same = cache->revision == world->revision + 1;
     for (int i = 0; same && i < CD_EXTENT_DIRECTIONS; i++)
-        same = cd_vec3_length(cd_vec3_subtract(directions[i], world->extent.directions[i])) == 0;
+        same = cd_vec3_length(cd_vec3_subtract(directions[i], cache->directions[i])) == 0;
     return same;
 }
 
@@ -102,10 +102,12 @@ bool cd_world_measure(cd_world *world, const cd_node *top, const cd_vec3 directi
         reach[i] = -INFINITY;
     if (!cd_mirror_refresh(world, error))
         return false;
-    cd_extent_cache *cache = &world->extent;
-    if (top == &world->root && is_cached(world, directions)) {
-        memcpy(reach, cache->reach, sizeof cache->reach);
-        return true;
+    cd_extent_cache *cache = world->extents;
+    for (size_t i = 0; top == &world->root && i < CD_COUNT_OF(world->extents); i++) {
+        if (is_cached(world, &cache[i], directions)) {
+            memcpy(reach, cache[i].reach, sizeof cache->reach);
+            return true;
+        }
     }
     measurement m = {world, DETAIL_COUNT, .directions = directions, .reach = reach};
     add_tree(&m, top);
@@ -115,6 +117,7 @@ bool cd_world_measure(cd_world *world, const cd_node *top, const cd_vec3 directi
     bool ok = add_tree(&m, top);
     cd_changes_free(&m.scratch);
     if (ok && top == &world->root) {
+        cache[1] = cache[0];
         cache->revision = world->revision + 1;
         memcpy(cache->directions, directions, sizeof cache->directions);
         memcpy(cache->reach, reach, sizeof cache->reach);

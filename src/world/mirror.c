@@ -182,6 +182,8 @@ static bool bind_parts(cd_world *world, cd_attachment *attachment, const cd_mesh
         cd_instance *instance = cd_slot_get(&mirror->instances, *link);
         if (instance && adding)
             *instance = (cd_instance){CD_NONE, CD_NONE, CD_NONE};
+        if (instance)
+            instance->no_shadows = ((const cd_mesh_renderer *)attachment->data)->no_shadows;
         ok = instance && bind_part(world, instance, mesh->parts[part].geometry,
                                    cd_mesh_renderer_get_material(world->assets, attachment->data, part));
         link = ok ? &instance->next : link;

@@ -26,6 +26,7 @@ typedef struct cd_instance {
     uint32_t next;   /* of the same renderer, or CD_NONE */
     bool shown;      /* in the renderer's copy */
     bool deformable; /* its geometry has joints or morph targets */
+    bool no_shadows; /* its renderer's, kept here so that a move reads no component data */
 } cd_instance;
 
 typedef struct cd_mirror {
@@ -77,7 +78,7 @@ cd_vec3 cd_pose_place_vertex(const cd_geometry *geometry, uint32_t vertex, const
 /* extent.c */
 
 /* For each direction, the largest dot product with a visible point at or below `top`; -INFINITY where there is
- * none. The last answer for the whole world is kept until something changes. */
+ * none. The last two answers for the whole world are kept until something changes. */
 bool cd_world_measure(cd_world *world, const cd_node *top, const cd_vec3 directions[CD_EXTENT_DIRECTIONS],
                       double reach[CD_EXTENT_DIRECTIONS], cd_error *error);
 

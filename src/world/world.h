@@ -97,7 +97,7 @@ struct cd_world {
     cd_marks edited;   /* attachments that the mirror has to read again */
     uint64_t revision; /* rises with each such difference */
     struct cd_mirror *mirror;
-    cd_extent_cache extent;
+    cd_extent_cache extents[2]; /* the newer first; a frame may want both framing and bounds */
 };
 
 /* world.c */
