@@ -47,7 +47,9 @@ static cd_world *open_world(cd_engine **engine) {
 static uint64_t check_picture(cd_world *world) {
     static uint8_t first[PICTURE_BYTES];
     static bool has_first;
-    const cd_picture *picture = cd_render_borrow(world, &tiny, &error);
+    cd_render_desc still = tiny;
+    still.cut = true; /* so that no frame before it shows */
+    const cd_picture *picture = cd_render_borrow(world, &still, &error);
     require(picture, error.message);
     require(picture->stats.triangles.drawn > 0, "the picture shows nothing");
     if (!has_first)

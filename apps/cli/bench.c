@@ -41,18 +41,15 @@ static const cd_picture *draw(bench *b, uint32_t frame, uint32_t outputs, cd_err
     return cd_render_borrow(s->world, &s->render, error);
 }
 
-/* Gives the last picture. */
-static const cd_picture *time_frames(bench *b, uint32_t outputs, cd_error *error) {
-    const cd_picture *picture = NULL;
+static bool time_frames(bench *b, uint32_t outputs, cd_error *error) {
     for (uint32_t i = 0; i < WARM_UP + b->frames; i++) {
         uint32_t frame = i < WARM_UP ? 0 : i - WARM_UP;
         double began = cd_system_get_seconds();
-        picture = draw(b, frame, outputs, error);
-        if (!picture)
-            break;
+        if (!draw(b, frame, outputs, error))
+            return false;
         b->times[frame] = 1000 * (cd_system_get_seconds() - began);
     }
-    return picture;
+    return true;
 }
 
 static double get_lit_fraction(const cd_picture *picture) {
@@ -76,9 +73,9 @@ static void add_pass_times(json_t *samples, const cd_graph_stats *graph, size_t 
     }
 }
 
-static bool time_passes(bench *b, json_t *passes, cd_error *error) {
+static bool time_passes(bench *b, json_t *result, cd_error *error) {
     size_t frames = b->frames < PASS_FRAMES ? b->frames : PASS_FRAMES;
-    json_t *samples = json_object(), *times;
+    json_t *samples = json_object(), *passes = json_array(), *times;
     b->session.render.settings.graph.timing = CD_ON;
     const cd_picture *picture = draw(b, 0, 0, error);
     for (uint32_t frame = 0; picture && frame < frames; frame++) {
@@ -94,17 +91,21 @@ static bool time_passes(bench *b, json_t *passes, cd_error *error) {
         json_array_append_new(passes, json_pack("{s:s,s:f}", "name", name, "gpu_ms", median));
     }
     json_decref(samples);
+    json_object_set_new(result, "passes", passes);
     return picture != NULL;
 }
 
-static bool save_last_frame(bench *b, const char *device, cd_error *error) {
+/* Draws it once more, with all that is asked for; the lit fraction is that of the very picture that is saved. */
+static bool save_last_frame(bench *b, const char *device, json_t *result, cd_error *error) {
     session *s = &b->session;
     const options *o = s->options;
-    if (!o->render.outputs && !o->stats)
-        return true;
-    const cd_picture *picture = draw(b, b->frames - 1, o->render.outputs, error);
+    s->render.settings.graph.timing = CD_ON;
+    const cd_picture *picture = draw(b, b->frames - 1, o->render.outputs | CD_OUTPUT_BIT(CD_OUTPUT_COLOR), error);
+    if (!picture)
+        return false;
+    json_object_set_new(result, "lit_fraction", json_real(round_to(get_lit_fraction(picture), 1e3)));
     json_t *objects = o->stats ? objects_to_json(s->world) : NULL;
-    bool ok = picture && check_strict(s, error) && write_outputs(o, picture, 0, error) &&
+    bool ok = check_strict(s, error) && write_outputs(o, picture, 0, error) &&
               (!o->stats || write_stats(s, o->stats, device, objects, picture, error));
     json_decref(objects);
     return ok;
@@ -129,15 +130,12 @@ static bool measure(bench *b, double began, json_t *result, cd_error *error) {
         return false;
     json_object_set_new(result, "median_ms", json_real(round_to(percentile(b->times, b->frames, 0.5), 1e3)));
     json_object_set_new(result, "p95_ms", json_real(round_to(percentile(b->times, b->frames, 0.95), 1e3)));
-    const cd_picture *picture = time_frames(b, CD_OUTPUT_BIT(CD_OUTPUT_COLOR), error);
-    if (!picture)
+    if (!time_frames(b, CD_OUTPUT_BIT(CD_OUTPUT_COLOR), error))
         return false;
     json_object_set_new(result, "readback_median_ms", json_real(round_to(percentile(b->times, b->frames, 0.5), 1e3)));
     json_object_set_new(result, "load_s", json_real(round_to(load_seconds, 1e2)));
     json_object_set_new(result, "peak_rss_mb", json_integer((json_int_t)(cd_system_get_peak_memory() >> 20)));
-    json_object_set_new(result, "lit_fraction", json_real(round_to(get_lit_fraction(picture), 1e3)));
-    json_object_set_new(result, "passes", json_array());
-    return time_passes(b, json_object_get(result, "passes"), error);
+    return true;
 }
 
 static bool run(bench *b, double began, cd_error *error) {
@@ -153,8 +151,8 @@ static bool run(bench *b, double began, cd_error *error) {
     s->render.settings.samples = 1;
     s->render.settings.graph.timing = CD_OFF;
     json_t *result = describe_run(b, device->name);
-    bool ok = measure(b, began, result, error) && save_last_frame(b, device->name, error) &&
-              print_json(json_incref(result), JSON_COMPACT, error);
+    bool ok = measure(b, began, result, error) && save_last_frame(b, device->name, result, error) &&
+              time_passes(b, result, error) && print_json(json_incref(result), JSON_COMPACT, error);
     json_decref(result);
     return ok;
 }
