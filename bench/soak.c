@@ -61,7 +61,7 @@ static uint64_t check_picture(cd_world *world) {
 
 /* Each frame replaces one spark: an object with a mesh, a material, a texture, a light and a spinner of its own. */
 static bool replace_spark(void *user, cd_world *world, uint64_t frame, cd_render_desc *render) {
-    (void)render;
+    render->settings.effects = frame % 100 == 0 ? CD_ON : CD_OFF; /* shadow maps are large, however tiny the frame */
     cd_object *spark = (cd_object *)user + frame % SPARKS;
     cd_assets *assets = cd_world_get_assets(world);
     cd_material_desc paint = cd_material_defaults();
@@ -113,7 +113,7 @@ int main(int argc, char **argv) {
     cd_world *world = open_world(&engine);
     check_picture(world);
     double began = cd_system_get_seconds();
-    double device_before = (double)soak(world, 50 + counts[0] / 50, 4 + counts[1] / 50, 2 + counts[2] / 50);
+    double device_before = (double)soak(world, 300 + counts[0] / 50, 4 + counts[1] / 50, 2 + counts[2] / 50);
     double host_before = get_resident_megabytes();
     double device_after = (double)soak(world, counts[0], counts[1], counts[2]), host_after = get_resident_megabytes();
     printf("%ld frames, %ld rounds and %ld engines in %.0f s, with the right picture\n", counts[0], counts[1],
