@@ -9,6 +9,7 @@ typedef struct feature {
 } feature;
 
 #define CORE(name) {#name, offsetof(cd_features, core.features.name)}
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a member cannot stand in brackets
 #define SINCE(version, name) {#name, offsetof(cd_features, version.name)}
 
 static const feature required[] = {

@@ -171,7 +171,10 @@ static bool take_word(const char **text, const char *word) {
 /* The stage that a line starts, NO_PRAGMA, or STAGE_COUNT for an unknown one. */
 static int read_pragma(const char *line) {
     line += strspn(line, BLANKS);
-    if (*line++ != '#' || !take_word(&line, "pragma") || !take_word(&line, "stage"))
+    if (*line != '#')
+        return NO_PRAGMA;
+    line++;
+    if (!take_word(&line, "pragma") || !take_word(&line, "stage"))
         return NO_PRAGMA;
     int stage = 0;
     while (stage < STAGE_COUNT && !take_word(&line, stages[stage].name))

@@ -46,13 +46,6 @@ static void extend_variable(variable *saved, const char *name, const char *addit
     cd_environment_set(name, value);
 }
 
-static void find_layer_folder(char folder[CD_PATH_SIZE]) {
-    /* Its manifest names the library with no path, which finds one that is already loaded. */
-    if (!cd_library_find("libVkLayer_khronos_validation.so", folder) || !cd_library_open(folder, NULL) ||
-        !cd_library_find("../share/vulkan/explicit_layer.d", folder))
-        folder[0] = 0;
-}
-
 static VkResult create_instance(cd_vulkan_instance *instance, PFN_vkGetInstanceProcAddrLUNARG driver, bool validate) {
     const VkBool32 on = VK_TRUE;
     VkLayerSettingEXT setting = {VALIDATION_LAYER, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on};
@@ -113,8 +106,9 @@ static bool open_instance(cd_vulkan_instance *instance, driver_source source, cd
 #else
     bool validate = validation != CD_OFF;
 #endif
-    if (validate)
-        find_layer_folder(layers);
+    /* The manifest names its library with no path, and the loader finds that beside itself. */
+    if (validate && !cd_library_find("../share/vulkan/explicit_layer.d", layers))
+        layers[0] = 0;
 
     variable saved[2];
     cd_environment_lock();

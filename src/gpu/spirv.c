@@ -295,21 +295,21 @@ static void add_variable(module *spirv, const entity *source, cd_variables *list
     items[at] = variable;
 }
 
-static cd_variables *list_of(module *spirv, uint32_t id) {
+static bool is_global(module *spirv, uint32_t id) {
     const uint32_t *words = spirv->entities[id].words;
-    return opcode(words) == SpvOpVariable ? list_for(&spirv->out->info, operand(spirv, words, 3)) : NULL;
+    return opcode(words) == SpvOpVariable && operand(spirv, words, 3) != SpvStorageClassFunction;
 }
 
 static void read_variables(module *spirv) {
     cd_shader_info *info = &spirv->out->info;
     size_t count = 0;
     for (uint32_t id = 1; id < spirv->bound; id++)
-        count += list_of(spirv, id) != NULL;
+        count += is_global(spirv, id);
     info->inputs.items = allocate(spirv, &spirv->out->arena, count, sizeof(cd_variable));
     info->outputs.items = allocate(spirv, &spirv->out->arena, count, sizeof(cd_variable));
     info->bindings.items = allocate(spirv, &spirv->out->arena, count, sizeof(cd_variable));
     for (uint32_t id = 1; id < spirv->bound && !spirv->out_of_memory; id++) {
-        cd_variables *list = list_of(spirv, id);
+        cd_variables *list = is_global(spirv, id) ? list_for(info, operand(spirv, spirv->entities[id].words, 3)) : NULL;
         if (list)
             add_variable(spirv, &spirv->entities[id], list);
     }

@@ -102,10 +102,12 @@ static void land(cd_graph *graph) {
 }
 
 static cd_flight *find_free_flight(cd_graph *graph, cd_error *error) {
-    if (graph->flight_count == CD_FRAMES_IN_FLIGHT && !cd_recorder_wait(graph->flights[0].recorder, error))
-        return NULL;
-    while (graph->flight_count > 0 && cd_recorder_is_done(graph->flights[0].recorder))
+    while (graph->flight_count >= CD_FRAMES_IN_FLIGHT ||
+           (graph->flight_count > 0 && cd_recorder_is_done(graph->flights[0].recorder))) {
+        if (!cd_recorder_wait(graph->flights[0].recorder, error))
+            return NULL;
         land(graph);
+    }
     cd_flight *flight = &graph->flights[graph->flight_count];
     if (!flight->recorder)
         flight->recorder = cd_recorder_create(graph->gpu, cd_jobs_get_worker_count(graph->jobs) + 1, error);

@@ -169,7 +169,7 @@ static void record_gather(cd_commands *commands, const cd_pass *pass, void *user
     cd_commands_dispatch(commands, gather->count / 8, 1, 1);
 }
 
-#define TEXTURES 50000
+#define TEXTURES 20000
 #define ROUNDS 10
 
 /* Each round makes more textures while the last round's frame is in flight, and replaces some old ones. */

@@ -30,8 +30,10 @@ typedef struct adding {
     uint32_t barrier;                                       /* the link just before this pass, if it stands alone */
 } adding;
 
+static const cd_error too_many = {CD_ERROR_LIMIT, "the frames are too large for the checker"};
+
 static uint32_t add_link(timeline *line, sync_link link) {
-    assert_true(line->link_count < MAX_LINKS);
+    assert_ok(line->link_count < MAX_LINKS, too_many);
     line->links[line->link_count] = link;
     return line->link_count++;
 }
@@ -60,12 +62,12 @@ static void add_event(adding *work, memory_event event) {
         work->first[event.resource] = work->first[event.resource] ? work->first[event.resource] : event.time;
         work->last[event.resource] = event.time;
     }
-    assert_true(line->event_count < MAX_EVENTS);
+    assert_ok(line->event_count < MAX_EVENTS, too_many);
     for (uint32_t i = 0; i < line->event_count; i++) {
         if (!conflict(&line->events[i], &event))
             continue;
         assert_true(cd_array_push(&line->conflicts, i * MAX_EVENTS + line->event_count));
-        if (work->barrier != NO_LINK && line->events[i].time == work->last_pass[event.queue])
+        if (work->barrier != NO_LINK && line->events[i].time == work->last_pass[event.queue == CD_QUEUE_ASYNC])
             line->links[work->barrier].essential = true;
     }
     line->events[line->event_count++] = event;
@@ -142,7 +144,7 @@ static void add_step(adding *work, const cd_step *step, uint32_t time) {
     const model_pass *pass = step->pass->user;
     for (uint32_t i = 0; i < pass->use_count; i++)
         add_use(work, &pass->uses[i], step->queue, time + 2);
-    work->last_pass[step->queue] = time + 2;
+    work->last_pass[step->queue == CD_QUEUE_ASYNC] = time + 2;
 }
 
 static void check_placement(const adding *work) {
