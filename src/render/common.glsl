@@ -112,6 +112,11 @@ float min3(vec3 v) {
     return min(v.x, min(v.y, v.z));
 }
 
+// From 1 down to 0.
+float fade(float begin, float end, float x) {
+    return 1 - smoothstep(begin, end, x);
+}
+
 // Works at any length that a float can hold; gives `otherwise` for zero, infinity and NaN.
 vec3 normalize_or(vec3 v, vec3 otherwise) {
     float size = abs(v.x) + abs(v.y) + abs(v.z);

@@ -14,5 +14,5 @@ layout(push_constant, scalar) uniform Arguments {
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
     if (may_be_seen(pixel, unpack32(visibility.at[PIXEL_INDEX(pixel)]).y))
-        atomicMax(visibility.at[PIXEL_INDEX(pixel)], pack64(uvec2(id_and_flags.x, floatBitsToUint(gl_FragCoord.z))));
+        atomicMax(visibility.at[PIXEL_INDEX(pixel)], pack64(uvec2(id_and_flags.x, floatBitsToUint(fragment_depth()))));
 }

@@ -4,6 +4,12 @@
 #include "render/shading/maps.glsl"
 
 layout(location = 0) flat in uvec2 id_and_flags;
+layout(location = 1) in vec2 depth_and_w;
+
+// gl_FragCoord.z is only as fine as the triangle's greatest depth allows, which for one that reaches the near plane is 1.
+float fragment_depth() {
+    return depth_and_w.x / depth_and_w.y;
+}
 
 bool is_back() {
     return gl_FrontFacing == ((id_and_flags.y & CD_FLAG_MIRRORED) != 0);
@@ -16,7 +22,7 @@ bool is_culled() {
 // `nearest` is the depth that the pixel has so far, in bits.
 bool may_be_seen(uvec2 pixel, uint nearest) {
     uint flags = id_and_flags.y;
-    if (is_culled() || gl_FragCoord.z <= frame.camera.far_depth || floatBitsToUint(gl_FragCoord.z) < nearest)
+    if (is_culled() || !(fragment_depth() > frame.camera.far_depth) || floatBitsToUint(fragment_depth()) < nearest)
         return false;
     return !(HAS(MASKS) && (flags & CD_FLAG_MASKED) != 0 && is_cut_out(id_and_flags.x, pixel));
 }

@@ -11,12 +11,14 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/passes/snap.glsl"
 
 layout(location = 0) flat out uvec2 id_and_flags;
+layout(location = 1) out vec2 depth_and_w;
 
 void main() {
     uint id = drawn.at[gl_InstanceIndex], triangle = gl_VertexIndex / 3, corner = gl_VertexIndex % 3;
     cd_candidate candidate = candidates.at[id];
     gl_Position = vec4(0, 0, -1, 1);
     id_and_flags = uvec2(0);
+    depth_and_w = vec2(0);
     if (triangle >= candidate.counts >> 8)
         return;
     ENTER_VIEW(candidate.instance);
@@ -26,5 +28,6 @@ void main() {
     if (!needs_clipping(clip)) // the hardware then rounds to the same point as the compute rasteriser
         clip.xy = vec2(snap(clip).xy) / SUBPIXELS * clip.w;
     gl_Position = vec4((2 * clip.xy + clip.w) / area - clip.w, clip.zw);
+    depth_and_w = clip.zw;
     id_and_flags = uvec2(id << CD_TRIANGLE_BITS | triangle, placement.flags);
 }

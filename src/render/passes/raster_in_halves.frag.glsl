@@ -22,5 +22,5 @@ void main() {
     if (writes_id != 0)
         atomicMax(visibility.at[id_word], id_and_flags.x);
     else
-        atomicMax(visibility.at[depth_word], floatBitsToUint(gl_FragCoord.z));
+        atomicMax(visibility.at[depth_word], floatBitsToUint(fragment_depth()));
 }

@@ -18,7 +18,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/shading/material.glsl"
 #include "render/shading/trace.glsl"
 
-const float ROUGHEST = 0.6;
+const float ROUGHEST = 0.8;
 
 vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
     cd_surface surface = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], ivec2(pixel), 0));
@@ -31,20 +31,26 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
     Reflector r = make_reflector(surface, layers, point.view);
 
     // One ray serves the stronger of the two lobes.
-    vec3 weight = r.specular_albedo * under_sheen(r, r.sheen_albedo) * (1 - r.coat), peak = specular_peak(r);
+    vec3 weight = r.specular_albedo * under_sheen(r, r.sheen_albedo) * (1 - r.coat), peak = specular_peak(r), normal = r.normal;
     float roughness = r.roughness;
-    if (r.coat > 0.5 * max3(weight) * smoothstep(ROUGHEST, 0.1, roughness)) {
+    if (r.coat > 0.5 * max3(weight) * fade(0.1, 0.6, roughness)) {
         weight = vec3(r.coat);
         roughness = layers.clearcoat_roughness;
         peak = coat_peak(r);
+        normal = layers.clearcoat_normal;
     }
+    // What is rough and reflects little is not worth a ray; ambient occlusion has dimmed it already.
+    float worth = fade(0.6, ROUGHEST, roughness) * fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
+    if (worth == 0)
+        return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
     if (scatter != 0) {
-        vec2 random = vec2(pixel_noise(pixel), pixel_noise(pixel.yx * uvec2(3, 2) + frame.noise_index * 7));
-        vec3 across = normalize(cross(direction, abs(direction.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0)));
-        vec3 aside = across * cos(2 * PI * random.x) + cross(direction, across) * sin(2 * PI * random.x);
-        direction = normalize(direction + aside * 1.4 * alpha * sqrt(random.y));
+        vec2 random = vec2(pixel_noise(pixel.yx * uvec2(3, 2) + frame.noise_index * 7), pixel_noise(pixel));
+        vec3 across = normalize(cross(normal, vec3(0.6, 0.64, 0.48)));
+        mat3 axes = mat3(across, cross(normal, across), normal);
+        vec3 view = vec3(r.view * mat2x3(axes), clamped_cosine(normal, r.view));
+        direction = axes * reflect(-view, sample_visible_normal(view, vec2(alpha), random * vec2(0.8, 1))); // without the tail
         spread /= 2;
     }
     vec3 facet = unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, 0).xyz;
@@ -56,8 +62,8 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
 
     vec2 size = vec2(frame.width, frame.height), margins = min(trace.pixel, size - trace.pixel) / size;
     vec4 light = read_blurred(blurred, trace.pixel, spread * trace.distance / pixel_width(trace.z));
-    float trust = smoothstep(0, 0.06, min(margins.x, margins.y)) * smoothstep(ROUGHEST, 0.35, roughness) * light.a;
-    vec3 replaced = environment_specular(peak, roughness) * specular_occlusion(r, find_ambient(point), surface.occlusion);
+    float trust = smoothstep(0, 0.06, min(margins.x, margins.y)) * worth * light.a;
+    vec3 replaced = environment_specular(direction, roughness) * with_bounces(specular_occlusion(r, find_ambient(point), surface.occlusion), r.f0);
     return vec4(clamp(weight * trust * (light.rgb / max(light.a, 1e-4) - replaced * frame.exposure), -6e4, 6e4), roughness);
 }
 

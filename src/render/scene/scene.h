@@ -104,6 +104,7 @@ typedef struct cd_scene_shadows {
     uint32_t sky_count; /* the last views */
     cd_ranges ranges;
     cd_table texels, map_table, light_table;
+    bool uploaded; /* the tables hold the views */
 } cd_scene_shadows;
 
 /* What the last frame left for the next. */

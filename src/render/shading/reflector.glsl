@@ -175,8 +175,8 @@ vec3 lobe_radiance(Reflector r) {
     const uint TAPS = 6;
     const float FILTERED = 0.7; // of the roughness; the directions make up the rest of alpha squared
     // The lookup is exact head on, and near enough for the sharpest and the broadest lobes.
-    float shaped = max(smoothstep(0.95, 0.7, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1)) *
-                   smoothstep(1, 0.6, r.roughness);
+    float shaped = max(fade(0.7, 0.95, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1)) *
+                   fade(0.6, 1, r.roughness);
     vec3 round_lobe = environment_specular(specular_peak(r), r.roughness);
     if (!HAS(ENVIRONMENT_MAP) || !HAS(STILL) || shaped == 0)
         return round_lobe;

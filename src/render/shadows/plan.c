@@ -112,9 +112,13 @@ static bool list_views(const planner *plan) {
     return true;
 }
 
+/* For records that are without padding. */
+static bool same_bits(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) == 0;
+}
+
 static bool still_holds(const cd_scene_instances *instances, const cd_shadow_view *before, const cd_shadow_view *now) {
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding, and equal bits are what matters */
-    bool holds = before->drawn && memcmp(&before->map.camera, &now->map.camera, sizeof now->map.camera) == 0;
+    bool holds = before->drawn && same_bits(&before->map.camera, &now->map.camera, sizeof now->map.camera);
     for (uint32_t i = 0; holds && i < instances->stirred_count; i++)
         holds = !cd_view_may_see(&now->view, now->map.size, now->map.size, instances->stirred[i]);
     return holds;
@@ -149,6 +153,13 @@ static void place_views(cd_scene *scene) {
     scene->instances.stirred_count = 0;
 }
 
+static bool same_maps(const cd_shadow_views *a, const cd_shadow_views *b) {
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++)
+        same = a->items[i].light == b->items[i].light && same_bits(&a->items[i].map, &b->items[i].map, sizeof(cd_shadow_map));
+    return same;
+}
+
 static bool upload(cd_scene *scene, cd_error *error) {
     cd_scene_shadows *all = &scene->shadows;
     if (all->views.count == 0) {
@@ -178,11 +189,16 @@ bool cd_shadows_plan(cd_scene *scene, const cd_draw_desc *desc, const cd_view *v
     cd_shadow_views spare = all->previous;
     all->previous = all->views;
     all->views = spare;
+    size_t known_lights = all->by_light.count;
     bool listed = list_views(&plan);
     if (!listed)
         all->views.count = 0;
     place_views(scene);
-    return listed ? upload(scene, error) : cd_fail_memory(error);
+    if (!listed)
+        return cd_fail_memory(error);
+    if (!all->uploaded || known_lights != all->by_light.count || !same_maps(&all->views, &all->previous))
+        all->uploaded = upload(scene, error);
+    return all->uploaded;
 }
 
 static void set_drawn(cd_scene *scene, bool drawn) {

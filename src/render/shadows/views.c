@@ -7,6 +7,7 @@
 #define CASCADE_RATIO 3.5           /* of the reach of one to that of the one before */
 #define CUBE_SPREAD 1.15            /* the tangent of half a face's angle: past 45 degrees, for the filters' sake */
 #define WIDEST_SINGLE (CD_PI * 65 / 180) /* from the axis; a wider spot takes a cube */
+#define CASCADE_SLACK 0.125
 #define SKY_SIZE 256
 #define SKY_RADIUS 0.2 /* the tangent that makes 48 directions overlap a little */
 
@@ -65,15 +66,16 @@ static double sideways_reach(cd_box box, const cd_matrix *pose) {
     return fmax(box_reach(box, cd_matrix_get_column(pose, 0)), box_reach(box, cd_matrix_get_column(pose, 1)));
 }
 
-/* An orthographic view of a square, through all of the scene. It moves only by whole texels, so edges hold still. */
-static cd_view parallel_view(cd_matrix pose, cd_vec3 center, double radius, uint32_t size, cd_box bounds) {
-    double texel = 2 * quantize(radius * (1 + 8.0 / size)) / size;
+/* An orthographic view of a square, through all of the scene. It moves only by whole texels, so edges hold still,
+ * and only in strides of `slack` times its size, so that a map outlasts small moves of the camera. */
+static cd_view parallel_view(cd_matrix pose, cd_vec3 center, double radius, double slack, uint32_t size, cd_box bounds) {
+    double texel = 2 * quantize(radius * (1 + 8.0 / size) / (1 - slack)) / size, stride = texel * fmax(slack * size, 1);
     cd_vec3 right = cd_matrix_get_column(&pose, 0), up = cd_matrix_get_column(&pose, 1),
             back = cd_matrix_get_column(&pose, 2);
     double depth = quantize(fmax(2.5 * box_reach(bounds, back), 16 * texel)), step = depth / 16;
     double start = (floor((cd_vec3_dot(box_center(bounds), back) + box_reach(bounds, back)) / step) + 2) * step;
-    cd_vec3 eye = cd_vec3_add(cd_vec3_add(cd_vec3_scale(right, round(cd_vec3_dot(center, right) / texel) * texel),
-                                          cd_vec3_scale(up, round(cd_vec3_dot(center, up) / texel) * texel)),
+    cd_vec3 eye = cd_vec3_add(cd_vec3_add(cd_vec3_scale(right, round(cd_vec3_dot(center, right) / stride) * stride),
+                                          cd_vec3_scale(up, round(cd_vec3_dot(center, up) / stride) * stride)),
                               cd_vec3_scale(back, start));
     pose.m[0][3] = eye.x;
     pose.m[1][3] = eye.y;
@@ -123,7 +125,7 @@ uint32_t cd_add_cascade_views(cd_shadow_views *views, const cd_light_change *lig
         double ahead, radius = slice_sphere(eye, desc, from, reach, &ahead);
         last = radius >= whole;
         cd_vec3 center = last ? box_center(bounds) : cd_vec3_add(position, cd_vec3_scale(back, -ahead));
-        cd_view view = parallel_view(pose, center, fmin(radius, whole), size, bounds);
+        cd_view view = parallel_view(pose, center, fmin(radius, whole), last ? 0 : CASCADE_SLACK, size, bounds);
         add_view(views, light->slot, view, size, tan(angle / 2))->map.reach = (float)reach;
         from = CD_CASCADE_BLEND * reach;
         reach *= CASCADE_RATIO;
@@ -205,7 +207,7 @@ void cd_add_sky_views(cd_shadow_views *views, const cd_surroundings *surrounding
             find_share(weights[(int)column], SKY_ROWS, fmod(0.5 + i * 0.6180339887, 1)) * CD_PI / (2 * SKY_ROWS);
         double turn = (column / SKY_COLUMNS - 0.5) * 2 * CD_PI - surroundings->rotation;
         cd_matrix pose = facing((cd_vec3){-sin(polar) * cos(turn), -cos(polar), -sin(polar) * sin(turn)});
-        cd_view view = parallel_view(pose, box_center(bounds), sideways_reach(bounds, &pose), SKY_SIZE, bounds);
+        cd_view view = parallel_view(pose, box_center(bounds), sideways_reach(bounds, &pose), 0, SKY_SIZE, bounds);
         add_view(views, CD_NONE, view, SKY_SIZE, SKY_RADIUS);
     }
 }
