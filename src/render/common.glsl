@@ -51,7 +51,7 @@ uint view_index = 0;
 // These match cd_step_read_scene, cd_step_read_candidates and cd_step_read_shading.
 #define SCENE_ARGUMENTS Constants constants; Words heap; Instances instances; Materials materials
 #define CANDIDATE_ARGUMENTS SCENE_ARGUMENTS; Placements placements; Candidates candidates
-#define SHADING_ARGUMENTS Pairs light_cells; Words light_entries; Words ambient
+#define SHADING_ARGUMENTS Pairs light_cells; Words light_entries; Pairs ambient
 
 #define GEOMETRY(index) Geometries(heap).at[index]
 

@@ -60,7 +60,7 @@ vec3 show(uvec2 pixel, uvec2 seen) {
            : VIEW == ALBEDO    ? surface.base_color
            : VIEW == METALLIC  ? vec3(surface.metallic)
            : VIEW == ROUGHNESS ? vec3(surface.roughness)
-                               : vec3(min(find_ambient(point).w, surface.occlusion));
+                               : vec3(min(find_ambient(point).open, surface.occlusion));
 }
 
 void main() {

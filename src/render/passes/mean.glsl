@@ -2,7 +2,7 @@
 // mean of radiance lets the bright side of an edge eat the dark one: thin text fades, and highlights stay jagged.
 // Needs `perceptual`, and `counters` for the exposure.
 
-const float MEAN_KNEE = 0.4, MEAN_POWER = 0.65;
+const float MEAN_KNEE = 0.2, MEAN_POWER = 0.85;
 
 vec4 to_mean_space(vec4 color) {
     if (perceptual == 0 || color.a <= 0)

@@ -4,7 +4,7 @@
 #include "shaders.h"
 
 static cd_graph_buffer create_occlusion(cd_frame_state *frame, const char *label) {
-    return cd_frame_create_buffer(frame, label, sizeof(uint32_t) * frame->open.width * frame->open.height);
+    return cd_frame_create_buffer(frame, label, 2 * sizeof(uint32_t) * frame->open.width * frame->open.height);
 }
 
 void cd_add_occlusion(cd_frame_state *frame) {
@@ -12,7 +12,10 @@ void cd_add_occlusion(cd_frame_state *frame) {
         return;
     bool many = (frame->features & CD_FEATURE_STILL) != 0; /* the samples of a still share out the slices */
     frame->ambient = create_occlusion(frame, "noisy occlusion");
-    cd_step *step = cd_step_add(frame, "ambient occlusion", (cd_kernel){&cd_shader_occlusion_comp});
+    /* The debug view shows the open share of the sky, whatever light is in it. */
+    uint32_t features = frame->desc->settings.view == CD_VIEW_FINAL ? CD_FEATURE_ENVIRONMENT_MAP : 0;
+    cd_step *step = cd_step_add(frame, "ambient occlusion", (cd_kernel){&cd_shader_occlusion_comp, .features = features});
+    cd_step_reach_environment(step, frame);
     cd_step_read(step, frame->constants);
     cd_step_read(step, frame->visibility);
     cd_step_sample(step, frame->open.gbuffer);

@@ -1,6 +1,8 @@
 // Ground-truth ambient occlusion (Jimenez and others, 2016): slices through the view vector, with the cosine-weighted
 // integral of each. A mask of 32 equal shares of that integral takes the place of one horizon (Therrien and others,
-// 2023), so light passes behind what stands in front, and there is no halo.
+// 2023), so light passes behind what stands in front, and there is no halo. Each blocked direction counts by
+// the light that the environment has there, so a thing casts its soft shadow away from a bright window,
+// and brings some of the light that falls on that thing.
 #version 460
 #include "render/common.glsl"
 #include <candela/glsl/gbuffer.glsl>
@@ -10,12 +12,13 @@ layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     Pairs visibility;
     uint gbuffer, facets;
-    WordsOut occlusion;
+    PairsOut occlusion;
     uint slices;
     float radius; // in metres; 0 for a share of the picture
 };
 
 #include "render/camera.glsl"
+#include "render/shading/environment.glsl"
 #include "render/shading/point.glsl"
 
 const int STEPS = 10;
@@ -30,6 +33,10 @@ float arc(float cosine, vec2 tilt) {
 uint bits_below(float share) {
     uint count = uint(clamp(share * 32, 0, 32));
     return count == 32 ? ~0u : (1u << count) - 1;
+}
+
+float relative(vec3 radiance, float irradiance) {
+    return HAS(ENVIRONMENT_MAP) ? min(dot(radiance, LUMINANCE) / max(irradiance, 1e-20), 6) : 1;
 }
 
 void main() {
@@ -47,13 +54,14 @@ void main() {
     normal = normalize(normal + view * max(0.02 - dot(normal, view), 0));
     float reach = radius > 0 ? radius : 0.4 * width * min(frame.width, frame.height);
     float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / STEPS);
-    float noise = pixel_noise(pixel), other_noise = pixel_noise(pixel.yx * uvec2(3, 2) + frame.noise_index * 7);
+    vec2 noise = pixel_noise(pixel);
 
-    float whole = 0;
+    float whole = 0, lost = 0, irradiance = dot(environment_irradiance(world_from_view(frame.camera, normal)), LUMINANCE);
+    vec3 bounced = vec3(0);
     vec4 blocked = vec4(0); // the directions, and their weight
     uint side = 0;
     do {
-        float turn = (side + noise) * PI / slices;
+        float turn = (side + noise.x) * PI / slices;
         // Slices are spread evenly round the view vector, not round the picture's axis.
         vec3 across = normalize(cross(vec3(0, 1, 0), -view));
         vec3 along = across * cos(turn) + cross(-view, across) * sin(turn);
@@ -61,7 +69,10 @@ void main() {
         vec2 tilt = vec2(dot(normal, view), dot(normal, along));
         float lowest = -tilt.y / length(tilt), open = max(arc(lowest, tilt), 1e-6);
         uint mask = 0;
-        float away = pow(growth, fract(other_noise + 0.618 * side));
+        vec4 aside = vec4(0);
+        ivec2 occluder; // the pixel that blocks most
+        float heaviest = 0;
+        float away = pow(growth, fract(noise.y + 0.618 * side));
         for (int i = 0; i < STEPS; i++, away *= growth) {
             ivec2 at = ivec2(round(pixel + heading * (away + i)));
             uint there = IS_OUTSIDE(uvec2(at)) ? 0 : visibility.at[PIXEL_INDEX(at)].y;
@@ -71,18 +82,35 @@ void main() {
                 vec3 back = front - view * (0.08 * reach + 1.2 * (away + i) * width);
                 float first = arc(max(dot(front, view) / distance, lowest), tilt) / open;
                 float last = arc(max(dot(normalize(back), view), lowest), tilt) / open;
-                uint covered = bits_below(last + other_noise / 32) & ~bits_below(first + other_noise / 32) & ~mask;
+                uint covered = bits_below(last + noise.y / 32) & ~bits_below(first + noise.y / 32) & ~mask;
                 mask |= covered;
-                blocked += vec4(front / distance, 1) * (bitCount(covered) * open / 32);
+                float weight = bitCount(covered) * open / 32;
+                aside += vec4(front / distance + normalize(back), 2) * (weight / 2);
+                occluder = weight > heaviest ? at : occluder;
+                heaviest = max(heaviest, weight);
             }
         }
+        if (heaviest > 0) {
+            vec3 direction = normalize(aside.xyz);
+            direction = world_from_view(frame.camera, direction + normal * max(0.2 - dot(direction, normal), 0));
+            vec3 albedo = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], occluder, 0)).base_color;
+            lost += aside.w * relative(environment_specular(direction, min(0.35 + aside.w / 2, 0.7)), irradiance);
+            // The occluder's own light, of which a part comes only after more bounces.
+            bounced += aside.w * relative(environment_irradiance(-direction), irradiance) * 0.6 * albedo / (1 - 0.35 * albedo);
+        }
+        blocked += aside;
         whole += open;
     } while (++side < 2 * slices);
     blocked /= whole;
+    float kept = 1 - lost / whole; // below 0 for a slice towards a lamp, which its neighbours make up for
     // A normal map can lean a normal so far that the surface itself hides part of its sky.
     float lean = max(0.99 - dot(normal, facet.xyz), 0) / 2;
-    blocked += vec4(normalize_or(normal - facet.xyz, vec3(0)), 1) * (lean * (1 - blocked.w));
+    if (lean > 0) {
+        vec3 below = normalize(normal - facet.xyz);
+        blocked += vec4(below, 1) * (lean * (1 - blocked.w));
+        kept *= max(1 - lean * relative(environment_specular(world_from_view(frame.camera, below + normal * lean), 0.7), irradiance), 0);
+    }
     // The mean direction of an open hemisphere is two thirds of its normal.
     vec3 bend = normalize(normal * (2.0 / 3 + 0.05) - blocked.xyz) - normal;
-    occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(vec4(world_from_view(frame.camera, bend), 1 - blocked.w));
+    occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(mat2x4(vec4(world_from_view(frame.camera, bend), kept), vec4(bounced / whole, 0)));
 }

@@ -41,12 +41,13 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
     }
     // What is rough and reflects little is not worth a ray; ambient occlusion has dimmed it already.
     float worth = fade(0.6, ROUGHEST, roughness) * fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
+    worth *= fade(0, 0.3, layers.anisotropy); // one ray cannot stand for a streak
     if (worth == 0)
         return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
     if (scatter != 0) {
-        vec2 random = vec2(pixel_noise(pixel.yx * uvec2(3, 2) + frame.noise_index * 7), pixel_noise(pixel));
+        vec2 random = pixel_noise(pixel).yx;
         vec3 across = normalize(cross(normal, vec3(0.6, 0.64, 0.48)));
         mat3 axes = mat3(across, cross(normal, across), normal);
         vec3 view = vec3(r.view * mat2x3(axes), clamped_cosine(normal, r.view));
@@ -63,7 +64,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
     vec2 size = vec2(frame.width, frame.height), margins = min(trace.pixel, size - trace.pixel) / size;
     vec4 light = read_blurred(blurred, trace.pixel, spread * trace.distance / pixel_width(trace.z));
     float trust = smoothstep(0, 0.06, min(margins.x, margins.y)) * worth * light.a;
-    vec3 replaced = environment_specular(direction, roughness) * with_bounces(specular_occlusion(r, find_ambient(point), surface.occlusion), r.f0);
+    vec3 replaced = min(environment_specular(direction, 0.7 * roughness), (1 + 3 * roughness) * environment_specular(peak, roughness)) * specular_occlusion(r, find_ambient(point), surface.occlusion);
     return vec4(clamp(weight * trust * (light.rgb / max(light.a, 1e-4) - replaced * frame.exposure), -6e4, 6e4), roughness);
 }
 

@@ -7,8 +7,8 @@ layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     Pairs visibility;
-    Words noisy;
-    WordsOut smoothed;
+    Pairs noisy;
+    PairsOut smoothed;
     uint facets;
     ivec2 axis;
     int reach;
@@ -27,13 +27,13 @@ void main() {
         return;
     vec3 position = view_from_pixel(frame.camera, pixel, distance_from_depth(frame.camera, uintBitsToFloat(depth)));
     vec3 normal = view_from_world(frame.camera, unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, 0).xyz);
-    vec4 sum = vec4(0);
+    mat2x4 sum = mat2x4(0);
     float total = 0;
     for (int i = -reach; i <= reach; i++) {
         ivec2 at = ivec2(pixel) + i * axis;
         float weight = i == 0 ? 1 : plane_weight(at, position, normal, abs(i));
         if (weight > 0)
-            sum += weight * unpack_occlusion(noisy.at[PIXEL_INDEX(at)]);
+            sum += weight * unpack_occlusion(fetch_pair(noisy, PIXEL_INDEX(at)));
         total += weight;
     }
     smoothed.at[PIXEL_INDEX(pixel)] = pack_occlusion(sum / total);

@@ -45,7 +45,7 @@ static void set_values(cd_frame_state *frame) {
     values->fragment_capacity = scene->capacities.fragments;
     values->exposure = settings->exposure > 0 ? settings->exposure : 1;
     /* Jitter filters textures as well, so each sample need only cover its own share of the pixel. */
-    values->footprint = frame->temporal ? 0.5F : fmaxf(powf((float)frame->open.sample_count, -0.75F), 0.125F);
+    values->footprint = frame->temporal ? 0.5F : fmaxf(1 / sqrtf((float)frame->open.sample_count), 0.25F);
     cd_frame_set_cameras(frame);
     cd_frame_set_environment(frame);
 }

@@ -65,8 +65,11 @@ vec3 direct_light(Reflector r, Point point) {
     return sum * (1 / PI);
 }
 
-vec4 find_ambient(Point point) {
-    return HAS(OCCLUSION) && point.opaque ? unpack_occlusion(ambient.at[PIXEL_INDEX(point.pixel)]) : vec4(0, 0, 0, 1);
+Ambient find_ambient(Point point) {
+    if (!HAS(OCCLUSION) || !point.opaque)
+        return Ambient(vec3(0), 1, vec3(0));
+    mat2x4 found = unpack_occlusion(fetch_pair(ambient, PIXEL_INDEX(point.pixel)));
+    return Ambient(found[0].xyz, max(found[0].w, 0), found[1].rgb);
 }
 
 // Radiance times exposure.

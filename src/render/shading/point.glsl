@@ -17,9 +17,11 @@ Point find_point(uvec2 pixel, float depth, bool opaque) {
     return find_point_at(pixel, distance_from_depth(frame.camera, depth), opaque);
 }
 
-// From 0 to 1, spread evenly both over neighbouring pixels and over the samples of a still: Roberts's R2 sequence.
-float pixel_noise(uvec2 pixel) {
-    return (pixel.x * 3242174889u + pixel.y * 2447445414u + frame.noise_index * 2654435769u >> 8) * exp2(-24);
+// Two numbers from 0 to 1, spread evenly both over neighbouring pixels and over samples: lattices of irrational
+// steps (Roberts, 2018).
+vec2 pixel_noise(uvec2 pixel) {
+    uvec2 lattice = pixel.x * uvec2(3242174889u, 1779033704u) + pixel.y * uvec2(2447445414u, 3144134278u);
+    return vec2(ivec2(lattice + frame.noise_index * uvec2(2654435769u, 1779033704u) >> 8)) * exp2(-24);
 }
 
 // 12 bits for each half of the direction, and 8 for the logarithm of the lift over the distance.
@@ -33,11 +35,12 @@ vec4 unpack_facet(uint bits, float z) {
     return vec4(cd_unpack_direction(bits & 0xfff0fff0 | 0x00070007), lift == 0 ? 0 : z * exp2(lift / 12.0 - 21));
 }
 
-// How the normal bends towards open space, and the share of that space.
-uint pack_occlusion(vec4 occlusion) {
-    return packSnorm4x8(vec4(occlusion.xyz, 0)) | packUnorm4x8(vec4(0, 0, 0, occlusion.w));
+// How the normal bends towards open space, and the share of the environment's light that arrives; then what arrives
+// by way of other surfaces, as a share likewise.
+uvec2 pack_occlusion(mat2x4 occlusion) {
+    return uvec2(packSnorm4x8(occlusion[0]), packUnorm4x8(occlusion[1] / 2));
 }
 
-vec4 unpack_occlusion(uint bits) {
-    return vec4(unpackSnorm4x8(bits).xyz, unpackUnorm4x8(bits).w);
+mat2x4 unpack_occlusion(uvec2 bits) {
+    return mat2x4(unpackSnorm4x8(bits.x), unpackUnorm4x8(bits.y) * 2);
 }

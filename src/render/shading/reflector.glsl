@@ -159,30 +159,42 @@ vec3 coat_peak(Reflector r) {
     return mix(reflect(-r.view, normal), normal, alpha_squared(r.layers.clearcoat_roughness));
 }
 
-// `ambient` is the bend of the normal towards open space, and the share of that space. A reflection that goes with the
-// bend escapes more, and so does that of a smooth surface seen head on (Lagarde and de Rousiers, 2014).
-float specular_occlusion(Reflector r, vec4 ambient, float baked) {
-    ambient.w = min(ambient.w, baked);
-    if (ambient.w == 1)
-        return 1;
-    float open = clamp(ambient.w + dot(reflect(-r.view, r.normal), ambient.xyz), 0, 1);
-    return clamp(pow(r.nv + open, exp2(-16 * sqrt(r.alpha2) - 1)) - 1 + open, 0, 1);
+// See pack_occlusion.
+struct Ambient {
+    vec3 bend;
+    float open;
+    vec3 bounced;
+};
+
+// `baked` is the material's own occlusion. The darker of the two counts, since both may hold the same crease.
+vec3 diffuse_occlusion(Ambient ambient, float baked) {
+    return min(ambient.open, baked) + ambient.bounced;
+}
+
+// A reflection that goes with the bend escapes more, and so does that of a smooth surface seen head on (Lagarde and
+// de Rousiers, 2014).
+vec3 specular_occlusion(Reflector r, Ambient ambient, float baked) {
+    float open = min(ambient.open, baked);
+    if (open == 1)
+        return vec3(1);
+    float along = clamp(open + dot(reflect(-r.view, r.normal), ambient.bend) * (1 - r.roughness), 0, 1);
+    float escaping = clamp(pow(r.nv + along, exp2(-16 * sqrt(r.alpha2) - 1)) - 1 + along, 0, 1);
+    return escaping + (1 - escaping) * min(ambient.bounced / (1 - open), 1);
 }
 
 // The environment's mean radiance over the specular lobe. One lookup takes every lobe as round (Karis, 2013). A still
 // can afford the true shape: its samples share out directions over the lobe, each read at a part of the roughness.
 vec3 lobe_radiance(Reflector r) {
     const uint TAPS = 6;
-    const float FILTERED = 0.7; // of the roughness; the directions make up the rest of alpha squared
-    // The lookup is exact head on, and near enough for the sharpest and the broadest lobes.
-    float shaped = max(fade(0.7, 0.95, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1)) *
-                   fade(0.6, 1, r.roughness);
+    const float FILTERED = 0.6; // of the roughness; the directions make up the rest of alpha squared
+    // The lookup is exact head on, and near enough for the sharpest lobes.
+    float shaped = max(fade(0.7, 0.95, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1));
     vec3 round_lobe = environment_specular(specular_peak(r), r.roughness);
     if (!HAS(ENVIRONMENT_MAP) || !HAS(STILL) || shaped == 0)
         return round_lobe;
     vec3 tangent = normalize_or(r.view - r.normal * dot(r.normal, r.view), normalize(cross(r.normal, vec3(0.6, 0.64, 0.48))));
     vec2 alphas = vec2(sqrt(r.alpha2));
-    float roughness = FILTERED * r.roughness;
+    float roughness = min(FILTERED * r.roughness, 0.45);
     if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
         tangent = r.layers.grain;
         alphas.x = mix(alphas.x, 1, r.layers.anisotropy * r.layers.anisotropy);
@@ -204,25 +216,15 @@ vec3 lobe_radiance(Reflector r) {
     return mix(round_lobe, sum.rgb / sum.a, shaped);
 }
 
-// What hides the sky is lit too, and is taken to have this surface's colour (Jimenez and others, 2016).
-vec3 with_bounces(float open, vec3 albedo) {
-    albedo = min(albedo, 1);
-    return open < 1 ? clamp(((open * (2.0404 * albedo - 0.3324) + 0.6417 - 4.7951 * albedo) * open + 2.7552 * albedo + 0.6903) * open, open, 1) : vec3(1);
-}
-
-// `baked` is the material's own occlusion. The darker of the two counts, since both may hold the same crease.
-vec3 environment_light(Reflector r, vec4 ambient, float baked) {
-    float occlusion = min(ambient.w, baked), escaping = specular_occlusion(r, ambient, baked);
-    vec3 irradiance = environment_irradiance(r.normal + ambient.xyz);
-    vec3 diffuse = r.diffuse * irradiance * min(with_bounces(ambient.w, r.diffuse), baked);
+vec3 environment_light(Reflector r, Ambient ambient, float baked) {
+    vec3 occlusion = diffuse_occlusion(ambient, baked), escaping = specular_occlusion(r, ambient, baked);
+    vec3 diffuse = r.diffuse * environment_irradiance(r.normal + ambient.bend / 2) * occlusion;
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
         diffuse += r.diffuse_behind * environment_irradiance(-r.normal) * occlusion;
-    // Light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
-    vec3 specular = r.specular_albedo * mix(irradiance, lobe_radiance(r), 1 / r.gain);
-    vec3 sum = specular * with_bounces(escaping, r.f0) + diffuse * r.entering;
+    vec3 sum = r.specular_albedo * lobe_radiance(r) * escaping + diffuse * r.entering;
     if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
         vec3 ring = environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5));
-        sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * (min(r.sheen_albedo, 1) * occlusion);
+        sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * occlusion * min(r.sheen_albedo, 1);
     }
     if (HAS(CLEARCOAT) && r.coat > 0)
         sum = mix(sum, environment_specular(coat_peak(r), r.layers.clearcoat_roughness) * escaping, r.coat);

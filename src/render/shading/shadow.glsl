@@ -70,8 +70,8 @@ float map_visibility(Point point, uint index, bool soft) {
     cd_shadow_map map = ShadowMaps(frame.shadow_maps).at[index];
     Receiver receiver = find_receiver(point, map);
     float widest = soft ? min(penumbra(receiver, map, map.camera.orthographic != 0 ? 0 : receiver.z / 5), receiver.size / 4.0) : 0;
-    float radius = 0, noise = pixel_noise(point.pixel);
-    vec2 towards = vec2(cos(2 * PI * noise), sin(2 * PI * noise));
+    float radius = 0;
+    vec2 noise = pixel_noise(point.pixel), towards = vec2(cos(2 * PI * noise.x), sin(2 * PI * noise.x));
     if (widest > 1) {
         float count = 0;
         for (int i = 0; i < SEARCH_TAPS; i++, towards = GOLDEN_TURN * towards) {
@@ -89,7 +89,7 @@ float map_visibility(Point point, uint index, bool soft) {
         return filter_narrow(receiver);
     float lit = 0;
     for (int i = 0; i < FILTER_TAPS; i++, towards = GOLDEN_TURN * towards) {
-        vec2 at = receiver.texel + towards * sqrt((i + fract(7 * noise)) / FILTER_TAPS * (radius * radius + 1));
+        vec2 at = receiver.texel + towards * sqrt((i + noise.y) / FILTER_TAPS * (radius * radius + 1));
         lit += float(find_blocker(receiver, ivec2(round(at))) == 0);
     }
     return lit / FILTER_TAPS;
