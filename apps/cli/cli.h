@@ -25,12 +25,22 @@ typedef enum pose_axes {
     AXES_OPENCV,
 } pose_axes;
 
+#define MAX_ASSIGNMENTS 64
+
+/* One --set. */
+typedef struct assignment {
+    char type[64], field[64];
+    const char *value;
+} assignment;
+
 typedef struct options {
     command command;
     const char **files;
     int file_count;
     bool help, json, validate, strict;
-    const char *device, *scene;
+    const char *device, *scene, *variant;
+    assignment assignments[MAX_ASSIGNMENTS];
+    int assignment_count;
 
     cd_render_desc render; /* but for what needs the world: the camera's object and pose, and the environment */
     const char *camera;
@@ -41,6 +51,7 @@ typedef struct options {
     bool has_sky;
     const char *sky_map;
     cd_color sky_color;
+    double sky_degrees, sky_gain;
 
     bool has_time, has_frames, turntable;
     double time, fps;
@@ -96,6 +107,10 @@ json_t *copy_warnings(session *s);
 bool check_strict(session *s, cd_error *error);
 /* All the components of a type, in hierarchy order; end them with free. NULL only where memory runs out. */
 cd_component *list_components(cd_world *world, const cd_component_type *type, size_t *count, cd_error *error);
+
+/* changes.c */
+
+bool apply_changes(const options *o, cd_world *world, cd_error *error);
 
 /* cameras.c */
 

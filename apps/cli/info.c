@@ -106,6 +106,24 @@ static bool add_animations(cd_world *world, json_t *list, cd_error *error) {
     return ok;
 }
 
+static bool add_variants(cd_world *world, json_t *list, cd_error *error) {
+    size_t count;
+    cd_component *found = list_components(world, &cd_variants_type, &count, error);
+    bool ok = found != NULL;
+    cd_assets *assets = cd_world_get_assets(world);
+    json_t *models = json_object();
+    for (size_t i = 0; i < count; i++) {
+        cd_model model = ((const cd_variants *)cd_component_get_data(world, found[i]))->model;
+        uint32_t total = add_handle(models, model.id) ? cd_model_get_info(assets, model).variant_count : 0;
+        for (uint32_t index = 0; index < total; index++)
+            json_array_append_new(list, json_pack("{s:i,s:o}", "index", (int)index, "name",
+                                                  text_to_json(cd_model_get_variant_name(assets, model, index))));
+    }
+    json_decref(models);
+    free(found);
+    return ok;
+}
+
 static void print_value(json_t *value) {
     const char *key, *separator = "";
     size_t index;
@@ -136,9 +154,11 @@ static bool describe(session *s, json_t *info, cd_error *error) {
     json_object_set_new(info, "bounds", bounds_to_json(cd_object_get_bounds(s->world, CD_NO_OBJECT)));
     json_object_set_new(info, "cameras", json_array());
     json_object_set_new(info, "animations", json_array());
+    json_object_set_new(info, "variants", json_array());
     json_object_set_new(info, "warnings", copy_warnings(s));
     if (!add_cameras(s->world, json_object_get(info, "cameras"), error) ||
-        !add_animations(s->world, json_object_get(info, "animations"), error))
+        !add_animations(s->world, json_object_get(info, "animations"), error) ||
+        !add_variants(s->world, json_object_get(info, "variants"), error))
         return false;
     if (s->options->json)
         return print_json(json_incref(info), JSON_INDENT(2), error);

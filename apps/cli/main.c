@@ -24,7 +24,7 @@ static void print_usage(FILE *stream) {
     fprintf(stream, "Candela %s draws 3D scenes.\n\n", cd_get_version());
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  candela %-8s%-22s%s\n", commands[i].name, commands[i].arguments, commands[i].help);
-    fputs("\nFILE is a .gltf, a .glb, a .scene.json or builtin:showcase, which is the default.\n"
+    fputs("\nFILE is a .gltf, a .glb, a .scene.json, builtin:lights or builtin:showcase, which is the default.\n"
           "`candela COMMAND --help` lists a command's options, and `candela --version` gives the version.\n",
           stream);
 }

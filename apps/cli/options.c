@@ -148,6 +148,25 @@ static bool set_environment(options *o, const char *text, cd_error *error) {
     return !even || parse_color(text, &o->sky_color, error);
 }
 
+static bool set_sky_rotation(options *o, const char *text, cd_error *error) {
+    return parse_numbers(text, &o->sky_degrees, 1, -INFINITY, error);
+}
+
+static bool set_sky_gain(options *o, const char *text, cd_error *error) {
+    return parse_numbers(text, &o->sky_gain, 1, 0, error);
+}
+
+static bool add_assignment(options *o, const char *text, cd_error *error) {
+    if (o->assignment_count == MAX_ASSIGNMENTS)
+        return fail(error, CD_ERROR_ARGUMENT, "it may be given at most %d times", MAX_ASSIGNMENTS);
+    assignment *a = &o->assignments[o->assignment_count++];
+    int length = 0;
+    if (sscanf(text, "%63[^.=].%63[^=]=%n", a->type, a->field, &length) != 2 || length == 0)
+        return fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not TYPE.FIELD=VALUE, such as light_ring.count=8", text);
+    a->value = text + length;
+    return true;
+}
+
 static bool set_background(options *o, const char *text, cd_error *error) {
     cd_render_settings *settings = &o->render.settings;
     if (strchr(text, ',')) {
@@ -204,6 +223,8 @@ static const flag flags[] = {
     {"--size", "WxH", DRAWING, "In pixels; 1280x720 by default", set_size},
     {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", set_device},
     {"--scene", "INDEX|NAME", LOADING, "Which scene of a model file", INTO(scene)},
+    {"--variant", "INDEX|NAME", LOADING, "Which of a model's sets of materials", INTO(variant)},
+    {"--set", "TYPE.FIELD=VALUE", LOADING, "Changes each component of a type, as light_ring.count=8", add_assignment},
     {"--camera", "INDEX|NAME|auto", DRAWING, "By default the file's first; auto frames the model", INTO(camera)},
     {"--eye", "X,Y,Z", DRAWING, "Where the camera is", set_eye},
     {"--target", "X,Y,Z", DRAWING, "What it looks at; by default the model's centre", set_target},
@@ -215,8 +236,10 @@ static const flag flags[] = {
     {"--intrinsics", "FX,FY,CX,CY", DRAWING, "In pixels; the top left pixel's centre is 0,0", set_intrinsics},
     {"--near", "DISTANCE", DRAWING, "Hides what is nearer; 0 hides nothing", set_near},
     {"--far", "DISTANCE", DRAWING, "Hides what is farther; 0 hides nothing", set_far},
-    {"--env", "FILE|studio|sky|none|R,G,B", DRAWING, "Lights the scene; by default its own, or studio",
+    {"--env", "FILE|studio|sky|dusk|none|R,G,B", DRAWING, "Lights the scene; by default its own, or studio",
      set_environment},
+    {"--env-rotation", "DEGREES", DRAWING, "Turns the environment about +Y", set_sky_rotation},
+    {"--env-intensity", "GAIN", DRAWING, "Multiplies the environment's light", set_sky_gain},
     {"--background", "env|transparent|R,G,B", DRAWING, "R,G,B is linear, and is not tone mapped", set_background},
     {"--time", "SECONDS", LOADING, "Poses the scene at this time; by default it is at rest", set_time},
     {"--animation", "INDEX|NAME", LOADING, "Which one plays; the first by default", INTO(animation)},
@@ -336,7 +359,7 @@ static bool check_call(options *o, cd_error *error) {
 }
 
 bool parse_options(options *o, command which, int count, char **words, cd_error *error) {
-    *o = (options){which, calloc((size_t)count + 1, sizeof *o->files), .render = {1280, 720}, .fps = 30};
+    *o = (options){which, calloc((size_t)count + 1, sizeof *o->files), .render = {1280, 720}, .sky_gain = 1, .fps = 30};
     o->render.camera.up = (cd_vec3){0, 1, 0};
     if (!o->files)
         return fail(error, CD_ERROR_MEMORY, "out of memory");

@@ -1,6 +1,7 @@
 /* Opens an engine, and loads and poses the files. */
 #include "cli.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,6 +88,7 @@ cd_world *load_world(session *s, cd_error *error) {
     bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
     for (int i = 0; ok && i < o->file_count; i++)
         ok = load_file(world, o->files[i], o->scene, error);
+    ok = ok && apply_changes(o, world, error);
     if (ok && (o->has_time || o->animation || (is_sequence(o) && !o->turntable)))
         ok = start_animations(o, world, error) && cd_world_update(world, o->time, error);
     if (ok)
@@ -105,6 +107,24 @@ static bool choose_sky(session *s, cd_error *error) {
     return !o->sky_map || s->sky.environment.id;
 }
 
+/* The flags turn and scale whichever environment there would be without them. */
+static bool adjust_sky(session *s, cd_error *error) {
+    const options *o = s->options;
+    if (o->sky_degrees == 0 && o->sky_gain == 1)
+        return true;
+    cd_query query = {&cd_sky_light_type, .search = CD_SEARCH_CHILDREN, .only_enabled = true};
+    const cd_sky_light *own = cd_component_get_data(s->world, cd_component_find(s->world, CD_NO_OBJECT, &query));
+    if (!o->has_sky)
+        s->sky = own ? *own : cd_sky_light_defaults();
+    s->sky.rotation += (float)(fmod(o->sky_degrees, 360) * CD_PI / 180);
+    s->sky.intensity *= (float)o->sky_gain;
+    s->render.environment = &s->sky;
+    if (o->has_sky || own)
+        return true;
+    s->sky.environment = cd_environment_load(cd_engine_get_assets(s->engine), "studio", error);
+    return s->sky.environment.id != 0;
+}
+
 bool open_session(session *s, const options *o, cd_error *error) {
     *s = (session){o, .render = o->render, .warnings = json_array()};
     mtx_init(&s->mutex, mtx_plain);
@@ -112,7 +132,8 @@ bool open_session(session *s, const options *o, cd_error *error) {
         .device = o->device, .validation = o->validate ? CD_ON : CD_DEFAULT, .logger = {write_log, s}};
     s->engine = cd_engine_create(&desc, error);
     s->world = s->engine && choose_sky(s, error) ? load_world(s, error) : NULL;
-    return s->world && (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error)) &&
+    return s->world && adjust_sky(s, error) &&
+           (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error)) &&
            (!o->saved_scene || (check_strict(s, error) && cd_world_save(s->world, o->saved_scene, error)));
 }
 

@@ -60,7 +60,8 @@ CD_API cd_model cd_model_load(cd_assets *assets, const char *path, const char *s
 /* One mesh of a model file, by index or name; NULL takes the first. */
 CD_API cd_mesh cd_mesh_load(cd_assets *assets, const char *path, const char *mesh, cd_error *error);
 CD_API cd_texture cd_texture_load(cd_assets *assets, const char *path, cd_error *error);
-/* An equirectangular picture, or one that is generated: "studio" or "sky". */
+/* An equirectangular picture; six faces of a cube, where the file's name holds "{face}" (see docs/formats.md); or one
+ * that is generated: "studio", "sky" or "dusk". */
 CD_API cd_environment cd_environment_load(cd_assets *assets, const char *path, cd_error *error);
 
 /* Meshes */
@@ -136,6 +137,9 @@ CD_API cd_texture cd_texture_create(cd_assets *assets, const cd_texture_desc *de
 CD_API bool cd_texture_update(cd_assets *assets, cd_texture texture, const cd_texture_desc *desc, cd_error *error);
 /* From an equirectangular map of CD_TEXEL_FLOAT radiance. */
 CD_API cd_environment cd_environment_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error);
+/* From squares of one size: +X, -X, +Y, -Y, +Z and -Z, each turned as in a Vulkan or OpenGL cube map. Integers are
+ * sRGB. It takes the name of the first. */
+CD_API cd_environment cd_environment_create_cube(cd_assets *assets, const cd_texture_desc faces[6], cd_error *error);
 
 /* Materials. Each holds a reference to its textures. */
 
@@ -151,7 +155,7 @@ CD_API cd_fields cd_material_map_get_fields(void);
 /* Models. What these give is valid while the model lives, and comes with no reference. */
 
 typedef struct cd_model_info {
-    uint32_t node_count, mesh_count, material_count, texture_count, animation_count;
+    uint32_t node_count, mesh_count, material_count, texture_count, animation_count, variant_count;
 } cd_model_info;
 
 typedef struct cd_animation_info {
@@ -166,5 +170,7 @@ CD_API cd_material cd_model_get_material(cd_assets *assets, cd_model model, uint
 /* Zero for one that the loaded scene does not use. */
 CD_API cd_texture cd_model_get_texture(cd_assets *assets, cd_model model, uint32_t index);
 CD_API cd_animation_info cd_model_get_animation(cd_assets *assets, cd_model model, uint32_t index);
+/* Of KHR_materials_variants; NULL where there is no such variant. */
+CD_API const char *cd_model_get_variant_name(cd_assets *assets, cd_model model, uint32_t index);
 
 #endif

@@ -21,7 +21,8 @@ typedef struct cd_object {
 /* Worlds; engine.h creates and destroys them. */
 
 CD_API cd_assets *cd_world_get_assets(const cd_world *world);
-/* Adds a model, a *.scene.json or "builtin:showcase", and waits for it. After a failure the world is as it was. */
+/* Adds a model, a *.scene.json, "builtin:showcase" or "builtin:lights", and waits for it. After a failure the world is
+ * as it was. */
 CD_API bool cd_world_load(cd_world *world, const char *path, cd_error *error);
 /* Writes a *.scene.json, whole or not at all. Assets from files are named by relative paths, and the others are held
  * in the file itself. */

@@ -35,6 +35,7 @@ static void finish_model(void *data) {
     free(model->lights.items);
     free(model->skins.items);
     free(model->animations.items);
+    free(model->variants.items);
     free(model->warnings.items);
     cd_arena_free(&model->arena);
 }

@@ -2,6 +2,7 @@
 #ifndef CD_ASSET_MODEL_H
 #define CD_ASSET_MODEL_H
 
+#include "asset/environment.h"
 #include "asset/geometry.h"
 #include "asset/pixels.h"
 
@@ -16,9 +17,16 @@ typedef struct cd_model_material {
     uint32_t images[CD_MAP_COUNT];
 } cd_model_material;
 
+/* The material that a primitive has in one variant. */
+typedef struct cd_model_mapping {
+    uint32_t variant, material;
+} cd_model_mapping;
+
 typedef struct cd_model_primitive {
     const cd_geometry *geometry; /* shared by primitives that name the same data */
     uint32_t material;           /* never CD_NONE: the reader adds the format's default */
+    uint32_t mapping_count;
+    cd_model_mapping *mappings;
 } cd_model_primitive;
 
 typedef struct cd_model_mesh {
@@ -95,6 +103,7 @@ typedef struct cd_model_data {
     CD_ARRAY(cd_light) lights;
     CD_ARRAY(cd_model_skin) skins;
     CD_ARRAY(cd_model_animation) animations;
+    CD_ARRAY(const char *) variants; /* their names */
     CD_ARRAY(const char *) warnings; /* whole sentences that name the file */
 } cd_model_data;
 
@@ -113,7 +122,5 @@ typedef struct cd_read_options {
 /* End each result with cd_shared_release. */
 cd_model_data *cd_model_data_read(const char *path, const cd_read_options *options, cd_error *error);
 cd_pixels *cd_pixels_read(const char *path, cd_error *error);
-/* An equirectangular map of float radiance, from a file or generated: "studio" or "sky". */
-cd_pixels *cd_environment_read(const char *path, cd_jobs *jobs, cd_error *error);
 
 #endif

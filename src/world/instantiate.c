@@ -84,6 +84,9 @@ static bool build_model(cd_world *world, cd_node *top, cd_model handle, const cd
         if (source->light != CD_NONE && !attach(world, node, &cd_light_type, &data->lights.items[source->light], error))
             return false;
     }
+    if (data->variants.count > 0 &&
+        !attach(world, top, &cd_variants_type, &(cd_variants){handle, CD_NO_VARIANT}, error))
+        return false;
     cd_animator animator = *(const cd_animator *)cd_animator_type.defaults;
     animator.model = handle;
     animator.targets = (cd_list){objects, (uint32_t)data->nodes.count};

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "world/mirror.h"
 #include "world/scene/scene.h"
+#include "world/stage/stage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -56,10 +57,8 @@ size_t cd_world_get_object_count(const cd_world *world) {
 bool cd_world_load(cd_world *world, const char *path, cd_error *error) {
     if (!world || !path)
         return cd_fail(error, CD_ERROR_ARGUMENT, "loading needs a world and a path");
-    if (strcmp(path, "builtin:showcase") == 0)
-        return cd_world_add_showcase(world, error);
     if (strncmp(path, "builtin:", strlen("builtin:")) == 0)
-        return cd_fail(error, CD_ERROR_UNSUPPORTED, "%s: the only built-in scene is builtin:showcase", path);
+        return cd_stage_load(world, path, error);
     if (cd_scene_file_has_suffix(path))
         return cd_scene_file_load(world, path, error);
     cd_model model = cd_model_load(world->assets, path, NULL, error);

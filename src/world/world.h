@@ -190,8 +190,4 @@ bool cd_world_register_builtins(cd_world *world, cd_error *error);
 /* Of this very type, whatever it derives from. */
 cd_role cd_type_get_role(const cd_component_type *type);
 
-/* showcase.c */
-
-bool cd_world_add_showcase(cd_world *world, cd_error *error);
-
 #endif

@@ -1,9 +1,10 @@
 #include <candela/picture.h>
 
-#include "asset/model.h"
+#include "asset/store/store.h"
 #include "support/support.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static cd_pixels *read_map(const char *path) {
     cd_error error;
@@ -73,11 +74,77 @@ static void an_srgb_file_becomes_linear(void **state) {
     assert_error(error, CD_ERROR_FILE, "gone.hdr");
 }
 
+#define SIDE 16
+
+/* Each texel holds its own direction, by the table of the OpenGL specification, plus 1. */
+static void paint_face(int face, float texels[SIDE][SIDE][4]) {
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++) {
+            double s = (2.0 * x + 1) / SIDE - 1, t = (2.0 * y + 1) / SIDE - 1;
+            const cd_vec3 table[] = {{1, -t, -s}, {-1, -t, s}, {s, 1, t}, {s, -1, -t}, {s, -t, 1}, {-s, -t, -1}};
+            cd_vec3 d = cd_vec3_normalize(table[face]);
+            memcpy(texels[y][x], (float[]){d.x + 1, d.y + 1, d.z + 1, 1}, sizeof texels[y][x]);
+        }
+    }
+}
+
+/* Faces that were clamped at their edges would be out by half a texel there, which is up to 0.033. */
+static void expect_directions(const cd_pixels *map) {
+    for (size_t i = 0; i < (size_t)map->width * map->height; i++) {
+        const float *texel = (const float *)map->data + 4 * i;
+        cd_vec3 got = {texel[0] - 1, texel[1] - 1, texel[2] - 1};
+        assert_double_equal(cd_vec3_length(cd_vec3_subtract(got, direction_of(map, i))), 0, 0.015);
+    }
+}
+
+static void six_arrays_give_each_direction_with_no_seam(void **state) {
+    (void)state;
+    static float texels[6][SIDE][SIDE][4];
+    cd_texture_desc faces[6];
+    for (int i = 0; i < 6; i++) {
+        paint_face(i, texels[i]);
+        faces[i] = (cd_texture_desc){"room", SIDE, SIDE, CD_TEXEL_FLOAT, texels[i]};
+    }
+    cd_error error;
+    cd_assets *assets = cd_assets_create(NULL, (cd_logger){0}, &error);
+    cd_environment room = cd_environment_create_cube(assets, faces, &error);
+    assert_ok(room.id, error);
+    const cd_pixels *map = cd_asset_get_content(assets, room.id, CD_TYPE_ENVIRONMENT);
+    expect_directions(map);
+    cd_shared_release(map);
+    faces[3].height = 2;
+    assert_false(cd_environment_create_cube(assets, faces, &error).id);
+    assert_error(error, CD_ERROR_FORMAT, "\"room\": the -Y face is 16x2");
+    cd_assets_destroy(assets);
+}
+
+static void six_files_are_found_by_their_names(void **state) {
+    (void)state;
+    static const char *const names[] = {"right.exr", "left.exr", "top.exr", "bottom.exr", "front.exr", "back.exr"};
+    static float texels[SIDE][SIDE][4];
+    cd_error error;
+    assert_null(cd_environment_read(scratch_path("{face}.exr"), NULL, &error));
+    assert_error(error, CD_ERROR_FILE, "px, posx or right");
+    for (int i = 0; i < 6; i++) {
+        paint_face(i, texels);
+        cd_picture picture = {SIDE, SIDE, {[CD_OUTPUT_RADIANCE] = texels}};
+        assert_ok(cd_picture_save(&picture, scratch_path(names[i]), &error), error);
+    }
+    cd_pixels *map = read_map(scratch_path("{face}.exr"));
+    expect_directions(map);
+    cd_shared_release(map);
+    remove(scratch_path("top.exr"));
+    assert_null(cd_environment_read(scratch_path("{face}.exr"), NULL, &error));
+    assert_error(error, CD_ERROR_FILE, "top.exr");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_studio_lights_the_front_before_a_calm_backdrop),
         cmocka_unit_test(the_sun_stands_25_degrees_up_between_x_and_z),
         cmocka_unit_test(an_srgb_file_becomes_linear),
+        cmocka_unit_test(six_arrays_give_each_direction_with_no_seam),
+        cmocka_unit_test(six_files_are_found_by_their_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

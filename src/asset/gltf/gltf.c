@@ -27,13 +27,13 @@ static support find_support(const char *name) {
         {"KHR_materials_sheen", FULL},
         {"KHR_materials_specular", FULL},
         {"KHR_materials_transmission", FULL},
+        {"KHR_materials_variants", FULL},
         {"KHR_materials_volume", FULL},
         {"KHR_materials_unlit", FULL},
         {"KHR_mesh_quantization", FULL},
         {"KHR_meshopt_compression", FULL},
         {"KHR_texture_transform", FULL},
         /* These change no picture. */
-        {"KHR_materials_variants", FULL}, /* the default variant is shown */
         {"KHR_xmp", FULL},
         {"KHR_xmp_json_ld", FULL},
         /* A texture takes its plain image, and where it has none, a warning names the one that is left out. */
@@ -98,8 +98,9 @@ bool cd_gltf_read(cd_model_data *model, const char *path, const cd_bytes *conten
     cd_gltf gltf = {.path = path, .options = options, .model = model, .error = error, .subject = "the file"};
     bool ok = cd_gltf_parse(&gltf, content) && check_document(&gltf) && make_tables(&gltf) &&
               cd_gltf_read_cameras(&gltf) && cd_gltf_read_lights(&gltf) && cd_gltf_read_materials(&gltf) &&
-              cd_gltf_read_nodes(&gltf) && cd_gltf_read_skins(&gltf) && cd_gltf_read_animations(&gltf) &&
-              cd_gltf_plan_images(&gltf) && cd_gltf_run_tasks(&gltf) && cd_gltf_check_joints(&gltf);
+              cd_gltf_read_variants(&gltf) && cd_gltf_read_nodes(&gltf) && cd_gltf_read_skins(&gltf) &&
+              cd_gltf_read_animations(&gltf) && cd_gltf_plan_images(&gltf) && cd_gltf_run_tasks(&gltf) &&
+              cd_gltf_check_joints(&gltf);
 
     for (size_t i = 0; i < gltf.tasks.count; i++) {
         cd_shared_release(gltf.tasks.items[i].result);

@@ -177,9 +177,12 @@ const cd_accessor *cd_accessor_pick(const cd_accessor *accessor, const uint32_t 
 bool cd_gltf_read_cameras(cd_gltf *gltf);
 bool cd_gltf_read_lights(cd_gltf *gltf);
 bool cd_gltf_read_materials(cd_gltf *gltf);
+bool cd_gltf_read_variants(cd_gltf *gltf);
 bool cd_gltf_read_nodes(cd_gltf *gltf);
 /* Reads a mesh when the first node names it. */
 bool cd_gltf_use_mesh(cd_gltf *gltf, uint32_t index);
+/* The materials that a primitive has in variants, once it has its own. */
+void cd_gltf_read_mappings(cd_gltf *gltf, const json_t *object, cd_model_primitive *primitive);
 bool cd_gltf_read_skins(cd_gltf *gltf);
 bool cd_gltf_read_animations(cd_gltf *gltf);
 bool cd_gltf_plan_images(cd_gltf *gltf);

@@ -52,8 +52,17 @@ static void read_deformation(cd_gltf *gltf, const json_t *attributes, const json
                 read_attribute(gltf, json_array_get(targets, target), attribute_kinds[kind].name, 3, 3, positions);
 }
 
+static uint32_t choose_tangent_uv_set(const cd_model_material *material) {
+    static const cd_map maps[] = {CD_MAP_NORMAL, CD_MAP_CLEARCOAT_NORMAL, CD_MAP_ANISOTROPY};
+    for (size_t i = 0; i < CD_COUNT_OF(maps) && !material->desc.unlit; i++)
+        if (material->images[maps[i]] != CD_NONE)
+            return material->desc.maps[maps[i]].uv_set;
+    return material->desc.anisotropy > 0 ? 0 : CD_NONE;
+}
+
 /* NULL where the primitive has no triangles, or a fault. */
-static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, uint32_t material, uint32_t morph_count) {
+static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, const cd_model_primitive *looks,
+                              uint32_t morph_count) {
     const json_t *attributes = cd_gltf_object(gltf, primitive, "attributes");
     const cd_accessor *positions = cd_gltf_accessor(gltf, json_object_get(attributes, "POSITION"), "POSITION", 3, 3);
     if (!positions && !gltf->failed)
@@ -70,7 +79,7 @@ static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, uint32_t m
         const char *name = attribute_kinds[kind].name;
         if (kind == CD_ATTRIBUTE_UV0 || kind == CD_ATTRIBUTE_UV1) {
             snprintf(numbered, sizeof numbered, "%s%u", name,
-                     gltf->materials[material].uv_sets[kind - CD_ATTRIBUTE_UV0]);
+                     gltf->materials[looks->material].uv_sets[kind - CD_ATTRIBUTE_UV0]);
             name = numbered;
         }
         recipe->attributes[kind] = read_attribute(gltf, attributes, name, attribute_kinds[kind].narrowest,
@@ -88,13 +97,10 @@ static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, uint32_t m
         cd_gltf_warn(gltf, "%s has %u corners, so its last triangle is incomplete and left out", gltf->subject,
                      corners);
 
-    const cd_model_material *look = &gltf->model->materials.items[material];
-    static const cd_map tangent_maps[] = {CD_MAP_ANISOTROPY, CD_MAP_CLEARCOAT_NORMAL,
-                                          CD_MAP_NORMAL}; /* the last wins */
-    recipe->tangent_uv_set = look->desc.anisotropy > 0 ? 0 : CD_NONE;
-    for (size_t i = 0; i < CD_COUNT_OF(tangent_maps) && !look->desc.unlit; i++)
-        if (look->images[tangent_maps[i]] != CD_NONE)
-            recipe->tangent_uv_set = look->desc.maps[tangent_maps[i]].uv_set;
+    const cd_model_material *materials = gltf->model->materials.items;
+    recipe->tangent_uv_set = choose_tangent_uv_set(&materials[looks->material]);
+    for (uint32_t i = 0; i < looks->mapping_count && recipe->tangent_uv_set == CD_NONE; i++)
+        recipe->tangent_uv_set = choose_tangent_uv_set(&materials[looks->mappings[i].material]);
     return !gltf->failed && cd_recipe_count_triangles(recipe) > 0 ? recipe : NULL;
 }
 
@@ -182,15 +188,16 @@ bool cd_gltf_use_mesh(cd_gltf *gltf, uint32_t index) {
         cd_gltf_set_subject(gltf, "primitive %u of mesh %u", i, index);
         if (!is_triangles(gltf, primitive))
             continue;
-        uint32_t material = use_material(gltf, primitive);
+        cd_model_primitive looks = {.material = use_material(gltf, primitive)};
+        cd_gltf_read_mappings(gltf, primitive, &looks);
         bool morphs = json_array_size(json_object_get(primitive, "targets")) > 0;
-        const cd_recipe *recipe = read_recipe(gltf, primitive, material, morphs ? mesh->morph_count : 0);
+        const cd_recipe *recipe = read_recipe(gltf, primitive, &looks, morphs ? mesh->morph_count : 0);
         if (!recipe)
             continue;
         bounds = cd_box_merge(bounds, measure_positions(gltf, recipe->attributes[CD_ATTRIBUTE_POSITION]->index));
         skinned |= recipe->joint_sets > 0;
         tasks[mesh->primitive_count] = (cd_gltf_task){recipe, index, i, .cost = 16 * cd_recipe_count_triangles(recipe)};
-        mesh->primitives[mesh->primitive_count++].material = material;
+        mesh->primitives[mesh->primitive_count++] = looks;
     }
     for (uint32_t i = 0; i < mesh->primitive_count && !gltf->failed; i++) {
         ((cd_recipe *)tasks[i].recipe)->center = skinned ? (cd_vec3){0} : cd_geometry_choose_center(bounds);

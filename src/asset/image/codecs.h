@@ -18,6 +18,7 @@ cd_pixels *cd_pixels_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_png_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_jpeg_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_hdr_decode(const uint8_t *data, size_t size, cd_error *error);
+cd_pixels *cd_exr_decode(const uint8_t *data, size_t size, cd_error *error);
 
 /* Fails where the bytes are no file of any format: nothing at all, or what Git leaves in place of a large file. */
 bool cd_check_not_placeholder(const uint8_t *data, size_t size, cd_error *error);

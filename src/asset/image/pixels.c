@@ -52,9 +52,9 @@ cd_pixels *cd_pixels_decode(const uint8_t *data, size_t size, cd_error *error) {
         {"PNG", "\x89PNG", 0, cd_png_decode},
         {"JPEG", "\xff\xd8\xff", 0, cd_jpeg_decode},
         {"Radiance", "#?", 0, cd_hdr_decode},
+        {"OpenEXR", "v/1\x01", 0, cd_exr_decode},
         {"WebP", "WEBP", 8},
         {"KTX (Basis)", "KTX", 1},
-        {"OpenEXR", "v/1\x01", 0},
         {"DDS", "DDS ", 0},
     };
     if (!cd_check_not_placeholder(data, size, error))
@@ -64,11 +64,11 @@ cd_pixels *cd_pixels_decode(const uint8_t *data, size_t size, cd_error *error) {
             continue;
         if (formats[i].decode)
             return formats[i].decode(data, size, error);
-        cd_error_set(error, CD_ERROR_UNSUPPORTED, "%s images cannot be read; use PNG, JPEG or Radiance .hdr",
+        cd_error_set(error, CD_ERROR_UNSUPPORTED, "%s images cannot be read; use PNG, JPEG, OpenEXR or Radiance .hdr",
                      formats[i].name);
         return NULL;
     }
-    cd_error_set(error, CD_ERROR_FORMAT, "it is not a PNG, JPEG or Radiance .hdr image");
+    cd_error_set(error, CD_ERROR_FORMAT, "it is not a PNG, JPEG, OpenEXR or Radiance .hdr image");
     return NULL;
 }
 

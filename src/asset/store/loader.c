@@ -168,10 +168,6 @@ static void finish_request(void *data) {
     free(request->choice);
 }
 
-bool cd_environment_is_generated(const char *name) {
-    return strcmp(name, "studio") == 0 || strcmp(name, "sky") == 0;
-}
-
 static cd_request *make_request(cd_type type, const char *path, const char *choice, cd_error *error) {
     if (!path) {
         cd_error_set(error, CD_ERROR_ARGUMENT, "a %s to load needs a path", cd_asset_type_get_name(type));
@@ -315,8 +311,9 @@ cd_model_info cd_model_get_info(cd_assets *assets, cd_model model) {
     if (!content)
         return (cd_model_info){0};
     const cd_model_data *data = content->data;
-    return (cd_model_info){(uint32_t)data->nodes.count, (uint32_t)data->meshes.count, (uint32_t)data->materials.count,
-                           (uint32_t)data->images.count, (uint32_t)data->animations.count};
+    return (cd_model_info){(uint32_t)data->nodes.count,      (uint32_t)data->meshes.count,
+                           (uint32_t)data->materials.count,  (uint32_t)data->images.count,
+                           (uint32_t)data->animations.count, (uint32_t)data->variants.count};
 }
 
 cd_mesh cd_model_get_mesh(cd_assets *assets, cd_model model, uint32_t index) {
@@ -340,4 +337,9 @@ cd_animation_info cd_model_get_animation(cd_assets *assets, cd_model model, uint
         return (cd_animation_info){0};
     const cd_model_animation *animation = &content->data->animations.items[index];
     return (cd_animation_info){animation->name, animation->duration};
+}
+
+const char *cd_model_get_variant_name(cd_assets *assets, cd_model model, uint32_t index) {
+    const cd_model_content *content = peek_model(assets, model);
+    return content && index < content->data->variants.count ? content->data->variants.items[index] : NULL;
 }

@@ -79,8 +79,6 @@ typedef struct cd_asset_origin {
     bool edited;          /* it has been updated since */
 } cd_asset_origin;
 
-/* Whether the name is that of a generated environment, and not a path. */
-bool cd_environment_is_generated(const char *name);
 /* False for a stale handle. */
 bool cd_asset_get_origin(cd_assets *assets, cd_asset asset, cd_asset_origin *origin);
 

@@ -67,3 +67,13 @@ cd_environment cd_environment_create(cd_assets *assets, const cd_texture_desc *d
     const void *content = cd_texture_content_create(desc, CD_TYPE_ENVIRONMENT, error);
     return (cd_environment){cd_asset_create(assets, CD_TYPE_ENVIRONMENT, desc->name, content, error)};
 }
+
+cd_environment cd_environment_create_cube(cd_assets *assets, const cd_texture_desc faces[6], cd_error *error) {
+    cd_pixels *images[CD_CUBE_FACES] = {0};
+    for (int i = 0; i < CD_CUBE_FACES && (i == 0 || images[i - 1]); i++)
+        images[i] = cd_texture_content_create(&faces[i], CD_TYPE_TEXTURE, error);
+    const void *content = cd_environment_from_faces(images, cd_assets_get_jobs(assets), error);
+    if (!content)
+        cd_error_prefix(error, "environment \"%s\"", faces[0].name ? faces[0].name : "");
+    return (cd_environment){cd_asset_create(assets, CD_TYPE_ENVIRONMENT, faces[0].name, content, error)};
+}

@@ -153,7 +153,7 @@ static cd_asset read_file(cd_scene_reader *reader, cd_type type, json_t *entry, 
     if (!text || (choice && !json_is_string(choice)))
         return cd_fail(error, CD_ERROR_FORMAT, "%s: it must be text", keys[text ? 2 : 1]);
     if (generated && !cd_environment_is_generated(text))
-        return cd_fail(error, CD_ERROR_FORMAT, "generated: it must be studio or sky");
+        return cd_fail(error, CD_ERROR_FORMAT, "generated: it must be " CD_GENERATED_ENVIRONMENTS);
     char *path = generated ? strdup(text) : cd_location_join(text, reader->location);
     cd_asset asset =
         path ? load_as(reader->world->assets, type, path, json_string_value(choice), error) : cd_fail_memory(error);
