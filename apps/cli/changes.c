@@ -10,7 +10,7 @@ static bool choose_variant(const options *o, cd_world *world, cd_error *error) {
     cd_component *found = list_components(world, &cd_variants_type, &count, error);
     if (found && count == 0)
         fail(error, CD_ERROR_ARGUMENT, "%s: has no variant \"%s\"; it has none", o->files[0], o->variant);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; found && i < count; i++)
         chosen += cd_variants_choose(world, found[i], o->variant, error);
     free(found);
     return chosen > 0;

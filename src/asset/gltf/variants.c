@@ -27,8 +27,8 @@ void cd_gltf_read_mappings(cd_gltf *gltf, const json_t *object, cd_model_primiti
     size_t count = 0;
     for (size_t i = 0; i < json_array_size(list); i++)
         count += json_array_size(json_object_get(json_array_get(list, i), "variants"));
-    primitive->mappings = count ? cd_gltf_keep(gltf, count, sizeof *primitive->mappings) : NULL;
-    for (size_t i = 0; i < json_array_size(list) && !gltf->failed; i++) {
+    primitive->mappings = list ? cd_gltf_keep(gltf, count, sizeof *primitive->mappings) : NULL;
+    for (size_t i = 0; primitive->mappings && i < json_array_size(list) && !gltf->failed; i++) {
         const json_t *mapping = json_array_get(list, i), *variants = cd_gltf_array(gltf, mapping, "variants");
         cd_gltf_require(gltf, mapping, "material");
         uint32_t material =
