@@ -29,3 +29,5 @@ target_link_libraries(asset_images PRIVATE PkgConfig::zlib)
 foreach(name gpu_create gpu_destroy renderer_create renderer_destroy scene_create scene_destroy scene_apply scene_draw)
     target_link_options(app_threads PRIVATE -Wl,--wrap=cd_${name})
 endforeach()
+
+target_compile_definitions(render_user_shaders PRIVATE CANDELA_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

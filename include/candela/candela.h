@@ -15,6 +15,7 @@
 #include <candela/jobs.h>
 #include <candela/light.h>
 #include <candela/material.h>
+#include <candela/material_shader.h>
 #include <candela/math.h>
 #include <candela/picture.h>
 #include <candela/reflect.h>

@@ -48,6 +48,18 @@ typedef struct cd_frame_pass_desc {
     void (*destroy)(cd_gpu *gpu, void *user);
 } cd_frame_pass_desc;
 
+/* What cd_frame_draw_objects draws into. Each image has the picture's size. */
+typedef struct cd_frame_targets {
+    cd_attachment_desc colors[CD_MAX_COLOR_TARGETS]; /* one for each output of the shaders, by location */
+    cd_format formats[CD_MAX_COLOR_TARGETS];         /* theirs */
+    uint32_t color_count;
+    cd_attachment_desc depth; /* or none. It falls with distance, so clear it to 0. */
+} cd_frame_targets;
+
+/* For `record`: adds a graph pass that draws the objects whose .shader names this pass's label, culled and instanced,
+ * and leaves the images' new versions in `targets`. Their shaders have lights from CD_POINT_AFTER_LIGHTING on. */
+CD_API void cd_frame_draw_objects(cd_frame *frame, cd_frame_targets *targets);
+
 typedef struct cd_frame_pass {
     uint64_t id;
 } cd_frame_pass;

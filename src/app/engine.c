@@ -27,7 +27,8 @@ cd_engine *cd_engine_create(const cd_engine_desc *given, cd_error *error) {
     cd_condition_init(&engine->submitted);
     engine->jobs = cd_jobs_create(desc.workers, error);
     engine->assets = engine->jobs ? cd_assets_create(engine->jobs, desc.logger, error) : NULL;
-    if (!engine->assets) {
+    engine->programs = engine->assets ? cd_programs_create(desc.logger, error) : NULL;
+    if (!engine->programs) {
         cd_engine_destroy(engine, NULL);
         return NULL;
     }
@@ -52,6 +53,7 @@ bool cd_engine_destroy(cd_engine *engine, cd_error *error) {
         cd_renderer_destroy(engine->renderer);
     if (engine->gpu)
         ok = cd_gpu_destroy(engine->gpu, ok ? error : NULL) && ok;
+    cd_programs_destroy(engine->programs);
     cd_assets_destroy(engine->assets);
     cd_jobs_destroy(engine->jobs);
     cd_condition_destroy(&engine->submitted);

@@ -33,6 +33,7 @@ struct cd_engine {
     cd_gpu_desc gpu_desc;
     cd_jobs *jobs;
     cd_assets *assets;
+    cd_programs *programs;
 
     cd_mutex mutex; /* guards this group */
     cd_condition freed, submitted;

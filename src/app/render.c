@@ -59,6 +59,8 @@ static cd_packet *prepare(cd_world *world, const cd_render_desc *desc, bool wait
                            .settings = desc->settings,
                            .continuous = true,
                            .cut = desc->cut,
+                           .time = cd_world_get_time(world),
+                           .programs = host->engine->programs,
                            .outputs = desc->outputs};
     cd_sky_light sky;
     if (cd_fields_check(cd_render_settings_get_fields(), &desc->settings, error) &&

@@ -108,11 +108,16 @@ static const char *read_text(compilation *work, const char *path, cd_error *erro
     return NULL;
 }
 
-static const char *find_text(compilation *work, const char *path) {
+static const char *find_embedded(const char *path) {
     for (const cd_embedded_file *file = cd_embedded_glsl; file->name; file++)
         if (strcmp(file->name, path) == 0)
             return file->text;
-    return read_text(work, path, NULL);
+    return NULL;
+}
+
+static const char *find_text(compilation *work, const char *path) {
+    const char *text = find_embedded(path);
+    return text ? text : read_text(work, path, NULL);
 }
 
 /* Looks for `name` below the first `length` bytes of `folder`. */
@@ -131,7 +136,7 @@ static shaderc_include_result *find_below(compilation *work, const char *folder,
 }
 
 static shaderc_include_result *find_include(compilation *work, const char *name, bool relative, const char *from) {
-    if (name[0] == '/' || strncmp(name, "candela/glsl/", strlen("candela/glsl/")) == 0)
+    if (name[0] == '/' || find_embedded(name))
         return find_below(work, "", 0, name);
     shaderc_include_result *found = relative ? find_below(work, from, cd_location_get_name(from) - from, name) : NULL;
     for (const char *const *folder = work->glsl->include_folders; !found && folder && *folder; folder++)
@@ -202,6 +207,11 @@ static bool select_stage(const compilation *work, int wanted, char *out, uint32_
     }
     *out = 0;
     return true;
+}
+
+bool cd_glsl_select_stage(const char *name, const char *text, cd_shader_stage stage, char *out, cd_error *error) {
+    return select_stage(&(compilation){.name = name, .text = skip_byte_order_mark(text)}, stage, out, &(uint32_t){0},
+                        error);
 }
 
 static bool take_result(compilation *work, shaderc_compilation_result_t result, cd_shader_code *code, cd_error *error) {

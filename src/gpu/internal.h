@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/pool.h"
 #include "gpu/frame.h"
+#include "gpu/glsl.h"
 
 #include <vma/vk_mem_alloc.h>
 #include <vulkan/vulkan.h>
@@ -298,7 +299,6 @@ typedef struct cd_pipeline_record {
 #define CD_MAX_VERTEX_INPUTS 16 /* the least that Vulkan promises */
 
 bool cd_shader_check(const cd_gpu *gpu, const cd_shader_info *info, cd_shader_stage stage, cd_error *error);
-bool cd_shader_check_link(const cd_shader_info *vertex, const cd_shader_info *fragment, cd_error *error);
 /* Fills one attribute for each input. */
 bool cd_shader_lay_out_vertex(const cd_shader_info *vertex, VkVertexInputAttributeDescription *attributes,
                               uint32_t *stride, cd_error *error);

@@ -46,7 +46,8 @@ static uint32_t find_features(const cd_scene *scene, const cd_draw_desc *desc) {
     cd_color radiance = desc->surroundings.radiance;
     bool lit = radiance.r > 0 || radiance.g > 0 || radiance.b > 0;
     bool occluded = is_wanted(settings->ssao, settings) && (lit || settings->view == CD_VIEW_OCCLUSION);
-    return scene->materials.features | (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
+    return (scene->materials.features & ~CD_FEATURE_SHADED) | scene->shaded.features |
+           (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
            (scene->lights.listed_count ? CD_FEATURE_LIGHT_LISTS : 0) |
            (settings->pipeline == CD_SHADING_FORWARD ? CD_FEATURE_ALL_LIGHTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
            (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |
@@ -128,7 +129,8 @@ static bool make_room(cd_capacities *room, const cd_counters *counts, bool *grow
 static const cd_counters *draw_samples(const still *picture, cd_error *error) {
     cd_renderer *renderer = picture->scene->renderer;
     const cd_counters *counts = NULL;
-    for (uint32_t done = 0; done < picture->submissions;) {
+    uint32_t done = 0;
+    do {
         uint32_t end = done == 0 ? 1 : picture->submissions;
         for (uint32_t i = done; i < end; i++) {
             if (!submit_frame(picture, i, done > 0 ? counts->gain : 1, error))
@@ -147,7 +149,7 @@ static const cd_counters *draw_samples(const still *picture, cd_error *error) {
         if (grown)
             cd_shadows_forget(picture->scene);
         done = grown ? 0 : end;
-    }
+    } while (done < picture->submissions);
     return counts + picture->submissions - 1;
 }
 
@@ -155,6 +157,8 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
     cd_renderer *renderer = scene->renderer;
     const cd_scene_instances *instances = &scene->instances;
     const cd_render_settings *settings = &desc->settings;
+    if (!cd_shaded_prepare(scene, desc, error))
+        return false;
     still drawing = {
         .scene = scene,
         .desc = desc,
@@ -185,8 +189,8 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
         .stats = {.view = desc->view,
                   .graph = cd_graph_get_stats(renderer->graph),
                   .instances = {instances->count, counts->instances_drawn},
-                  .clusters = {instances->cluster_count,
-                               (uint64_t)clusters[0].count + clusters[1].count + clusters[2].count},
+                  .clusters = {instances->cluster_count, (uint64_t)clusters[0].count + clusters[1].count +
+                                                             clusters[2].count + counts->shaded_clusters},
                   .triangles = {instances->triangle_count, counts->triangles_drawn},
                   .exposure = settings->exposure > 0 ? settings->exposure : counts->gain,
                   .gpu_bytes = cd_gpu_get_memory_bytes(renderer->gpu)},

@@ -11,6 +11,7 @@ static void add_visibility(cd_frame_state *frame) {
         cd_add_rasteriser(frame, CD_PHASE_LATE);
     }
     cd_add_separate_ids(frame);
+    cd_add_shaded_visibility(frame);
     if (frame->features & CD_FEATURE_TRANSPARENCY) {
         cd_add_cluster_culling(frame, CD_PHASE_TRANSPARENT);
         cd_add_rasteriser(frame, CD_PHASE_TRANSPARENT);
@@ -27,6 +28,7 @@ static void add_shading(cd_frame_state *frame) {
     cd_add_shadows(frame);
     cd_add_occlusion(frame);
     cd_add_lighting(frame);
+    cd_add_shaded_color(frame);
     cd_add_ground(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_LIGHTING);
     cd_add_reflections(frame);

@@ -26,6 +26,12 @@ typedef struct cd_user_pass {
     uint32_t width, height;
 } cd_user_pass;
 
+/* On the blackboard, for cd_frame_draw_objects. */
+typedef struct cd_running_pass {
+    cd_frame_state *frame;
+    const char *label;
+} cd_running_pass;
+
 struct cd_renderer {
     cd_gpu *gpu;
     cd_graph *graph;
@@ -63,6 +69,7 @@ struct cd_frame_state {
     cd_graph_buffer constants, counters;
     cd_graph_buffer heap, instances, previous_instances, materials;
     cd_graph_buffer placements, starts, blocks, candidates, drawn[CD_PHASE_COUNT];
+    cd_graph_buffer shaded_clusters, shaded_draws, shaded_pixels;
     cd_graph_buffer visibility, pyramid, nearest;
     cd_graph_buffer fragment_heads, fragments, ambient;
     cd_graph_buffer lights, global_lights, light_cells, light_entries, light_counts;
@@ -120,6 +127,9 @@ void cd_add_pyramid(cd_frame_state *frame);
 void cd_add_nearest_pyramid(cd_frame_state *frame);
 void cd_add_fragment_sorting(cd_frame_state *frame);
 void cd_add_separate_ids(cd_frame_state *frame);
+void cd_add_shaded_visibility(cd_frame_state *frame);
+void cd_add_shaded_shadows(cd_frame_state *maps);
+void cd_add_shaded_color(cd_frame_state *frame);
 void cd_add_gbuffer(cd_frame_state *frame);
 void cd_add_occlusion(cd_frame_state *frame);
 void cd_add_light_lists(cd_frame_state *frame);

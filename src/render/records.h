@@ -54,6 +54,7 @@
 #define CD_FEATURE_REFLECTIONS 0x100000u
 #define CD_FEATURE_FACETS 0x1a0000u      /* SHADOWS and those two: each needs the triangle's own normal */
 #define CD_FEATURE_STILL 0x200000u       /* it is one of many samples, which can share out work */
+#define CD_FEATURE_SHADED 0x8000000u     /* users' shaders draw some of it */
 #define CD_FEATURES_OF_SHADING 0x2a00f8u /* those from UNLIT to ALL_LIGHTS, SHADOWS, OCCLUSION and STILL */
 #define CD_FEATURE_OPAQUE_LAYERS 0x7e00u /* those from SPECULAR to DIFFUSE_TRANSMISSION */
 #define CD_FEATURE_LAYERS 0x1fe00u       /* and on to SOLIDS */
@@ -65,7 +66,8 @@
 #define CD_FLAG_UNLIT 8u
 #define CD_FLAG_LAYERED 16u /* no G-buffer holds it */
 #define CD_FLAG_TRANSMISSIVE 32u
-#define CD_FLAG_SOLID 64u /* light refracts into it, and leaves through its back faces */
+#define CD_FLAG_SOLID 64u    /* light refracts into it, and leaves through its back faces */
+#define CD_FLAG_SHADED 2048u /* a user's shader draws it */
 #define CD_FLAG_TRANSPARENT (CD_FLAG_BLENDED | CD_FLAG_TRANSMISSIVE)
 /* Of a placement alone. */
 #define CD_FLAG_MIRRORED 128u
@@ -118,6 +120,9 @@ CD_STRUCT(cd_constants) {
     uint32_t soft_shadows;
     uint32_t first_sky_shadow, sky_shadow_count; /* maps towards the environment, for the ground */
     float ground_height;                         /* relative to the eye */
+
+    float time, previous_time; /* the world's, now and for the picture before */
+    uint32_t unused[2];
 
     float exposure;
     cd_float3 environment_radiance;
@@ -196,7 +201,8 @@ CD_STRUCT(cd_material_record) {
     cd_float3 diffuse_transmission_color;
     float diffuse_transmission;
     float dispersion;
-    uint32_t unused[3];
+    float padding; /* how far a user's shader may move a vertex */
+    uint32_t unused[2];
     cd_map_record maps[19]; /* in the order of cd_map */
 };
 
@@ -266,7 +272,8 @@ CD_STRUCT(cd_fragment) {
     float depth;
     uint32_t flags; /* its placement's, CD_FRAGMENT_EXIT, and its queue << 16 */
 };
-#define CD_FRAGMENT_EXIT 0x8000u /* the back face of a solid, which is not shaded */
+#define CD_FRAGMENT_MULTIPLIES 0x4000u /* of a user's shader, whose colour lies where the next fragment would */
+#define CD_FRAGMENT_EXIT 0x8000u       /* the back face of a solid, which is not shaded */
 
 /* The head of a list that one pass appends to and another works through: the arguments of a dispatch, followed by
  * those of a draw with one instance an item. */
@@ -292,6 +299,7 @@ CD_STRUCT(cd_light_counts) {
 CD_STRUCT(cd_counters) {
     cd_queue queues[CD_WORK_COUNT];
     uint32_t instances_drawn, triangles_drawn;
+    uint32_t shaded_clusters;
     uint32_t fragments;
     float gain; /* of automatic exposure, or 1 */
     uint32_t histogram[CD_METER_BINS];

@@ -2,6 +2,7 @@
 #ifndef CD_RENDER_RENDERER_H
 #define CD_RENDER_RENDERER_H
 
+#include "render/shaded/program.h"
 #include "world/changes.h"
 
 #include <candela/frame.h>
@@ -34,8 +35,10 @@ typedef struct cd_draw_desc {
     cd_render_settings settings;
     bool continuous; /* one of a run of frames, so TAA is the default and exposure eases */
     bool cut;
-    double ground_height; /* for settings.ground */
-    uint32_t outputs;     /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
+    double time;           /* the world's */
+    cd_programs *programs; /* compiles the shaders of materials */
+    double ground_height;  /* for settings.ground */
+    uint32_t outputs;      /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
 } cd_draw_desc;
 
 /* Draws every sample and waits for the device. What `picture` points to is the renderer's, and lasts until it next

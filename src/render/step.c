@@ -23,6 +23,8 @@ struct cd_step {
     cd_pass *pass;
     cd_pipeline pipeline;
     bool draws;
+    const cd_step_draw *list; /* in place of the pipeline */
+    uint32_t list_count;
     uint32_t groups[3];
     cd_graph_buffer queues;
     uint64_t queue_offset;
@@ -48,6 +50,14 @@ static void record(cd_commands *commands, const cd_pass *pass, void *user) {
                                                             : cd_pass_get_storage_index(pass, image);
         }
     }
+    for (uint32_t i = 0; i < step->list_count; i++) {
+        memcpy(words + count, step->list[i].words, sizeof step->list[i].words);
+        cd_commands_set_pipeline(commands, step->list[i].pipeline);
+        cd_commands_push(commands, words, count * sizeof *words + sizeof step->list[i].words);
+        cd_commands_draw_indirect(commands, cd_pass_get_buffer(pass, step->queues), step->list[i].offset);
+    }
+    if (!step->pipeline.id)
+        return;
     cd_commands_set_pipeline(commands, step->pipeline);
     cd_commands_push(commands, words, count * 4);
     if (!step->queues.id)
@@ -100,6 +110,23 @@ cd_step *cd_step_add(cd_frame_state *frame, const char *label, cd_kernel kernel)
     step->pass = cd_graph_add_pass(frame->open.graph, label, record, step);
     if (step->draws)
         cd_pass_set_render_area(step->pass, frame->open.width, frame->open.height);
+    return step;
+}
+
+cd_step *cd_step_add_draws(cd_frame_state *frame, const char *label, cd_graph_buffer arguments,
+                           const cd_step_draw *draws, uint32_t count) {
+    cd_step *step = cd_graph_allocate(frame->open.graph, sizeof *step);
+    if (!step)
+        return NULL;
+    *step = (cd_step){frame,
+                      cd_graph_add_pass(frame->open.graph, label, record, step),
+                      .draws = true,
+                      .list = draws,
+                      .list_count = count,
+                      .queues = arguments};
+    cd_pass_set_render_area(step->pass, frame->open.width, frame->open.height);
+    if (count > 0)
+        cd_pass_read_buffer(step->pass, arguments, CD_ACCESS_INDIRECT);
     return step;
 }
 
@@ -160,7 +187,7 @@ static void store(cd_step *step, cd_graph_image *image, uint32_t mip, uint32_t a
 }
 
 void cd_step_store(cd_step *step, cd_graph_image *image) {
-    store(step, image, 0, CD_ACCESS_COMPUTE_STORE);
+    store(step, image, 0, step && step->draws ? CD_ACCESS_FRAGMENT_STORE : CD_ACCESS_COMPUTE_STORE);
 }
 
 void cd_step_store_mip(cd_step *step, cd_graph_image *image, uint32_t mip) {

@@ -18,6 +18,16 @@ typedef struct cd_kernel {
 
 /* NULL where the frame has failed; the other functions then do nothing. */
 cd_step *cd_step_add(cd_frame_state *frame, const char *label, cd_kernel kernel);
+
+typedef struct cd_step_draw {
+    cd_pipeline pipeline;
+    uint64_t offset;   /* of its indirect arguments */
+    uint32_t words[3]; /* they follow the step's own arguments */
+} cd_step_draw;
+
+/* A step of any number of indirect draws, which needs no cd_step_run. `draws` is the graph's memory. */
+cd_step *cd_step_add_draws(cd_frame_state *frame, const char *label, cd_graph_buffer arguments,
+                           const cd_step_draw *draws, uint32_t count);
 cd_pass *cd_step_get_pass(const cd_step *step);
 
 void cd_step_read(cd_step *step, cd_graph_buffer buffer);

@@ -74,6 +74,9 @@ void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point) {
         const cd_frame_pass_desc *desc = &frame->renderer->user_passes.items[i].desc;
         if (desc->point != point)
             continue;
+        cd_running_pass *running = cd_blackboard_put(frame->open.graph, cd_running_pass);
+        if (running)
+            *running = (cd_running_pass){frame, desc->label};
         cd_frame lent = frame->open;
         desc->record(&lent, desc->user);
         frame->open.depth = lent.depth;

@@ -13,6 +13,8 @@ void cd_changes_clear(cd_changes *changes) {
         cd_shared_release(changes->geometries.items[i].geometry);
     for (size_t i = 0; i < changes->textures.count; i++)
         cd_shared_release(changes->textures.items[i].pixels);
+    for (size_t i = 0; i < changes->materials.count; i++)
+        cd_shared_release(changes->materials.items[i].shader);
     /* The first list holds the whole world, and few that follow need its room. */
     size_t wanted = changes->reset ? 0 : changes->instances.count;
     if (changes->instances.capacity > KEPT_INSTANCES + 8 * wanted) {
@@ -47,6 +49,7 @@ static cd_material_change describe_material(const cd_mirror *mirror, uint32_t sl
     const cd_binding *binding = cd_slot_get(&mirror->materials.slots, slot);
     const cd_material_content *content = binding ? binding->content : NULL;
     cd_material_change change = {slot, !binding, content ? content->desc : cd_material_defaults()};
+    change.shader = content ? cd_shared_retain(content->shader) : NULL;
     for (int map = 0; map < CD_MAP_COUNT; map++) {
         const cd_binding *texture = binding ? cd_slot_get(&mirror->textures.slots, binding->textures[map]) : NULL;
         change.textures[map] = texture && texture->content ? binding->textures[map] : CD_NONE;

@@ -6,6 +6,7 @@
 #ifndef CD_WORLD_CHANGES_H
 #define CD_WORLD_CHANGES_H
 
+#include "asset/material_shader.h"
 #include "asset/model.h"
 
 typedef struct cd_geometry_change {
@@ -21,8 +22,9 @@ typedef struct cd_texture_change {
 typedef struct cd_material_change {
     uint32_t slot;
     bool vacant;
-    cd_material_desc desc;           /* its texture handles mean nothing here */
-    uint32_t textures[CD_MAP_COUNT]; /* slots, or CD_NONE */
+    cd_material_desc desc;            /* its texture handles mean nothing here */
+    uint32_t textures[CD_MAP_COUNT];  /* slots, or CD_NONE */
+    const cd_material_shader *shader; /* or NULL */
 } cd_material_change;
 
 /* One geometry of one visible object. Where surfaces coincide, the higher slot is seen. */

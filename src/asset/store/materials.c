@@ -74,8 +74,12 @@ cd_fields cd_material_map_get_fields(void) {
     return (cd_fields)CD_FIELDS(map_fields);
 }
 
+static void finish(void *data) {
+    cd_shared_release(((cd_material_content *)data)->shader);
+}
+
 cd_material_content *cd_material_content_create(const cd_material_desc *desc, cd_error *error) {
-    cd_material_content *material = cd_shared_create(sizeof *material, NULL);
+    cd_material_content *material = cd_shared_create(sizeof *material, finish);
     if (material)
         material->desc = *desc;
     else
@@ -83,7 +87,7 @@ cd_material_content *cd_material_content_create(const cd_material_desc *desc, cd
     return material;
 }
 
-static const void *check_and_copy(const cd_material_desc *desc, cd_error *error) {
+static cd_material_content *check_and_copy(const cd_material_desc *desc, cd_error *error) {
     bool ok = cd_fields_check(cd_material_get_fields(), desc, error);
     for (int map = 0; ok && map < CD_MAP_COUNT; map++)
         ok = cd_fields_check(cd_material_map_get_fields(), &desc->maps[map], error);
@@ -97,7 +101,12 @@ cd_material cd_material_create(cd_assets *assets, const char *name, const cd_mat
 }
 
 bool cd_material_update(cd_assets *assets, cd_material material, const cd_material_desc *desc, cd_error *error) {
-    return cd_asset_update(assets, material.id, CD_TYPE_MATERIAL, check_and_copy(desc, error), error);
+    const cd_material_content *before = cd_asset_get_content(assets, material.id, CD_TYPE_MATERIAL);
+    cd_material_content *content = check_and_copy(desc, error);
+    if (before && content)
+        content->shader = cd_shared_retain(before->shader);
+    cd_shared_release(before);
+    return cd_asset_update(assets, material.id, CD_TYPE_MATERIAL, content, error);
 }
 
 bool cd_material_get(cd_assets *assets, cd_material material, cd_material_desc *desc, cd_error *error) {

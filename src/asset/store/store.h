@@ -3,6 +3,7 @@
 #ifndef CD_ASSET_STORE_STORE_H
 #define CD_ASSET_STORE_STORE_H
 
+#include "asset/material_shader.h"
 #include "asset/model.h"
 
 #include <candela/asset.h>
@@ -40,6 +41,7 @@ typedef struct cd_mesh_content {
 typedef struct cd_material_content {
     cd_shared shared;
     cd_material_desc desc;
+    const cd_material_shader *shader; /* with a reference, or NULL */
 } cd_material_content;
 
 typedef struct cd_model_content {

@@ -93,3 +93,11 @@ static bool write_bytes(FILE *stream, const void *user, cd_error *error) {
 bool cd_file_write(const char *path, const void *data, size_t size, cd_error *error) {
     return cd_file_write_with(path, write_bytes, &(cd_bytes){(uint8_t *)data, size}, error);
 }
+
+uint64_t cd_file_get_stamp(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return 0;
+    uint64_t changed = (uint64_t)status.st_ctim.tv_sec * 1000000000 + (uint64_t)status.st_ctim.tv_nsec;
+    return (changed * 1000003 + (uint64_t)status.st_size) * 1000003 + status.st_ino;
+}

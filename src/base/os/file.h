@@ -14,6 +14,9 @@ typedef struct cd_bytes {
 /* Reads a whole regular file. A zero byte follows the content; free(bytes->data) ends it. */
 bool cd_file_read(const char *path, cd_bytes *bytes, cd_error *error);
 
+/* A number that changes when the file is written or replaced; 0 where there is none. */
+uint64_t cd_file_get_stamp(const char *path);
+
 /* Calls `write` on a new file beside `path`, and renames that over `path` only if all went well. Failed writes to
  * the stream need no check: they are found here. A device or pipe, such as /dev/stdout, is written directly. */
 bool cd_file_write_with(const char *path, bool (*write)(FILE *stream, const void *user, cd_error *error),

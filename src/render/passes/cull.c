@@ -14,8 +14,9 @@ static void add_first_test(cd_frame_state *frame, uint32_t phase) {
     frame->starts = cd_frame_create_buffer(frame, "first candidates", block_count * block_size * sizeof(uint32_t));
     frame->blocks = cd_frame_create_buffer(frame, "candidate blocks", block_count * sizeof(uint32_t));
 
-    cd_step *step = cd_step_add(frame, shadows ? "cull instances, shadows" : "cull instances",
-                                (cd_kernel){&cd_shader_cull_instances_comp, .features = CD_FEATURE_SHADOW_VIEWS});
+    cd_step *step = cd_step_add(
+        frame, shadows ? "cull instances, shadows" : "cull instances",
+        (cd_kernel){&cd_shader_cull_instances_comp, .features = CD_FEATURE_SHADOW_VIEWS | CD_FEATURE_SHADED});
     cd_step_read_scene(step, frame);
     cd_step_read(step, frame->pyramid);
     cd_step_write(step, &frame->placements);
@@ -59,7 +60,8 @@ void cd_add_cluster_culling(cd_frame_state *frame, uint32_t phase) {
         frame->candidates = cd_frame_create_buffer(frame, "candidates", capacity * sizeof(cd_candidate));
     frame->drawn[phase] = cd_frame_create_buffer(frame, "drawn clusters", capacity * sizeof(uint32_t));
 
-    cd_kernel kernel = {&cd_shader_cull_clusters_comp, .features = CD_FEATURE_SHADOW_VIEWS, .variant = phase};
+    cd_kernel kernel = {&cd_shader_cull_clusters_comp, .features = CD_FEATURE_SHADOW_VIEWS | CD_FEATURE_SHADED,
+                        .variant = phase};
     cd_step *step = cd_step_add(frame, labels[phase], kernel);
     cd_step_run_queue(step, CD_WORK_CANDIDATES);
     cd_step_read_scene(step, frame);

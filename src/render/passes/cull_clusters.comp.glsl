@@ -1,5 +1,6 @@
 // One thread a candidate. The early phase draws what the last frame's pyramid does not hide, and the late phase
-// tests the rest against the pyramid of what the early one drew. Transparent clusters wait for a phase of their own.
+// tests the rest against the pyramid of what the early one drew. Transparent clusters wait for a phase of their own,
+// and those of users' shaders for cull_shaded.
 #version 460
 #include "render/common.glsl"
 
@@ -44,7 +45,7 @@ bool faces_away(cd_cluster cluster, vec3 eye) {
 // Gives the candidate's new `counts`.
 uint decide(uint id, uint instance) {
     uint flags = placements.at[instance].flags;
-    if ((flags & CD_FLAG_HIDDEN) != 0 || ((flags & CD_FLAG_TRANSPARENT) != 0) != (PHASE == CD_PHASE_TRANSPARENT))
+    if ((flags & (CD_FLAG_HIDDEN | (HAS(SHADED) ? CD_FLAG_SHADED : 0))) != 0 || ((flags & CD_FLAG_TRANSPARENT) != 0) != (PHASE == CD_PHASE_TRANSPARENT))
         return CD_UNDECIDED;
     uint geometry = instances.at[ENTER_VIEW(instance)].geometry;
     cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + id - blocks.at[instance / BLOCK] - starts.at[instance]];

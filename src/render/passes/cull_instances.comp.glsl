@@ -29,7 +29,8 @@ uint place(uint index, uint placement, out bool drawn) {
     mat3x4 turned = transpose(transform);
     vec4 rows[3] = {turned[0], turned[1], turned[2]};
 
-    mat4 box = box_in_view(rows, GEOMETRY(geometry).center, GEOMETRY(geometry).extent);
+    float padding = HAS(SHADED) ? materials.at[material].padding : 0;
+    mat4 box = box_in_view(rows, GEOMETRY(geometry).center, GEOMETRY(geometry).extent + padding);
     if (frame.cull != 0 && !covers_a_pixel(box))
         return 0;
     uint flags = materials.at[material].flags | GEOMETRY(geometry).flags;
@@ -48,7 +49,7 @@ uint place(uint index, uint placement, out bool drawn) {
         flags |= CD_FLAG_MIRRORED;
     if (frame.cull != 0 && (flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID)) == 0 && abs(volume) > 1e3 * rounding && max3(abs(eye)) < 1e18)
         flags |= CD_FLAG_CONES;
-    drawn = !was_occluded(box);
+    drawn = (HAS(SHADED) && (flags & CD_FLAG_SHADED) != 0) || !was_occluded(box);
     placements.at[placement] = cd_placement(rows, eye, flags | (drawn ? 0 : CD_FLAG_HIDDEN) | material << CD_FLAG_BITS);
     return GEOMETRY(geometry).cluster_count;
 }

@@ -6,10 +6,12 @@ layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     Pairs visibility;
+    Words shaded_pixels;
     uint gbuffer, facets;
 };
 
 #include "render/camera.glsl"
+#include "render/shaded/pixels.glsl"
 #include "render/shading/material.glsl"
 #include "render/shading/point.glsl"
 
@@ -20,6 +22,12 @@ void main() {
     uvec2 seen = fetch_pair(visibility, PIXEL_INDEX(pixel));
     if (seen.y == 0)
         return;
+    if (is_shaded(seen.x)) {
+        imageStore(cd_uimages_2d[gbuffer], ivec2(pixel), shaded_surface(pixel));
+        if (HAS(FACETS))
+            imageStore(cd_uimages_2d[facets], ivec2(pixel), uvec4(SHADED_PIXEL(pixel).facet));
+        return;
+    }
     Hit hit = find_hit(seen.x, pixel);
     imageStore(cd_uimages_2d[gbuffer], ivec2(pixel), cd_pack_surface(find_surface(hit)));
     if (HAS(FACETS)) {

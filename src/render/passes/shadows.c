@@ -53,6 +53,7 @@ static void add_batch(cd_frame_state *frame, cd_constants *views, uint32_t count
     cd_add_instance_culling(&maps, CD_PHASE_SHADOW);
     cd_add_cluster_culling(&maps, CD_PHASE_SHADOW);
     cd_add_rasteriser(&maps, CD_PHASE_SHADOW);
+    cd_add_shaded_shadows(&maps);
     frame->shadow_texels = maps.visibility;
     frame->counters = maps.counters;
 }

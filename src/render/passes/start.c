@@ -31,6 +31,9 @@ static void set_values(cd_frame_state *frame) {
     values->width = frame->open.width;
     values->height = frame->open.height;
     values->stamp = scene->stamp;
+    values->time = (float)frame->desc->time;
+    values->previous_time =
+        scene->history.last.width && !frame->desc->cut ? (float)scene->history.last.time : values->time;
     values->instance_count = (uint32_t)scene->instances.slots.count;
     values->instance_stride = (uint32_t)cd_align_up(values->instance_count, frame->renderer->device->subgroup_size);
     values->view_count = 1;

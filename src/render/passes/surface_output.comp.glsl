@@ -12,11 +12,13 @@ layout(push_constant, scalar) uniform Arguments {
     Pairs visibility;
     Words heads;
     Fragments fragments;
+    Words shaded_pixels;
     WordsOut words; // 0 channels choose the image
     uint channels, image;
 };
 
 #include "render/camera.glsl"
+#include "render/shaded/pixels.glsl"
 #include "render/shading/material.glsl"
 
 vec2 pixel_of(cd_camera_record camera, cd_instance_record instance, uvec3 corners, vec3 weights) {
@@ -48,6 +50,10 @@ uvec3 evaluate(uvec2 seen, uvec2 pixel) {
     if (OUTPUT == POSITION) {
         precise vec3 position = frame.camera.eye_low + world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, z)) + frame.camera.eye_high;
         return floatBitsToUint(position);
+    }
+    if (is_shaded(seen.x)) {
+        cd_surface surface = cd_unpack_surface(shaded_surface(pixel));
+        return floatBitsToUint(OUTPUT == MOTION ? vec3(SHADED_PIXEL(pixel).motion, 0) : OUTPUT == NORMAL ? surface.normal : surface.base_color);
     }
     Hit hit = find_hit(seen.x, pixel);
     if (OUTPUT == MOTION)

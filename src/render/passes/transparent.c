@@ -13,7 +13,8 @@ void cd_add_fragment_sorting(cd_frame_state *frame) {
 }
 
 static void add_blending(cd_frame_state *frame, const char *label, cd_graph_image behind) {
-    uint32_t features = (CD_FEATURES_OF_SHADING & ~CD_FEATURE_OCCLUSION) | CD_FEATURE_TEXTURES | CD_FEATURE_LAYERS;
+    uint32_t features =
+        (CD_FEATURES_OF_SHADING & ~CD_FEATURE_OCCLUSION) | CD_FEATURE_TEXTURES | CD_FEATURE_LAYERS | CD_FEATURE_SHADED;
     cd_step *step = cd_step_add(
         frame, label, (cd_kernel){&cd_shader_transparent_comp, .features = features, .variant = behind.id != 0});
     cd_step_read_candidates(step, frame);

@@ -57,6 +57,20 @@ void blend(cd_fragment fragment, uvec2 pixel, inout vec4 color, inout vec4 unlit
     unlit = mix(unlit, surface.unlit ? own : vec4(0), layers.alpha);
 }
 
+// A user's shader has left its colour after its fragment.
+void blend_shaded(uint index, uint flags, inout vec4 color, inout vec4 unlit) {
+    vec4 own = Vec4s(fragments).at[index + 1];
+    if ((flags & CD_FRAGMENT_MULTIPLIES) == 0) {
+        color = color * (1 - own.a) + own;
+        unlit *= 1 - own.a;
+        return;
+    }
+    // A plain background joins later, by what is left of the alpha.
+    float open = max(1 - color.a - unlit.a, 0), grey = min(min3(own.rgb), 1);
+    color = vec4(color.rgb * own.rgb + frame.background.rgb * open * (own.rgb - grey), color.a + open * (1 - grey));
+    unlit.rgb *= own.rgb;
+}
+
 void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel))
@@ -78,7 +92,9 @@ void main() {
         unlit = imageLoad(cd_images_rgba32f[unlit_image], ivec2(pixel));
     do {
         cd_fragment fragment = fragments.at[first];
-        if (is_drawn(fragment.flags, least_queue))
+        if (is_drawn(fragment.flags, least_queue) && HAS(SHADED) && (fragment.flags & CD_FLAG_SHADED) != 0)
+            blend_shaded(first, fragment.flags, color, unlit);
+        else if (is_drawn(fragment.flags, least_queue))
             blend(fragment, pixel, color, unlit);
         first = fragment.next;
     } while (first != end);

@@ -6,7 +6,9 @@
 #include <math.h>
 
 static cd_box world_box(const cd_scene_instance *instance) {
-    const cd_float3 *axes = instance->axes, c = instance->center, e = instance->extent;
+    const cd_float3 *axes = instance->axes, c = instance->center;
+    cd_float3 e = {instance->extent.x + instance->padding, instance->extent.y + instance->padding,
+                   instance->extent.z + instance->padding};
     cd_vec3 center = {instance->position.x + (axes[0].x * c.x + axes[1].x * c.y + axes[2].x * c.z),
                       instance->position.y + (axes[0].y * c.x + axes[1].y * c.y + axes[2].y * c.z),
                       instance->position.z + (axes[0].z * c.x + axes[1].z * c.y + axes[2].z * c.z)};
@@ -58,6 +60,7 @@ static cd_instance_record move(cd_scene *scene, const cd_instance_change *change
     if (geometry && instance->object == change->object)
         record.stamp = scene->stamp;
     cd_scene_stir(scene, instance);
+    scene->shaded.groups_hold &= stays && instance->material == change->material;
     if (!stays) {
         cd_scene_drop_shape(scene, instance);
         count_instance(all, instance, -1);
@@ -77,6 +80,7 @@ static cd_instance_record move(cd_scene *scene, const cd_instance_change *change
     for (int i = 0; i < 3; i++)
         instance->axes[i] = record.axes[i] = (cd_float3){(float)m[0][i], (float)m[1][i], (float)m[2][i]};
     instance->object = change->object;
+    instance->material = change->material;
     instance->position = cd_matrix_transform_point(&change->transform, geometry->origin);
     cd_split_position(instance->position, &record.position_high, &record.position_low);
     record.geometry = instance->shape ? all->shapes.items[instance->shape - 1].index : geometry->index;

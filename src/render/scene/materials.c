@@ -63,14 +63,19 @@ static void vacate_texture(cd_gpu *gpu, cd_scene_texture *texture) {
     *texture = (cd_scene_texture){0};
 }
 
+cd_image cd_scene_get_image(cd_scene *scene, uint32_t slot, bool srgb, cd_error *error) {
+    cd_scene_texture *texture = &scene->materials.textures.items[slot];
+    if (!texture->images[srgb].id)
+        texture->images[srgb] = create_image(scene->gpu, texture->pixels, srgb, error);
+    return texture->images[srgb];
+}
+
 static bool fill_map(cd_scene *scene, const cd_material_change *material, cd_map which, cd_map_record *record,
                      cd_error *error) {
     cd_scene_texture *texture = &scene->materials.textures.items[material->textures[which]];
     bool srgb = which == CD_MAP_BASE_COLOR || which == CD_MAP_EMISSIVE || which == CD_MAP_SPECULAR_COLOR ||
                 which == CD_MAP_SHEEN_COLOR || which == CD_MAP_DIFFUSE_TRANSMISSION_COLOR;
-    if (!texture->images[srgb].id)
-        texture->images[srgb] = create_image(scene->gpu, texture->pixels, srgb, error);
-    if (!texture->images[srgb].id)
+    if (!cd_scene_get_image(scene, material->textures[which], srgb, error).id)
         return false;
 
     const cd_material_map *map = &material->desc.maps[which];
@@ -95,7 +100,7 @@ static bool fill_map(cd_scene *scene, const cd_material_change *material, cd_map
 }
 
 static bool upload_material(cd_scene *scene, const cd_material_change *material, cd_error *error) {
-    if (material->vacant)
+    if (material->vacant || material->shader) /* see cd_shaded_prepare */
         return true;
     cd_material_record record = cd_material_record_make(material);
     for (int map = 0; map < CD_MAP_COUNT; map++) {
@@ -130,7 +135,9 @@ static bool store_changes(cd_scene *scene, const cd_changes *changes) {
             if (!cd_array_push(&all->slots, (cd_material_change){.vacant = true}))
                 return false;
         }
+        cd_shared_release(all->slots.items[change->slot].shader);
         all->slots.items[change->slot] = *change;
+        cd_shared_retain(change->shader);
     }
     return true;
 }
@@ -139,6 +146,7 @@ bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_err
     cd_scene_materials *all = &scene->materials;
     if (changes->textures.count == 0 && changes->materials.count == 0)
         return true;
+    scene->shaded.materials_hold = false;
     if (!store_changes(scene, changes))
         return cd_fail_memory(error);
     if (all->slots.count > UINT32_MAX >> CD_FLAG_BITS)
@@ -164,6 +172,8 @@ void cd_scene_free_materials(cd_scene *scene) {
     cd_scene_materials *all = &scene->materials;
     for (size_t i = 0; i < all->textures.count; i++)
         vacate_texture(scene->gpu, &all->textures.items[i]);
+    for (size_t i = 0; i < all->slots.count; i++)
+        cd_shared_release(all->slots.items[i].shader);
     cd_table_free(scene->gpu, &all->table);
     free(all->textures.items);
     free(all->slots.items);

@@ -19,6 +19,9 @@ static cd_scene empty_scene(cd_renderer *renderer) {
                       .pose_table.label = "poses",
                       .joint_table.label = "joints",
                       .weight_table.label = "morph weights"},
+        .shaded = {.parameters.label = "shaders' parameters",
+                   .members.label = "shaders' instances",
+                   .draws.label = "shaders' draws"},
         .lights = {.table.label = "lights", .globals.label = "global lights", .bounds = cd_box_empty()},
         .shadows = {.texels.label = "shadow maps",
                     .map_table.label = "shadow views",
@@ -45,6 +48,7 @@ static void clear(cd_scene *scene) {
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(scene->gpu, tables[i]);
     cd_scene_free_materials(scene);
+    cd_shaded_free(scene);
     cd_history_free_images(scene);
     free(scene->geometry.ranges.gaps.items);
     free(scene->geometry.slots.items);

@@ -7,6 +7,7 @@
 #include "render/records.h"
 #include "render/renderer.h"
 #include "render/scene/table.h"
+#include "render/shaded/shaded.h"
 
 /* All geometry lies in one buffer, the heap, so that shaders name its parts with 32 bits. */
 typedef struct cd_heap_geometry {
@@ -48,6 +49,8 @@ typedef struct cd_scene_instance {
     uint32_t cluster_count, triangle_count;
     uint32_t shape; /* in `shapes`, + 1; or 0 */
     uint32_t geometry_version;
+    uint32_t material;
+    float padding; /* of its extent, for a user's shader */
 } cd_scene_instance;
 
 /* The vertices and bounds that a posed instance has to itself. */
@@ -133,15 +136,17 @@ struct cd_scene {
     cd_scene_geometry geometry;
     cd_scene_materials materials;
     cd_scene_instances instances;
+    cd_scene_shaded shaded;
     cd_scene_lights lights;
     cd_scene_shadows shadows;
     cd_scene_history history;
     cd_capacities capacities;
 };
 
-#define CD_HEAP_ALIGNMENT sizeof(cd_geometry_record)            /* every other item's size divides it */
-#define CD_HEAP_SLACK (CD_CLUSTER_VERTICES * sizeof(cd_vertex)) /* the rasteriser reads whole groups, also at the end  \
-                                                                 */
+#define CD_HEAP_ALIGNMENT sizeof(cd_geometry_record) /* every other item's size divides it */
+#define CD_HEAP_SLACK                                                                                                  \
+    (CD_CLUSTER_VERTICES * sizeof(cd_vertex)) /* the rasteriser reads whole groups, also at the end                    \
+                                               */
 
 bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_error *error);
 bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_error *error);
@@ -151,6 +156,8 @@ bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error 
 /* The CD_FEATUREs that a material needs, and its record but for the maps. */
 uint32_t cd_material_features(const cd_material_change *material);
 cd_material_record cd_material_record_make(const cd_material_change *material);
+/* The image of a texture's slot, made where it is not there yet. */
+cd_image cd_scene_get_image(cd_scene *scene, uint32_t slot, bool srgb, cd_error *error);
 void cd_scene_free_materials(cd_scene *scene);
 void cd_scene_tighten_bounds(cd_scene *scene, size_t change_count);
 void cd_scene_drop_shape(cd_scene *scene, cd_scene_instance *instance);

@@ -112,6 +112,8 @@ static bool write_mesh(cd_scene_writer *writer, const cd_mesh_content *mesh, jso
 bool cd_scene_write_content(cd_scene_writer *writer, cd_type type, const void *content, json_t *into, cd_error *error) {
     if (type == CD_TYPE_MESH)
         return write_mesh(writer, content, into, error);
+    if (type == CD_TYPE_MATERIAL && ((const cd_material_content *)content)->shader)
+        return cd_scene_write_shader(writer, content, into, error);
     if (type == CD_TYPE_MATERIAL)
         return write_material(writer, &((const cd_material_content *)content)->desc, into, error);
     return write_texture(writer, content, into, error);
@@ -142,7 +144,7 @@ static const void *read_texture(cd_scene_reader *reader, cd_type type, json_t *j
 }
 
 static const void *read_material(cd_scene_reader *reader, json_t *json, cd_error *error) {
-    static const char *const others[] = {"maps", ENTRY_KEYS, NULL};
+    static const char *const others[] = {"maps", "shader", "parameters", ENTRY_KEYS, NULL};
     cd_material_desc desc = cd_material_defaults();
     json_t *maps = json_object_get(json, "maps");
     if (!cd_scene_read_fields(reader, cd_material_get_fields(), others, json, &desc, error))
@@ -158,7 +160,11 @@ static const void *read_material(cd_scene_reader *reader, json_t *json, cd_error
             return NULL;
         }
     }
-    return cd_material_content_create(&desc, error);
+    cd_material_content *material = cd_material_content_create(&desc, error);
+    if (material && cd_scene_read_shader(reader, json, material, error))
+        return material;
+    cd_shared_release(material);
+    return NULL;
 }
 
 static bool read_arrays(cd_scene_reader *reader, json_t *json, cd_mesh_desc *desc, cd_arena *arena, cd_error *error) {

@@ -83,6 +83,12 @@ bool cd_scene_get_asset_type(const cd_scene_reader *reader, const char *key, cd_
 bool cd_scene_write_content(cd_scene_writer *writer, cd_type type, const void *content, json_t *into, cd_error *error);
 const void *cd_scene_read_content(cd_scene_reader *reader, cd_type type, json_t *json, cd_error *error);
 
+/* shaders.c: the "shader" and "parameters" of a material's entry. */
+
+bool cd_scene_write_shader(cd_scene_writer *writer, const cd_material_content *material, json_t *into, cd_error *error);
+/* Leaves the material as it is where the entry has neither. */
+bool cd_scene_read_shader(cd_scene_reader *reader, json_t *json, cd_material_content *material, cd_error *error);
+
 /* unknown.c: a component whose type is not registered. */
 
 extern const cd_component_type cd_unknown_component_type;

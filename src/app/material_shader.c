@@ -1,0 +1,85 @@
+/* Materials with users' shaders: the store holds the values, and the compiled program says whether they fit. */
+#include <candela/material_shader.h>
+
+#include "app/engine.h"
+#include "base/error.h"
+#include "base/reflect.h"
+#include "render/shaded/program.h"
+
+#include <string.h>
+
+/* Takes over `shader`. */
+static cd_material_content *make_content(const cd_material_desc *desc, const cd_material_shader *shader,
+                                         cd_error *error) {
+    cd_material_content *content = cd_material_content_create(desc, error);
+    if (content)
+        content->shader = shader;
+    else
+        cd_shared_release(shader);
+    return content;
+}
+
+/* That it compiles, and that `value` fits where there is one. */
+static bool check(cd_engine *engine, const cd_material_shader *shader, const cd_parameter_value *value,
+                  cd_error *error) {
+    const cd_program *program = cd_programs_get(engine->programs, shader->location, error);
+    bool ok = program && (!value || cd_program_match(program, value, error));
+    cd_shared_release(program);
+    return ok;
+}
+
+cd_material cd_material_create_with_shader(cd_engine *engine, const char *name, const char *path, cd_error *error) {
+    cd_material_shader *shader = cd_material_shader_create(path, error);
+    if (!shader || !check(engine, shader, NULL, error)) {
+        cd_shared_release(shader);
+        return (cd_material){0};
+    }
+    cd_material_desc desc = cd_material_defaults();
+    return (cd_material){
+        cd_asset_create(engine->assets, CD_TYPE_MATERIAL, name, make_content(&desc, shader, error), error)};
+}
+
+static const cd_material_content *with_value(const cd_material_content *before, cd_parameter_value *value,
+                                             const cd_material_map *map, cd_error *error) {
+    cd_material_shader *shader = cd_material_shader_copy(before->shader, error);
+    if (!shader || !cd_material_shader_set(shader, value, error)) {
+        cd_shared_release(shader);
+        return NULL;
+    }
+    cd_material_desc desc = before->desc;
+    if (map)
+        desc.maps[value->map] = *map;
+    return make_content(&desc, shader, error);
+}
+
+/* The engine's mutex keeps two threads that set different parameters from losing one. */
+static bool set(cd_engine *engine, cd_material material, cd_parameter_value *value, const cd_material_map *map,
+                cd_error *error) {
+    cd_mutex_lock(&engine->mutex);
+    const cd_material_content *before = cd_asset_get_content(engine->assets, material.id, CD_TYPE_MATERIAL);
+    bool ok =
+        (before || cd_fail(error, CD_ERROR_STALE_HANDLE, "the material is released, or was never made")) &&
+        (before->shader || cd_fail(error, CD_ERROR_ARGUMENT, "the material has no shader, so no parameters")) &&
+        check(engine, before->shader, value, error) &&
+        cd_asset_update(engine->assets, material.id, CD_TYPE_MATERIAL, with_value(before, value, map, error), error);
+    cd_mutex_unlock(&engine->mutex);
+    cd_shared_release(before);
+    return ok;
+}
+
+bool cd_material_set_numbers(cd_engine *engine, cd_material material, const char *name, const double *numbers,
+                             uint32_t count, cd_error *error) {
+    cd_parameter_value value = {.count = count};
+    if (count == 0 || count > CD_MAX_PARAMETER_NUMBERS)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "%s: a parameter has 1 to %d numbers", name, CD_MAX_PARAMETER_NUMBERS);
+    memcpy(value.numbers, numbers, count * sizeof *numbers);
+    return cd_parameter_value_set_name(&value, name, error) && set(engine, material, &value, NULL, error);
+}
+
+bool cd_material_set_texture(cd_engine *engine, cd_material material, const char *name, cd_texture texture,
+                             const cd_sampling *sampling, cd_error *error) {
+    cd_parameter_value value = {0};
+    cd_material_map map = {texture, sampling ? *sampling : (cd_sampling){0}, .scale = {1, 1}};
+    return cd_fields_check(cd_material_map_get_fields(), &map, error) &&
+           cd_parameter_value_set_name(&value, name, error) && set(engine, material, &value, &map, error);
+}

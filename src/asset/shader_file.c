@@ -1,0 +1,136 @@
+/* Reads a .shader file, as docs/shaders.md describes it. */
+#include "asset/material_shader.h"
+#include "base/error.h"
+#include "base/os/file.h"
+#include "base/os/location.h"
+
+#include <float.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FORMAT "candela-shader"
+#define VERSION 1
+
+static const char *const keys[] = {"format", "version",    "stages",      "pass",    "queue",    "cull",
+                                   "blend",  "depth_test", "depth_write", "padding", "defaults", NULL};
+static const char *const queues[] = {"opaque", "background", "transparent", "last", NULL};
+static const uint32_t queue_numbers[] = {CD_QUEUE_OPAQUE, CD_QUEUE_BACKGROUND, CD_QUEUE_TRANSPARENT, CD_QUEUE_LAST};
+static const char *const culls[] = {"none", "back", "front", NULL};
+static const char *const blends[] = {"none", "alpha", "premultiplied", "add", "multiply", NULL};
+static const char *const depth_tests[] = {"less", "greater", "always", NULL};
+
+static bool find_word(const char *what, const char *word, const char *const *words, uint32_t *index, cd_error *error) {
+    char list[256] = "";
+    for (uint32_t i = 0; words[i]; i++) {
+        *index = i;
+        if (strcmp(word, words[i]) == 0)
+            return true;
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? ", " : "", words[i]);
+    }
+    return cd_fail(error, CD_ERROR_FORMAT, "%s must be one of %s", what, list);
+}
+
+static bool read_word(json_t *root, const char *key, const char *const *words, uint32_t *index, cd_error *error) {
+    json_t *json = json_object_get(root, key);
+    return !json || find_word(key, json_is_string(json) ? json_string_value(json) : "", words, index, error);
+}
+
+static bool check_keys(json_t *root, cd_error *error) {
+    const char *format = "", *key;
+    json_int_t version = 0;
+    if (json_unpack(root, "{s:s,s:I}", "format", &format, "version", &version) != 0 || strcmp(format, FORMAT) != 0)
+        return cd_fail(error, CD_ERROR_FORMAT, "it needs \"format\": \"" FORMAT "\" and a \"version\"");
+    if (version != VERSION)
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "its version is %lld, and this Candela reads version %d",
+                       (long long)version, VERSION);
+    json_t *value;
+    json_object_foreach(root, key, value) {
+        if (!find_word("a key", key, keys, &(uint32_t){0}, error)) {
+            cd_error_prefix(error, "%s", key);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_stages(json_t *json, const char *location, cd_shader_file *file, cd_error *error) {
+    const char *vertex = json_string_value(json), *fragment = vertex;
+    if (!vertex && json_unpack(json, "{s:s,s:s!}", "vertex", &vertex, "fragment", &fragment) != 0)
+        return cd_fail(error, CD_ERROR_FORMAT, "stages must be a path, or have one for \"vertex\" and \"fragment\"");
+    file->stages[CD_SHADER_VERTEX] = cd_location_join(vertex, location);
+    file->stages[CD_SHADER_FRAGMENT] = cd_location_join(fragment, location);
+    return (file->stages[CD_SHADER_VERTEX] && file->stages[CD_SHADER_FRAGMENT]) || cd_fail_memory(error);
+}
+
+static bool read_pass(json_t *json, cd_shader_file *file, cd_error *error) {
+    if (json && !json_is_string(json))
+        return cd_fail(error, CD_ERROR_FORMAT, "pass must be \"color\", or the label of a pass that you add");
+    if (!json || strcmp(json_string_value(json), "color") == 0)
+        return true;
+    file->pass = strdup(json_string_value(json));
+    return file->pass || cd_fail_memory(error);
+}
+
+static bool read_state(json_t *root, cd_shader_file *file, cd_error *error) {
+    file->cull = 1;
+    if (!read_word(root, "cull", culls, &file->cull, error) || !read_word(root, "blend", blends, &file->blend, error) ||
+        !read_word(root, "depth_test", depth_tests, &file->depth_test, error))
+        return false;
+    json_t *write = json_object_get(root, "depth_write"), *padding = json_object_get(root, "padding");
+    bool plain = file->blend == 0 && file->depth_test == 0;
+    if (write && !json_is_boolean(write))
+        return cd_fail(error, CD_ERROR_FORMAT, "depth_write must be true or false");
+    file->depth_write = write ? json_is_true(write) : plain;
+    if (file->depth_write && !plain && !file->pass)
+        return cd_fail(error, CD_ERROR_UNSUPPORTED,
+                       "in the color pass, depth_write needs the blend \"none\" and the depth_test \"less\"");
+    if (padding &&
+        !(json_is_number(padding) && json_number_value(padding) >= 0 && json_number_value(padding) < FLT_MAX))
+        return cd_fail(error, CD_ERROR_FORMAT, "padding must be a distance of 0 or more");
+    file->padding = (float)json_number_value(padding);
+    uint32_t queue = file->depth_write ? 0 : 2;
+    bool ok = read_word(root, "queue", queues, &queue, error);
+    file->queue = queue_numbers[queue];
+    return ok;
+}
+
+static bool read_defaults(json_t *json, cd_shader_file *file, cd_error *error) {
+    if (json && !json_is_object(json))
+        return cd_fail(error, CD_ERROR_FORMAT, "defaults must have a value for each name");
+    const char *name;
+    json_t *item;
+    json_object_foreach(json, name, item) {
+        cd_parameter_value value;
+        if (!cd_parameter_value_read(&value, name, item, error))
+            return false;
+        if (!cd_array_push(&file->defaults, value))
+            return cd_fail_memory(error);
+    }
+    return true;
+}
+
+bool cd_shader_file_read(const char *location, cd_shader_file *file, cd_error *error) {
+    cd_bytes bytes;
+    if (!cd_file_read(location, &bytes, error))
+        return false;
+    json_error_t reason;
+    json_t *root = json_loadb((const char *)bytes.data, bytes.size, JSON_REJECT_DUPLICATES, &reason);
+    free(bytes.data);
+    if (!root)
+        return cd_fail(error, CD_ERROR_FORMAT, "%s:%d: %s", location, reason.line, reason.text);
+    bool ok = check_keys(root, error) && read_stages(json_object_get(root, "stages"), location, file, error) &&
+              read_pass(json_object_get(root, "pass"), file, error) && read_state(root, file, error) &&
+              read_defaults(json_object_get(root, "defaults"), file, error);
+    json_decref(root);
+    if (!ok)
+        cd_error_prefix(error, "%s", location);
+    return ok;
+}
+
+void cd_shader_file_free(cd_shader_file *file) {
+    for (size_t i = 0; i < CD_COUNT_OF(file->stages); i++)
+        free(file->stages[i]);
+    free(file->pass);
+    free(file->defaults.items);
+}
