@@ -1,6 +1,7 @@
 """Materials, lights, environments and tone maps against their formulas."""
 
 import numpy as np
+from formulas import dot, reflectance, srgb
 from PIL import Image
 from rays import Camera, cast, listed, unit
 from support.command import PLAIN, CommandTest
@@ -9,25 +10,6 @@ from support.gltf import Gltf, rectangle, sphere
 WALL = rectangle(-4, -4, 4, 4)
 DARK = (*PLAIN, "--env", "none")
 FACING = Camera((0.5, 0.5, 3), (0.5, 0.5, 0), size=(16, 16), ortho=1)  # fills the picture with Gltf.square
-
-
-def dot(a, b):
-    return (a * b).sum(-1, keepdims=True)
-
-
-def reflectance(color, metallic, roughness, normal, view, light):
-    """The BRDF of glTF 2.0, appendix B, times the cosine."""
-    between, alpha2 = unit(view + light), roughness**4
-    nv, nl, nh = dot(normal, view), np.maximum(dot(normal, light), 1e-9), dot(normal, between)
-    lobe = alpha2 / (np.pi * (nh**2 * (alpha2 - 1) + 1) ** 2)
-    lobe *= 0.5 / (nl * np.sqrt(nv**2 * (1 - alpha2) + alpha2) + nv * np.sqrt(nl**2 * (1 - alpha2) + alpha2))
-    grazing = (1 - dot(view, between)) ** 5
-    metal, coat = color + np.subtract(1, color) * grazing, 0.04 + 0.96 * grazing
-    return nl * (metallic * metal * lobe + (1 - metallic) * (coat * lobe + (1 - coat) * color / np.pi))
-
-
-def srgb(linear):
-    return np.where(linear < 0.0031308, 12.92 * linear, 1.055 * np.maximum(linear, 0) ** (1 / 2.4) - 0.055)
 
 
 def panorama_directions(width):
@@ -128,10 +110,12 @@ class Shading(CommandTest):
         for metallic, roughness, tolerance in ((0, 1, 0.05), (1, 0.25, 0.3), (1, 0.45, 0.3)):
             got = self.render(self.ball(color=color, metallic=metallic, roughness=roughness), *flags, aovs=["normal"])
             facing, view = got["normal"][..., 2] > 0.6, np.array([0, 0, 1.0])
-            wanted = np.array([
-                (reflectance(color, metallic, roughness, normal, view, directions) * radiance * areas).sum((0, 1))
-                for normal in got["normal"][facing]
-            ])
+            wanted = np.array(
+                [
+                    (reflectance(color, metallic, roughness, normal, view, directions) * radiance * areas).sum((0, 1))
+                    for normal in got["normal"][facing]
+                ]
+            )
             # The split sum takes every lobe as seen head on, so only the diffuse light can be close everywhere.
             self.assertLess(np.abs(got["color"][facing][:, :3] - wanted).mean(), tolerance * wanted.mean())
 
@@ -141,7 +125,9 @@ class Shading(CommandTest):
             decoded = ((texel + 0.055) / 1.055) ** 2.4
             if textured:
                 image = self.image(file, "map.png", [[(188, 128, 64)]])
-                material = file.material((0.5, 1, 1), 0.8, 0.9, image, emissiveTexture=image, emissiveFactor=[1, 0.5, 1])
+                material = file.material(
+                    (0.5, 1, 1), 0.8, 0.9, image, emissiveTexture=image, emissiveFactor=[1, 0.5, 1]
+                )
                 file.doc["materials"][0]["pbrMetallicRoughness"]["metallicRoughnessTexture"] = image
             else:
                 emissive = (decoded * (1, 0.5, 1)).tolist()
@@ -199,7 +185,11 @@ class Shading(CommandTest):
     def test_textures_are_interpolated_in_perspective(self):
         file = Gltf()
         ramp = np.stack([*np.meshgrid(np.arange(256), np.arange(256)), np.zeros((256, 256))], -1)
-        file.node(mesh=file.square(file.material(texture=self.image(file, "map.png", ramp, minFilter=9729, wrapS=33071, wrapT=33071))))
+        file.node(
+            mesh=file.square(
+                file.material(texture=self.image(file, "map.png", ramp, minFilter=9729, wrapS=33071, wrapT=33071))
+            )
+        )
         flags = (*DARK, *Camera((0.4, 0.1, 0.2), (0.6, 0.7, 0), fov=90).flags())
         got = self.render(file.save(self.folder / "square.gltf"), *flags, aovs=["albedo", "position", "id"])
         seen = got["id"] > 0
@@ -241,7 +231,9 @@ class Shading(CommandTest):
         model = file.save(self.folder / "half.glb")
         flags = (*Camera((0, 0, 3), size=(3, 1), ortho=1).flags(), "--env", "5,5,5", "--exposure", 3, "--samples", 64)
         got = self.picture(model, *flags, "--background", listed(background))
-        np.testing.assert_allclose(got[0, :, :3], srgb(np.array([background, (background + color) / 2, color])), atol=0.012)
+        np.testing.assert_allclose(
+            got[0, :, :3], srgb(np.array([background, (background + color) / 2, color])), atol=0.012
+        )
         got = self.picture(model, *flags, "--background", "transparent")
         np.testing.assert_allclose(got[0], [(0, 0, 0, 0), (*srgb(color), 0.5), (*srgb(color), 1)], atol=0.02)
 

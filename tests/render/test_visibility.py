@@ -169,7 +169,9 @@ class Visibility(CommandTest):
         width, rows, layers = 200, 400, 170
         y = np.repeat(np.arange(rows) - rows / 2 + 0.5, layers)
         z = -np.tile(np.arange(layers), rows)
-        needles = np.stack([np.c_[0 * y - 100, y - 0.2, z], np.c_[0 * y + 100, y + 0.2, z], np.c_[0 * y - 100, y + 0.2, z]], 1)
+        needles = np.stack(
+            [np.c_[0 * y - 100, y - 0.2, z], np.c_[0 * y + 100, y + 0.2, z], np.c_[0 * y - 100, y + 0.2, z]], 1
+        )
         camera = Camera((0, 0, 1), size=(width, rows), ortho=rows)
         depth = self.render(self.one_mesh(needles), *DARK, *camera.flags(), aovs=["depth"])["depth"]
         np.testing.assert_allclose(depth[:, :98], 1, atol=1e-3)
@@ -201,11 +203,12 @@ class Visibility(CommandTest):
             got = self.render(self.one_mesh(wall), *DARK, *Camera((0, 0, 2), size=size, fov=20).flags(), aovs=["depth"])
             np.testing.assert_allclose(got["depth"], 2, rtol=1e-4)
 
-    def test_samples_give_an_edge_its_coverage(self):
+    def test_samples_give_an_edge_its_coverage_under_a_tent(self):
         triangle = np.array([[(-50, -1.3, 0), (50, 1.7, 0), (0, 900, 0)]])
         camera = Camera((0, 0, 5), size=(64, 8), ortho=8)
-        shifts = (np.arange(16) + 0.5) / 16 - 0.5
-        wanted = np.mean([cast(camera, triangle, dx, dy)[0] == 0 for dx in shifts for dy in shifts], 0)
+        shifts = (np.arange(20) + 0.5) / 10 - 1
+        tent = np.outer(1 - np.abs(shifts), 1 - np.abs(shifts)).ravel()
+        wanted = np.average([cast(camera, triangle, dx, dy)[0] == 0 for dx in shifts for dy in shifts], 0, tent)
         flags = (*DARK, *camera.flags(), "--background", "transparent", "--samples", 64)
         got = self.render(self.one_mesh(triangle), *flags, aovs=["id"])
         np.testing.assert_allclose(got["color"][..., 3], wanted, atol=0.06)
