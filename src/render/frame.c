@@ -68,6 +68,11 @@ cd_frame_state cd_frame_begin(cd_renderer *renderer, const cd_graph_options *opt
     };
 }
 
+cd_address cd_frame_import_table(cd_frame_state *frame, const cd_table *table, cd_graph_buffer *imported) {
+    *imported = cd_table_import(frame->open.graph, table);
+    return table->buffer.id ? cd_buffer_get_address(frame->open.gpu, table->buffer) : frame->renderer->nothing_address;
+}
+
 cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size) {
     /* Sizes go up in steps of an eighth, so that a scene that grows does not place its buffers anew each frame. */
     uint64_t step = 256;

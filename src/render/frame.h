@@ -34,10 +34,15 @@ typedef struct cd_running_pass {
 
 struct cd_renderer {
     cd_gpu *gpu;
+    cd_jobs *jobs;
     cd_graph *graph;
     const cd_device_info *device;
     CD_ARRAY(cd_cached_pipeline) pipelines;
     CD_ARRAY(cd_user_pass) user_passes; /* in the order in which they run */
+
+    /* Stands in for a buffer that a frame lacks: lavapipe may load from an address in a branch that no thread takes. */
+    cd_buffer nothing;
+    uint64_t nothing_address;
 
     cd_image brdf;
     uint32_t clamp_sampler, panorama_sampler;
@@ -152,6 +157,8 @@ void cd_add_outputs(cd_frame_state *frame);
 void cd_add_counts(cd_frame_state *frame);
 void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point);
 
+/* For a table that shaders find through the constants. */
+cd_address cd_frame_import_table(cd_frame_state *frame, const cd_table *table, cd_graph_buffer *imported);
 /* Transient resources; an image has the picture's size. */
 cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size);
 cd_graph_image cd_frame_create_image(cd_frame_state *frame, const char *label, cd_format format);

@@ -13,6 +13,7 @@ cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error) {
     }
     *renderer = (cd_renderer){
         .gpu = gpu,
+        .jobs = jobs,
         .graph = cd_graph_create(gpu, &(cd_graph_desc){.jobs = jobs}, error),
         .device = cd_gpu_get_info(gpu),
         .mean_color = {"mean colour", CD_FORMAT_RGBA32F},
@@ -23,7 +24,12 @@ cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error) {
     };
     for (int output = 0; output < CD_OUTPUT_COUNT; output++)
         renderer->outputs[output] = (cd_table){.label = "read-back", .memory = CD_MEMORY_HOST_READ};
-    if (!renderer->graph) {
+    static const char zeros[4096];
+    if (renderer->graph)
+        renderer->nothing = cd_buffer_create(gpu, &(cd_buffer_desc){"nothing", sizeof zeros, .data = zeros}, error);
+    renderer->nothing_address = cd_buffer_get_address(gpu, renderer->nothing);
+    if (!renderer->nothing.id) {
+        cd_graph_destroy(renderer->graph);
         free(renderer);
         return NULL;
     }
@@ -46,6 +52,7 @@ void cd_renderer_destroy(cd_renderer *renderer) {
     for (int output = 0; output < CD_OUTPUT_COUNT; output++)
         cd_table_free(gpu, &renderer->outputs[output]);
     cd_table_free(gpu, &renderer->counts);
+    cd_buffer_destroy(gpu, renderer->nothing);
     free(renderer->pipelines.items);
     free(renderer);
 }

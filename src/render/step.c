@@ -25,6 +25,7 @@ struct cd_step {
     bool draws;
     const cd_step_draw *list; /* in place of the pipeline */
     uint32_t list_count;
+    uint64_t nothing; /* the address of a buffer that is none */
     uint32_t groups[3];
     cd_graph_buffer queues;
     uint64_t queue_offset;
@@ -38,7 +39,7 @@ static void record(cd_commands *commands, const cd_pass *pass, void *user) {
     for (uint32_t i = 0; i < step->argument_count; i++) {
         argument given = step->arguments[i];
         if (given.kind == ARGUMENT_ADDRESS) {
-            uint64_t address = given.value ? cd_pass_get_address(pass, (cd_graph_buffer){given.value}) : 0;
+            uint64_t address = given.value ? cd_pass_get_address(pass, (cd_graph_buffer){given.value}) : step->nothing;
             count += count % 2;
             memcpy(words + count, &address, sizeof address);
             count += 2;
@@ -106,6 +107,7 @@ cd_step *cd_step_add(cd_frame_state *frame, const char *label, cd_kernel kernel)
         return NULL;
     step->frame = frame;
     step->pipeline = pipeline;
+    step->nothing = frame->renderer->nothing_address;
     step->draws = kernel.fragment != NULL;
     step->pass = cd_graph_add_pass(frame->open.graph, label, record, step);
     if (step->draws)

@@ -1,5 +1,5 @@
 /* A pass that runs one shader, written as a call: each argument declares its use to the graph and takes the next
- * place in the push constants. A resource that is none passes as 0. */
+ * place in the push constants. An image that is none passes as 0, and such a buffer as one of zeros. */
 #ifndef CD_RENDER_STEP_H
 #define CD_RENDER_STEP_H
 

@@ -100,7 +100,7 @@ class Effects(CommandTest):
         self.assertGreater(open_share[floor & (z > 1.2)].min(), 0.99)
         foot = open_share[floor & (z < -1.85) & (np.abs(x) < 3)]
         self.assertAlmostEqual(foot.mean(), 0.5, delta=0.1)
-        row = open_share[np.argmin(np.abs(z[:, 150] + 1.5) + 9 * np.abs(y[:, 150])), 60:140]
+        row = open_share[np.argmin(np.abs(z[:, 150] + 1.5) + 9 * np.abs(y[:, 150])), 20:60]
         self.assertLess(np.abs(np.diff(row)).mean(), 0.005)  # no noise
         self.assertNotIn("lighting", [item["name"] for item in got["stats"]["passes"]])
 

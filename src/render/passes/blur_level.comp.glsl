@@ -19,8 +19,11 @@ void main() {
         if (HAS(UNLIT))
             sum += texelFetch(cd_textures_2d[unlit_image], ivec2(texel), 0);
     } else {
-        for (int i = 0; i < 4; i++)
-            sum += textureLod(cd_sampler_2d(source, frame.clamp_sampler), (texel + 0.125 + 0.75 * vec2(i & 1, i >> 1)) / size, 0) / 4;
+        // Taps lie half a texel apart and weigh the same in all, so an odd size loses no light between them.
+        for (int i = 0; i < 9; i++) {
+            vec2 offset = vec2(i % 3, i / 3) - 1, weights = 0.5 - 0.25 * abs(offset);
+            sum += weights.x * weights.y * textureLod(cd_sampler_2d(source, frame.clamp_sampler), (texel + 0.5 + offset / 2) / size, 0);
+        }
     }
     imageStore(cd_images_2d[blurred], ivec2(texel), sum);
 }

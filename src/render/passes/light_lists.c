@@ -34,13 +34,11 @@ void cd_add_light_lists(cd_frame_state *frame) {
     const cd_scene_lights *lights = &frame->scene->lights;
     cd_constants *values = frame->values;
     values->global_light_count = lights->global_count;
-    frame->global_lights = cd_table_import(frame->open.graph, &lights->globals);
-    values->global_lights = cd_buffer_get_address(frame->open.gpu, lights->globals.buffer);
+    values->global_lights = cd_frame_import_table(frame, &lights->globals, &frame->global_lights);
     if (!(frame->features & CD_FEATURE_LIGHT_LISTS))
         return;
     values->light_count = (uint32_t)lights->slots.count;
-    frame->lights = cd_table_import(frame->open.graph, &lights->table);
-    values->lights = cd_buffer_get_address(frame->open.gpu, lights->table.buffer);
+    values->lights = cd_frame_import_table(frame, &lights->table, &frame->lights);
     if (frame->features & CD_FEATURE_ALL_LIGHTS)
         return;
     bool tiled = frame->desc->settings.pipeline == CD_SHADING_TILED;

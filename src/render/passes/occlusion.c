@@ -14,7 +14,8 @@ void cd_add_occlusion(cd_frame_state *frame) {
     frame->ambient = create_occlusion(frame, "noisy occlusion");
     /* The debug view shows the open share of the sky, whatever light is in it. */
     uint32_t features = frame->desc->settings.view == CD_VIEW_FINAL ? CD_FEATURE_ENVIRONMENT_MAP : 0;
-    cd_step *step = cd_step_add(frame, "ambient occlusion", (cd_kernel){&cd_shader_occlusion_comp, .features = features});
+    cd_step *step =
+        cd_step_add(frame, "ambient occlusion", (cd_kernel){&cd_shader_occlusion_comp, .features = features});
     cd_step_reach_environment(step, frame);
     cd_step_read(step, frame->constants);
     cd_step_read(step, frame->visibility);

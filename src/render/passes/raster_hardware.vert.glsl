@@ -25,8 +25,6 @@ void main() {
     cd_placement placement = placements.at[candidate.instance];
     uint vertex = candidate.first_vertex + (heap.at[candidate.first_triangle + triangle] >> 8 * corner & 255);
     vec4 clip = clip_from_object(placement.rows, Vertices(heap).at[vertex].position);
-    if (!needs_clipping(clip)) // the hardware then rounds to the same point as the compute rasteriser
-        clip.xy = vec2(snap(clip).xy) / SUBPIXELS * clip.w;
     gl_Position = vec4((2 * clip.xy + clip.w) / area - clip.w, clip.zw);
     depth_and_w = clip.zw;
     id_and_flags = uvec2(id << CD_TRIANGLE_BITS | triangle, placement.flags);

@@ -67,7 +67,7 @@ void clip_polygon(int plane) {
 // A cut point can be a rounding error outside its plane, which beside the eye is far on the screen.
 Snapped snap_inside(vec4 clip) {
     clip.w = max(clip.w, clip.z);
-    clip.xy = clamp(clip.xy, (picture_middle() - GUARD_BAND) * clip.w, (picture_middle() + GUARD_BAND) * clip.w);
+    clip.xy = clamp(clip.xy, (picture_middle() - GUARD_LIMIT) * clip.w, (picture_middle() + GUARD_LIMIT) * clip.w);
     return snap(clip);
 }
 

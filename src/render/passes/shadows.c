@@ -58,19 +58,14 @@ static void add_batch(cd_frame_state *frame, cd_constants *views, uint32_t count
     frame->counters = maps.counters;
 }
 
-static cd_address import(cd_frame_state *frame, const cd_table *table, cd_graph_buffer *imported) {
-    *imported = cd_table_import(frame->open.graph, table);
-    return cd_buffer_get_address(frame->open.gpu, table->buffer);
-}
-
 void cd_add_shadows(cd_frame_state *frame) {
     const cd_scene_shadows *all = &frame->scene->shadows;
     cd_constants *values = frame->values;
     if (!(frame->features & CD_FEATURE_SHADOWS))
         return;
-    values->light_shadows = import(frame, &all->light_table, &frame->light_shadows);
-    values->shadow_maps = import(frame, &all->map_table, &frame->shadow_maps);
-    values->shadow_texels = import(frame, &all->texels, &frame->shadow_texels);
+    values->light_shadows = cd_frame_import_table(frame, &all->light_table, &frame->light_shadows);
+    values->shadow_maps = cd_frame_import_table(frame, &all->map_table, &frame->shadow_maps);
+    values->shadow_texels = cd_frame_import_table(frame, &all->texels, &frame->shadow_texels);
     values->soft_shadows = frame->desc->settings.shadows != CD_SHADOWS_PCF;
     values->sky_shadow_count = all->sky_count;
     values->first_sky_shadow = (uint32_t)all->views.count - all->sky_count;

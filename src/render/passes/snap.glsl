@@ -2,7 +2,8 @@
 #include "render/camera.glsl"
 
 const int SUBPIXEL_BITS = 8, SUBPIXELS = 1 << SUBPIXEL_BITS;
-const float GUARD_BAND = CD_MAX_PICTURE_SIZE; // pixels each way from the picture's middle
+// In pixels, each way from the picture's middle. Triangles are clipped a little short of what fixed point can hold.
+const float GUARD_LIMIT = CD_MAX_PICTURE_SIZE, GUARD_BAND = 0.75 * GUARD_LIMIT;
 
 vec2 picture_middle() {
     return vec2(frame.width / 2, frame.height / 2);

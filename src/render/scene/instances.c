@@ -2,10 +2,11 @@
 #include "render/scene/scene.h"
 
 #include "base/error.h"
+#include "render/frame.h"
 
 #include <math.h>
 
-static cd_box world_box(const cd_scene_instance *instance) {
+static inline cd_box world_box(const cd_scene_instance *instance) {
     const cd_float3 *axes = instance->axes, c = instance->center;
     cd_float3 e = {instance->extent.x + instance->padding, instance->extent.y + instance->padding,
                    instance->extent.z + instance->padding};
@@ -21,26 +22,31 @@ static cd_box world_box(const cd_scene_instance *instance) {
                     {center.x + half.x, center.y + half.y, center.z + half.z}};
 }
 
+static inline void grow_box(cd_box *box, cd_box by) {
+    box->min = (cd_vec3){CD_MIN(box->min.x, by.min.x), CD_MIN(box->min.y, by.min.y), CD_MIN(box->min.z, by.min.z)};
+    box->max = (cd_vec3){CD_MAX(box->max.x, by.max.x), CD_MAX(box->max.y, by.max.y), CD_MAX(box->max.z, by.max.z)};
+}
+
 void cd_scene_stir(cd_scene *scene, const cd_scene_instance *instance) {
     cd_scene_instances *all = &scene->instances;
     cd_box box = world_box(instance), *last = &all->stirred[CD_COUNT_OF(all->stirred) - 1];
-    all->bounds = cd_box_merge(all->bounds, box);
+    grow_box(&all->bounds, box);
+    all->loose_bounds++;
     if (all->stirred_count < CD_COUNT_OF(all->stirred))
         all->stirred[all->stirred_count++] = box;
     else
-        *last = cd_box_merge(*last, box);
+        grow_box(last, box);
 }
 
 /* Bounds only grow as things move. They are made exact again once enough has changed to pay for it. */
-void cd_scene_tighten_bounds(cd_scene *scene, size_t change_count) {
+void cd_scene_tighten_bounds(cd_scene *scene) {
     cd_scene_instances *all = &scene->instances;
-    all->loose_bounds += change_count;
-    if (change_count == 0 || all->loose_bounds + 256 < all->slots.count / 4)
+    if (all->loose_bounds == 0 || all->loose_bounds + 256 < all->slots.count / 4)
         return;
     all->loose_bounds = 0;
     all->bounds = cd_box_empty();
     for (size_t i = 0; i < all->slots.count; i++)
-        all->bounds = cd_box_merge(all->bounds, world_box(&all->slots.items[i]));
+        grow_box(&all->bounds, world_box(&all->slots.items[i]));
 }
 
 static void count_instance(cd_scene_instances *all, const cd_scene_instance *instance, uint64_t sign) {
@@ -49,45 +55,115 @@ static void count_instance(cd_scene_instances *all, const cd_scene_instance *ins
     all->triangle_count += sign * instance->triangle_count;
 }
 
-static cd_instance_record move(cd_scene *scene, const cd_instance_change *change) {
+static const cd_heap_geometry *geometry_of(const cd_scene *scene, const cd_instance_change *change) {
+    return change->geometry == CD_NONE ? NULL : &scene->geometry.slots.items[change->geometry];
+}
+
+static bool keeps_geometry(const cd_scene *scene, const cd_instance_change *change) {
+    const cd_scene_instance *instance = &scene->instances.slots.items[change->slot];
+    return change->geometry != CD_NONE && instance->geometry == change->geometry + 1 &&
+           instance->geometry_version == geometry_of(scene, change)->version;
+}
+
+static bool only_moves(const cd_scene *scene, const cd_instance_change *change) {
+    return keeps_geometry(scene, change) && scene->instances.slots.items[change->slot].material == change->material;
+}
+
+static void replace_geometry(cd_scene *scene, const cd_instance_change *change) {
     cd_scene_instances *all = &scene->instances;
     cd_scene_instance *instance = &all->slots.items[change->slot];
-    cd_instance_record record = {.slot = change->slot};
-    const cd_heap_geometry *geometry =
-        change->geometry == CD_NONE ? NULL : &scene->geometry.slots.items[change->geometry];
-    bool stays =
-        geometry && instance->geometry == change->geometry + 1 && instance->geometry_version == geometry->version;
-    if (geometry && instance->object == change->object)
-        record.stamp = scene->stamp;
-    cd_scene_stir(scene, instance);
-    scene->shaded.groups_hold &= stays && instance->material == change->material;
-    if (!stays) {
-        cd_scene_drop_shape(scene, instance);
-        count_instance(all, instance, -1);
-        *instance = (cd_scene_instance){0};
-        if (!geometry)
-            return record;
-        instance->geometry = change->geometry + 1;
-        instance->geometry_version = geometry->version;
-        instance->center = geometry->record.center;
-        instance->extent = geometry->record.extent;
-        instance->cluster_count = geometry->record.cluster_count;
-        instance->triangle_count = geometry->triangle_count;
-        count_instance(all, instance, 1);
-    }
+    const cd_heap_geometry *geometry = geometry_of(scene, change);
+    cd_scene_drop_shape(scene, instance);
+    count_instance(all, instance, -1);
+    *instance = (cd_scene_instance){.object = geometry ? instance->object : 0};
+    if (!geometry)
+        return;
+    instance->geometry = change->geometry + 1;
+    instance->geometry_version = geometry->version;
+    instance->center = geometry->record.center;
+    instance->extent = geometry->record.extent;
+    instance->cluster_count = geometry->record.cluster_count;
+    instance->triangle_count = geometry->triangle_count;
+    count_instance(all, instance, 1);
+}
 
+/* It touches only the instance's own slot, so many run at once. */
+static void place(const cd_scene *scene, const cd_instance_change *change, cd_instance_record *record) {
+    const cd_scene_instances *all = &scene->instances;
+    cd_scene_instance *instance = &all->slots.items[change->slot];
+    const cd_heap_geometry *geometry = geometry_of(scene, change);
+    *record = (cd_instance_record){.slot = change->slot};
+    if (!geometry)
+        return;
     const double (*m)[4] = change->transform.m;
     for (int i = 0; i < 3; i++)
-        instance->axes[i] = record.axes[i] = (cd_float3){(float)m[0][i], (float)m[1][i], (float)m[2][i]};
-    instance->object = change->object;
-    instance->material = change->material;
+        instance->axes[i] = record->axes[i] = (cd_float3){(float)m[0][i], (float)m[1][i], (float)m[2][i]};
     instance->position = cd_matrix_transform_point(&change->transform, geometry->origin);
-    cd_split_position(instance->position, &record.position_high, &record.position_low);
-    record.geometry = instance->shape ? all->shapes.items[instance->shape - 1].index : geometry->index;
-    record.material = change->material | (change->no_shadows ? CD_NO_SHADOWS : 0);
-    record.object = change->object;
+    cd_split_position(instance->position, &record->position_high, &record->position_low);
+    record->geometry = instance->shape ? all->shapes.items[instance->shape - 1].index : geometry->index;
+    record->material = change->material | (change->no_shadows ? CD_NO_SHADOWS : 0);
+    instance->material = change->material;
+    record->stamp = instance->object == change->object ? scene->stamp : 0;
+    record->object = instance->object = change->object;
+}
+
+static void move_one(cd_scene *scene, const cd_instance_change *change, cd_instance_record *record) {
+    const cd_scene_instance *instance = &scene->instances.slots.items[change->slot];
     cd_scene_stir(scene, instance);
-    return record;
+    scene->shaded.groups_hold &= only_moves(scene, change);
+    if (!keeps_geometry(scene, change))
+        replace_geometry(scene, change);
+    place(scene, change, record);
+    cd_scene_stir(scene, instance);
+}
+
+enum {
+    MOVE_PIECES = 64,
+    MANY_MOVES = 4096
+};
+
+typedef struct crowd {
+    const cd_scene *scene;
+    const cd_instance_change *changes;
+    size_t grain;
+    cd_box bounds[MOVE_PIECES];
+    atomic_bool replaces;
+} crowd;
+
+static void move_piece(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    crowd *all = user;
+    const cd_scene_instances *instances = &all->scene->instances;
+    cd_box bounds = cd_box_empty();
+    for (size_t i = begin; i < end; i++) {
+        if (only_moves(all->scene, &all->changes[i])) {
+            place(all->scene, &all->changes[i], &instances->moves.items[i]);
+            grow_box(&bounds, world_box(&instances->slots.items[all->changes[i].slot]));
+        } else {
+            atomic_store_explicit(&all->replaces, true, memory_order_relaxed);
+        }
+    }
+    all->bounds[begin / all->grain] = bounds;
+}
+
+/* With so many changes, no shadow map is worth keeping, and the boxes that they left need not be known. */
+static void move_many(cd_scene *scene, const cd_instance_change *changes, size_t count) {
+    cd_scene_instances *all = &scene->instances;
+    crowd moving = {scene, changes, cd_divide_up(count, MOVE_PIECES)};
+    cd_jobs_loop(scene->renderer->jobs, count, moving.grain, move_piece, &moving);
+    cd_shadows_forget(scene);
+    if (count >= all->count && !moving.replaces) { /* every instance has just been measured */
+        all->bounds = cd_box_empty();
+        all->loose_bounds = 0;
+    } else {
+        all->loose_bounds += count;
+    }
+    for (size_t piece = 0; piece * moving.grain < count; piece++)
+        grow_box(&all->bounds, moving.bounds[piece]);
+    for (size_t i = 0; moving.replaces && i < count; i++) {
+        if (!only_moves(scene, &changes[i]))
+            move_one(scene, &changes[i], &all->moves.items[i]);
+    }
 }
 
 bool cd_scene_apply_instances(cd_scene *scene, const cd_changes *changes, cd_error *error) {
@@ -98,11 +174,13 @@ bool cd_scene_apply_instances(cd_scene *scene, const cd_changes *changes, cd_err
     if (!cd_array_resize(&all->slots, slots) || !cd_array_reserve(&all->moves, count + slots - known))
         return cd_fail_memory(error);
 
+    if (count >= MANY_MOVES)
+        move_many(scene, changes->instances.items, count);
+    for (size_t i = 0; count < MANY_MOVES && i < count; i++)
+        move_one(scene, &changes->instances.items[i], &all->moves.items[i]);
     bool any_moved = false;
-    for (size_t i = 0; i < count; i++) {
-        all->moves.items[i] = move(scene, &changes->instances.items[i]);
-        any_moved |= all->moves.items[i].stamp != 0;
-    }
+    for (size_t i = 0; !any_moved && i < count; i++)
+        any_moved = all->moves.items[i].stamp != 0;
     all->moves.count = count;
     for (size_t slot = known; slot < slots; slot++) { /* the list may skip new slots */
         if (!all->slots.items[slot].geometry)

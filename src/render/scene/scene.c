@@ -88,7 +88,7 @@ bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error)
               cd_scene_apply_poses(scene, changes, error) && cd_scene_apply_lights(scene, changes, error);
     if (!ok)
         clear(scene);
-    cd_scene_tighten_bounds(scene, changes->instances.count + changes->poses.count);
+    cd_scene_tighten_bounds(scene);
     if (changes->materials.count + changes->textures.count > 0) /* a mask may have changed */
         cd_shadows_forget(scene);
     scene->history.changed |= changes->geometries.count + changes->textures.count + changes->materials.count +

@@ -159,7 +159,7 @@ cd_material_record cd_material_record_make(const cd_material_change *material);
 /* The image of a texture's slot, made where it is not there yet. */
 cd_image cd_scene_get_image(cd_scene *scene, uint32_t slot, bool srgb, cd_error *error);
 void cd_scene_free_materials(cd_scene *scene);
-void cd_scene_tighten_bounds(cd_scene *scene, size_t change_count);
+void cd_scene_tighten_bounds(cd_scene *scene);
 void cd_scene_drop_shape(cd_scene *scene, cd_scene_instance *instance);
 /* Notes that something has changed within an instance's box, and takes that into the bounds. */
 void cd_scene_stir(cd_scene *scene, const cd_scene_instance *instance);

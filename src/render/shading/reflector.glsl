@@ -185,7 +185,7 @@ vec3 specular_occlusion(Reflector r, Ambient ambient, float baked) {
 // The environment's mean radiance over the specular lobe. One lookup takes every lobe as round (Karis, 2013). A still
 // can afford the true shape: its samples share out directions over the lobe, each read at a part of the roughness.
 vec3 lobe_radiance(Reflector r) {
-    const uint TAPS = 6;
+    const uint TAPS = 8;
     const float FILTERED = 0.6; // of the roughness; the directions make up the rest of alpha squared
     // The lookup is exact head on, and near enough for the sharpest lobes.
     float shaped = max(fade(0.7, 0.95, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1));
@@ -206,11 +206,19 @@ vec3 lobe_radiance(Reflector r) {
     vec4 sum = vec4(0);
     FOR_EACH(i, 0, TAPS, {
         vec2 random = vec2((i + (frame.sample_index + 0.5) / frame.sample_count) / TAPS, fract((i + frame.sample_index) * 0.618034));
-        vec3 between = sample_visible_normal(view, alphas, random);
-        vec3 light = reflect(-view, between);
-        float nl = max(light.z, 0);
-        float masking = nl * ggx_visibility(r.nv, nl, alphas.x * alphas.y);
-        float weight = masking * mix(max3(r.f0), r.f90, pow5(1 - clamp(dot(view, between), 0, 1))) + 1e-9;
+        vec3 light;
+        vec3 between;
+        float weight;
+        if (alphas.y < 0.5) {
+            between = sample_visible_normal(view, alphas, random);
+            light = reflect(-view, between);
+            weight = max(light.z, 0) * ggx_visibility(r.nv, max(light.z, 0), alphas.x * alphas.y);
+        } else { // so broad a lobe would send half its directions below the horizon: draw them by the cosine
+            light = vec3(sqrt(random.x) * vec2(cos(2 * PI * random.y), sin(2 * PI * random.y)), sqrt(1 - random.x));
+            between = half_vector(view, light);
+            weight = anisotropic_lobe(view, light, between, alphas);
+        }
+        weight = weight * mix(max3(r.f0), r.f90, pow5(1 - clamp(dot(view, between), 0, 1))) + 1e-9;
         sum += vec4(environment_specular(axes * light, roughness), 1) * weight;
     })
     return mix(round_lobe, sum.rgb / sum.a, shaped);

@@ -37,8 +37,7 @@ Receiver find_receiver(Point point, cd_shadow_map map) {
 // The depth of what blocks the light at a texel, or 0. The plane only ever excuses a texel: where it falls away, it
 // may already be behind other things.
 float find_blocker(Receiver receiver, ivec2 texel) {
-    if (any(greaterThanEqual(uvec2(texel), uvec2(receiver.size))))
-        return 0;
+    texel = clamp(texel, 0, receiver.size - 1);
     float depth = Floats(frame.shadow_texels).at[receiver.first_texel + texel.y * receiver.size + texel.x];
     return depth > receiver.depth + max(dot(receiver.slope, texel - receiver.texel), 0) ? depth : 0;
 }

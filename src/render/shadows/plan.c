@@ -156,7 +156,8 @@ static void place_views(cd_scene *scene) {
 static bool same_maps(const cd_shadow_views *a, const cd_shadow_views *b) {
     bool same = a->count == b->count;
     for (size_t i = 0; same && i < a->count; i++)
-        same = a->items[i].light == b->items[i].light && same_bits(&a->items[i].map, &b->items[i].map, sizeof(cd_shadow_map));
+        same = a->items[i].light == b->items[i].light &&
+               same_bits(&a->items[i].map, &b->items[i].map, sizeof(cd_shadow_map));
     return same;
 }
 

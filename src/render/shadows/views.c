@@ -68,7 +68,8 @@ static double sideways_reach(cd_box box, const cd_matrix *pose) {
 
 /* An orthographic view of a square, through all of the scene. It moves only by whole texels, so edges hold still,
  * and only in strides of `slack` times its size, so that a map outlasts small moves of the camera. */
-static cd_view parallel_view(cd_matrix pose, cd_vec3 center, double radius, double slack, uint32_t size, cd_box bounds) {
+static cd_view parallel_view(cd_matrix pose, cd_vec3 center, double radius, double slack, uint32_t size,
+                             cd_box bounds) {
     double texel = 2 * quantize(radius * (1 + 8.0 / size) / (1 - slack)) / size, stride = texel * fmax(slack * size, 1);
     cd_vec3 right = cd_matrix_get_column(&pose, 0), up = cd_matrix_get_column(&pose, 1),
             back = cd_matrix_get_column(&pose, 2);
