@@ -22,10 +22,11 @@ TIME_LIMIT = 900  # seconds for one program, which only a hang should reach
 # The acceptance checks that must pass where ../shared exists: each script, and the patterns of its cases.
 SHARED_CHECKS = {
     "geometry": ["*"],
-    "shading": ["light*", "furnace*"],
+    "shading": ["*"],
     "inputs": ["gltf*", "skin*"],
     "broken": ["*"],
-    "fidelity": ["core/*", "deformed/*"],
+    # All but core/InterpolationTest, whose reference shows a later revision of that model, with its cubes moved.
+    "fidelity": ["core/[!I]*", "deformed/*", "materials/*"],
 }
 
 # A report must not end with status 1, which a test of a refusal would accept.

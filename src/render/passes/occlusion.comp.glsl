@@ -93,10 +93,12 @@ void main() {
         if (heaviest > 0) {
             vec3 direction = normalize(aside.xyz);
             direction = world_from_view(frame.camera, direction + normal * max(0.2 - dot(direction, normal), 0));
-            vec3 albedo = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], occluder, 0)).base_color;
+            cd_surface other = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], occluder, 0));
+            vec3 albedo = other.base_color;
             lost += aside.w * relative(environment_specular(direction, min(0.35 + aside.w / 2, 0.7)), irradiance);
             // The occluder's own light, of which a part comes only after more bounces.
             bounced += aside.w * relative(environment_irradiance(-direction), irradiance) * 0.6 * albedo / (1 - 0.35 * albedo);
+            bounced += aside.w * other.emissive / max(irradiance * frame.exposure, 1e-20);
         }
         blocked += aside;
         whole += open;
