@@ -229,8 +229,8 @@ vec3 environment_light(Reflector r, Ambient ambient, float baked) {
     vec3 irradiance = environment_irradiance(r.normal + ambient.bend / 2), diffuse = r.diffuse * irradiance * occlusion;
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
         diffuse += r.diffuse_behind * environment_irradiance(-r.normal) * occlusion;
-    // Light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
-    vec3 sum = r.specular_albedo * mix(irradiance, lobe_radiance(r), 1 / r.gain) * escaping + diffuse * r.entering;
+    // On a rough surface, light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
+    vec3 sum = r.specular_albedo * mix(lobe_radiance(r), irradiance, (1 - 1 / r.gain) * r.roughness * r.roughness) * escaping + diffuse * r.entering;
     if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
         vec3 ring = environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5));
         sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * occlusion * min(r.sheen_albedo, 1);
