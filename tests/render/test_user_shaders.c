@@ -204,6 +204,35 @@ static void flag_waves_in_depth_id_normal_and_motion(void **state) {
     }
 }
 
+static void floor_and_morphed_sheet_are_exact_in_perspective(void **state) {
+    (void)state;
+    cd_material white = plain((double[]){1, 1, 1, 1});
+    cd_mesh_desc desc = {.vertex_count = 3,
+                         .positions = (float[]){-1, 0, 0, 1, 0, 0, 0, 2, 0},
+                         .morph_count = 1,
+                         .morph_positions = (float[]){1, 0, 0, 1, 0, 0, 1, 0, 0}};
+    cd_skinned_mesh_renderer sheet = {{cd_mesh_create(assets, &desc, &error), white}, .weights = {&(float){0}, 1}};
+    cd_object morphed = add(&cd_skinned_mesh_renderer_type, &sheet, (cd_vec3){0});
+    add(&cd_mesh_renderer_type, &(cd_mesh_renderer){cd_mesh_create_plane(assets, 100, 100, &error), white},
+        (cd_vec3){0, -1, 0});
+    view.camera = (cd_camera_choice){.pose = view.camera.pose, .fov = CD_PI / 2};
+    view.outputs |= CD_OUTPUT_BIT(CD_OUTPUT_DEPTH) | CD_OUTPUT_BIT(CD_OUTPUT_MOTION);
+    draw();
+    for (int y = MIDDLE + 1; y < SIZE; y++) { /* the floor reaches behind the camera */
+        assert_float_equal(*at(CD_OUTPUT_DEPTH, 5, y) * metres(y), 1, 5e-3);
+        assert_color(5, y, 1, 1, 1);
+    }
+
+    cd_component renderer = cd_component_get(world, morphed, &cd_skinned_mesh_renderer_type);
+    ((cd_skinned_mesh_renderer *)cd_component_get_data(world, renderer))->weights = (cd_list){&(float){0.25F}, 1};
+    assert_ok(cd_component_commit(world, renderer, &error), error);
+    assert_ok(cd_object_set_position(world, morphed, (cd_vec3){0, 0.5, 0}, &error), error);
+    draw();
+    assert_float_equal(at(CD_OUTPUT_MOTION, 17, 12)[0], 1, 0.01); /* at 4 m, a metre is 4 pixels */
+    assert_float_equal(at(CD_OUTPUT_MOTION, 17, 12)[1], -2, 0.01);
+    assert_float_equal(at(CD_OUTPUT_MOTION, 5, 24)[1], 0, 0.01);
+}
+
 static void shading_matches_the_engines_own(void **state) {
     (void)state;
     cd_material own = try_shader("lit",
@@ -404,12 +433,19 @@ static void nothing_leaks_and_validation_is_silent(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(toon_shader_lights_in_bands),         TEST(flag_waves_in_depth_id_normal_and_motion),
-        TEST(shading_matches_the_engines_own),     TEST(moved_and_discarded_surfaces_cover_and_cast_shadows),
-        TEST(ten_thousand_objects_take_six_draws), TEST(blended_surfaces_sort_with_the_engines_own),
-        TEST(users_pass_gets_its_objects),         TEST(saving_reloads_and_a_broken_shader_leaves_the_last),
-        TEST(scene_files_keep_parameters),         TEST(wrong_parameters_list_the_right_ones),
-        TEST(wrong_files_say_what_is_wrong),       cmocka_unit_test(nothing_leaks_and_validation_is_silent),
+        TEST(toon_shader_lights_in_bands),
+        TEST(flag_waves_in_depth_id_normal_and_motion),
+        TEST(floor_and_morphed_sheet_are_exact_in_perspective),
+        TEST(shading_matches_the_engines_own),
+        TEST(moved_and_discarded_surfaces_cover_and_cast_shadows),
+        TEST(ten_thousand_objects_take_six_draws),
+        TEST(blended_surfaces_sort_with_the_engines_own),
+        TEST(users_pass_gets_its_objects),
+        TEST(saving_reloads_and_a_broken_shader_leaves_the_last),
+        TEST(scene_files_keep_parameters),
+        TEST(wrong_parameters_list_the_right_ones),
+        TEST(wrong_files_say_what_is_wrong),
+        cmocka_unit_test(nothing_leaks_and_validation_is_silent),
     };
     return cmocka_run_group_tests(tests, open_engine, NULL);
 }

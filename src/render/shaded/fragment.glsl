@@ -6,7 +6,7 @@
 #include "render/shading/light.glsl"
 
 layout(location = CD_USER_LOCATIONS) flat in uvec3 cd_triangle;
-layout(location = CD_USER_LOCATIONS + 1) in vec3 cd_clip_now;
+layout(location = CD_USER_LOCATIONS + 1) in vec4 cd_clip_now;
 layout(location = CD_USER_LOCATIONS + 2) in vec3 cd_clip_before;
 
 ARRAY(16) buffer cd_shaded_pixels { cd_shaded_pixel at[]; };
@@ -16,6 +16,11 @@ const bool CD_LIT = CD_MODE == CD_SHADED_COLOR || CD_MODE == CD_SHADED_LISTED ||
 
 Point cd_point;
 cd_surface cd_reported;
+
+// As fragment_depth of the engine's own hardware rasteriser.
+float cd_depth() {
+    return cd_clip_now.z / cd_clip_now.w;
+}
 
 vec3 cd_position() {
     return cd_point.position + cd_camera.eye_low + cd_camera.eye_high;
@@ -104,7 +109,7 @@ bool cd_is_culled() {
 }
 
 bool cd_is_wanted(uint index) {
-    uint depth = floatBitsToUint(gl_FragCoord.z);
+    uint depth = floatBitsToUint(cd_depth());
     if (HAS(SHADOW_VIEWS))
         return depth > cd_visibility.at[frame.first_texel + index];
     if (CD_MODE >= CD_SHADED_ATTACHED)
@@ -117,7 +122,7 @@ bool cd_is_wanted(uint index) {
 
 // Needs no 64-bit atomics: the first draw takes the id from whatever it covers, and the second gives its own.
 void cd_write_depth(uint index) {
-    uint depth = floatBitsToUint(gl_FragCoord.z);
+    uint depth = floatBitsToUint(cd_depth());
     if (HAS(SHADOW_VIEWS))
         atomicMax(cd_visibility.at[frame.first_texel + index], depth);
     else if (cd_word != 0)
@@ -127,7 +132,7 @@ void cd_write_depth(uint index) {
 }
 
 void cd_write_surface(uint index) {
-    vec2 moved = cd_clip_now.xy / cd_clip_now.z - cd_clip_before.xy / max(cd_clip_before.z, 1e-30);
+    vec2 moved = cd_clip_now.xy / cd_clip_now.w - cd_clip_before.xy / max(cd_clip_before.z, 1e-30);
     uvec4 words = cd_pack_surface(cd_reported);
     cd_shaded_pixels(cd_targets[1]).at[index] =
         cd_shaded_pixel(uint[4](words.x, words.y, words.z, words.w), clamp(moved * vec2(frame.width, frame.height) / 2, -1e6, 1e6),
@@ -152,7 +157,7 @@ void cd_write_listed(uint index, vec4 own) {
     }
     uint flags = CD_FLAG_BLENDED | CD_FLAG_SHADED | (CD_BLEND == MULTIPLY ? CD_FRAGMENT_MULTIPLIES : 0) |
                  materials.at[cd_triangle.z >> CD_FLAG_BITS].queue << 16;
-    FragmentsOut(cd_targets[2]).at[at] = cd_fragment(atomicExchange(WordsOut(cd_targets[1]).at[index], at), cd_triangle.x, gl_FragCoord.z, flags);
+    FragmentsOut(cd_targets[2]).at[at] = cd_fragment(atomicExchange(WordsOut(cd_targets[1]).at[index], at), cd_triangle.x, cd_depth(), flags);
     WordsOut words = WordsOut(cd_targets[2]);
     [[unroll]] for (int i = 0; i < 4; i++)
         words.at[4 * (at + 1) + i] = bits[i];
@@ -168,12 +173,12 @@ void main() {
     cd_enter(cd_triangle.y);
     uvec2 place = uvec2(gl_FragCoord.xy), pixel = min(place, uvec2(frame.width, frame.height) - 1);
     uint index = PIXEL_INDEX(pixel);
-    cd_point = find_point(place, gl_FragCoord.z, CD_MODE == CD_SHADED_COLOR);
+    cd_point = find_point(place, cd_depth(), CD_MODE == CD_SHADED_COLOR);
     cd_point.pixel = pixel;
     vec3 facet = normalize_or(cross(dFdx(cd_point.position), dFdy(cd_point.position)), cd_point.view);
     cd_point.facet = vec4(dot(facet, cd_point.view) < 0 ? -facet : facet, 0);
     cd_reported = cd_make_surface(vec3(0), cd_face_normal());
-    bool wanted = place == pixel && gl_FragCoord.z > frame.camera.far_depth && !cd_is_culled() && cd_is_wanted(index);
+    bool wanted = place == pixel && cd_depth() > frame.camera.far_depth && !cd_is_culled() && cd_is_wanted(index);
     if (!wanted)
         demote; // its neighbours still need it for their derivatives
     cd_user_main();

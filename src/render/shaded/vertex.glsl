@@ -2,7 +2,7 @@
 #include "render/shaded/wrapper.glsl"
 
 layout(location = CD_USER_LOCATIONS) flat out uvec3 cd_triangle; // its id, placement and flags
-layout(location = CD_USER_LOCATIONS + 1) out vec3 cd_clip_now;
+layout(location = CD_USER_LOCATIONS + 1) out vec4 cd_clip_now;
 layout(location = CD_USER_LOCATIONS + 2) out vec3 cd_clip_before;
 
 // The user's inputs have become plain variables, and CD_INPUT_ marks those that there are.
@@ -46,7 +46,8 @@ void main() {
     bool exists = triangle < candidate.counts >> 8;
     cd_enter(candidate.instance);
     cd_triangle = uvec3(id << CD_TRIANGLE_BITS | triangle, candidate.instance, placements.at[candidate.instance].flags);
-    cd_clip_now = cd_clip_before = vec3(0);
+    cd_clip_now = vec4(0);
+    cd_clip_before = vec3(0);
     gl_Position = vec4(0, 0, -1, 1);
     if (!exists)
         return;
@@ -66,5 +67,5 @@ void main() {
     }
     cd_pull(geometry, vertices, corners);
     cd_user_main();
-    cd_clip_now = gl_Position.xyw;
+    cd_clip_now = gl_Position;
 }
