@@ -117,6 +117,7 @@ CD_STRUCT(cd_constants) {
         light_depth_bounds; /* cells in place of slices: one for a tile's opaque surfaces, and maybe one for the rest */
     float slice_start, slice_shift, slice_scale, slice_bias; /* slice = log2(z + shift) * scale + bias */
 
+    uint32_t traces_reflections;
     uint32_t soft_shadows;
     uint32_t first_sky_shadow, sky_shadow_count; /* maps towards the environment, for the ground */
     float ground_height;                         /* relative to the eye */

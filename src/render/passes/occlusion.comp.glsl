@@ -97,7 +97,7 @@ void main() {
             vec3 albedo = other.base_color;
             lost += aside.w * relative(environment_specular(direction, min(0.35 + aside.w / 2, 0.7)), irradiance);
             // The occluder's own light, of which a part comes only after more bounces.
-            bounced += aside.w * relative(environment_irradiance(-direction), irradiance) * 0.6 * albedo / (1 - 0.35 * albedo);
+            bounced += aside.w * relative(environment_irradiance(-direction), irradiance) * 0.7 * albedo / (1 - 0.25 * albedo);
             bounced += aside.w * other.emissive / max(irradiance * frame.exposure, 1e-20);
         }
         blocked += aside;

@@ -174,12 +174,13 @@ vec3 diffuse_occlusion(Ambient ambient, float baked) {
 // A reflection that goes with the bend escapes more, and so does that of a smooth surface seen head on (Lagarde and
 // de Rousiers, 2014).
 vec3 specular_occlusion(Reflector r, Ambient ambient, float baked) {
-    float open = min(ambient.open, baked);
+    // Where rays are traced, they know better what a smooth surface sees.
+    float open = min(mix(ambient.open, 1, frame.traces_reflections * fade(0.15, 0.55, r.roughness)), baked);
     if (open == 1)
         return vec3(1);
     float along = clamp(open + dot(reflect(-r.view, r.normal), ambient.bend) * (1 - r.roughness), 0, 1);
     float escaping = clamp(pow(r.nv + along, exp2(-16 * sqrt(r.alpha2) - 1)) - 1 + along, 0, 1);
-    return escaping + (1 - escaping) * min(ambient.bounced / (1 - open), 1);
+    return escaping + (1 - escaping) * min(ambient.bounced / max(1 - min(ambient.open, baked), 1e-3), 1);
 }
 
 // The environment's mean radiance over the specular lobe. One lookup takes every lobe as round (Karis, 2013). A still
@@ -226,7 +227,7 @@ vec3 lobe_radiance(Reflector r) {
 
 vec3 environment_light(Reflector r, Ambient ambient, float baked) {
     vec3 occlusion = diffuse_occlusion(ambient, baked), escaping = specular_occlusion(r, ambient, baked);
-    vec3 irradiance = environment_irradiance(r.normal + ambient.bend / 2), diffuse = r.diffuse * irradiance * occlusion;
+    vec3 irradiance = environment_irradiance(r.normal + ambient.bend), diffuse = r.diffuse * irradiance * occlusion;
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
         diffuse += r.diffuse_behind * environment_irradiance(-r.normal) * occlusion;
     // On a rough surface, light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
