@@ -46,7 +46,8 @@ uint view_index = 0;
 
 // Switches to the view of a placement, and gives its instance.
 #define ENTER_VIEW(placement)                                                                                          \
-    (HAS(SHADOW_VIEWS) ? (view_index = (placement) / frame.instance_stride, (placement) % frame.instance_stride) : (placement))
+    (HAS(SHADOW_VIEWS) ? (view_index = (placement) / frame.instance_stride, (placement) % frame.instance_stride) :
+     (placement))
 
 // These match cd_step_read_scene, cd_step_read_candidates and cd_step_read_shading.
 #define SCENE_ARGUMENTS Constants constants; Words heap; Instances instances; Materials materials
@@ -68,8 +69,8 @@ uint view_index = 0;
 #define THREAD_INDEX (GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x)
 
 // A counted loop that tests at its end. lavapipe runs the body of a `for` loop once more, with no lane active, and a
-// load of one address for all lanes then still happens: past the end of an array, or from an address that was never set.
-// So a loop that holds another loop, or loads by its counter, tests at its end, and has no `break` or `continue`.
+// load of one address for all lanes then still happens: past the end of an array, or from an address that was never
+// set. So a loop that holds another, or loads by its counter, tests at its end, and has no `break` or `continue`.
 #define FOR_EACH(i, begin, end, body) if ((begin) < (end)) { uint i = (begin); do { body } while (++i < (end)); }
 
 ARRAY(16) restrict readonly buffer Quads { uvec4 at[]; };

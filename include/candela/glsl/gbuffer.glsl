@@ -52,7 +52,8 @@ cd_surface cd_unpack_surface(uvec4 texel) {
     surface.roughness = int(texel.z & 4095) * (1.0 / 4095);
     surface.metallic = int(texel.z >> 12 & 1023) * (1.0 / 1023);
     surface.occlusion = int(texel.z >> 22) * (1.0 / 1023);
-    surface.emissive = vec3(ivec3(texel.www >> uvec3(0, 9, 18) & 511u)) * uintBitsToFloat((107 + (texel.w >> 27)) << 23);
+    surface.emissive = vec3(ivec3(texel.www >> uvec3(0, 9, 18) & 511u)) *
+        uintBitsToFloat((107 + (texel.w >> 27)) << 23);
     return surface;
 }
 

@@ -19,7 +19,8 @@ void main() {
         for (int i = 0; i < 9; i++) {
             ivec2 at = clamp(ivec2(pixel) + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(frame.width, frame.height) - 1);
             vec4 other = texelFetch(cd_textures_2d[reflections], at, 0);
-            if (abs(other.a - own.a) < 0.08 && abs(uintBitsToFloat(visibility.at[PIXEL_INDEX(at)].y) - depth) < 0.02 * depth)
+            if (abs(other.a - own.a) < 0.08 &&
+                abs(uintBitsToFloat(visibility.at[PIXEL_INDEX(at)].y) - depth) < 0.02 * depth)
                 sum += vec4(other.rgb, 1);
         }
     }

@@ -17,6 +17,8 @@ void main() {
         return;
     vec4 sum = vec4(0);
     for (int i = 0; i < 4; i++)
-        sum += textureLod(cd_sampler_2d(coarse, frame.clamp_sampler), (texel - 0.5 + 2 * vec2(i & 1, i >> 1)) / size, 0) / 4;
-    imageStore(cd_images_2d[mixed], ivec2(texel), mix(texelFetch(cd_textures_2d[fine], ivec2(texel), 0), sum, coarse_share));
+        sum += textureLod(cd_sampler_2d(coarse, frame.clamp_sampler), (texel - 0.5 + 2 * vec2(i & 1, i >> 1)) / size,
+                          0) / 4;
+    imageStore(cd_images_2d[mixed], ivec2(texel),
+               mix(texelFetch(cd_textures_2d[fine], ivec2(texel), 0), sum, coarse_share));
 }

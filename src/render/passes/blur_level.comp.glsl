@@ -22,7 +22,8 @@ void main() {
         // Taps lie half a texel apart and weigh the same in all, so an odd size loses no light between them.
         for (int i = 0; i < 9; i++) {
             vec2 offset = vec2(i % 3, i / 3) - 1, weights = 0.5 - 0.25 * abs(offset);
-            sum += weights.x * weights.y * textureLod(cd_sampler_2d(source, frame.clamp_sampler), (texel + 0.5 + offset / 2) / size, 0);
+            sum += weights.x * weights.y *
+                textureLod(cd_sampler_2d(source, frame.clamp_sampler), (texel + 0.5 + offset / 2) / size, 0);
         }
     }
     imageStore(cd_images_2d[blurred], ivec2(texel), sum);

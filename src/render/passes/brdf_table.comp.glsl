@@ -13,7 +13,8 @@ layout(push_constant, scalar) uniform Arguments {
 // fifth too low at the angles at which floors and tables are mostly seen.
 float dielectric_grazing(float cosine) {
     float inside = sqrt(1 - (1 - cosine * cosine) / 2.25);
-    vec2 amplitudes = vec2(cosine - 1.5 * inside, 1.5 * cosine - inside) / vec2(cosine + 1.5 * inside, 1.5 * cosine + inside);
+    vec2 amplitudes = vec2(cosine - 1.5 * inside, 1.5 * cosine - inside) /
+        vec2(cosine + 1.5 * inside, 1.5 * cosine + inside);
     return (dot(amplitudes, amplitudes) / 2 - 0.04) / 0.96;
 }
 
@@ -30,9 +31,11 @@ void main() {
         vec3 between = sample_visible_normal(view, vec2(alpha), random);
         float nl = reflect(-view, between).z, grazing = pow5(1 - dot(view, between));
         if (nl > 0)
-            sum.xyw += vec3(1, grazing, dielectric_grazing(dot(view, between))) * (4 * nv * nl * ggx_visibility(nv, nl, alpha2) / masking);
+            sum.xyw += vec3(1, grazing, dielectric_grazing(dot(view, between))) *
+                (4 * nv * nl * ggx_visibility(nv, nl, alpha2) / masking);
 
-        vec3 light = vec3(sqrt(1 - random.x * random.x) * vec2(cos(turn), sin(turn)), random.x); // even over the hemisphere
+        // Even over the hemisphere.
+        vec3 light = vec3(sqrt(1 - random.x * random.x) * vec2(cos(turn), sin(turn)), random.x);
         sum.z += 2 * light.z * sheen_lobe(nv, light.z, normalize(view + light).z, at.y);
     }
     imageStore(cd_images_2d[table], ivec2(gl_GlobalInvocationID.xy), sum / SAMPLES);

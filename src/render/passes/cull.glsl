@@ -28,7 +28,8 @@ bool is_in_frustum(mat4 clip) {
     mat4 rows = transpose(clip);
     vec4 x = rows[0], y = rows[1], d = rows[2], w = rows[3];
     return min(min3(vec3(reach(x + w), reach(w * frame.width - x), reach(w - d))),
-               min3(vec3(reach(y + w), reach(w * frame.height - y), reach(d - w * frame.camera.far_depth * 0.9999)))) >= 0;
+               min3(vec3(reach(y + w), reach(w * frame.height - y),
+                         reach(d - w * frame.camera.far_depth * 0.9999)))) >= 0;
 }
 
 struct Footprint {

@@ -45,10 +45,12 @@ bool faces_away(cd_cluster cluster, vec3 eye) {
 // Gives the candidate's new `counts`.
 uint decide(uint id, uint instance) {
     uint flags = placements.at[instance].flags;
-    if ((flags & (CD_FLAG_HIDDEN | (HAS(SHADED) ? CD_FLAG_SHADED : 0))) != 0 || ((flags & CD_FLAG_TRANSPARENT) != 0) != (PHASE == CD_PHASE_TRANSPARENT))
+    if ((flags & (CD_FLAG_HIDDEN | (HAS(SHADED) ? CD_FLAG_SHADED : 0))) != 0 ||
+        ((flags & CD_FLAG_TRANSPARENT) != 0) != (PHASE == CD_PHASE_TRANSPARENT))
         return CD_UNDECIDED;
     uint geometry = instances.at[ENTER_VIEW(instance)].geometry;
-    cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + id - blocks.at[instance / BLOCK] - starts.at[instance]];
+    cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + id - blocks.at[instance / BLOCK] -
+                                           starts.at[instance]];
     if ((flags & CD_FLAG_CONES) != 0 && faces_away(cluster, placements.at[instance].eye))
         return 0;
     mat4 box = box_in_view(placements.at[instance].rows, cluster.center, cluster.extent);

@@ -25,7 +25,8 @@ uint place(uint index, uint placement, out bool drawn) {
     mat4x3 transform;
     [[unroll]] for (int i = 0; i < 3; i++)
         transform[i] = view_from_world(frame.camera, instance.axes[i]);
-    transform[3] = view_from_world(frame.camera, relative_to_eye(frame.camera, instance.position_high, instance.position_low));
+    transform[3] = view_from_world(frame.camera,
+                                   relative_to_eye(frame.camera, instance.position_high, instance.position_low));
     mat3x4 turned = transpose(transform);
     vec4 rows[3] = {turned[0], turned[1], turned[2]};
 
@@ -42,12 +43,14 @@ uint place(uint index, uint placement, out bool drawn) {
     }
 
     // Facing is tested in the instance's own space, where it holds for any scale and shear.
-    mat3 adjugate = mat3(cross(transform[1], transform[2]), cross(transform[2], transform[0]), cross(transform[0], transform[1]));
+    mat3 adjugate = mat3(cross(transform[1], transform[2]), cross(transform[2], transform[0]),
+                         cross(transform[0], transform[1]));
     float volume = dot(transform[0], adjugate[0]), rounding = 1e-6 * dot(abs(transform[0]), abs(adjugate[0]));
     vec3 eye = (frame.camera.orthographic != 0 ? vec3(0, 0, 1) : -transform[3]) * adjugate / volume;
     if (volume < -rounding)
         flags |= CD_FLAG_MIRRORED;
-    if (frame.cull != 0 && (flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID)) == 0 && abs(volume) > 1e3 * rounding && max3(abs(eye)) < 1e18)
+    if (frame.cull != 0 && (flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID)) == 0 && abs(volume) > 1e3 * rounding &&
+        max3(abs(eye)) < 1e18)
         flags |= CD_FLAG_CONES;
     drawn = (HAS(SHADED) && (flags & CD_FLAG_SHADED) != 0) || !was_occluded(box);
     placements.at[placement] = cd_placement(rows, eye, flags | (drawn ? 0 : CD_FLAG_HIDDEN) | material << CD_FLAG_BITS);

@@ -68,5 +68,6 @@ void main() {
     if (IS_OUTSIDE(pixel))
         return;
     uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
-    imageStore(cd_images_2d[color_image], ivec2(pixel), seen.y != 0 ? vec4(show(pixel, seen), 1) : vec4(0, 0, 0, frame.show_environment));
+    imageStore(cd_images_2d[color_image], ivec2(pixel), seen.y != 0 ? vec4(show(pixel, seen), 1) :
+               vec4(0, 0, 0, frame.show_environment));
 }

@@ -71,9 +71,11 @@ void main() {
             tangent = tangent * mat3(x, y, z);
             tangent_bits ^= uint(dot(x, cross(y, z)) < 0);
         }
-        VerticesOut(heap).at[posed.vertices + at] = cd_vertex(position, cd_pack_direction(normalize_or(normal, vec3(0, 0, 1))));
+        VerticesOut(heap).at[posed.vertices + at] =
+            cd_vertex(position, cd_pack_direction(normalize_or(normal, vec3(0, 0, 1))));
         if (rest.tangents != 0)
-            WordsOut(heap).at[posed.tangents + at] = cd_pack_direction(normalize_or(tangent, vec3(1, 0, 0))) & ~1u | tangent_bits & 1;
+            WordsOut(heap).at[posed.tangents + at] = cd_pack_direction(normalize_or(tangent, vec3(1, 0, 0))) & ~1u |
+                tangent_bits & 1;
         low = min(low, position);
         high = max(high, position);
     }

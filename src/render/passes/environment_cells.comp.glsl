@@ -17,7 +17,8 @@ void main() {
     for (uint i = 0; i < SIDE * SIDE; i++) {
         vec3 direction = cube_direction(cell.z, (cell.xy * SIDE + vec2(i % SIDE, i / SIDE) + 0.5) / CD_SPECULAR_SIZE);
         float nearness = inversesqrt(dot(direction, direction));
-        vec4 texel = vec4(textureLod(cd_sampler_cube(cube, sampling), direction, 0).rgb, 1) * nearness * nearness * nearness;
+        vec4 texel = vec4(textureLod(cd_sampler_cube(cube, sampling), direction, 0).rgb, 1) * nearness * nearness *
+            nearness;
         energy += texel;
         center += direction * nearness * (texel.r + texel.g + texel.b + 1e-20);
     }

@@ -14,7 +14,8 @@ void main() {
     vec3 sum = vec3(0);
     for (uint i = 0; i < taps * taps; i++) {
         vec2 uv = (texel.xy + (vec2(i % taps, i / taps) + 0.5) / taps) / CD_SPECULAR_SIZE;
-        sum += textureLod(cd_sampler_2d(panorama, sampling), panorama_uv(normalize(cube_direction(texel.z, uv))), 0).rgb;
+        sum += textureLod(cd_sampler_2d(panorama, sampling), panorama_uv(normalize(cube_direction(texel.z, uv))),
+                          0).rgb;
     }
     imageStore(cd_images_2d_array[cube], ivec3(texel), vec4(sum / (taps * taps), 1));
     imageStore(cd_images_2d_array[first_level], ivec3(texel), vec4(sum / (taps * taps), 1));

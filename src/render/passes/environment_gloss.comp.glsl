@@ -15,7 +15,8 @@ void main() {
     const float APART = 3.0 / CD_SPECULAR_SIZE; // radians
     uvec3 texel = gl_GlobalInvocationID;
     vec3 normal = normalize(cube_direction(texel.z, (texel.xy + 0.5) / size));
-    vec3 across = normalize(cross(normal, abs(normal.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0))), up = cross(normal, across);
+    vec3 across = normalize(cross(normal, abs(normal.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0))),
+        up = cross(normal, across);
     float width2 = 4 * roughness * roughness * roughness * roughness; // a reflection turns twice as far as its facet
     vec4 core = vec4(0);
     for (int y = -REACH; y <= REACH; y++) {
@@ -29,5 +30,6 @@ void main() {
     // GGX holds r^2 / (r^2 + width^2) of its energy within an angle r.
     float radius2 = (REACH + 0.5) * (REACH + 0.5) * APART * APART;
     vec3 tail = textureLod(cd_sampler_cube(next_level, sampling), normal, 0).rgb;
-    imageStore(cd_images_2d_array[filtered], ivec3(texel), vec4(mix(tail, core.rgb / core.a, radius2 / (radius2 + width2)), 1));
+    imageStore(cd_images_2d_array[filtered], ivec3(texel),
+               vec4(mix(tail, core.rgb / core.a, radius2 / (radius2 + width2)), 1));
 }

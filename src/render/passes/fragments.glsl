@@ -12,6 +12,7 @@ void add_fragment(uvec2 pixel, uint id, uint flags, float depth, float opaque_de
         atomicMax(counters.value.most_fragments, index);
         return;
     }
-    uint kept = flags % (1 << CD_FLAG_BITS) | (exit ? CD_FRAGMENT_EXIT : 0) | materials.at[flags >> CD_FLAG_BITS].queue << 16;
+    uint kept = flags % (1 << CD_FLAG_BITS) | (exit ? CD_FRAGMENT_EXIT : 0) |
+        materials.at[flags >> CD_FLAG_BITS].queue << 16;
     fragments.at[index] = cd_fragment(atomicExchange(heads.at[PIXEL_INDEX(pixel)], index), id, depth, kept);
 }

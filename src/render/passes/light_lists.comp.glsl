@@ -47,7 +47,8 @@ vec2 opaque_bounds(uint tile) {
     uvec2 corner = uvec2(tile % frame.light_tiles_x, tile / frame.light_tiles_x) << frame.light_tile_shift;
     uint farthest = floatBitsToUint(2), nearest = 0, side = 1 << frame.light_tile_shift;
     for (uint i = gl_LocalInvocationID.x; i < side * side; i += gl_WorkGroupSize.x) {
-        uvec2 pixel = min(corner + uvec2(i & side - 1, i >> frame.light_tile_shift), uvec2(frame.width, frame.height) - 1);
+        uvec2 pixel = min(corner + uvec2(i & side - 1, i >> frame.light_tile_shift),
+                          uvec2(frame.width, frame.height) - 1);
         uint depth = visibility.at[PIXEL_INDEX(pixel)].y;
         farthest = depth != 0 ? min(farthest, depth) : farthest;
         nearest = max(nearest, depth);
@@ -57,7 +58,8 @@ vec2 opaque_bounds(uint tile) {
     barrier();
     if (nearest_depth == 0)
         return vec2(1, 0);
-    return vec2(distance_from_depth(frame.camera, uintBitsToFloat(nearest_depth)), distance_from_depth(frame.camera, uintBitsToFloat(farthest_depth)));
+    return vec2(distance_from_depth(frame.camera, uintBitsToFloat(nearest_depth)),
+                distance_from_depth(frame.camera, uintBitsToFloat(farthest_depth)));
 }
 
 float slice_distance(float slice) {

@@ -24,7 +24,8 @@ void main() {
     uint mask = 0;
     for (uint bit = 0; bit < min(32, frame.light_count - 32 * word); bit++) {
         vec4 sphere = light_sphere(32 * word + bit);
-        vec4 inside = (sphere.xyxy - bounds * (flat_view ? 1 : sphere.z)) * vec4(1, 1, -1, -1) + sphere.w * normal_lengths;
+        vec4 inside = (sphere.xyxy - bounds * (flat_view ? 1 : sphere.z)) * vec4(1, 1, -1, -1) +
+            sphere.w * normal_lengths;
         if (min(min(inside.x, inside.y), min(inside.z, inside.w)) > 0 && sphere.w > 0 && sphere.z > -sphere.w)
             mask |= 1u << bit;
     }

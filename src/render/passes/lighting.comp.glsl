@@ -47,7 +47,8 @@ void main() {
     } else if (SOURCE == LAYERED_ONLY) {
         return;
     } else if (frame.show_environment != 0) {
-        color = vec4(environment_background(world_from_view(frame.camera, ray_direction(frame.camera, pixel))) * frame.exposure, 1);
+        color = vec4(environment_background(world_from_view(frame.camera, ray_direction(frame.camera, pixel))) *
+                     frame.exposure, 1);
     }
     imageStore(cd_images_2d[color_image], ivec2(pixel), color);
     if (HAS(UNLIT))

@@ -26,7 +26,8 @@ const int STEPS = 10;
 // The integral of cos(t - n) sin(t) from 0 to the angle with this cosine; `tilt` is the cosine and sine of n.
 float arc(float cosine, vec2 tilt) {
     float sine2 = max(1 - cosine * cosine, 0), size = abs(cosine);
-    float angle = (1.5707288 + size * (-0.2121144 + size * (0.0742610 - 0.0187293 * size))) * sqrt(max(1 - size, 0)); // Abramowitz and Stegun, 4.4.45
+    // Abramowitz and Stegun, 4.4.45.
+    float angle = (1.5707288 + size * (-0.2121144 + size * (0.0742610 - 0.0187293 * size))) * sqrt(max(1 - size, 0));
     return 0.5 * (tilt.x * sine2 + tilt.y * ((cosine < 0 ? PI - angle : angle) - cosine * sqrt(sine2)));
 }
 
@@ -48,7 +49,8 @@ void main() {
         return;
     float z = distance_from_depth(frame.camera, uintBitsToFloat(depth)), width = pixel_width(z);
     vec3 position = view_from_pixel(frame.camera, pixel, z), view = -normalize(ray_direction(frame.camera, pixel));
-    vec3 normal = view_from_world(frame.camera, cd_unpack_direction(texelFetch(cd_utextures_2d[gbuffer], ivec2(pixel), 0).y));
+    vec3 normal = view_from_world(frame.camera,
+                                  cd_unpack_direction(texelFetch(cd_utextures_2d[gbuffer], ivec2(pixel), 0).y));
     vec4 facet = unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, z);
     facet.xyz = view_from_world(frame.camera, facet.xyz);
     normal = normalize(normal + view * max(0.02 - dot(normal, view), 0));
@@ -56,7 +58,8 @@ void main() {
     float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / STEPS);
     vec2 noise = pixel_noise(pixel);
 
-    float whole = 0, lost = 0, irradiance = dot(environment_irradiance(world_from_view(frame.camera, normal)), LUMINANCE);
+    float whole = 0, lost = 0, irradiance =
+        dot(environment_irradiance(world_from_view(frame.camera, normal)), LUMINANCE);
     vec3 bounced = vec3(0);
     vec4 blocked = vec4(0); // the directions, and their weight
     uint side = 0;
@@ -76,9 +79,11 @@ void main() {
         for (int i = 0; i < STEPS; i++, away *= growth) {
             ivec2 at = ivec2(round(pixel + heading * (away + i)));
             uint there = IS_OUTSIDE(uvec2(at)) ? 0 : visibility.at[PIXEL_INDEX(at)].y;
-            vec3 front = view_from_pixel(frame.camera, at, distance_from_depth(frame.camera, uintBitsToFloat(there))) - position;
+            vec3 front = view_from_pixel(frame.camera, at, distance_from_depth(frame.camera, uintBitsToFloat(there))) -
+                position;
             float distance = length(front);
-            if (there != 0 && distance < 1.5 * reach && dot(front, facet.xyz) > 0.02 * distance + 0.1 * width + facet.w) {
+            if (there != 0 && distance < 1.5 * reach &&
+                dot(front, facet.xyz) > 0.02 * distance + 0.1 * width + facet.w) {
                 vec3 back = front - view * (0.08 * reach + 1.2 * (away + i) * width);
                 float first = arc(max(dot(front, view) / distance, lowest), tilt) / open;
                 float last = arc(max(dot(normalize(back), view), lowest), tilt) / open;
@@ -97,7 +102,8 @@ void main() {
             vec3 albedo = other.base_color;
             lost += aside.w * relative(environment_specular(direction, min(0.35 + aside.w / 2, 0.7)), irradiance);
             // The occluder's own light, of which a part comes only after more bounces.
-            bounced += aside.w * relative(environment_irradiance(-direction), irradiance) * 0.7 * albedo / (1 - 0.25 * albedo);
+            bounced += aside.w * relative(environment_irradiance(-direction), irradiance) * 0.7 * albedo /
+                (1 - 0.25 * albedo);
             bounced += aside.w * other.emissive / max(irradiance * frame.exposure, 1e-20);
         }
         blocked += aside;
@@ -110,9 +116,11 @@ void main() {
     if (lean > 0) {
         vec3 below = normalize(normal - facet.xyz);
         blocked += vec4(below, 1) * (lean * (1 - blocked.w));
-        kept *= max(1 - lean * relative(environment_specular(world_from_view(frame.camera, below + normal * lean), 0.7), irradiance), 0);
+        kept *= max(1 - lean * relative(environment_specular(world_from_view(frame.camera, below + normal * lean), 0.7),
+                                        irradiance), 0);
     }
     // The mean direction of an open hemisphere is two thirds of its normal.
     vec3 bend = normalize(normal * (2.0 / 3 + 0.05) - blocked.xyz) - normal;
-    occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(mat2x4(vec4(world_from_view(frame.camera, bend), kept), vec4(bounced / whole, 0)));
+    occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(mat2x4(vec4(world_from_view(frame.camera, bend), kept),
+                                                             vec4(bounced / whole, 0)));
 }

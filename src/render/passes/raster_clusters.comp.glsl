@@ -21,7 +21,8 @@ shared uint64_t points[CD_CLUSTER_VERTICES];
 shared float depths[CD_CLUSTER_VERTICES];
 
 void draw(uvec3 corners, uint id, uint flags) {
-    ivec2 a = ivec2(unpack32(points[corners.x])), b = ivec2(unpack32(points[corners.y])), c = ivec2(unpack32(points[corners.z]));
+    ivec2 a = ivec2(unpack32(points[corners.x])), b = ivec2(unpack32(points[corners.y])),
+        c = ivec2(unpack32(points[corners.z]));
     Triangle t = Triangle(ivec3(a.x, b.x, c.x), ivec3(a.y, b.y, c.y), vec3(0), id, flags);
     ivec4 fine = fixed_point_box(t), box = pixel_box(fine);
     ivec2 size = box.zw - box.xy + 1;
@@ -41,7 +42,8 @@ void draw(uvec3 corners, uint id, uint flags) {
     t.depth = vec3(depths[corners.x], depths[corners.y], depths[corners.z]);
     Edges edges = find_edges(t, area);
     ivec2 pixel = box.xy;
-    ivec3 functions = edges.dx * ((pixel.y << SUBPIXEL_BITS) - t.y.yzx) - edges.dy * ((pixel.x << SUBPIXEL_BITS) - t.x.yzx);
+    ivec3 functions = edges.dx * ((pixel.y << SUBPIXEL_BITS) - t.y.yzx) -
+        edges.dy * ((pixel.x << SUBPIXEL_BITS) - t.x.yzx);
     ivec3 right = -edges.dy * SUBPIXELS, next_row = edges.dx * SUBPIXELS - right * (size.x - 1);
     do { // one loop, not two, so that lanes with boxes of different shapes keep in step
         ivec3 inside = functions - edges.least;

@@ -6,7 +6,7 @@
 layout(location = 0) flat in uvec2 id_and_flags;
 layout(location = 1) in vec2 depth_and_w;
 
-// gl_FragCoord.z is only as fine as the triangle's greatest depth allows, which for one that reaches the near plane is 1.
+// gl_FragCoord.z is only as fine as the triangle's greatest depth allows: 1, where it reaches the near plane.
 float fragment_depth() {
     return depth_and_w.x / depth_and_w.y;
 }

@@ -16,7 +16,8 @@ layout(push_constant, scalar) uniform Arguments {
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
     ENTER_VIEW(candidates.at[id_and_flags.x >> CD_TRIANGLE_BITS].instance);
-    uint id_word = 2 * PIXEL_INDEX(pixel), depth_word = HAS(SHADOW_VIEWS) ? frame.first_texel + PIXEL_INDEX(pixel) : id_word + 1;
+    uint id_word = 2 * PIXEL_INDEX(pixel), depth_word = HAS(SHADOW_VIEWS) ? frame.first_texel + PIXEL_INDEX(pixel) :
+        id_word + 1;
     if (IS_OUTSIDE(pixel) || !may_be_seen(pixel, visibility.at[depth_word]))
         return;
     if (writes_id != 0)

@@ -18,5 +18,6 @@ layout(push_constant, scalar) uniform Arguments {
 void main() {
     uvec2 pixel = uvec2(gl_FragCoord.xy);
     if (!is_culled())
-        add_fragment(pixel, id_and_flags.x, id_and_flags.y, fragment_depth(), uintBitsToFloat(visibility.at[PIXEL_INDEX(pixel)].y), is_back());
+        add_fragment(pixel, id_and_flags.x, id_and_flags.y, fragment_depth(),
+                     uintBitsToFloat(visibility.at[PIXEL_INDEX(pixel)].y), is_back());
 }

@@ -24,7 +24,8 @@ void queue_tiles(Triangle t, Edges edges, ivec4 box) {
             continue;
         uint item = enqueue(counters, CD_WORK_TILES + phase, frame.tile_capacity);
         if (item < frame.tile_capacity)
-            tiles.at[item] = cd_tile_record(uint[](t.x.x, t.x.y, t.x.z), tile.x | tile.y << 16, uint[](t.y.x, t.y.y, t.y.z),
+            tiles.at[item] = cd_tile_record(uint[](t.x.x, t.x.y, t.x.z), tile.x | tile.y << 16,
+                                            uint[](t.y.x, t.y.y, t.y.z),
                                             t.id, t.depth, t.flags);
         else
             atomicMax(counters.value.most_tiles, item + 1);
@@ -32,7 +33,8 @@ void queue_tiles(Triangle t, Edges edges, ivec4 box) {
 }
 
 void draw(Snapped a, Snapped b, Snapped c, uint id, uint flags) {
-    Triangle t = Triangle(ivec3(a.xy.x, b.xy.x, c.xy.x), ivec3(a.xy.y, b.xy.y, c.xy.y), vec3(a.depth, b.depth, c.depth), id, flags);
+    Triangle t = Triangle(ivec3(a.xy.x, b.xy.x, c.xy.x), ivec3(a.xy.y, b.xy.y, c.xy.y), vec3(a.depth, b.depth, c.depth),
+                          id, flags);
     ivec4 box = pixel_box(fixed_point_box(t));
     float area = wide_area(t);
     if (any(greaterThan(box.xy, box.zw)) || is_culled(area, flags))
@@ -78,7 +80,8 @@ void main() {
     cd_candidate candidate = candidates.at[id >> CD_TRIANGLE_BITS];
     ENTER_VIEW(candidate.instance);
     cd_placement placement = placements.at[candidate.instance];
-    uvec3 corners = candidate.first_vertex + triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
+    uvec3 corners = candidate.first_vertex +
+        triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
     mat3x4 clip;
     [[unroll]] for (int i = 0; i < 3; i++)
         clip[i] = clip_from_object(placement.rows, Vertices(heap).at[corners[i]].position);
@@ -89,7 +92,8 @@ void main() {
 
     mat4x3 rows = transpose(clip);
     vec3 x = rows[0], y = rows[1], d = rows[2], w = rows[3];
-    if (!(min3(vec3(max3(x + w), max3(y + w), max3(w - d))) >= 0 && max3(w * frame.width - x) >= 0 && max3(w * frame.height - y) >= 0))
+    if (!(min3(vec3(max3(x + w), max3(y + w), max3(w - d))) >= 0 && max3(w * frame.width - x) >= 0 &&
+          max3(w * frame.height - y) >= 0))
         return;
     [[unroll]] for (int i = 0; i < 3; i++)
         polygon[i] = clip[i];

@@ -31,7 +31,8 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
     Reflector r = make_reflector(surface, layers, point.view);
 
     // One ray serves the stronger of the two lobes.
-    vec3 weight = r.specular_albedo * under_sheen(r, r.sheen_albedo) * (1 - r.coat), peak = specular_peak(r), normal = r.normal;
+    vec3 weight = r.specular_albedo * under_sheen(r, r.sheen_albedo) * (1 - r.coat), peak = specular_peak(r),
+        normal = r.normal;
     float roughness = r.roughness;
     if (r.coat > 0.5 * max3(weight) * fade(0.1, 0.6, roughness)) {
         weight = vec3(r.coat);
@@ -51,7 +52,8 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
         vec3 across = normalize(cross(normal, vec3(0.6, 0.64, 0.48)));
         mat3 axes = mat3(across, cross(normal, across), normal);
         vec3 view = vec3(r.view * mat2x3(axes), clamped_cosine(normal, r.view));
-        direction = axes * reflect(-view, sample_visible_normal(view, vec2(alpha), random * vec2(0.8, 1))); // without the tail
+        // Without the tail.
+        direction = axes * reflect(-view, sample_visible_normal(view, vec2(alpha), random * vec2(0.8, 1)));
         spread /= 2;
     }
     vec3 facet = unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, 0).xyz;
@@ -64,8 +66,10 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen) {
     vec2 size = vec2(frame.width, frame.height), margins = min(trace.pixel, size - trace.pixel) / size;
     vec4 light = read_blurred(blurred, trace.pixel, spread * trace.distance / pixel_width(trace.z));
     float trust = smoothstep(0, 0.06, min(margins.x, margins.y)) * worth * light.a;
-    vec3 replaced = min(environment_specular(direction, 0.7 * roughness), (1 + 3 * roughness) * environment_specular(peak, roughness)) * specular_occlusion(r, find_ambient(point), surface.occlusion);
-    return vec4(clamp(weight * trust * (light.rgb / max(light.a, 1e-4) - replaced * frame.exposure), -6e4, 6e4), roughness);
+    vec3 replaced = min(environment_specular(direction, 0.7 * roughness), (1 + 3 * roughness) *
+            environment_specular(peak, roughness)) * specular_occlusion(r, find_ambient(point), surface.occlusion);
+    return vec4(clamp(weight * trust * (light.rgb / max(light.a, 1e-4) - replaced * frame.exposure), -6e4, 6e4),
+                roughness);
 }
 
 void main() {

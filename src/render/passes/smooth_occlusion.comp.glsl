@@ -26,7 +26,8 @@ void main() {
     if (depth == 0)
         return;
     vec3 position = view_from_pixel(frame.camera, pixel, distance_from_depth(frame.camera, uintBitsToFloat(depth)));
-    vec3 normal = view_from_world(frame.camera, unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, 0).xyz);
+    vec3 normal = view_from_world(frame.camera,
+                                  unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, 0).xyz);
     mat2x4 sum = mat2x4(0);
     float total = 0;
     for (int i = -reach; i <= reach; i++) {

@@ -17,7 +17,8 @@ vec4 clip_from_object(vec4 rows[3], vec3 position) {
 float plane_distance(vec4 clip, int plane) {
     precise vec2 from_middle = clip.xy - picture_middle() * clip.w;
     precise float band = GUARD_BAND * clip.w;
-    precise float inside = plane == 4 ? clip.w - clip.z : band + (plane % 2 == 0 ? 1 : -1) * (plane < 2 ? from_middle.x : from_middle.y);
+    precise float inside = plane == 4 ? clip.w - clip.z :
+        band + (plane % 2 == 0 ? 1 : -1) * (plane < 2 ? from_middle.x : from_middle.y);
     return inside;
 }
 

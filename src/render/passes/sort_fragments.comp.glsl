@@ -29,7 +29,8 @@ void main() {
             for (; left_count < run && right != 0; left_count++)
                 right = fragments.at[right].next;
             while (left_count > 0 || (right_count > 0 && right != 0)) {
-                bool from_left = left_count > 0 && (right_count == 0 || right == 0 || comes_first(fragments.at[left], fragments.at[right]));
+                bool from_left = left_count > 0 &&
+                    (right_count == 0 || right == 0 || comes_first(fragments.at[left], fragments.at[right]));
                 uint taken = from_left ? left : right, next = fragments.at[taken].next;
                 if (from_left) {
                     left = next;

@@ -38,7 +38,8 @@ vec2 motion(Hit hit) {
     uvec3 corners = hit.corners;
     if (GEOMETRY(now.geometry).stamp == frame.stamp)
         corners += GEOMETRY(now.geometry).previous_vertices - GEOMETRY(now.geometry).vertices;
-    return pixel_of(frame.camera, now, hit.corners, hit.weights) - pixel_of(frame.previous, before, corners, hit.weights);
+    return pixel_of(frame.camera, now, hit.corners, hit.weights) -
+        pixel_of(frame.previous, before, corners, hit.weights);
 }
 
 uvec3 evaluate(uvec2 seen, uvec2 pixel) {
@@ -48,12 +49,14 @@ uvec3 evaluate(uvec2 seen, uvec2 pixel) {
     if (OUTPUT == DEPTH)
         return uvec3(floatBitsToUint(z));
     if (OUTPUT == POSITION) {
-        precise vec3 position = frame.camera.eye_low + world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, z)) + frame.camera.eye_high;
+        precise vec3 position = frame.camera.eye_low +
+            world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, z)) + frame.camera.eye_high;
         return floatBitsToUint(position);
     }
     if (is_shaded(seen.x)) {
         cd_surface surface = cd_unpack_surface(shaded_surface(pixel));
-        return floatBitsToUint(OUTPUT == MOTION ? vec3(SHADED_PIXEL(pixel).motion, 0) : OUTPUT == NORMAL ? surface.normal : surface.base_color);
+        return floatBitsToUint(OUTPUT == MOTION ? vec3(SHADED_PIXEL(pixel).motion, 0) : OUTPUT == NORMAL ?
+                               surface.normal : surface.base_color);
     }
     Hit hit = find_hit(seen.x, pixel);
     if (OUTPUT == MOTION)
@@ -70,7 +73,8 @@ void main() {
     if (HAS(TRANSMISSION)) { // glass whose alpha mode is not BLEND counts as a surface
         for (uint at = heads.at[PIXEL_INDEX(pixel)]; at != 0; at = fragments.at[at].next) {
             cd_fragment fragment = fragments.at[at];
-            if ((fragment.flags & (CD_FLAG_BLENDED | CD_FRAGMENT_EXIT)) == 0 && floatBitsToUint(fragment.depth) >= seen.y)
+            if ((fragment.flags & (CD_FLAG_BLENDED | CD_FRAGMENT_EXIT)) == 0 &&
+                floatBitsToUint(fragment.depth) >= seen.y)
                 seen = uvec2(fragment.id, floatBitsToUint(fragment.depth));
         }
     }

@@ -46,7 +46,8 @@ vec4 read_history(vec2 pixel) {
 }
 
 vec2 background_motion(vec2 pixel) {
-    vec4 clip = clip_from_view(frame.previous, vec4(view_from_world(frame.previous, world_from_view(frame.camera, ray_direction(frame.camera, pixel))), 0));
+    vec4 clip = clip_from_view(frame.previous, vec4(view_from_world(frame.previous,
+            world_from_view(frame.camera, ray_direction(frame.camera, pixel))), 0));
     return clip.w > 0 ? pixel - clip.xy / clip.w : vec2(0);
 }
 
@@ -79,10 +80,12 @@ void main() {
         if (all(greaterThan(from, vec2(-0.5))) && all(lessThan(from, last + 0.5))) {
             float speed = min(length(moved), 1);
             vec4 deviation = sqrt(max(squares - sum * sum, 0)) * mix(3, 1.25, speed), now = to_compact(color);
-            vec4 before = clamp(to_compact(read_history(from)), min(max(low, sum - deviation), now), max(min(high, sum + deviation), now));
+            vec4 before = clamp(to_compact(read_history(from)), min(max(low, sum - deviation), now),
+                                max(min(high, sum + deviation), now));
             // What moved otherwise was another surface, which has just uncovered this one.
             float difference = distance(texelFetch(cd_textures_2d[motion_before], ivec2(from + 0.5), 0).xy, moved);
-            float weight = max(max(least_weight, mix(0.06, 0.12, speed)), smoothstep(0.3, 1, difference / (1 + 0.25 * length(moved))));
+            float weight = max(max(least_weight, mix(0.06, 0.12, speed)),
+                               smoothstep(0.3, 1, difference / (1 + 0.25 * length(moved))));
             color = from_compact(mix(before, now, weight));
         }
     }

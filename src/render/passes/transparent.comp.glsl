@@ -47,8 +47,10 @@ void blend(cd_fragment fragment, uvec2 pixel, inout vec4 color, inout vec4 unlit
                 through = look_through(hit, r, point);
             } else { // glass behind glass lets light straight through
                 vec4 below = color + unlit;
-                vec3 around = frame.background.a > 0 ? frame.background.rgb : environment_specular(-point.view, r.roughness) * frame.exposure;
-                through = (below.rgb + (1 - below.a) * around) * exp(-MATERIAL.absorption * layers.thickness * length(hit.basis[0]));
+                vec3 around = frame.background.a > 0 ? frame.background.rgb :
+                    environment_specular(-point.view, r.roughness) * frame.exposure;
+                through = (below.rgb + (1 - below.a) * around) *
+                    exp(-MATERIAL.absorption * layers.thickness * length(hit.basis[0]));
             }
             own.rgb += transmittance(r) * through;
         }

@@ -5,4 +5,5 @@
 ARRAY(16) buffer Visibility { uint64_t at[]; };
 ARRAY(16) buffer Tiles { cd_tile_record at[]; };
 
-#define RASTER_ARGUMENTS CANDIDATE_ARGUMENTS; Visibility visibility; Counters counters; WordsOut heads; FragmentsOut fragments
+#define RASTER_ARGUMENTS \
+    CANDIDATE_ARGUMENTS; Visibility visibility; Counters counters; WordsOut heads; FragmentsOut fragments

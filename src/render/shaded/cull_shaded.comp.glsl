@@ -32,7 +32,8 @@ void main() {
     uint index = id - blocks.at[placement / gl_WorkGroupSize.x] - starts.at[placement];
     cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + index];
     cd_shaded_member member = members.at[instance];
-    mat4 box = box_in_view(placements.at[placement].rows, cluster.center, cluster.extent + materials.at[flags >> CD_FLAG_BITS].padding);
+    mat4 box = box_in_view(placements.at[placement].rows, cluster.center,
+                           cluster.extent + materials.at[flags >> CD_FLAG_BITS].padding);
     if (frame.cull != 0 && !covers_a_pixel(box))
         return;
     if (!HAS(SHADOW_VIEWS) && frame.cull_occluded != 0 && member.occludable != 0 && is_occluded_now(box))

@@ -66,7 +66,8 @@ cd_incoming_light cd_get_light(uint index) {
         float away = max(length(to_light), 1e-10), share = away * light.inverse_range;
         incoming.direction = to_light / away;
         float cone = clamp(light.cone_offset - dot(light.direction, incoming.direction) * light.cone_scale, 0, 1);
-        incoming.irradiance *= max(1 - share * share * share * share, 0) * cone * cone / dot(light.falloff, vec3(1, away, away * away));
+        incoming.irradiance *= max(1 - share * share * share * share, 0) * cone * cone /
+            dot(light.falloff, vec3(1, away, away * away));
     }
     if (HAS(SHADOWS) && max3(incoming.irradiance) > 0)
         incoming.shadow = light_visibility(cd_point, light.slot, incoming.direction);
@@ -98,7 +99,8 @@ vec3 cd_shade(cd_surface surface) {
     cd_report_surface(surface);
     if (!CD_LIT)
         return vec3(0);
-    return shade(make_reflector(cd_reported, no_layers(), cd_point.view), cd_reported, cd_point) / frame.exposure + surface.emissive;
+    return shade(make_reflector(cd_reported, no_layers(), cd_point.view), cd_reported, cd_point) / frame.exposure +
+        surface.emissive;
 }
 
 bool cd_is_culled() {
@@ -135,7 +137,8 @@ void cd_write_surface(uint index) {
     vec2 moved = cd_clip_now.xy / cd_clip_now.w - cd_clip_before.xy / max(cd_clip_before.z, 1e-30);
     uvec4 words = cd_pack_surface(cd_reported);
     cd_shaded_pixels(cd_targets[1]).at[index] =
-        cd_shaded_pixel(uint[4](words.x, words.y, words.z, words.w), clamp(moved * vec2(frame.width, frame.height) / 2, -1e6, 1e6),
+        cd_shaded_pixel(uint[4](words.x, words.y, words.z, words.w),
+                        clamp(moved * vec2(frame.width, frame.height) / 2, -1e6, 1e6),
                         pack_facet(cd_point.facet, cd_point.z), 0);
 }
 
@@ -148,7 +151,8 @@ vec3 cd_tame(vec3 radiance) {
 void cd_write_listed(uint index, vec4 own) {
     const uint NONE = 0, ALPHA = 1, ADD = 3, MULTIPLY = 4; // as cd_blend
     float alpha = CD_BLEND == NONE ? 1 : CD_BLEND == ADD ? 0 : clamp(own.a, 0, 1);
-    uvec4 bits = floatBitsToUint(vec4(cd_tame(own.rgb * (CD_BLEND == MULTIPLY ? 1 : frame.exposure) * (CD_BLEND == ALPHA ? alpha : 1)), alpha));
+    uvec4 bits = floatBitsToUint(vec4(cd_tame(own.rgb * (CD_BLEND == MULTIPLY ? 1 : frame.exposure) *
+                                              (CD_BLEND == ALPHA ? alpha : 1)), alpha));
     Counters counters = Counters(cd_targets[0]);
     uint at = atomicAdd(counters.value.fragments, 2) + 1;
     if (at >= frame.fragment_capacity) {
@@ -157,7 +161,8 @@ void cd_write_listed(uint index, vec4 own) {
     }
     uint flags = CD_FLAG_BLENDED | CD_FLAG_SHADED | (CD_BLEND == MULTIPLY ? CD_FRAGMENT_MULTIPLIES : 0) |
                  materials.at[cd_triangle.z >> CD_FLAG_BITS].queue << 16;
-    FragmentsOut(cd_targets[2]).at[at] = cd_fragment(atomicExchange(WordsOut(cd_targets[1]).at[index], at), cd_triangle.x, cd_depth(), flags);
+    FragmentsOut(cd_targets[2]).at[at] = cd_fragment(atomicExchange(WordsOut(cd_targets[1]).at[index], at),
+                                                     cd_triangle.x, cd_depth(), flags);
     WordsOut words = WordsOut(cd_targets[2]);
     [[unroll]] for (int i = 0; i < 4; i++)
         words.at[4 * (at + 1) + i] = bits[i];

@@ -16,7 +16,8 @@ void cd_pull(uint cd_geometry, uint cd_vertices, uvec3 cd_corners) {
     normal = cd_unpack_direction(cd_own.normal);
     if ((GEOMETRY(cd_geometry).flags & CD_FLAG_FLAT) != 0)
         normal = normalize_or(cross(Vertices(heap).at[cd_vertices + cd_corners.y].position - cd_own.position,
-                                    Vertices(heap).at[cd_vertices + cd_corners.z].position - cd_own.position), vec3(0, 1, 0));
+                                    Vertices(heap).at[cd_vertices + cd_corners.z].position - cd_own.position),
+                                        vec3(0, 1, 0));
 #endif
 #ifdef CD_INPUT_tangent
     tangent = vec4(1, 0, 0, 1);
@@ -54,13 +55,15 @@ void main() {
 
     uint geometry = cd_instance.geometry, vertices = GEOMETRY(geometry).vertices;
     uvec3 shifts = 8 * ((gl_VertexIndex + uvec3(0, 1, 2)) % 3); // this vertex first
-    uvec3 corners = candidate.first_vertex - vertices + (uvec3(heap.at[candidate.first_triangle + triangle]) >> shifts & 255u);
+    uvec3 corners = candidate.first_vertex - vertices +
+        (uvec3(heap.at[candidate.first_triangle + triangle]) >> shifts & 255u);
     if (CD_MODE == CD_SHADED_SURFACE) {
         bool moved = cd_instance.stamp == frame.stamp;
         cd_instance = Instances(moved ? uvec2(cd_targets[0]) : uvec2(instances)).at[candidate.instance];
         cd_camera = frame.previous;
         cd_seconds = frame.previous_time;
-        cd_pull(geometry, GEOMETRY(geometry).stamp == frame.stamp ? GEOMETRY(geometry).previous_vertices : vertices, corners);
+        cd_pull(geometry, GEOMETRY(geometry).stamp == frame.stamp ? GEOMETRY(geometry).previous_vertices : vertices,
+                corners);
         cd_user_main();
         cd_clip_before = gl_Position.xyw;
         cd_enter(candidate.instance);

@@ -29,14 +29,16 @@
 #include "render/shaded/records.h"
 
 layout(constant_id = 2) const uint CD_STATE = 0;
-const uint CD_MODE = CD_STATE & 255, CD_CULL = CD_STATE >> 8 & 255, CD_BLEND = CD_STATE >> 16 & 255, CD_DEPTH_TEST = CD_STATE >> 24;
+const uint CD_MODE = CD_STATE & 255, CD_CULL = CD_STATE >> 8 & 255, CD_BLEND = CD_STATE >> 16 & 255,
+    CD_DEPTH_TEST = CD_STATE >> 24;
 
 layout(push_constant, scalar) uniform cd_arguments {
     CANDIDATE_ARGUMENTS;
     SHADING_ARGUMENTS;
     Words cd_drawn;
     WordsOut cd_visibility;
-    Words cd_targets[3]; // for surfaces, the previous instances and the pixels; for lists, counters, heads and fragments
+    // For surfaces, the previous instances and the pixels; for lists, counters, heads and fragments.
+    Words cd_targets[3];
     uint cd_word;        // the size of shadow maps, whether ids are written, or the colour image
     uint cd_first;       // of this draw's clusters
     Words cd_parameter_words;
@@ -97,7 +99,8 @@ vec3 cd_world_direction(vec3 direction) {
 }
 
 vec4 cd_clip_from_object(vec3 position) {
-    return cd_clip_from_relative(cd_axes() * position + relative_to_eye(cd_camera, cd_instance.position_high, cd_instance.position_low));
+    return cd_clip_from_relative(cd_axes() * position +
+                                 relative_to_eye(cd_camera, cd_instance.position_high, cd_instance.position_low));
 }
 
 vec4 cd_clip_from_world(vec3 position) {

@@ -22,7 +22,8 @@ float ggx_visibility(float nv, float nl, float alpha2) {
 float anisotropic_lobe(vec3 view, vec3 light, vec3 between, vec2 alphas) {
     vec3 stretched = between / vec3(alphas, 1);
     float d = dot(stretched, stretched);
-    return 0.5 / (alphas.x * alphas.y * d * d * (light.z * length(view * vec3(alphas, 1)) + view.z * length(light * vec3(alphas, 1))));
+    return 0.5 / (alphas.x * alphas.y * d * d *
+                  (light.z * length(view * vec3(alphas, 1)) + view.z * length(light * vec3(alphas, 1))));
 }
 
 // The fit of Estevez and Kulla, "Production Friendly Microfacet Sheen BRDF", 2017.

@@ -9,5 +9,6 @@ vec2 panorama_uv(vec3 unit) {
 vec3 cube_direction(uint face, vec2 uv) {
     vec2 p = uv * 2 - 1;
     float side = face % 2 == 0 ? 1 : -1;
-    return face < 2 ? vec3(side, -p.y, -side * p.x) : face < 4 ? vec3(p.x, side, side * p.y) : vec3(side * p.x, -p.y, side);
+    return face < 2 ? vec3(side, -p.y, -side * p.x) : face < 4 ? vec3(p.x, side, side * p.y) :
+        vec3(side * p.x, -p.y, side);
 }

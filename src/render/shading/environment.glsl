@@ -9,11 +9,13 @@ vec3 environment_direction(vec3 world) {
 vec3 environment_level(uint map, vec3 direction, float level) {
     if (!HAS(ENVIRONMENT_MAP))
         return frame.environment_radiance;
-    return textureLod(cd_sampler_cube(map, frame.clamp_sampler), environment_direction(direction), level).rgb * frame.environment_radiance;
+    return textureLod(cd_sampler_cube(map, frame.clamp_sampler), environment_direction(direction), level).rgb *
+        frame.environment_radiance;
 }
 
 vec3 environment_specular(vec3 direction, float roughness) {
-    return environment_level(frame.specular_map, direction, (CD_SPECULAR_LEVELS - 1) * pow(max(roughness, 1e-6), 1 / CD_SPECULAR_CURVE));
+    return environment_level(frame.specular_map, direction,
+                             (CD_SPECULAR_LEVELS - 1) * pow(max(roughness, 1e-6), 1 / CD_SPECULAR_CURVE));
 }
 
 // Over pi: the radiance of a white Lambertian surface.
@@ -25,5 +27,6 @@ vec3 environment_background(vec3 direction) {
     if (!HAS(ENVIRONMENT_MAP) || frame.background_blur > 0)
         return environment_specular(direction, frame.background_blur);
     vec2 uv = panorama_uv(normalize(environment_direction(direction)));
-    return textureLod(cd_sampler_2d(frame.environment_map, frame.panorama_sampler), uv, 0).rgb * frame.environment_radiance;
+    return textureLod(cd_sampler_2d(frame.environment_map, frame.panorama_sampler), uv, 0).rgb *
+        frame.environment_radiance;
 }

@@ -6,7 +6,8 @@
 vec3 interference(float path, vec3 shift) {
     const vec3 HEIGHT = vec3(5.4856e-13, 4.4201e-13, 5.2481e-13), PLACE = vec3(1.6810e6, 1.7953e6, 2.2084e6);
     const vec3 VARIANCE = vec3(4.3278e9, 9.3046e9, 6.6121e9);
-    const mat3 RGB_FROM_XYZ = mat3(3.2404542, -0.9692660, 0.0556434, -1.5371385, 1.8760108, -0.2040259, -0.4985314, 0.0415560, 1.0572252);
+    const mat3 RGB_FROM_XYZ = mat3(3.2404542, -0.9692660, 0.0556434, -1.5371385, 1.8760108, -0.2040259, -0.4985314,
+                                   0.0415560, 1.0572252);
     float phase = 2 * PI * path * 1e-9;
     vec3 xyz = HEIGHT * sqrt(2 * PI * VARIANCE) * cos(PLACE * phase + shift) * exp(-phase * phase * VARIANCE);
     xyz.x += 9.7470e-14 * sqrt(2 * PI * 4.5282e9) * cos(2.2399e6 * phase + shift.x) * exp(-4.5282e9 * phase * phase);

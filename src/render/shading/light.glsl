@@ -15,7 +15,8 @@ vec3 punctual_light(Reflector r, Point point, cd_light_record light, bool may_be
         float inverse_distance = inversesqrt(distance2);
         to_light *= inverse_distance;
         float cone = clamp(light.cone_offset - dot(light.direction, to_light) * light.cone_scale, 0, 1);
-        strength = (1 - reach2 * reach2) * cone * cone / dot(light.falloff, vec3(1, distance2 * inverse_distance, distance2));
+        strength = (1 - reach2 * reach2) * cone * cone /
+            dot(light.falloff, vec3(1, distance2 * inverse_distance, distance2));
     }
     point.lit_from_behind = dot(r.normal, to_light) <= 0;
     if (strength == 0 || (point.lit_from_behind && !passes_light(r) && r.coat == 0))
@@ -50,7 +51,8 @@ vec3 listed_lights(Reflector r, Point point, uvec2 range) {
 vec3 direct_light(Reflector r, Point point) {
     vec3 sum = vec3(0);
     FOR_EACH(i, 0, frame.global_light_count, sum += punctual_light(r, point, Lights(frame.global_lights).at[i], true);)
-    if (HAS(LIGHT_LISTS) && HAS(CPU) && !HAS(ALL_LIGHTS)) { // one cell at a time, so that each light is loaded once for all lanes
+    // One cell at a time, so that each light is loaded once for all lanes.
+    if (HAS(LIGHT_LISTS) && HAS(CPU) && !HAS(ALL_LIGHTS)) {
         uint cell = light_cell(point);
         for (bool done = false; !done;) {
             uint first = subgroupBroadcastFirst(cell);

@@ -20,9 +20,11 @@ Layers find_layers(Hit hit, Attributes attributes, mat3 tangent_frame, inout cd_
     }
     if (HAS(CLEARCOAT)) {
         layers.clearcoat = MATERIAL.clearcoat * sample_map(hit, attributes, MAP_CLEARCOAT).r;
-        layers.clearcoat_roughness = MATERIAL.clearcoat_roughness * sample_map(hit, attributes, MAP_CLEARCOAT_ROUGHNESS).g;
+        layers.clearcoat_roughness = MATERIAL.clearcoat_roughness *
+            sample_map(hit, attributes, MAP_CLEARCOAT_ROUGHNESS).g;
         layers.clearcoat_normal = world_from_view(
-            frame.camera, mapped_normal(hit, attributes, tangent_frame, MAP_CLEARCOAT_NORMAL, MATERIAL.clearcoat_normal_scale));
+            frame.camera, mapped_normal(hit, attributes, tangent_frame, MAP_CLEARCOAT_NORMAL,
+                                        MATERIAL.clearcoat_normal_scale));
     }
     if (HAS(SHEEN)) {
         layers.sheen = MATERIAL.sheen_color * sample_map(hit, attributes, MAP_SHEEN_COLOR).rgb;
@@ -32,18 +34,21 @@ Layers find_layers(Hit hit, Attributes attributes, mat3 tangent_frame, inout cd_
         layers.film_ior = MATERIAL.iridescence_ior;
         layers.film_thickness = mix(MATERIAL.iridescence_thickness_min, MATERIAL.iridescence_thickness_max,
                                     sample_map(hit, attributes, MAP_IRIDESCENCE_THICKNESS).g);
-        layers.iridescence = layers.film_thickness > 0 ? MATERIAL.iridescence * sample_map(hit, attributes, MAP_IRIDESCENCE).r : 0;
+        layers.iridescence = layers.film_thickness > 0 ?
+            MATERIAL.iridescence * sample_map(hit, attributes, MAP_IRIDESCENCE).r : 0;
     }
     if (HAS(ANISOTROPY)) {
         vec3 texel = sample_map(hit, attributes, MAP_ANISOTROPY).rgb;
-        vec2 along = has_map(attributes, MAP_ANISOTROPY) ? texel.xy * 2 - 1 : vec2(1, 0), turn = MATERIAL.anisotropy_direction;
+        vec2 along = has_map(attributes, MAP_ANISOTROPY) ? texel.xy * 2 - 1 : vec2(1, 0),
+            turn = MATERIAL.anisotropy_direction;
         vec3 grain = hit.basis * (tangent_frame * vec3(mat2(turn.x, turn.y, -turn.y, turn.x) * along, 0));
         grain = world_from_view(frame.camera, grain);
         layers.grain = normalize_or(grain - surface.normal * dot(surface.normal, grain), vec3(0));
         layers.anisotropy = layers.grain != vec3(0) ? MATERIAL.anisotropy * texel.b : 0;
     }
     if (HAS(DIFFUSE_TRANSMISSION)) {
-        layers.diffuse_transmission = MATERIAL.diffuse_transmission * sample_map(hit, attributes, MAP_DIFFUSE_TRANSMISSION).a;
+        layers.diffuse_transmission = MATERIAL.diffuse_transmission *
+            sample_map(hit, attributes, MAP_DIFFUSE_TRANSMISSION).a;
         layers.diffuse_transmission_color =
             MATERIAL.diffuse_transmission_color * sample_map(hit, attributes, MAP_DIFFUSE_TRANSMISSION_COLOR).rgb;
     }
@@ -59,7 +64,8 @@ Layers find_layers(Hit hit, Attributes attributes, mat3 tangent_frame, inout cd_
 cd_surface find_surface(Hit hit, out Layers layers) {
     Attributes attributes = find_attributes(hit);
     mat3 tangent_frame = mat3(vec3(0), vec3(0), vertex_normal(hit));
-    if (HAS(ANISOTROPY) || has_map(attributes, MAP_NORMAL) || (HAS(CLEARCOAT) && has_map(attributes, MAP_CLEARCOAT_NORMAL)))
+    if (HAS(ANISOTROPY) || has_map(attributes, MAP_NORMAL) ||
+        (HAS(CLEARCOAT) && has_map(attributes, MAP_CLEARCOAT_NORMAL)))
         tangent_frame = find_tangent_frame(hit, attributes, tangent_frame[2]);
 
     cd_surface surface;
@@ -70,7 +76,8 @@ cd_surface find_surface(Hit hit, out Layers layers) {
     surface.metallic = factors.x * response.b;
     surface.emissive = MATERIAL_HEAD(1).rgb * frame.exposure * sample_map(hit, attributes, MAP_EMISSIVE).rgb;
     surface.occlusion = 1 - (1 - sample_map(hit, attributes, MAP_OCCLUSION).r) * factors.w;
-    surface.normal = world_from_view(frame.camera, mapped_normal(hit, attributes, tangent_frame, MAP_NORMAL, factors.z));
+    surface.normal = world_from_view(frame.camera,
+                                     mapped_normal(hit, attributes, tangent_frame, MAP_NORMAL, factors.z));
     surface.unlit = HAS(UNLIT) && (hit.flags & CD_FLAG_UNLIT) != 0;
     surface.layered = (hit.flags & CD_FLAG_LAYERED) != 0;
     layers = find_layers(hit, attributes, tangent_frame, surface);

@@ -10,7 +10,8 @@ struct Point {
 
 Point find_point_at(uvec2 pixel, float z, bool opaque) {
     vec3 view = -normalize(world_from_view(frame.camera, ray_direction(frame.camera, pixel)));
-    return Point(pixel, z, world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, z)), view, vec4(view, 0), opaque, true, false);
+    return Point(pixel, z, world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, z)), view, vec4(view, 0),
+                 opaque, true, false);
 }
 
 Point find_point(uvec2 pixel, float depth, bool opaque) {

@@ -107,7 +107,8 @@ vec3 light_from_behind(Reflector r, vec3 to_light, float nl) {
 }
 
 bool passes_light(Reflector r) {
-    return (HAS(TRANSMISSION) || HAS(DIFFUSE_TRANSMISSION)) && r.layers.transmission + r.layers.diffuse_transmission > 0;
+    return (HAS(TRANSMISSION) || HAS(DIFFUSE_TRANSMISSION)) &&
+        r.layers.transmission + r.layers.diffuse_transmission > 0;
 }
 
 // The BSDF times the cosine, times pi.
@@ -120,7 +121,8 @@ vec3 reflectance(Reflector r, vec3 to_light) {
         if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
             mat2x3 plane = mat2x3(r.layers.grain, cross(r.normal, r.layers.grain));
             float alpha = sqrt(r.alpha2);
-            lobe = anisotropic_lobe(vec3(r.view * plane, r.nv), vec3(to_light * plane, nl), vec3(between * plane, dot(r.normal, between)),
+            lobe = anisotropic_lobe(vec3(r.view * plane, r.nv), vec3(to_light * plane, nl),
+                                    vec3(between * plane, dot(r.normal, between)),
                                     vec2(mix(alpha, 1, r.layers.anisotropy * r.layers.anisotropy), alpha));
         }
         vec3 fresnel = mix(mix(r.f0, vec3(r.f90), grazing), r.film, r.layers.iridescence);
@@ -137,7 +139,8 @@ vec3 reflectance(Reflector r, vec3 to_light) {
     if (HAS(CLEARCOAT) && r.coat > 0) {
         vec3 normal = r.layers.clearcoat_normal;
         float coat_nl = max(dot(normal, to_light), 0);
-        float lobe = ggx_lobe(normal, between, clamped_cosine(normal, r.view), coat_nl, alpha_squared(r.layers.clearcoat_roughness));
+        float lobe = ggx_lobe(normal, between, clamped_cosine(normal, r.view), coat_nl,
+                              alpha_squared(r.layers.clearcoat_roughness));
         sum = mix(sum, vec3(lobe * coat_nl), r.coat);
     }
     return sum;
@@ -149,7 +152,8 @@ vec3 specular_peak(Reflector r) {
     if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
         vec3 thread = cross(r.normal, r.layers.grain);
         float kept = 1 - r.layers.anisotropy * (1 - r.roughness);
-        normal = normalize(mix(normalize_or(r.view - thread * dot(thread, r.view), normal), normal, kept * kept * kept * kept));
+        normal = normalize(mix(normalize_or(r.view - thread * dot(thread, r.view), normal), normal,
+                               kept * kept * kept * kept));
     }
     return mix(reflect(-r.view, normal), normal, r.alpha2);
 }
@@ -193,7 +197,8 @@ vec3 lobe_radiance(Reflector r) {
     vec3 round_lobe = environment_specular(specular_peak(r), r.roughness);
     if (!HAS(ENVIRONMENT_MAP) || !HAS(STILL) || shaped == 0)
         return round_lobe;
-    vec3 tangent = normalize_or(r.view - r.normal * dot(r.normal, r.view), normalize(cross(r.normal, vec3(0.6, 0.64, 0.48))));
+    vec3 tangent = normalize_or(r.view - r.normal * dot(r.normal, r.view),
+                                normalize(cross(r.normal, vec3(0.6, 0.64, 0.48))));
     vec2 alphas = vec2(sqrt(r.alpha2));
     float roughness = min(FILTERED * r.roughness, 0.45);
     if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
@@ -206,7 +211,8 @@ vec3 lobe_radiance(Reflector r) {
     vec3 view = vec3(r.view * mat2x3(axes), r.nv);
     vec4 sum = vec4(0);
     FOR_EACH(i, 0, TAPS, {
-        vec2 random = vec2((i + (frame.sample_index + 0.5) / frame.sample_count) / TAPS, fract((i + frame.sample_index) * 0.618034));
+        vec2 random = vec2((i + (frame.sample_index + 0.5) / frame.sample_count) / TAPS,
+                           fract((i + frame.sample_index) * 0.618034));
         vec3 light;
         vec3 between;
         float weight;
@@ -231,7 +237,8 @@ vec3 environment_light(Reflector r, Ambient ambient, float baked) {
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
         diffuse += r.diffuse_behind * environment_irradiance(-r.normal) * occlusion;
     // On a rough surface, light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
-    vec3 sum = r.specular_albedo * mix(lobe_radiance(r), irradiance, (1 - 1 / r.gain) * r.roughness * r.roughness) * escaping + diffuse * r.entering;
+    vec3 sum = r.specular_albedo * mix(lobe_radiance(r), irradiance, (1 - 1 / r.gain) * r.roughness * r.roughness) *
+        escaping + diffuse * r.entering;
     if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
         vec3 ring = environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5));
         sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * occlusion * min(r.sheen_albedo, 1);

@@ -50,7 +50,8 @@ Exit find_exit(uint instance, vec3 origin, vec3 direction) {
     return exit;
 }
 
-// Exposed radiance along a ray in view space. Beyond the picture, and through its transparent parts, is the environment.
+// Exposed radiance along a ray in view space. Beyond the picture, and through its transparent parts, is the
+// environment.
 vec3 look_behind(vec3 origin, vec3 direction, float roughness) {
     Trace trace = trace_screen(origin, direction);
     float spread = 0.7 * roughness * roughness * frame.camera.focal.y, trust = 1;
@@ -59,7 +60,8 @@ vec3 look_behind(vec3 origin, vec3 direction, float roughness) {
         spread *= trace.distance / (frame.camera.orthographic != 0 ? 1 : trace.z);
     } else {
         bool vanishes = min(margins.x, margins.y) > 0 && direction.z > 0;
-        trust = vanishes && (frame.camera.orthographic == 0 || direction.z > 0.9999) && opaque_depth(ivec2(trace.pixel + 0.5)) == 0 ? 1 : 0;
+        trust = vanishes && (frame.camera.orthographic == 0 || direction.z > 0.9999) &&
+            opaque_depth(ivec2(trace.pixel + 0.5)) == 0 ? 1 : 0;
         trust *= clamp(1 - spread / (0.1 * frame.height), 0, 1); // the environment's own blur reaches past the picture
     }
     vec4 seen = read_blurred(behind, trace.pixel, spread) * trust;

@@ -15,7 +15,8 @@ struct Receiver {
 };
 
 Receiver find_receiver(Point point, cd_shadow_map map) {
-    vec3 position = view_from_world(map.camera, point.position - relative_to_eye(frame.camera, map.camera.eye_high, map.camera.eye_low));
+    vec3 position = view_from_world(map.camera,
+            point.position - relative_to_eye(frame.camera, map.camera.eye_high, map.camera.eye_low));
     vec3 normal = view_from_world(map.camera, point.facet.xyz);
     bool flat_view = map.camera.orthographic != 0;
     vec3 ray = flat_view ? vec3(0, 0, 1) : normalize(position);
@@ -31,7 +32,8 @@ Receiver find_receiver(Point point, cd_shadow_map map) {
     vec4 clip = clip_from_view(map.camera, vec4(position, 1));
     vec2 slope = normal.xy * (1.05 / (map.camera.focal.x * max(cosine, 0.02)));
     slope *= flat_view ? map.camera.depth_scale : -map.camera.depth_offset / length(position);
-    return Receiver(map.first_texel, int(map.size), clamp(clip.xy / max(clip.w, 1e-30), -1e6, 1e6), clip.z / max(clip.w, 1e-30), position.z, slope);
+    return Receiver(map.first_texel, int(map.size), clamp(clip.xy / max(clip.w, 1e-30), -1e6, 1e6),
+                    clip.z / max(clip.w, 1e-30), position.z, slope);
 }
 
 // The depth of what blocks the light at a texel, or 0. The plane only ever excuses a texel: where it falls away, it
@@ -68,7 +70,8 @@ float map_visibility(Point point, uint index, bool soft) {
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
     cd_shadow_map map = ShadowMaps(frame.shadow_maps).at[index];
     Receiver receiver = find_receiver(point, map);
-    float widest = soft ? min(penumbra(receiver, map, map.camera.orthographic != 0 ? 0 : receiver.z / 5), receiver.size / 4.0) : 0;
+    float widest = soft ? min(penumbra(receiver, map, map.camera.orthographic != 0 ? 0 : receiver.z / 5),
+                              receiver.size / 4.0) : 0;
     float radius = 0;
     vec2 noise = pixel_noise(point.pixel), towards = vec2(cos(2 * PI * noise.x), sin(2 * PI * noise.x));
     if (widest > 1) {
@@ -113,9 +116,11 @@ float light_visibility(Point point, uint slot, vec3 to_light) {
         map = find_cascade(point, shadow);
     } else if (shadow.kind == CD_SHADOW_CUBE) {
         vec3 size = abs(to_light);
-        map = size.x >= max(size.y, size.z) ? float(to_light.x > 0) : size.y >= size.z ? 2 + float(to_light.y > 0) : 4 + float(to_light.z > 0);
+        map = size.x >= max(size.y, size.z) ? float(to_light.x > 0) : size.y >= size.z ? 2 + float(to_light.y > 0) :
+            4 + float(to_light.z > 0);
     }
     float lit = 0;
-    FOR_EACH(i, uint(map), uint(ceil(map)) + 1, lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + i, frame.soft_shadows != 0);)
+    FOR_EACH(i, uint(map), uint(ceil(map)) + 1,
+             lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + i, frame.soft_shadows != 0);)
     return lit;
 }

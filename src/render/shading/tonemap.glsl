@@ -22,8 +22,10 @@ vec3 tonemap_aces(vec3 color) {
 
 // Troy Sobotka's AgX, with Benjamin Wrensch's polynomial for its contrast curve.
 vec3 tonemap_agx(vec3 color) {
-    const mat3 INSET = mat3(0.8424791, 0.0423282, 0.0423757, 0.0784336, 0.8784686, 0.0784336, 0.0792237, 0.0791661, 0.8791430);
-    const mat3 OUTSET = mat3(1.1968790, -0.0528969, -0.0529716, -0.0980209, 1.1519031, -0.0980435, -0.0990297, -0.0989612, 1.1510737);
+    const mat3 INSET = mat3(0.8424791, 0.0423282, 0.0423757, 0.0784336, 0.8784686, 0.0784336, 0.0792237, 0.0791661,
+                            0.8791430);
+    const mat3 OUTSET = mat3(1.1968790, -0.0528969, -0.0529716, -0.0980209, 1.1519031, -0.0980435, -0.0990297,
+                             -0.0989612, 1.1510737);
     const float LOWEST_STOP = -12.47393, HIGHEST_STOP = 4.026069;
     vec3 x = clamp((log2(max(INSET * color, 1e-10)) - LOWEST_STOP) / (HIGHEST_STOP - LOWEST_STOP), 0, 1);
     x = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
@@ -33,9 +35,11 @@ vec3 tonemap_agx(vec3 color) {
 // `curve` is a cd_tonemap.
 vec3 tonemap(uint curve, vec3 color) {
     color = clamp(color, 0, 1e9);
-    return clamp(curve == 0 ? tonemap_neutral(color) : curve == 1 ? tonemap_aces(color) : curve == 2 ? tonemap_agx(color) : color, 0, 1);
+    return clamp(curve == 0 ? tonemap_neutral(color) : curve == 1 ? tonemap_aces(color) : curve == 2 ?
+                 tonemap_agx(color) : color, 0, 1);
 }
 
 vec3 srgb_from_linear(vec3 color) {
-    return mix(1.055 * pow(max(color, 0.0031308), vec3(1 / 2.4)) - 0.055, 12.92 * color, lessThan(color, vec3(0.0031308)));
+    return mix(1.055 * pow(max(color, 0.0031308), vec3(1 / 2.4)) - 0.055, 12.92 * color,
+               lessThan(color, vec3(0.0031308)));
 }

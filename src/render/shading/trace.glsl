@@ -16,7 +16,8 @@ struct Trace {
 // In view space, with a unit direction. Depth is linear along the ray's line in the picture, so it is walked there.
 Trace trace_screen(vec3 origin, vec3 direction) {
     const int MOST_STEPS = 96;
-    vec4 from = clip_from_view(frame.camera, vec4(origin, 1)), towards = clip_from_view(frame.camera, vec4(direction, 0));
+    vec4 from = clip_from_view(frame.camera, vec4(origin, 1)),
+        towards = clip_from_view(frame.camera, vec4(direction, 0));
     vec3 start = from.xyz / from.w, along = towards.xyz - start * towards.w;
     along.xy = mix(along.xy, vec2(1e-12), lessThan(abs(along.xy), vec2(1e-12)));
     start.xy += 0.5; // so that pixels span whole numbers
@@ -69,6 +70,7 @@ vec4 read_blurred(uint levels, vec2 pixel, float radius) {
         return textureLod(cd_sampler_2d(levels, frame.clamp_sampler), uv, 0);
     vec4 sum = vec4(0);
     for (int i = 0; i < 4; i++) // four taps round off the texels of a coarse level
-        sum += textureLod(cd_sampler_2d(levels, frame.clamp_sampler), uv + (vec2(i & 1, i >> 1) - 0.5) * radius / size, log2(max(radius, 1)));
+        sum += textureLod(cd_sampler_2d(levels, frame.clamp_sampler), uv + (vec2(i & 1, i >> 1) - 0.5) * radius / size,
+                          log2(max(radius, 1)));
     return sum / 4;
 }
