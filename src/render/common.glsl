@@ -46,7 +46,7 @@ uint view_index = 0;
 
 // Switches to the view of a placement, and gives its instance.
 #define ENTER_VIEW(placement)                                                                                          \
-    (HAS(SHADOW_VIEWS) ? (view_index = (placement) / frame.instance_stride, (placement) % frame.instance_stride) :
+    (HAS(SHADOW_VIEWS) ? (view_index = (placement) / frame.instance_stride, (placement) % frame.instance_stride) :     \
      (placement))
 
 // These match cd_step_read_scene, cd_step_read_candidates and cd_step_read_shading.
