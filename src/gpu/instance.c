@@ -114,9 +114,12 @@ static bool open_instance(cd_vulkan_instance *instance, driver_source source, cd
     cd_environment_lock();
     extend_variable(&saved[0], "VK_LOADER_DRIVERS_DISABLE", has_lavapipe ? "*lvp*" : "", ",");
     extend_variable(&saved[1], "VK_ADD_LAYER_PATH", layers, ":");
+    size_t libraries = cd_library_count_loaded();
     VkResult result = create_instance(instance, driver, validate);
     if (result == VK_ERROR_LAYER_NOT_PRESENT && validation != CD_ON)
         result = create_instance(instance, driver, false);
+    /* The loader would unload drivers with the instance, and NVIDIA's can be loaded again only a few dozen times. */
+    cd_library_keep_loaded(libraries);
     for (size_t i = 0; i < CD_COUNT_OF(saved); i++)
         cd_environment_set(saved[i].name, saved[i].before);
     cd_environment_unlock();

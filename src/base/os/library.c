@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,36 @@ void *cd_library_open(const char *path, cd_error *error) {
 
 cd_library_function *cd_library_get_function(void *library, const char *name) {
     return (cd_library_function *)dlsym(library, name);
+}
+
+typedef struct library_search {
+    size_t seen, wanted;
+    char path[CD_PATH_SIZE];
+} library_search;
+
+static int visit_library(struct dl_phdr_info *info, size_t size, void *user) {
+    (void)size;
+    library_search *search = user;
+    if (search->seen++ != search->wanted)
+        return 0;
+    snprintf(search->path, sizeof search->path, "%s", info->dlpi_name);
+    return 1;
+}
+
+size_t cd_library_count_loaded(void) {
+    library_search search = {.wanted = SIZE_MAX};
+    dl_iterate_phdr(visit_library, &search);
+    return search.seen;
+}
+
+/* One walk for each, as a walk holds a lock under which dlopen could deadlock. */
+void cd_library_keep_loaded(size_t first) {
+    for (library_search search = {.wanted = first}; dl_iterate_phdr(visit_library, &search); search.wanted++) {
+        void *library = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+        if (library)
+            dlclose(library);
+        search.seen = 0;
+    }
 }
 
 void cd_environment_lock(void) {

@@ -14,6 +14,10 @@ void *cd_library_open(const char *path, cd_error *error);
 
 typedef void cd_library_function(void);
 cd_library_function *cd_library_get_function(void *library, const char *name);
+/* How many libraries the process has loaded, by any means. */
+size_t cd_library_count_loaded(void);
+/* Keeps those loaded since the count was `first` until the process ends, whoever closes them. */
+void cd_library_keep_loaded(size_t first);
 
 /* One lock for the process, held around changes to the environment and the calls that depend on them. */
 void cd_environment_lock(void);
