@@ -109,6 +109,17 @@ static void record_step(const recording *work, cd_commands *commands, uint32_t i
     cd_commands_timestamp(commands, work->submission_count + index);
 }
 
+/* Semaphores through the main queue already put earlier frames before this one. Validation loses that chain once the
+ * host has waited for the main queue, so the second queue, idle at this point, also states the order itself. */
+static void follow_earlier_frames(const recording *work, const piece *part) {
+    const uint16_t stages = CD_STAGE_INDIRECT | CD_STAGE_COMPUTE | CD_STAGE_COPY;
+    const piece *first = work->pieces;
+    while (first <= part && work->submissions[first->submission].queue != CD_QUEUE_ASYNC)
+        first++;
+    if (first == part)
+        cd_commands_barrier(part->commands, (cd_barrier){stages, stages, stages});
+}
+
 static void record_pieces(void *user, size_t begin, size_t end, uint32_t thread) {
     const recording *work = user;
     for (piece *part = work->pieces + begin; part < work->pieces + end; part++) {
@@ -117,6 +128,7 @@ static void record_pieces(void *user, size_t begin, size_t end, uint32_t thread)
             cd_recorder_open(work->recorder, thread, work->submissions[part->submission].queue, &part->error);
         if (!part->commands)
             continue;
+        follow_earlier_frames(work, part);
         if (part->opens_submission)
             cd_commands_timestamp(part->commands, part->submission);
         for (uint32_t i = 0; i < part->step_count; i++)
