@@ -29,6 +29,8 @@ SHARED_CHECKS = {
     "fidelity": ["core/[!I]*", "deformed/*", "materials/*"],
 }
 
+EXAMPLE_ARGUMENTS = {"waving_flag": [ROOT / "examples/shaders/flag.shader", Path("flag.png")]}
+
 # A report must not end with status 1, which a test of a refusal would accept.
 SANITIZERS = {
     "ASAN_OPTIONS": "exitcode=99",
@@ -73,12 +75,13 @@ def count_summary(output: str) -> Counts:
 
 
 def example(build: Path, source: Path, scratch: Path) -> Suite:
-    """It runs in a folder of its own, with a small model as its argument."""
+    """It runs in a folder of its own, with a small model as its argument, unless it takes others."""
     folder = scratch / source.stem
     folder.mkdir()
     file = Gltf()
     file.node(mesh=file.mesh(sphere(8), file.material((0.8, 0.3, 0.1)), normals=sphere(8)))
-    command: list[str | Path] = [build / "examples" / source.stem, file.save(folder / "model.glb")]
+    arguments = EXAMPLE_ARGUMENTS.get(source.stem, [file.save(folder / "model.glb")])
+    command: list[str | Path] = [build / "examples" / source.stem, *arguments]
     return Suite(f"examples/{source.stem}", command, lambda _: (1, 0), folder)
 
 

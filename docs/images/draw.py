@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
 from support.command import PROGRAM
 from support.gltf import Gltf, rectangle, sphere
 

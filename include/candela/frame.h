@@ -28,7 +28,9 @@ typedef struct cd_frame {
     cd_graph_image id;      /* R32UI: the object, or 0 */
     cd_graph_image motion;  /* RG16F: pixels moved since the picture before, or 0 */
     cd_graph_image gbuffer; /* RGBA32UI: see glsl/gbuffer.glsl */
-    cd_graph_image color; /* RGBA32F: exposed radiance, premultiplied; without unlit materials and a plain background */
+    /* RGBA32F: premultiplied radiance, without unlit materials and a plain background. A set exposure is in it; an
+     * automatic one is applied by the tone map. */
+    cd_graph_image color;
     cd_graph_image display; /* RGBA8: sRGB, with straight alpha */
 } cd_frame;
 

@@ -24,7 +24,8 @@ CD_API cd_fields cd_render_settings_get_fields(void);
  * colour and radiance. End the picture with cd_picture_destroy. */
 CD_API cd_picture *cd_render(cd_world *world, const cd_render_desc *desc, cd_error *error);
 /* The same with no copy: the picture is the engine's, until any of its worlds is next drawn. With no outputs named,
- * the frame is drawn and nothing is read back. */
+ * the frame is drawn and nothing is read back. These pictures are a run of frames: automatic exposure eases from one
+ * to the next, and TAA blends them, until `cut` is set. */
 CD_API const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error);
 
 /* GraphViz text of the frame that was drawn last, by any of the engine's worlds; free() ends it. */

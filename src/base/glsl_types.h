@@ -13,6 +13,7 @@
 
 #else
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define CD_STRUCT(name)                                                                                                \

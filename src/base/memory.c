@@ -11,10 +11,10 @@ bool cd_reserve(void *items, size_t *capacity, size_t wanted, size_t item_size) 
         return false;
     void *data;
     memcpy(&data, items, sizeof data);
-    data = realloc(data, bytes);
-    if (!data)
+    void *moved = realloc(data, bytes);
+    if (!moved)
         return false;
-    memcpy(items, &data, sizeof data);
+    memcpy(items, &moved, sizeof moved);
     *capacity = grown;
     return true;
 }

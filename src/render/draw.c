@@ -159,11 +159,12 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
     const cd_render_settings *settings = &desc->settings;
     if (!cd_shaded_prepare(scene, desc, error))
         return false;
+    uint32_t default_samples = desc->continuous && settings->taa == CD_ON ? 1 : DEFAULT_SAMPLES;
     still drawing = {
         .scene = scene,
         .desc = desc,
         .view = cd_view_fit(desc->view, instances->bounds),
-        .sample_count = settings->samples ? settings->samples : DEFAULT_SAMPLES,
+        .sample_count = settings->samples ? settings->samples : default_samples,
     };
     if (!check_desc(renderer, desc, error) ||
         !cd_environment_prepare(renderer, desc->surroundings.map, &drawing.sky, error) ||

@@ -45,7 +45,7 @@ void cd_history_end(cd_scene *scene, const cd_draw_desc *desc, const cd_view *fi
     scene->stamp = scene->stamp < UINT32_MAX - 1 ? scene->stamp + 1 : 1; /* odd and even must take turns */
     history->last = *desc;
     history->picture_view = *fitted;
-    history->gain = gain;
+    history->gain = desc->settings.exposure > 0 || desc->settings.view != CD_VIEW_FINAL ? 0 : gain; /* if metered */
     history->changed = false;
     history->frames += temporal && history->frames < UINT32_MAX;
 }

@@ -123,7 +123,6 @@ CD_STRUCT(cd_constants) {
     float ground_height;                         /* relative to the eye */
 
     float time, previous_time; /* the world's, now and for the picture before */
-    uint32_t unused[2];
 
     float exposure;
     cd_float3 environment_radiance;
@@ -133,7 +132,13 @@ CD_STRUCT(cd_constants) {
     cd_float4 background; /* a plain one, or zero */
     uint32_t brdf_table, environment_map, specular_map, irradiance_map;
     uint32_t clamp_sampler, panorama_sampler;
+    uint32_t unused[3];
 };
+#ifndef VULKAN
+_Static_assert(offsetof(cd_constants, unused) + sizeof((cd_constants){0}.unused) == sizeof(cd_constants) &&
+                   sizeof(cd_constants) % 16 == 0,
+               "GLSL adds no padding after a struct, and reads this one in steps of 16 bytes");
+#endif
 
 /* Lies in the geometry heap. Each array is an index into the heap in units of its own items; 0 is none. */
 CD_STRUCT(cd_geometry_record) {

@@ -8,7 +8,7 @@ UP = np.array([0, 0, 1.0])
 
 
 def dot(a: ArrayLike, b: ArrayLike) -> np.ndarray:
-    return np.multiply(a, b).sum(-1, keepdims=True)
+    return np.asarray(np.multiply(a, b).sum(-1, keepdims=True))
 
 
 def srgb(linear: np.ndarray) -> np.ndarray:
@@ -16,7 +16,7 @@ def srgb(linear: np.ndarray) -> np.ndarray:
 
 
 def schlick(f0: ArrayLike, cosine: np.ndarray, f90: float = 1) -> np.ndarray:
-    return f0 + np.subtract(f90, f0) * (1 - cosine) ** 5
+    return np.asarray(f0 + np.subtract(f90, f0) * (1 - cosine) ** 5)
 
 
 def ggx(roughness: float, normal: ArrayLike, view: np.ndarray, light: np.ndarray) -> np.ndarray:
@@ -24,7 +24,7 @@ def ggx(roughness: float, normal: ArrayLike, view: np.ndarray, light: np.ndarray
     alpha2 = roughness**4
     nv, nl, nh = dot(normal, view), np.maximum(dot(normal, light), 1e-9), dot(normal, unit(view + light))
     masking = nl * np.sqrt(nv**2 * (1 - alpha2) + alpha2) + nv * np.sqrt(nl**2 * (1 - alpha2) + alpha2)
-    return alpha2 / (np.pi * (nh**2 * (alpha2 - 1) + 1) ** 2) * 0.5 / masking
+    return np.asarray(alpha2 / (np.pi * (nh**2 * (alpha2 - 1) + 1) ** 2) * 0.5 / masking)
 
 
 def reflectance(
@@ -33,13 +33,15 @@ def reflectance(
     """The BRDF of appendix B, times the cosine."""
     vh, lobe = dot(view, unit(view + light)), ggx(roughness, normal, view, light)
     dielectric = schlick(0.04, vh) * lobe + (1 - schlick(0.04, vh)) * color / np.pi
-    return np.maximum(dot(normal, light), 0) * (metallic * schlick(color, vh) * lobe + (1 - metallic) * dielectric)
+    return np.asarray(
+        np.maximum(dot(normal, light), 0) * (metallic * schlick(color, vh) * lobe + (1 - metallic) * dielectric)
+    )
 
 
 def refract(ray: np.ndarray, normal: np.ndarray, ratio: float) -> np.ndarray:
     """Snell's law, with the normal against the ray."""
     cosine = -dot(ray, normal)
-    return ratio * ray + (ratio * cosine - np.sqrt(np.maximum(1 - ratio**2 * (1 - cosine**2), 0))) * normal
+    return np.asarray(ratio * ray + (ratio * cosine - np.sqrt(np.maximum(1 - ratio**2 * (1 - cosine**2), 0))) * normal)
 
 
 def film_reflectance(base_ior: float, film_ior: float, thickness: float) -> np.ndarray:
@@ -57,4 +59,4 @@ def film_reflectance(base_ior: float, film_ior: float, thickness: float) -> np.n
     wave = bottom * np.exp(4j * np.pi * film_ior * thickness / nm)
     spectrum = np.abs((top + wave) / (1 + top * wave)) ** 2
     to_rgb = np.array([[3.2405, -1.5371, -0.4985], [-0.9693, 1.8760, 0.0416], [0.0556, -0.2040, 1.0572]])
-    return spectrum.mean() + to_rgb @ (np.array([x, y, z]) @ (spectrum - spectrum.mean()) / y.sum())
+    return np.asarray(spectrum.mean() + to_rgb @ (np.array([x, y, z]) @ (spectrum - spectrum.mean()) / y.sum()))

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 
 def unit(vectors: ArrayLike) -> np.ndarray:
-    return np.asarray(vectors) / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
 def listed(values: ArrayLike) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from rays import Camera, cast, unit
+
 from support.command import PLAIN, CommandTest
 from support.gltf import Gltf, rectangle, sphere
 

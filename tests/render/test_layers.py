@@ -4,6 +4,7 @@ import numpy as np
 from formulas import UP, dot, film_reflectance, ggx, reflectance, refract, schlick
 from PIL import Image
 from rays import Camera, unit
+
 from support.command import PLAIN, CommandTest
 from support.gltf import Gltf, rectangle, sphere
 
@@ -209,7 +210,7 @@ class Transparency(CommandTest):
         return self.render(file.save(self.folder / "glass.glb"), *DARK, *camera.flags())["color"][..., :3]
 
     def through_ball(self, camera, ior):
-        """Where each ray meets the wall, the way that it goes within the ball, and whether it passes near the middle."""
+        """Where each ray meets the wall, its way within the ball, and whether it passes near the middle."""
         origins, rays = camera.rays()
         rays = unit(rays)
         nearest = origins - rays * dot(origins, rays)

@@ -4,6 +4,7 @@ import numpy as np
 from formulas import dot, reflectance, srgb
 from PIL import Image
 from rays import Camera, cast, listed, unit
+
 from support.command import PLAIN, CommandTest
 from support.gltf import Gltf, rectangle, sphere
 

@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 from rays import Camera, cast, unit
+
 from support.command import PLAIN, CommandTest
 from support.gltf import Gltf, rectangle, sphere
 
