@@ -37,6 +37,9 @@ bool cd_memory_allocate(cd_gpu *gpu, VkMemoryRequirements needs, cd_memory memor
     if (needs.size > gpu->properties.v11.maxMemoryAllocationSize)
         return cd_fail(error, CD_ERROR_LIMIT, "%" PRIu64 " bytes are more than the device's limit of %" PRIu64,
                        needs.size, gpu->properties.v11.maxMemoryAllocationSize);
+    /* A gap behind an allocation could hold no other, yet the allocator would try every one of them each time. */
+    needs.alignment = CD_MAX(needs.alignment, gpu->properties.core.properties.limits.bufferImageGranularity);
+    needs.size = cd_align_up(needs.size, needs.alignment);
     VmaAllocationCreateInfo request = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
     if (memory != CD_MEMORY_DEVICE || (mapped && gpu->shares_memory))
         request = (VmaAllocationCreateInfo){
