@@ -350,6 +350,7 @@ struct cd_gpu {
     cd_timeline timelines[CD_QUEUE_COUNT];
     uint32_t families[CD_QUEUE_COUNT], family_count; /* every resource is shared among them */
     uint64_t completed;                              /* on the main timeline, when last asked */
+    uint64_t idle_after;                             /* the submission at which validation last saw the device idle */
     bool recording;
     CD_ARRAY(cd_garbage) garbage;
 

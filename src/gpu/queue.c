@@ -96,6 +96,11 @@ void cd_garbage_add(cd_gpu *gpu, cd_garbage garbage) {
         if (cd_array_push(&gpu->garbage, garbage) || gpu->recording) /* with no memory, a leak is the lesser harm */
             return;
         vkDeviceWaitIdle(gpu->device);
+    } else if (gpu->instance.validating && garbage.after > gpu->idle_after) {
+        /* The work is over, but synchronisation validation searches its accesses for each image that ends, which
+         * for tens of thousands takes minutes. This call lets it forget them. */
+        vkDeviceWaitIdle(gpu->device);
+        gpu->idle_after = garbage.after;
     }
     free_garbage(gpu, garbage);
 }
