@@ -88,6 +88,11 @@ static VkResult create_instance(cd_vulkan_instance *instance, PFN_vkGetInstanceP
         handle, &messenger, NULL, &instance->messenger);
 }
 
+static uint32_t get_devices(const cd_vulkan_instance *instance, VkPhysicalDevice devices[MAX_DEVICES]) {
+    uint32_t count = MAX_DEVICES;
+    return instance->handle && vkEnumeratePhysicalDevices(instance->handle, &count, devices) >= 0 ? count : 0;
+}
+
 /* A source with no working driver is no error: it leaves the instance empty. */
 static bool open_instance(cd_vulkan_instance *instance, driver_source source, cd_switch validation, cd_error *error) {
     char lavapipe[CD_PATH_SIZE], layers[CD_PATH_SIZE] = "";
@@ -118,8 +123,10 @@ static bool open_instance(cd_vulkan_instance *instance, driver_source source, cd
     VkResult result = create_instance(instance, driver, validate);
     if (result == VK_ERROR_LAYER_NOT_PRESENT && validation != CD_ON)
         result = create_instance(instance, driver, false);
-    /* The loader would unload drivers with the instance, and NVIDIA's can be loaded again only a few dozen times. */
-    cd_library_keep_loaded(libraries);
+    /* The loader would unload drivers with the instance, and NVIDIA's can be loaded again only a few dozen times.
+     * Drivers with no device must go: the system's libraries that they bring may be too old for our lavapipe. */
+    if (get_devices(instance, (VkPhysicalDevice[MAX_DEVICES]){0}) > 0)
+        cd_library_keep_loaded(libraries);
     for (size_t i = 0; i < CD_COUNT_OF(saved); i++)
         cd_environment_set(saved[i].name, saved[i].before);
     cd_environment_unlock();
@@ -139,11 +146,6 @@ void cd_vulkan_close(cd_vulkan_instance *instance) {
     cd_environment_unlock();
     instance->handle = VK_NULL_HANDLE;
     instance->messenger = VK_NULL_HANDLE;
-}
-
-static uint32_t get_devices(const cd_vulkan_instance *instance, VkPhysicalDevice devices[MAX_DEVICES]) {
-    uint32_t count = MAX_DEVICES;
-    return instance->handle && vkEnumeratePhysicalDevices(instance->handle, &count, devices) >= 0 ? count : 0;
 }
 
 uint32_t cd_device_list(cd_device_info *devices, uint32_t capacity, cd_error *error) {
