@@ -19,19 +19,32 @@ dependencies:
   - shaderc=2026.3
   - spirv-tools=2026.2
   - spirv-headers=1.4.350
+  - openimagedenoise=2.5
+  # Windows and the editor
+  - glfw=3.5.1
+  - imgui=1.92.8
   # Geometry and files
   - meshoptimizer=1.0.1
+  - draco=1.5.7
+  - assimp=6.0.5
   - jansson=2.15
   - libpng=1.6
   - libjpeg-turbo=3.2
+  - libwebp-base=1.6
   - openexr=3.4
   - zlib=1.3
-  # Tests and linters
-  - cmocka=2.0
+  # The Python package
   - python=3.11
   - numpy=2.4
+  - pip=26.2
+  - setuptools=84.0
+  - dask-core=2026.8
+  - distributed=2026.8
+  # Tests and linters
+  - cmocka=2.0
   - pillow=12.3
   - clang-tools=22.1
   - clang-22=22.1 # the built-in headers that clang-tidy needs
+  - compiler-rt22=22.1 # libFuzzer
   - ruff=0.16
   - mypy=2.3
