@@ -32,12 +32,14 @@ static bool add_counts(cd_world *world, json_t *info, cd_error *error) {
     if (!renderers)
         return false;
     json_t *meshes = json_object(), *materials = json_object(), *textures = json_object();
-    uint64_t instances = 0, triangles = 0, unique_triangles = 0;
+    uint64_t instances = 0, triangles = 0, unique_triangles = 0, lines = 0, points = 0;
     for (size_t i = 0; i < count; i++) {
         const cd_mesh_renderer *renderer = cd_component_get_data(world, renderers[i]);
         cd_mesh_info mesh = cd_mesh_get_info(assets, renderer->mesh);
         instances += mesh.part_count;
         triangles += mesh.triangle_count;
+        lines += mesh.line_count;
+        points += mesh.point_count;
         unique_triangles += add_handle(meshes, renderer->mesh.id) ? mesh.triangle_count : 0;
         for (uint32_t part = 0; part < mesh.part_count; part++)
             add_material(assets, cd_mesh_renderer_get_material(assets, renderer, part), materials, textures);
@@ -46,6 +48,8 @@ static bool add_counts(cd_world *world, json_t *info, cd_error *error) {
     set_count(info, "instances", instances);
     set_count(info, "triangles", triangles);
     set_count(info, "unique_triangles", unique_triangles);
+    set_count(info, "lines", lines);
+    set_count(info, "points", points);
     set_count(info, "meshes", json_object_size(meshes));
     set_count(info, "materials", json_object_size(materials));
     set_count(info, "textures", json_object_size(textures));

@@ -109,6 +109,7 @@ typedef struct cd_mesh_info {
     uint32_t part_count;
     uint64_t triangle_count, cluster_count;
     cd_box bounds; /* before any skin or morph */
+    uint64_t point_count, line_count;
 } cd_mesh_info;
 
 /* Zero counts and an empty box unless it is ready. */

@@ -66,6 +66,8 @@ typedef enum cd_debug_view {
     CD_VIEW_LIGHTS,   /* those that a pixel tries: blue for 1, green for 16, red for 256 */
 } cd_debug_view;
 
+#define CD_MAX_THIN_SIZE 64 /* of a point, or across a line, in pixels */
+
 typedef struct cd_render_settings {
     cd_background background;
     cd_color background_color; /* for CD_BACKGROUND_COLOR; neither exposed nor tone mapped */
@@ -86,6 +88,8 @@ typedef struct cd_render_settings {
     cd_switch taa;        /* needs `samples` of 1; by default it is on in a run of frames, unless effects are off */
     cd_switch bloom;      /* off by default */
     float bloom_strength; /* the share of light that spreads; 0 takes 0.06 */
+    float point_size;     /* in pixels, from 1 to CD_MAX_THIN_SIZE; 0 takes 3 */
+    float line_width;     /* likewise; 0 takes 1.5 */
     cd_debug_view view;
     cd_graph_options graph;
 } cd_render_settings;

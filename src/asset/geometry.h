@@ -8,6 +8,13 @@
 #include <candela/jobs.h>
 #include <candela/math.h>
 
+/* A point is the triangle (a, a, a), and a line (a, b, a). They have no area, so they are never simplified. */
+typedef enum cd_geometry_kind {
+    CD_GEOMETRY_TRIANGLES,
+    CD_GEOMETRY_LINES,
+    CD_GEOMETRY_POINTS,
+} cd_geometry_kind;
+
 /* Plain arrays, one entry a vertex. Only positions are needed. */
 typedef struct cd_geometry_source {
     uint32_t vertex_count, triangle_count;
@@ -27,6 +34,7 @@ typedef struct cd_geometry_source {
     const float *weights;   /* likewise */
     uint32_t morph_count;
     const float *morph_positions, *morph_normals, *morph_tangents; /* offsets, [target][vertex][3]; each may be NULL */
+    cd_geometry_kind topology;
 } cd_geometry_source;
 
 /* Each cluster has a run of vertices of its own, so a vertex on a border stands once for each cluster that uses it.
@@ -37,6 +45,7 @@ typedef struct cd_geometry {
     cd_box bounds;
     uint32_t vertex_count, triangle_count, cluster_count;
     bool has_normals;
+    cd_geometry_kind topology;
     cd_cluster *clusters;
     uint32_t *triangles; /* three bytes from the lowest up, each a vertex of the cluster */
     cd_vertex *vertices;

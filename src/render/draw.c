@@ -48,6 +48,7 @@ static uint32_t find_features(const cd_scene *scene, const cd_draw_desc *desc) {
     bool occluded = is_wanted(settings->ssao, settings) && (lit || settings->view == CD_VIEW_OCCLUSION);
     return (scene->materials.features & ~CD_FEATURE_SHADED) | scene->shaded.features |
            (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
+           (scene->geometry.thin_count ? CD_FEATURE_UNLIT : 0) |
            (scene->lights.listed_count ? CD_FEATURE_LIGHT_LISTS : 0) |
            (settings->pipeline == CD_SHADING_FORWARD ? CD_FEATURE_ALL_LIGHTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
            (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |

@@ -101,6 +101,7 @@ cd_view cd_view_jitter_in_time(cd_view view, uint32_t frame);
 /* The least and the greatest distance of a box along the view axis. */
 void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *farthest);
 cd_camera_record cd_view_get_record(const cd_view *view);
+float cd_frame_get_thin_reach(const cd_frame_state *frame);
 void cd_frame_set_cameras(cd_frame_state *frame);
 void cd_frame_set_environment(cd_frame_state *frame);
 
@@ -127,6 +128,7 @@ void cd_add_start(cd_frame_state *frame);
 void cd_add_instance_culling(cd_frame_state *frame, uint32_t phase);
 void cd_add_cluster_culling(cd_frame_state *frame, uint32_t phase);
 void cd_add_rasteriser(cd_frame_state *frame, uint32_t phase);
+void cd_add_thin(cd_frame_state *frame, uint32_t phase, bool writes_id);
 void cd_add_pyramid(cd_frame_state *frame);
 /* Makes frame->nearest, unless it is there. */
 void cd_add_nearest_pyramid(cd_frame_state *frame);
@@ -166,6 +168,9 @@ cd_graph_image cd_frame_create_image(cd_frame_state *frame, const char *label, c
 void cd_step_read_scene(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_shading(cd_step *step, const cd_frame_state *frame);
+/* What follows those in RASTER_ARGUMENTS, and the features that a rasteriser tells apart. */
+void cd_step_write_raster_targets(cd_step *step, cd_frame_state *frame, uint32_t phase);
+uint32_t cd_frame_get_raster_features(const cd_frame_state *frame, uint32_t phase);
 void cd_step_reach_environment(cd_step *step, const cd_frame_state *frame);
 /* The constants, the colour, and what composite.glsl needs. */
 void cd_step_read_colors(cd_step *step, const cd_frame_state *frame, cd_graph_image color);

@@ -74,6 +74,7 @@
 #define CD_FLAG_FLAT 256u    /* the geometry has no normals */
 #define CD_FLAG_CONES 512u   /* clusters may be culled by their facing */
 #define CD_FLAG_HIDDEN 1024u /* behind the depth pyramid, as far as is known yet */
+#define CD_FLAG_THIN 4096u   /* the geometry is points or lines */
 #define CD_FLAG_BITS 13
 
 #define CD_PHASE_EARLY 0
@@ -132,7 +133,8 @@ CD_STRUCT(cd_constants) {
     cd_float4 background; /* a plain one, or zero */
     uint32_t brdf_table, environment_map, specular_map, irradiance_map;
     uint32_t clamp_sampler, panorama_sampler;
-    uint32_t unused[3];
+    float thin_reach; /* the pixels by which points and lines may pass their bounds */
+    uint32_t unused[2];
 };
 #ifndef VULKAN
 _Static_assert(offsetof(cd_constants, unused) + sizeof((cd_constants){0}.unused) == sizeof(cd_constants) &&

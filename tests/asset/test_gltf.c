@@ -327,7 +327,6 @@ static void what_is_left_out_gives_a_warning(void **state) {
         {"images/0/uri", "'data:image/ktx2;base64,q0tUWCAyMLs='", "Basis"},
         {"images/0", "{'bufferView': 0}", "not a PNG"},
         {"images/0", "{}", "neither"},
-        {"meshes/0/primitives/-", "{'attributes': {'POSITION': 0}, 'mode': 1}", "points and lines"},
         {"meshes/0/primitives/-", "{'attributes': {'NORMAL': 1}}", "no POSITION"},
         {"extensionsUsed", "['EXT_lights_ies', 'KHR_xmp_json_ld']", "EXT_lights_ies"},
         {"extensionsUsed", "['ACME_fur']", "ACME_fur"},

@@ -101,7 +101,8 @@ static bool prepare(cd_surface *surface) {
         return false;
     if (!surface->normals) /* as glTF says */
         surface->tangents = NULL;
-    return surface->tangents || !surface->source->needs_tangents || cd_surface_add_tangents(surface);
+    return surface->tangents || !surface->source->needs_tangents || surface->source->topology ||
+           cd_surface_add_tangents(surface);
 }
 
 static void finish_geometry(void *data) {

@@ -207,6 +207,7 @@ bool cd_geometry_pack(cd_geometry *geometry, const cd_surface *surface, const cd
     geometry->vertex_count = last->first_vertex + last->vertex_count;
     geometry->triangle_count = last->first_triangle + last->triangle_count;
     geometry->has_normals = surface->normals != NULL;
+    geometry->topology = surface->source->topology;
     geometry->joint_sets = surface->source->joint_sets;
     geometry->morph_count = surface->source->morph_count;
     if (!allocate_arrays(geometry, surface))

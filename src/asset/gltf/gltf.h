@@ -41,7 +41,11 @@ typedef enum cd_attribute {
 #define CD_MORPHED_ATTRIBUTES (CD_ATTRIBUTE_TANGENT + 1)
 
 enum {
-    CD_MODE_TRIANGLES = 4,
+    CD_MODE_POINTS,
+    CD_MODE_LINES,
+    CD_MODE_LINE_LOOP,
+    CD_MODE_LINE_STRIP,
+    CD_MODE_TRIANGLES,
     CD_MODE_STRIP,
     CD_MODE_FAN
 };
@@ -192,6 +196,7 @@ bool cd_gltf_check_joints(cd_gltf *gltf);
 /* recipe.c */
 
 size_t cd_recipe_get_size(size_t joint_sets, size_t morph_count);
+/* Or points, or lines. */
 size_t cd_recipe_count_triangles(const cd_recipe *recipe);
 /* Any thread may call it. */
 cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, cd_error *error);

@@ -143,16 +143,13 @@ static bool plan_geometry(cd_gltf *gltf, cd_gltf_task task, cd_model_primitive *
     return cd_array_push(&gltf->uses, (cd_gltf_use){primitive, index}) || cd_gltf_fail_memory(gltf);
 }
 
-/* Gives false where it is points or lines, or has a fault. */
-static bool is_triangles(cd_gltf *gltf, const json_t *primitive) {
+static bool check_primitive(cd_gltf *gltf, const json_t *primitive) {
     if (!json_is_object(primitive))
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is not a JSON object");
     size_t mode = cd_gltf_size(gltf, primitive, "mode", CD_MODE_TRIANGLES);
     if (mode > CD_MODE_FAN)
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has the unknown mode %zu", mode);
-    if (mode < CD_MODE_TRIANGLES)
-        cd_gltf_warn(gltf, "%s is left out: points and lines are not drawn", gltf->subject);
-    return mode >= CD_MODE_TRIANGLES && cd_gltf_require(gltf, primitive, "attributes");
+    return cd_gltf_require(gltf, primitive, "attributes");
 }
 
 static uint32_t use_material(cd_gltf *gltf, const json_t *primitive) {
@@ -186,7 +183,7 @@ bool cd_gltf_use_mesh(cd_gltf *gltf, uint32_t index) {
     for (uint32_t i = 0; i < count && !gltf->failed; i++) {
         const json_t *primitive = json_array_get(list, i);
         cd_gltf_set_subject(gltf, "primitive %u of mesh %u", i, index);
-        if (!is_triangles(gltf, primitive))
+        if (!check_primitive(gltf, primitive))
             continue;
         cd_model_primitive looks = {.material = use_material(gltf, primitive)};
         cd_gltf_read_mappings(gltf, primitive, &looks);

@@ -9,7 +9,14 @@ size_t cd_recipe_get_size(size_t joint_sets, size_t morph_count) {
 
 size_t cd_recipe_count_triangles(const cd_recipe *recipe) {
     size_t corners = (recipe->indices ? recipe->indices : recipe->attributes[CD_ATTRIBUTE_POSITION])->count;
-    return recipe->mode == CD_MODE_TRIANGLES ? corners / 3 : CD_MAX(corners, 2) - 2;
+    const size_t counts[] = {corners,
+                             corners / 2,
+                             corners > 1 ? corners : 0,
+                             CD_MAX(corners, 1) - 1,
+                             corners / 3,
+                             CD_MAX(corners, 2) - 2,
+                             CD_MAX(corners, 2) - 2};
+    return counts[recipe->mode];
 }
 
 /* The arena is `exhausted` once memory has run out. */
@@ -53,9 +60,16 @@ static const uint32_t *unpack_indices(unpacking *work, const cd_accessor *access
 static const uint32_t *list_triangles(unpacking *work, uint32_t mode, const uint32_t *indices, uint32_t count) {
     uint32_t *list = take(work, count, 3 * sizeof *list);
     for (uint32_t i = 0; list && i < count; i++) {
-        const uint32_t strip[] = {i, i + 1 + i % 2, i + 2 - i % 2}, fan[] = {i + 1, i + 2, 0};
+        const uint32_t corners[][3] = {
+            [CD_MODE_POINTS] = {i, i, i},
+            [CD_MODE_LINES] = {2 * i, 2 * i + 1, 2 * i},
+            [CD_MODE_LINE_LOOP] = {i, i + 1 < count ? i + 1 : 0, i},
+            [CD_MODE_LINE_STRIP] = {i, i + 1, i},
+            [CD_MODE_STRIP] = {i, i + 1 + i % 2, i + 2 - i % 2},
+            [CD_MODE_FAN] = {i + 1, i + 2, 0},
+        };
         for (int corner = 0; corner < 3; corner++) {
-            uint32_t at = mode == CD_MODE_STRIP ? strip[corner] : fan[corner];
+            uint32_t at = corners[mode][corner];
             list[3 * i + corner] = indices ? indices[at] : at;
         }
     }
@@ -148,6 +162,9 @@ cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, cd_error *e
         .tangent_uv_set = recipe->tangent_uv_set == 1,
         .joint_sets = recipe->joint_sets,
         .morph_count = recipe->morph_count,
+        .topology = recipe->mode == CD_MODE_POINTS     ? CD_GEOMETRY_POINTS
+                    : recipe->mode < CD_MODE_TRIANGLES ? CD_GEOMETRY_LINES
+                                                       : CD_GEOMETRY_TRIANGLES,
     };
     const uint32_t *indices = unpack_indices(&work, recipe->indices);
     if (recipe->mode != CD_MODE_TRIANGLES)

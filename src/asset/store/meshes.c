@@ -149,7 +149,8 @@ cd_mesh_info cd_mesh_get_info(cd_assets *assets, cd_mesh mesh) {
     const cd_mesh_content *content = cd_asset_get_content(assets, mesh.id, CD_TYPE_MESH);
     for (; content && info.part_count < content->part_count; info.part_count++) {
         const cd_geometry *geometry = content->parts[info.part_count].geometry;
-        info.triangle_count += geometry->triangle_count;
+        uint64_t *counts[] = {&info.triangle_count, &info.line_count, &info.point_count};
+        *counts[geometry->topology] += geometry->triangle_count;
         info.cluster_count += geometry->cluster_count;
         info.bounds = cd_box_merge(info.bounds, (cd_box){cd_vec3_add(geometry->bounds.min, geometry->origin),
                                                          cd_vec3_add(geometry->bounds.max, geometry->origin)});

@@ -27,8 +27,9 @@ float reach(vec4 values) {
 bool is_in_frustum(mat4 clip) {
     mat4 rows = transpose(clip);
     vec4 x = rows[0], y = rows[1], d = rows[2], w = rows[3];
-    return min(min3(vec3(reach(x + w), reach(w * frame.width - x), reach(w - d))),
-               min3(vec3(reach(y + w), reach(w * frame.height - y),
+    vec4 rim = w * frame.thin_reach;
+    return min(min3(vec3(reach(x + w + rim), reach(w * frame.width - x + rim), reach(w - d))),
+               min3(vec3(reach(y + w + rim), reach(w * frame.height - y + rim),
                          reach(d - w * frame.camera.far_depth * 0.9999)))) >= 0;
 }
 
@@ -48,11 +49,11 @@ Footprint find_footprint(mat4 clip) {
         low = min(low, screen.xy);
         high = max(high, screen);
     }
-    const float SNAP = 1.0 / 64;
+    float margin = 1.0 / 64 + frame.thin_reach; // for snapping, and the width of points and lines
     vec2 size = vec2(frame.width, frame.height);
     mat4 rows = transpose(clip);
-    return Footprint(reach(rows[2] - rows[3]) < -1e-6 * reach(rows[3]), ivec2(ceil(clamp(low - SNAP, vec2(0), size))),
-                     ivec2(floor(clamp(high.xy + SNAP, vec2(-1), size - 1))), high.z * 1.00001);
+    return Footprint(reach(rows[2] - rows[3]) < -1e-6 * reach(rows[3]), ivec2(ceil(clamp(low - margin, vec2(0), size))),
+                     ivec2(floor(clamp(high.xy + margin, vec2(-1), size - 1))), high.z * 1.00001);
 }
 
 bool is_empty(Footprint footprint) {

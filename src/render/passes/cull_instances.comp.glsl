@@ -36,7 +36,7 @@ uint place(uint index, uint placement, out bool drawn) {
         return 0;
     uint flags = materials.at[material].flags | GEOMETRY(geometry).flags;
     if (HAS(SHADOW_VIEWS)) {
-        if ((flags & CD_FLAG_TRANSPARENT) != 0 || material != instance.material)
+        if ((flags & (CD_FLAG_TRANSPARENT | CD_FLAG_THIN)) != 0 || material != instance.material)
             return 0;
         // A roof of one side still blocks the sun, while a lamp shines out of a shell that faces away from it.
         flags |= frame.camera.orthographic != 0 ? CD_FLAG_DOUBLE_SIDED : 0;

@@ -4,7 +4,7 @@
 #include "shaders.h"
 
 /* The transparent phase reads the visibility buffer, and writes lists of fragments. */
-static void add_targets(cd_step *step, cd_frame_state *frame, uint32_t phase) {
+void cd_step_write_raster_targets(cd_step *step, cd_frame_state *frame, uint32_t phase) {
     bool lists = phase == CD_PHASE_TRANSPARENT;
     if (lists)
         cd_step_read(step, frame->visibility);
@@ -15,18 +15,18 @@ static void add_targets(cd_step *step, cd_frame_state *frame, uint32_t phase) {
     cd_step_write(step, lists ? &frame->fragments : &(cd_graph_buffer){0});
 }
 
-static uint32_t raster_features(const cd_frame_state *frame, uint32_t phase) {
+uint32_t cd_frame_get_raster_features(const cd_frame_state *frame, uint32_t phase) {
     return (frame->features & CD_FEATURE_MASKS ? CD_FEATURE_MASKS | CD_FEATURE_TEXTURES : 0) |
            (phase == CD_PHASE_TRANSPARENT ? CD_FEATURE_TRANSPARENCY : 0) | CD_FEATURE_SHADOW_VIEWS;
 }
 
 static cd_step *add_compute_step(cd_frame_state *frame, const char *label, const cd_shader_code *code,
                                  uint32_t group_size, uint32_t queue, uint32_t phase) {
-    cd_step *step =
-        cd_step_add(frame, label, (cd_kernel){code, .features = raster_features(frame, phase), .variant = group_size});
+    cd_step *step = cd_step_add(
+        frame, label, (cd_kernel){code, .features = cd_frame_get_raster_features(frame, phase), .variant = group_size});
     cd_step_run_queue(step, queue + phase);
     cd_step_read_candidates(step, frame);
-    add_targets(step, frame, phase);
+    cd_step_write_raster_targets(step, frame, phase);
     return step;
 }
 
@@ -67,15 +67,16 @@ static void add_hardware(cd_frame_state *frame, const char *label, uint32_t phas
                                      : frame->renderer->device->has_atomics64 && phase != CD_PHASE_SHADOW
                                          ? &cd_shader_raster_hardware_frag
                                          : &cd_shader_raster_in_halves_frag;
-    cd_step *step = cd_step_add(frame, label,
-                                (cd_kernel){&cd_shader_raster_hardware_vert, fragment, raster_features(frame, phase)});
+    cd_step *step =
+        cd_step_add(frame, label,
+                    (cd_kernel){&cd_shader_raster_hardware_vert, fragment, cd_frame_get_raster_features(frame, phase)});
     cd_step_run_queue(step, CD_WORK_CLUSTERS + phase);
     cd_step_read_candidates(step, frame);
     cd_step_read(step, frame->drawn[phase]);
     cd_step_float(step, (float)frame->open.width);
     cd_step_float(step, (float)frame->open.height);
     if (phase == CD_PHASE_TRANSPARENT) {
-        add_targets(step, frame, phase);
+        cd_step_write_raster_targets(step, frame, phase);
     } else {
         cd_step_write(step, &frame->visibility);
         cd_step_word(step, writes_id);
@@ -92,6 +93,7 @@ void cd_add_rasteriser(cd_frame_state *frame, uint32_t phase) {
         add_hardware(frame, labels[phase], phase, false);
     else
         add_compute(frame, phase);
+    cd_add_thin(frame, phase, false);
 }
 
 /* Without 64-bit atomics the phases have settled only the depth. */
@@ -99,6 +101,9 @@ void cd_add_separate_ids(cd_frame_state *frame) {
     if (frame->renderer->device->has_atomics64)
         return;
     add_hardware(frame, "rasterise ids", CD_PHASE_EARLY, true);
-    if (frame->occlusion)
-        add_hardware(frame, "rasterise ids, late", CD_PHASE_LATE, true);
+    cd_add_thin(frame, CD_PHASE_EARLY, true);
+    if (!frame->occlusion)
+        return;
+    add_hardware(frame, "rasterise ids, late", CD_PHASE_LATE, true);
+    cd_add_thin(frame, CD_PHASE_LATE, true);
 }

@@ -75,6 +75,8 @@ void main() {
     cd_candidate candidate = candidates.at[id];
     ENTER_VIEW(candidate.instance);
     cd_placement placement = placements.at[candidate.instance];
+    if ((placement.flags & CD_FLAG_THIN) != 0)
+        return;
     uint first = 0;
     do {
         uint i = first + gl_LocalInvocationID.x, at = 4 * (candidate.first_vertex + first);

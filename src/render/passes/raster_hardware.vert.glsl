@@ -19,7 +19,7 @@ void main() {
     gl_Position = vec4(0, 0, -1, 1);
     id_and_flags = uvec2(0);
     depth_and_w = vec2(0);
-    if (triangle >= candidate.counts >> 8)
+    if (triangle >= candidate.counts >> 8 || (placements.at[candidate.instance].flags & CD_FLAG_THIN) != 0)
         return;
     ENTER_VIEW(candidate.instance);
     cd_placement placement = placements.at[candidate.instance];

@@ -42,6 +42,7 @@ static void set_values(cd_frame_state *frame) {
     values->sample_count = frame->open.sample_count;
     values->cull = settings->culling != CD_CULLING_OFF;
     values->traces_reflections = (frame->features & CD_FEATURE_REFLECTIONS) != 0;
+    values->thin_reach = cd_frame_get_thin_reach(frame);
     values->cull_occluded = frame->occlusion;
     values->candidate_capacity = (uint32_t)CD_MIN(scene->instances.cluster_count, scene->capacities.candidates);
     values->triangle_capacity = scene->capacities.triangles;

@@ -50,14 +50,21 @@ void cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds) {
     record->extent = cd_float3_from(extent);
 }
 
+/* As glTF says, points and lines with no normals are not lit. */
+static uint32_t find_flags(const cd_geometry *geometry) {
+    uint32_t flat = geometry->topology ? CD_FLAG_FLAT | CD_FLAG_UNLIT : CD_FLAG_FLAT;
+    return (geometry->topology ? CD_FLAG_THIN : 0) | (geometry->has_normals ? 0 : flat);
+}
+
 static void place(cd_scene_geometry *all, cd_heap_geometry *slot, const cd_geometry *geometry) {
     *slot = (cd_heap_geometry){
         .origin = geometry->origin,
         .triangle_count = geometry->triangle_count,
         .version = ++all->last_version,
         .has_colors = geometry->colors != NULL,
+        .thin = geometry->topology != CD_GEOMETRY_TRIANGLES,
         .record = {.cluster_count = geometry->cluster_count,
-                   .flags = geometry->has_normals ? 0 : CD_FLAG_FLAT,
+                   .flags = find_flags(geometry),
                    .joint_sets = geometry->joint_sets,
                    .vertex_count = geometry->vertex_count},
     };
@@ -66,6 +73,7 @@ static void place(cd_scene_geometry *all, cd_heap_geometry *slot, const cd_geome
     slot->range = cd_ranges_take(&all->ranges, list_streams(geometry, &slot->record, streams));
     slot->index = (uint32_t)(slot->range.offset / sizeof slot->record);
     all->colored_count += slot->has_colors;
+    all->thin_count += slot->thin;
 }
 
 static bool upload(cd_scene *scene, cd_heap_geometry *slot, const cd_geometry *geometry, cd_error *error) {
@@ -94,6 +102,7 @@ bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_erro
         cd_heap_geometry *slot = &all->slots.items[list[i].slot];
         cd_ranges_give_back(&all->ranges, slot->range);
         all->colored_count -= slot->has_colors;
+        all->thin_count -= slot->thin;
         *slot = (cd_heap_geometry){0};
     }
     /* Everything is placed before anything is uploaded, so that the heap grows once. */

@@ -17,14 +17,14 @@ typedef struct cd_heap_geometry {
     cd_vec3 origin;
     uint32_t triangle_count;
     uint32_t version; /* tells it from what the slot held before */
-    bool has_colors;
+    bool has_colors, thin;
 } cd_heap_geometry;
 
 typedef struct cd_scene_geometry {
     cd_table heap;
     cd_ranges ranges;
     CD_ARRAY(cd_heap_geometry) slots;
-    uint32_t colored_count, last_version;
+    uint32_t colored_count, thin_count, last_version;
 } cd_scene_geometry;
 
 typedef struct cd_scene_texture {

@@ -50,6 +50,8 @@ Hit find_hit(uint id, vec2 pixel) {
     float area = flat_a.x * flat_b.y - flat_a.y * flat_b.x;
     mat2 solve = mat2(flat_b.y, -flat_a.y, -flat_b.x, flat_a.x) * (abs(area) > 1e-37 ? 1 / area : 0);
     vec2 along = solve * to_ray;
+    if ((hit.flags & CD_FLAG_THIN) != 0) // the place on a line that is nearest to the ray
+        along = vec2(dot(to_ray, flat_a) / max(dot(flat_a, flat_a), 1e-37), 0);
 
     // Snapping can give a sliver a pixel that lies outside it.
     hit.weights = max(vec3(1 - along.x - along.y, along), 0);
@@ -63,6 +65,11 @@ Hit find_hit(uint id, vec2 pixel) {
     hit.face_normal = area > 0 ? cross(b, a) : cross(a, b);
     hit.back = (hit.flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID | CD_FLAG_FLAT)) != 0 &&
                (area > 0) != ((hit.flags & CD_FLAG_MIRRORED) != 0);
+    if ((hit.flags & CD_FLAG_THIN) != 0) { // its first normal stands in for a face
+        vec3 normal = hit.basis * cd_unpack_direction(hit.normals.x);
+        hit.back = dot(normal, ray) > 0;
+        hit.face_normal = (hit.flags & CD_FLAG_FLAT) != 0 ? -ray : hit.back ? -normal : normal;
+    }
     return hit;
 }
 
