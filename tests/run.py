@@ -29,7 +29,10 @@ SHARED_CHECKS = {
     "fidelity": ["core/[!I]*", "deformed/*", "materials/*"],
 }
 
-EXAMPLE_ARGUMENTS = {"waving_flag": [ROOT / "examples/shaders/flag.shader", Path("flag.png")]}
+EXAMPLE_ARGUMENTS = {
+    "waving_flag": [ROOT / "examples/shaders/flag.shader", Path("flag.png")],
+    "rays": [ROOT / "examples/shaders/rays.glsl"],
+}
 
 # A report must not end with status 1, which a test of a refusal would accept.
 SANITIZERS = {

@@ -11,11 +11,11 @@ static const char *const kinds[] = {
 };
 
 static json_t *device_to_json(uint32_t index, const cd_device_info *device) {
-    return json_pack("{s:i,s:o,s:s,s:o,s:s,s:I,s:I,s:b,s:b,s:o}", "index", (int)index, "name",
+    return json_pack("{s:i,s:o,s:s,s:o,s:s,s:I,s:I,s:b,s:b,s:b,s:o}", "index", (int)index, "name",
                      text_to_json(device->name), "kind", kinds[device->kind], "driver", text_to_json(device->driver),
                      "uuid", device->uuid, "memory_bytes", (json_int_t)device->memory_bytes, "max_image_size",
-                     (json_int_t)device->max_image_size, "atomics64", device->has_atomics64, "usable",
-                     !device->unusable[0], "reason",
+                     (json_int_t)device->max_image_size, "atomics64", device->has_atomics64, "rays", device->has_rays,
+                     "usable", !device->unusable[0], "reason",
                      device->unusable[0] ? text_to_json(device->unusable) : json_null());
 }
 

@@ -18,6 +18,7 @@
 #include <candela/material_shader.h>
 #include <candela/math.h>
 #include <candela/picture.h>
+#include <candela/rays.h>
 #include <candela/reflect.h>
 #include <candela/render.h>
 #include <candela/sampling.h>

@@ -43,6 +43,7 @@ typedef struct cd_device_info {
     uint32_t max_image_size; /* along one side of a 2D image */
     uint32_t subgroup_size;  /* of every compute pipeline whose group width is a multiple of it */
     bool has_atomics64;      /* 64-bit integers, and atomics on them in buffers */
+    bool has_rays;           /* ray-tracing pipelines: see rays.h */
 } cd_device_info;
 
 /* Fills up to `capacity` entries, and gives the number of devices; 0 with an error where there are none. */
@@ -59,6 +60,7 @@ typedef enum cd_simulate {
     CD_SIMULATE_NO_ATOMICS64 = 1,    /* has_atomics64 is false, and the features stay off */
     CD_SIMULATE_SEPARATE_QUEUES = 2, /* async passes and large uploads are submitted apart, even on one queue */
     CD_SIMULATE_SEPARATE_MEMORY = 4, /* device buffers are staged, even where the host can reach them */
+    CD_SIMULATE_NO_RAYS = 8,         /* has_rays is false, and the extensions stay off */
 } cd_simulate;
 
 typedef struct cd_gpu_desc {

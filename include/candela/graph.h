@@ -35,6 +35,9 @@ typedef enum cd_access {
     CD_ACCESS_COPY_TO = 1 << 10, /* fills and updates too */
     CD_ACCESS_INDICES = 1 << 11,
     CD_ACCESS_VERTICES = 1 << 12,
+    CD_ACCESS_RAY_SAMPLE = 1 << 13, /* these three are of any shader of a ray-tracing pipeline */
+    CD_ACCESS_RAY_LOAD = 1 << 14,
+    CD_ACCESS_RAY_STORE = 1 << 15,
 } cd_access;
 
 typedef struct cd_graph_desc {

@@ -10,8 +10,22 @@ typedef struct cd_shader_code {
     size_t size; /* in bytes */
 } cd_shader_code;
 
+typedef enum cd_shader_stage {
+    CD_SHADER_COMPUTE,
+    CD_SHADER_VERTEX,
+    CD_SHADER_FRAGMENT,
+    CD_SHADER_GENERATOR, /* of rays; it and those that follow are for rays.h */
+    CD_SHADER_MISS,
+    CD_SHADER_CLOSEST_HIT,
+    CD_SHADER_ANY_HIT,
+    CD_SHADER_INTERSECTION,
+    CD_SHADER_CALLABLE,
+} cd_shader_stage;
+
 /* GLSL 4.60 for Vulkan. A line `#pragma stage compute`, `vertex` or `fragment` starts the text of that stage, and
- * what comes before the first is shared. With no such line, it is all one compute shader. */
+ * what comes before the first is shared. With no such line, it is all one compute shader. The stages of ray
+ * tracing are `generator`, `miss`, `closest_hit`, `any_hit`, `intersection` and `callable`. A name may follow these, so
+ * that one text holds several of a kind. */
 typedef struct cd_glsl {
     const char *path;           /* the file to read; beside `source`, only its name in errors and for #include */
     const char *source;         /* the text, in place of a file */
@@ -20,21 +34,23 @@ typedef struct cd_glsl {
     const char *const *include_folders;
 } cd_glsl;
 
+typedef struct cd_ray_stage {
+    cd_shader_stage stage;
+    const char *name; /* "" where its pragma gives none */
+    cd_shader_code code;
+} cd_ray_stage;
+
 typedef struct cd_shader {
     cd_shader_code compute, vertex, fragment; /* zero for a stage that it lacks */
     const char *const *files;                 /* all that were read, for watching */
     uint32_t file_count;
+    const cd_ray_stage *ray_stages; /* in the order of the text */
+    uint32_t ray_stage_count;
 } cd_shader;
 
 /* The compiler is loaded on the first call. An error begins "FILE:LINE: ". */
 CD_API cd_shader *cd_shader_compile(const cd_glsl *glsl, cd_error *error);
 CD_API void cd_shader_destroy(cd_shader *shader);
-
-typedef enum cd_shader_stage {
-    CD_SHADER_COMPUTE,
-    CD_SHADER_VERTEX,
-    CD_SHADER_FRAGMENT,
-} cd_shader_stage;
 
 typedef enum cd_variable_type {
     CD_VARIABLE_OTHER,

@@ -19,4 +19,13 @@ uint64_t cd_lookup_get(const cd_lookup *table, uint64_t key);
 bool cd_lookup_set(cd_lookup *table, uint64_t key, uint64_t value);
 void cd_lookup_remove(cd_lookup *table, uint64_t key);
 
+#define CD_HASH_START 0xcbf29ce484222325u
+
+/* Folds more bytes into a hash: FNV-1a. */
+static inline uint64_t cd_hash_bytes(uint64_t hash, const void *data, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3u;
+    return hash;
+}
+
 #endif

@@ -3,6 +3,8 @@
 
 #define SHADER_READS (VK_ACCESS_2_SHADER_SAMPLED_READ_BIT | VK_ACCESS_2_SHADER_STORAGE_READ_BIT)
 #define SHADER_WRITES VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT
+/* Without ray queries, the bit for reading structures may not stand in one barrier with other shaders' stages. */
+#define STRUCTURE_READS VK_ACCESS_2_MEMORY_READ_BIT
 #define COPY_ACCESS (VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT)
 
 typedef struct scope {
@@ -22,6 +24,9 @@ static const scope scopes[CD_STAGE_COUNT] = {
      VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT},
     {VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, SHADER_READS, SHADER_WRITES},
     {VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT, VK_ACCESS_2_TRANSFER_READ_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT},
+    {VK_PIPELINE_STAGE_2_ACCELERATION_STRUCTURE_BUILD_BIT_KHR, STRUCTURE_READS,
+     VK_ACCESS_2_ACCELERATION_STRUCTURE_WRITE_BIT_KHR},
+    {VK_PIPELINE_STAGE_2_RAY_TRACING_SHADER_BIT_KHR, STRUCTURE_READS, SHADER_WRITES},
     {VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT, 0},
 };
 
@@ -62,7 +67,11 @@ void cd_commands_add_transition(cd_commands *commands, cd_image image, cd_image_
 }
 
 void cd_commands_barrier(cd_commands *commands, cd_barrier barrier) {
-    if (!barrier.before)
+    if (!commands->gpu->info.has_rays) { /* a pass may declare their accesses all the same */
+        const uint16_t present = (uint16_t)~(CD_STAGE_BUILD | CD_STAGE_RAYS);
+        barrier = (cd_barrier){barrier.wait & present, barrier.flush & present, barrier.before & present};
+    }
+    if (!barrier.before && commands->transitions.count == 0)
         return;
     scope after = scope_of(barrier.before);
     VkMemoryBarrier2 memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, .srcStageMask = scope_of(barrier.wait).stages,
@@ -89,6 +98,11 @@ static void record_barrier(VkCommandBuffer commands, VkPipelineStageFlags2 from,
                                 VK_ACCESS_2_MEMORY_WRITE_BIT,       to,   access};
     vkCmdPipelineBarrier2(commands, &(VkDependencyInfo){VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .memoryBarrierCount = 1,
                                                         .pMemoryBarriers = &barrier});
+}
+
+void cd_record_full_barrier(VkCommandBuffer commands) {
+    record_barrier(commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                   VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT);
 }
 
 void cd_record_barrier_before_copies(VkCommandBuffer commands) {

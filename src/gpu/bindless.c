@@ -73,7 +73,7 @@ bool cd_bindless_create(cd_gpu *gpu, cd_error *error) {
     VkDescriptorBindingFlags flags[CD_BINDING_COUNT];
     for (uint32_t i = 0; i < CD_BINDING_COUNT; i++) {
         bindless->tables[i].limit = bindless->tables[i].capacity = limits[i];
-        bindings[i] = (VkDescriptorSetLayoutBinding){i, types[i], limits[i], CD_SHADER_STAGES};
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, types[i], limits[i], gpu->shader_stages};
         flags[i] = VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT | VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
                    VK_DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT;
     }
@@ -83,7 +83,7 @@ bool cd_bindless_create(cd_gpu *gpu, cd_error *error) {
     VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, &flag_info,
                                            VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT, CD_BINDING_COUNT,
                                            bindings};
-    VkPushConstantRange push = {CD_SHADER_STAGES, 0, CD_MAX_PUSH_BYTES};
+    VkPushConstantRange push = {gpu->shader_stages, 0, CD_MAX_PUSH_BYTES};
     VkPipelineLayoutCreateInfo layout = {
         VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, NULL, 0, 1, &bindless->set_layout, 1, &push};
     const char *action = "lay out the bindless table";

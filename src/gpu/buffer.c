@@ -24,7 +24,7 @@ cd_buffer_record *cd_buffer_find_range(const cd_gpu *gpu, cd_buffer buffer, uint
     return NULL;
 }
 
-static bool describe(const cd_gpu *gpu, uint64_t size, VkBufferCreateInfo *info, cd_error *error) {
+static bool describe(const cd_gpu *gpu, uint64_t size, cd_memory memory, VkBufferCreateInfo *info, cd_error *error) {
     if (size > gpu->info.max_buffer_bytes)
         return cd_fail(error, CD_ERROR_LIMIT, "%" PRIu64 " bytes are more than the device's limit of %" PRIu64, size,
                        gpu->info.max_buffer_bytes);
@@ -39,12 +39,17 @@ static bool describe(const cd_gpu *gpu, uint64_t size, VkBufferCreateInfo *info,
         .queueFamilyIndexCount = gpu->family_count,
         .pQueueFamilyIndices = gpu->families,
     };
+    if (gpu->info.has_rays)
+        info->usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
+    if (gpu->info.has_rays && memory == CD_MEMORY_DEVICE)
+        info->usage |=
+            VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR | VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
     return true;
 }
 
 bool cd_buffer_measure(const cd_gpu *gpu, uint64_t size, cd_footprint *footprint, cd_error *error) {
     VkBufferCreateInfo info;
-    if (!describe(gpu, size, &info, error))
+    if (!describe(gpu, size, CD_MEMORY_DEVICE, &info, error))
         return false;
     VkDeviceBufferMemoryRequirements query = {VK_STRUCTURE_TYPE_DEVICE_BUFFER_MEMORY_REQUIREMENTS, NULL, &info};
     VkMemoryRequirements2 needs = {VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2};
@@ -63,7 +68,7 @@ void cd_buffer_storage_release(cd_gpu *gpu, cd_buffer_storage *storage) {
 static bool make_storage(cd_gpu *gpu, const cd_buffer_desc *desc, VmaAllocation memory, uint64_t offset,
                          cd_buffer_storage *storage, cd_error *error) {
     VkBufferCreateInfo info;
-    if (!describe(gpu, desc->size, &info, error) ||
+    if (!describe(gpu, desc->size, desc->memory, &info, error) ||
         !cd_vulkan_allocate(gpu, vkCreateBuffer(gpu->device, &info, NULL, &storage->handle), "make it", error))
         return false;
     if (!memory) {

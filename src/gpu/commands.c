@@ -101,8 +101,9 @@ void cd_commands_timestamp(cd_commands *commands, uint32_t index) {
 static bool fits_pass(cd_commands *commands, const cd_pipeline_record *pipeline) {
     const cd_targets *targets = commands->targets;
     const char *label = pipeline->label;
-    if (pipeline->bind_point == VK_PIPELINE_BIND_POINT_COMPUTE)
-        return require(commands, !targets, "the compute pipeline \"%s\" cannot run in a graphics pass", label);
+    if (pipeline->bind_point != VK_PIPELINE_BIND_POINT_GRAPHICS)
+        return require(commands, !targets, "the %s pipeline \"%s\" cannot run in a graphics pass",
+                       pipeline->bind_point == VK_PIPELINE_BIND_POINT_COMPUTE ? "compute" : "ray-tracing", label);
     if (!require(commands, targets, "the graphics pipeline \"%s\" needs an attachment or a render area", label) ||
         !require(commands, pipeline->color_count == targets->color_count,
                  "pipeline \"%s\" has %u colour targets, and the pass has %u", label, pipeline->color_count,
@@ -130,17 +131,19 @@ void cd_commands_set_pipeline(cd_commands *commands, cd_pipeline pipeline) {
         return;
     commands->pipeline = record;
     vkCmdBindPipeline(commands->handle, record->bind_point, record->handle);
-    if (commands->bound_sets[record->bind_point] != bindless->set)
+    VkDescriptorSet *bound = &commands->bound_sets[CD_MIN((uint32_t)record->bind_point, 2)];
+    if (*bound != bindless->set)
         vkCmdBindDescriptorSets(commands->handle, record->bind_point, bindless->pipeline_layout, 0, 1, &bindless->set,
                                 0, NULL);
-    commands->bound_sets[record->bind_point] = bindless->set;
+    *bound = bindless->set;
 }
 
 void cd_commands_push(cd_commands *commands, const void *data, uint32_t size) {
     commands->pushed |= size > 0;
     if (size > 0 && require(commands, data && size <= CD_MAX_PUSH_BYTES && size % 4 == 0,
                             "it pushes %u bytes; give a multiple of 4, up to %d", size, CD_MAX_PUSH_BYTES))
-        vkCmdPushConstants(commands->handle, commands->gpu->bindless.pipeline_layout, CD_SHADER_STAGES, 0, size, data);
+        vkCmdPushConstants(commands->handle, commands->gpu->bindless.pipeline_layout, commands->gpu->shader_stages, 0,
+                           size, data);
 }
 
 void cd_commands_set_viewport(cd_commands *commands, float x, float y, float width, float height) {
@@ -197,7 +200,8 @@ static bool has_arguments(cd_commands *commands) {
 
 static bool begin_dispatch(cd_commands *commands) {
     commands->dispatches++;
-    return require(commands, commands->pipeline && !commands->targets, "a dispatch needs a compute pipeline") &&
+    return require(commands, commands->pipeline && commands->pipeline->bind_point == VK_PIPELINE_BIND_POINT_COMPUTE,
+                   "a dispatch needs a compute pipeline") &&
            has_arguments(commands);
 }
 
@@ -220,6 +224,28 @@ void cd_commands_dispatch_indirect(cd_commands *commands, cd_buffer arguments, u
     VkBuffer buffer = find_buffer(commands, arguments, offset, sizeof(VkDispatchIndirectCommand), 4);
     if (begin_dispatch(commands))
         vkCmdDispatchIndirect(commands->handle, buffer, offset);
+}
+
+void cd_commands_trace(cd_commands *commands, cd_binding_table table, uint32_t width, uint32_t height, uint32_t depth) {
+    const cd_gpu *gpu = commands->gpu;
+    const cd_table_record *record = cd_pool_get(&gpu->rays.tables, table.id);
+    if (!record) {
+        cd_commands_fail(commands, &(cd_error){CD_ERROR_STALE_HANDLE, "the binding table's handle is zero or stale"});
+        return;
+    }
+    const VkPhysicalDeviceLimits *limits = &gpu->properties.core.properties.limits;
+    const uint32_t size[] = {width, height, depth};
+    bool fits = (double)width * height * depth <= gpu->rays.pipeline_limits.maxRayDispatchInvocationCount;
+    for (int i = 0; i < 3; i++)
+        fits &= size[i] <= (uint64_t)limits->maxComputeWorkGroupCount[i] * limits->maxComputeWorkGroupSize[i];
+    const VkStridedDeviceAddressRegionKHR *regions = record->regions;
+    commands->dispatches++;
+    if (require(commands, commands->pipeline && commands->pipeline == cd_pool_get(&gpu->pipelines, record->pipeline.id),
+                "binding table \"%s\" needs its own pipeline to be set", record->label) &&
+        has_arguments(commands) &&
+        require(commands, fits, "%ux%ux%u rays are more than the device's limit", width, height, depth))
+        gpu->rays.vkCmdTraceRaysKHR(commands->handle, &regions[CD_REGION_GENERATOR], &regions[CD_REGION_MISS],
+                                    &regions[CD_REGION_HIT], &regions[CD_REGION_CALLABLE], width, height, depth);
 }
 
 void cd_commands_draw(cd_commands *commands, uint32_t vertices, uint32_t instances) {

@@ -108,9 +108,12 @@ static bool create_device(cd_gpu *gpu, cd_error *error) {
         queues[i] = (VkDeviceQueueCreateInfo){
             VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, NULL, 0, gpu->families[i], 1, &priority};
     cd_features features;
-    cd_device_choose_features(gpu->physical, gpu->info.has_atomics64, &features);
+    cd_device_choose_features(gpu->physical, &gpu->info, &features);
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features.core,
                                .queueCreateInfoCount = gpu->family_count, .pQueueCreateInfos = queues};
+    static const char *const extensions[] = {CD_RAY_EXTENSIONS};
+    info.ppEnabledExtensionNames = extensions;
+    info.enabledExtensionCount = gpu->info.has_rays ? CD_COUNT_OF(extensions) : 0;
     if (!cd_vulkan_check(gpu, vkCreateDevice(gpu->physical, &info, NULL, &gpu->device), "open the device", error))
         return false;
 
@@ -151,6 +154,8 @@ static bool start(cd_gpu *gpu, const cd_gpu_desc *desc, cd_error *error) {
         return false;
     if (desc->simulate & CD_SIMULATE_NO_ATOMICS64)
         gpu->info.has_atomics64 = false;
+    if (desc->simulate & CD_SIMULATE_NO_RAYS)
+        gpu->info.has_rays = false;
     gpu->shares_memory = gpu->info.kind == CD_DEVICE_CPU && !(desc->simulate & CD_SIMULATE_SEPARATE_MEMORY);
     cd_device_get_properties(gpu->physical, &gpu->properties);
     for (cd_format format = 0; format < CD_FORMAT_COUNT; format++) {
@@ -160,6 +165,7 @@ static bool start(cd_gpu *gpu, const cd_gpu_desc *desc, cd_error *error) {
     }
     if (!choose_families(gpu, desc->simulate, error) || !create_device(gpu, error))
         return false;
+    cd_rays_start(gpu);
     cd_pipeline_cache_open(gpu, desc);
     return cd_bindless_create(gpu, error);
 }
@@ -202,6 +208,10 @@ static uint64_t next_leak(cd_gpu *gpu, const cd_pool *pool, const char *kind, si
 
 static void destroy_leaks(cd_gpu *gpu, leak_report *leaks) {
     uint64_t id;
+    for (size_t slot = 0; (id = next_leak(gpu, &gpu->rays.structures, "structure", &slot, leaks));)
+        cd_structure_destroy(gpu, (cd_structure){id});
+    for (size_t slot = 0; (id = next_leak(gpu, &gpu->rays.tables, "binding table", &slot, leaks));)
+        cd_binding_table_destroy(gpu, (cd_binding_table){id});
     for (size_t slot = 0; (id = next_leak(gpu, &gpu->buffers, "buffer", &slot, leaks));)
         cd_buffer_destroy(gpu, (cd_buffer){id});
     for (size_t slot = 0; (id = next_leak(gpu, &gpu->images, "image", &slot, leaks));)
@@ -224,6 +234,7 @@ static void close_device(cd_gpu *gpu, leak_report *leaks) {
     gpu->completed = UINT64_MAX; /* from here on, garbage is freed at once */
     cd_garbage_collect(gpu);
     cd_uploads_destroy(gpu);
+    cd_buffer_destroy(gpu, gpu->rays.token);
     destroy_leaks(gpu, leaks);
     cd_bindless_destroy(gpu);
     cd_pipeline_cache_close(gpu);
@@ -249,7 +260,8 @@ bool cd_gpu_destroy(cd_gpu *gpu, cd_error *error) {
     else if (leaks.count)
         cd_error_set(error, CD_ERROR_VALIDATION, "%u GPU object%s never destroyed; the first: %s", leaks.count,
                      leaks.count == 1 ? " was" : "s were", leaks.first.message);
-    cd_pool *pools[] = {&gpu->buffers, &gpu->images, &gpu->blocks, &gpu->pipelines, &gpu->recorders};
+    cd_pool *pools[] = {&gpu->buffers,   &gpu->images,          &gpu->blocks,     &gpu->pipelines,
+                        &gpu->recorders, &gpu->rays.structures, &gpu->rays.tables};
     for (size_t i = 0; i < CD_COUNT_OF(pools); i++)
         cd_pool_free(pools[i]);
     free(gpu->garbage.items);

@@ -94,7 +94,8 @@ void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties
         vkGetPhysicalDeviceProperties2(device, &properties->core);
 }
 
-void cd_device_choose_features(VkPhysicalDevice device, bool atomics64, cd_features *features) {
+void cd_device_choose_features(VkPhysicalDevice device, const cd_device_info *info, cd_features *features) {
+    bool atomics64 = info->has_atomics64;
     cd_features offered;
     get_features(device, &offered);
     clear_features(features);
@@ -104,6 +105,12 @@ void cd_device_choose_features(VkPhysicalDevice device, bool atomics64, cd_featu
         *flag(features, optional[i]) = *flag(&offered, optional[i]);
     features->core.features.shaderInt64 = features->v12.shaderBufferInt64Atomics = atomics64;
     features->v12.shaderSharedInt64Atomics = atomics64 && offered.v12.shaderSharedInt64Atomics;
+    features->structures = (VkPhysicalDeviceAccelerationStructureFeaturesKHR){
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &features->rays, VK_TRUE};
+    features->rays = (VkPhysicalDeviceRayTracingPipelineFeaturesKHR){
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, NULL, VK_TRUE};
+    if (info->has_rays)
+        features->v13.pNext = &features->structures;
 }
 
 static void check_abilities(VkPhysicalDevice device, const cd_properties *properties, cd_device_info *info) {
@@ -116,6 +123,7 @@ static void check_abilities(VkPhysicalDevice device, const cd_properties *proper
     cd_features offered;
     get_features(device, &offered);
     info->has_atomics64 = offered.core.features.shaderInt64 && offered.v12.shaderBufferInt64Atomics;
+    info->has_rays = cd_device_has_rays(device);
     const char *missing = NULL;
     for (size_t i = 0; i < CD_COUNT_OF(required) && !missing; i++)
         missing = *flag(&offered, required[i]) ? NULL : required[i].name;

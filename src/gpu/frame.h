@@ -23,9 +23,11 @@ typedef enum cd_stage {
     CD_STAGE_COLOR = 1 << 5,
     CD_STAGE_COMPUTE = 1 << 6,
     CD_STAGE_COPY = 1 << 7,
-    CD_STAGE_HOST = 1 << 8,
+    CD_STAGE_BUILD = 1 << 8, /* of acceleration structures */
+    CD_STAGE_RAYS = 1 << 9,
+    CD_STAGE_HOST = 1 << 10,
 } cd_stage;
-#define CD_STAGE_COUNT 9
+#define CD_STAGE_COUNT 11
 
 /* Images rest in the general layout, so one bindless descriptor is right at all times. They leave it only while
  * they are drawn into, where a layout of its own lets the device compress. */

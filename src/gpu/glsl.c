@@ -14,9 +14,7 @@
 
 #define SHADERC_LIBRARY "libshaderc.so.1"
 #define MAX_INCLUDE_DEPTH 32
-#define STAGE_COUNT 3
 #define SHARED_TEXT (-1)
-#define NO_PRAGMA (-2)
 #define BLANKS " \t\r"
 
 #define SHADERC_FUNCTIONS(X)                                                                                           \
@@ -45,7 +43,17 @@ typedef struct compiled_shader {
     cd_shader shader;
     cd_arena arena;
     CD_ARRAY(const char *) files;
+    CD_ARRAY(cd_ray_stage) ray_stages;
 } compiled_shader;
+
+/* The lines that follow like pragmas. */
+typedef struct section {
+    int stage;        /* CD_SHADER_STAGE_COUNT for an unknown one */
+    const char *name; /* within the text */
+    size_t name_length;
+} section;
+
+typedef CD_ARRAY(section) section_list;
 
 typedef struct compilation {
     const cd_glsl *glsl;
@@ -60,14 +68,13 @@ typedef struct compilation {
     cd_error include_error;
 } compilation;
 
-static const struct {
-    const char *name;
-    shaderc_shader_kind kind;
-} stages[STAGE_COUNT] = {
-    [CD_SHADER_COMPUTE] = {"compute", shaderc_compute_shader},
-    [CD_SHADER_VERTEX] = {"vertex", shaderc_vertex_shader},
-    [CD_SHADER_FRAGMENT] = {"fragment", shaderc_fragment_shader},
-};
+const char *const cd_shader_stage_names[CD_SHADER_STAGE_COUNT] = {
+    "compute", "vertex", "fragment", "generator", "miss", "closest_hit", "any_hit", "intersection", "callable"};
+
+static const shaderc_shader_kind kinds[CD_SHADER_STAGE_COUNT] = {
+    shaderc_compute_shader, shaderc_vertex_shader,       shaderc_fragment_shader,
+    shaderc_raygen_shader,  shaderc_miss_shader,         shaderc_closesthit_shader,
+    shaderc_anyhit_shader,  shaderc_intersection_shader, shaderc_callable_shader};
 
 static bool load_shaderc(shaderc_functions *api, cd_error *error) {
     char path[CD_PATH_SIZE];
@@ -173,34 +180,50 @@ static bool take_word(const char **text, const char *word) {
     return true;
 }
 
-/* The stage that a line starts, NO_PRAGMA, or STAGE_COUNT for an unknown one. */
-static int read_pragma(const char *line) {
+/* Whether the line starts a section. */
+static bool read_pragma(const char *line, section *found) {
     line += strspn(line, BLANKS);
     if (*line != '#')
-        return NO_PRAGMA;
+        return false;
     line++;
     if (!take_word(&line, "pragma") || !take_word(&line, "stage"))
-        return NO_PRAGMA;
+        return false;
     int stage = 0;
-    while (stage < STAGE_COUNT && !take_word(&line, stages[stage].name))
+    while (stage < CD_SHADER_STAGE_COUNT && !take_word(&line, cd_shader_stage_names[stage]))
         stage++;
-    return stage;
+    line += strspn(line, BLANKS);
+    *found = (section){stage, line, stage >= CD_SHADER_GENERATOR ? strcspn(line, BLANKS "\n/") : 0};
+    return true;
 }
 
-/* Copies the shared text and one stage's. Other lines are left empty, so that errors have the right numbers.
- * `present` gets a bit for each stage that the text has. */
-static bool select_stage(const compilation *work, int wanted, char *out, uint32_t *present, cd_error *error) {
-    int current = SHARED_TEXT, number = 1;
+static bool is_same_section(section a, section b) {
+    return a.stage == b.stage && a.name_length == b.name_length && memcmp(a.name, b.name, a.name_length) == 0;
+}
+
+static bool note_section(section_list *list, section found) {
+    for (size_t i = 0; i < list->count; i++)
+        if (is_same_section(list->items[i], found))
+            return true;
+    return cd_array_push(list, found);
+}
+
+/* Copies the shared text and one section's. Other lines are left empty, so that errors have the right numbers.
+ * `present`, where it is given, gets each section that the text has. */
+static bool select_section(const compilation *work, section wanted, char *out, section_list *present, cd_error *error) {
+    section current = {SHARED_TEXT, ""};
+    int number = 1;
     for (const char *line = work->text; *line; number++) {
         size_t length = strcspn(line, "\n");
-        int pragma = read_pragma(line);
-        if (pragma == STAGE_COUNT)
-            return cd_fail(error, CD_ERROR_SHADER, "%s:%d: a stage is compute, vertex or fragment", work->name, number);
-        if (pragma != NO_PRAGMA) {
-            current = pragma;
-            *present |= 1u << pragma;
-        } else if (current == SHARED_TEXT || current == wanted) {
-            out = (char *)memcpy(out, line, length) + length;
+        if (!read_pragma(line, &current)) {
+            if (current.stage == SHARED_TEXT || is_same_section(current, wanted))
+                out = (char *)memcpy(out, line, length) + length;
+        } else if (current.stage == CD_SHADER_STAGE_COUNT) {
+            return cd_fail(error, CD_ERROR_SHADER,
+                           "%s:%d: a stage is compute, vertex or fragment, or for rays generator, miss, closest_hit, "
+                           "any_hit, intersection or callable",
+                           work->name, number);
+        } else if (present && !note_section(present, current)) {
+            return cd_fail_memory(error);
         }
         *out++ = '\n';
         line += length + (line[length] == '\n');
@@ -210,8 +233,8 @@ static bool select_stage(const compilation *work, int wanted, char *out, uint32_
 }
 
 bool cd_glsl_select_stage(const char *name, const char *text, cd_shader_stage stage, char *out, cd_error *error) {
-    return select_stage(&(compilation){.name = name, .text = skip_byte_order_mark(text)}, stage, out, &(uint32_t){0},
-                        error);
+    return select_section(&(compilation){.name = name, .text = skip_byte_order_mark(text)}, (section){(int)stage, ""},
+                          out, NULL, error);
 }
 
 static bool take_result(compilation *work, shaderc_compilation_result_t result, cd_shader_code *code, cd_error *error) {
@@ -228,24 +251,42 @@ static bool take_result(compilation *work, shaderc_compilation_result_t result, 
     return true;
 }
 
+/* Where a section's code goes; NULL where memory runs out. */
+static cd_shader_code *place_code(compiled_shader *out, section part) {
+    cd_shader_code *codes[] = {&out->shader.compute, &out->shader.vertex, &out->shader.fragment};
+    if (part.stage < CD_SHADER_GENERATOR)
+        return codes[part.stage];
+    char *name = cd_arena_allocate(&out->arena, part.name_length + 1, 1);
+    if (!name || !cd_array_push(&out->ray_stages, (cd_ray_stage){part.stage, name}))
+        return NULL;
+    memcpy(name, part.name, part.name_length);
+    return &out->ray_stages.items[out->ray_stages.count - 1].code;
+}
+
+static bool compile_section(compilation *work, section part, char *text, cd_error *error) {
+    if (!select_section(work, part, text, NULL, error))
+        return false;
+    cd_shader_code *code = place_code(work->out, part);
+    shaderc_compilation_result_t result =
+        code ? work->api.compile_into_spv(work->compiler, text, strlen(text), kinds[part.stage], work->name, "main",
+                                          work->options)
+             : NULL;
+    if (!result)
+        return cd_fail_memory(error);
+    bool ok = take_result(work, result, code, error);
+    work->api.result_release(result);
+    return ok;
+}
+
 static bool compile_stages(compilation *work, cd_error *error) {
-    cd_shader *shader = &work->out->shader;
-    cd_shader_code *codes[STAGE_COUNT] = {&shader->compute, &shader->vertex, &shader->fragment};
+    const section whole = {CD_SHADER_COMPUTE, ""};
+    section_list present = {0};
     char *text = cd_arena_allocate(&work->scratch, strlen(work->text) + 2, 1);
-    bool ok = text || cd_fail_memory(error);
-    for (int stage = 0; ok && stage < STAGE_COUNT; stage++) {
-        uint32_t present = 0;
-        if (!select_stage(work, stage, text, &present, error))
-            return false;
-        if (present ? !(present >> stage & 1) : stage != CD_SHADER_COMPUTE)
-            continue;
-        shaderc_compilation_result_t result = work->api.compile_into_spv(
-            work->compiler, text, strlen(text), stages[stage].kind, work->name, "main", work->options);
-        if (!result)
-            return cd_fail_memory(error);
-        ok = take_result(work, result, codes[stage], error);
-        work->api.result_release(result);
-    }
+    bool ok = (text || cd_fail_memory(error)) && select_section(work, whole, text, &present, error) &&
+              (present.count > 0 || compile_section(work, whole, text, error));
+    for (size_t i = 0; ok && i < present.count; i++)
+        ok = compile_section(work, present.items[i], text, error);
+    free(present.items);
     return ok;
 }
 
@@ -292,6 +333,8 @@ cd_shader *cd_shader_compile(const cd_glsl *glsl, cd_error *error) {
     cd_arena_free(&work.scratch);
     out->shader.files = out->files.items;
     out->shader.file_count = (uint32_t)out->files.count;
+    out->shader.ray_stages = out->ray_stages.items;
+    out->shader.ray_stage_count = (uint32_t)out->ray_stages.count;
     if (ok)
         return &out->shader;
     cd_shader_destroy(&out->shader);
@@ -304,5 +347,6 @@ void cd_shader_destroy(cd_shader *shader) {
         return;
     cd_arena_free(&compiled->arena);
     free(compiled->files.items);
+    free(compiled->ray_stages.items);
     free(compiled);
 }

@@ -9,6 +9,11 @@ typedef struct cd_embedded_file {
     const char *text;
 } cd_embedded_file;
 
+#define CD_SHADER_STAGE_COUNT (CD_SHADER_CALLABLE + 1)
+
+/* As in a `#pragma stage`. */
+extern const char *const cd_shader_stage_names[CD_SHADER_STAGE_COUNT];
+
 /* Ended by a zeroed entry. */
 extern const cd_embedded_file cd_embedded_glsl[];
 

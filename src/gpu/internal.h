@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "gpu/frame.h"
 #include "gpu/glsl.h"
+#include "gpu/rays.h"
 
 #include <vma/vk_mem_alloc.h>
 #include <vulkan/vulkan.h>
@@ -34,6 +35,8 @@ typedef struct cd_features {
     VkPhysicalDeviceVulkan11Features v11;
     VkPhysicalDeviceVulkan12Features v12;
     VkPhysicalDeviceVulkan13Features v13;
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures;
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays;
 } cd_features;
 
 typedef struct cd_properties {
@@ -46,7 +49,7 @@ typedef struct cd_properties {
 void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties);
 void cd_device_describe(VkPhysicalDevice device, cd_device_info *info);
 /* Those that Candela needs, and those of its optional ones that the device has. */
-void cd_device_choose_features(VkPhysicalDevice device, bool atomics64, cd_features *features);
+void cd_device_choose_features(VkPhysicalDevice device, const cd_device_info *info, cd_features *features);
 
 /* queue.c */
 
@@ -72,6 +75,7 @@ typedef enum cd_garbage_kind {
     CD_GARBAGE_MEMORY,
     CD_GARBAGE_PIPELINE,
     CD_GARBAGE_DESCRIPTOR_POOL,
+    CD_GARBAGE_STRUCTURE,
     CD_GARBAGE_SLOT,
 } cd_garbage_kind;
 
@@ -110,6 +114,8 @@ bool cd_lone_commands_submit(cd_gpu *gpu, const cd_lone_commands *commands, cd_q
 void cd_record_barrier_before_copies(VkCommandBuffer commands);
 void cd_record_barrier_between_copies(VkCommandBuffer commands);
 void cd_record_barrier_after_copies(VkCommandBuffer commands);
+/* Between all earlier work and all later work. */
+void cd_record_full_barrier(VkCommandBuffer commands);
 
 /* memory.c */
 
@@ -209,8 +215,6 @@ cd_image_record *cd_image_find_range(const cd_gpu *gpu, cd_image image, cd_image
 
 /* bindless.c */
 
-#define CD_SHADER_STAGES (VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
-
 /* As in glsl/bindless.glsl. */
 typedef enum cd_binding_index {
     CD_BINDING_SAMPLERS,
@@ -291,8 +295,12 @@ typedef struct cd_pipeline_record {
     cd_format colors[CD_MAX_COLOR_TARGETS];
     uint32_t color_count;
     bool depth_test, depth_write, has_push_constants;
-    uint32_t vertex_stride; /* 0 where it has no inputs */
+    uint32_t vertex_stride;                 /* 0 where it has no inputs */
+    uint32_t group_counts[CD_REGION_COUNT]; /* of one that traces rays */
 } cd_pipeline_record;
+
+/* Names a pipeline that was made. One that was not is destroyed, and named in the error. */
+cd_pipeline cd_pipeline_finish(cd_gpu *gpu, cd_pipeline pipeline, const char *label, bool made, cd_error *error);
 
 /* shader_check.c */
 
@@ -322,7 +330,7 @@ struct cd_commands {
     VkCommandBuffer handle;
     VkQueryPool timestamps;
     CD_ARRAY(VkImageMemoryBarrier2) transitions;
-    VkDescriptorSet bound_sets[2]; /* by bind point */
+    VkDescriptorSet bound_sets[3]; /* of graphics, compute and rays */
     uint32_t draws, dispatches;
     cd_error error;
     /* Of the pass being recorded. */
@@ -358,7 +366,9 @@ struct cd_gpu {
     VmaPool tiny_images; /* only under validation */
     uint32_t tiny_image_type;
     uint64_t memory_bytes;
-    bool shares_memory; /* the host writes straight into device buffers */
+    bool shares_memory;               /* the host writes straight into device buffers */
+    VkShaderStageFlags shader_stages; /* all that the device has */
+    cd_rays rays;
     cd_bindless bindless;
     cd_uploads uploads;
     cd_pipeline_cache pipeline_cache;

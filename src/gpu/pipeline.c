@@ -1,43 +1,14 @@
-#include "gpu/internal.h"
+#include "gpu/stages.h"
 
-#include <stdlib.h>
-
-#define MAX_CONSTANTS 64
-
-/* The stages of one pipeline, while it is made. */
-typedef struct stage_list {
-    VkPipelineShaderStageCreateInfo stages[2];
-    cd_shader_info *infos[2];
-    uint32_t count;
-    VkSpecializationMapEntry entries[MAX_CONSTANTS];
-    VkSpecializationInfo constants;
-} stage_list;
-
-static bool add_stage(cd_gpu *gpu, stage_list *list, cd_shader_stage stage, cd_shader_code code, cd_error *error) {
-    static const VkShaderStageFlagBits bits[] = {VK_SHADER_STAGE_COMPUTE_BIT, VK_SHADER_STAGE_VERTEX_BIT,
-                                                 VK_SHADER_STAGE_FRAGMENT_BIT};
-    cd_shader_info *shader = cd_shader_reflect(code, list->constants.pData, list->constants.mapEntryCount, error);
-    list->infos[list->count] = shader;
-    if (!shader || !cd_shader_check(gpu, shader, stage, error))
-        return false;
-    VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, code.size, code.words};
-    VkShaderModule module;
-    if (!cd_vulkan_allocate(gpu, vkCreateShaderModule(gpu->device, &info, NULL, &module), "load its code", error))
-        return false;
-    list->stages[list->count++] = (VkPipelineShaderStageCreateInfo){
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, NULL, 0, bits[stage], module, "main", &list->constants};
-    return true;
-}
-
-static bool make_compute(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list *list, cd_pipeline_record *record,
+static bool make_compute(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_stage_list *list, cd_pipeline_record *record,
                          cd_error *error) {
-    if (!add_stage(gpu, list, CD_SHADER_COMPUTE, desc->compute, error))
+    if (!cd_stage_list_add(gpu, list, CD_SHADER_COMPUTE, desc->compute, error))
         return false;
-    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = list->stages[0],
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = list->stages.items[0],
                                         .layout = gpu->bindless.pipeline_layout};
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup = {
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, NULL, gpu->info.subgroup_size};
-    const uint32_t *size = list->infos[0]->group_size;
+    const uint32_t *size = list->infos.items[0]->group_size;
     if (size[0] > 0 && size[0] % gpu->info.subgroup_size == 0) {
         info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
         if ((gpu->properties.v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
@@ -91,7 +62,7 @@ static bool check_graphics(const cd_gpu *gpu, const cd_pipeline_desc *desc, cd_e
     return true;
 }
 
-static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list *list, cd_pipeline_record *record,
+static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_stage_list *list, cd_pipeline_record *record,
                           cd_error *error) {
     static const VkPrimitiveTopology topologies[] = {VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
                                                      VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
@@ -99,10 +70,10 @@ static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list 
     static const VkCullModeFlags culls[] = {VK_CULL_MODE_NONE, VK_CULL_MODE_BACK_BIT, VK_CULL_MODE_FRONT_BIT};
     static const VkDynamicState dynamic[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
     VkVertexInputAttributeDescription attributes[CD_MAX_VERTEX_INPUTS];
-    if (!check_graphics(gpu, desc, error) || !add_stage(gpu, list, CD_SHADER_VERTEX, desc->vertex, error) ||
-        (desc->fragment.words && (!add_stage(gpu, list, CD_SHADER_FRAGMENT, desc->fragment, error) ||
-                                  !cd_shader_check_link(list->infos[0], list->infos[1], error))) ||
-        !cd_shader_lay_out_vertex(list->infos[0], attributes, &record->vertex_stride, error))
+    if (!check_graphics(gpu, desc, error) || !cd_stage_list_add(gpu, list, CD_SHADER_VERTEX, desc->vertex, error) ||
+        (desc->fragment.words && (!cd_stage_list_add(gpu, list, CD_SHADER_FRAGMENT, desc->fragment, error) ||
+                                  !cd_shader_check_link(list->infos.items[0], list->infos.items[1], error))) ||
+        !cd_shader_lay_out_vertex(list->infos.items[0], attributes, &record->vertex_stride, error))
         return false;
     record->bind_point = VK_PIPELINE_BIND_POINT_GRAPHICS;
     record->color_count = desc->color_count;
@@ -125,7 +96,7 @@ static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list 
                                                   0,
                                                   vertices.stride > 0,
                                                   &vertices,
-                                                  list->infos[0]->inputs.count,
+                                                  list->infos.items[0]->inputs.count,
                                                   attributes};
     VkPipelineInputAssemblyStateCreateInfo assembly = {VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
                                                        .topology = topologies[desc->topology]};
@@ -152,8 +123,8 @@ static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list 
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
         .pNext = &targets,
-        .stageCount = list->count,
-        .pStages = list->stages,
+        .stageCount = (uint32_t)list->stages.count,
+        .pStages = list->stages.items,
         .pVertexInputState = &input,
         .pInputAssemblyState = &assembly,
         .pViewportState = &viewport,
@@ -172,20 +143,10 @@ static bool make_graphics(cd_gpu *gpu, const cd_pipeline_desc *desc, stage_list 
 static bool make_pipeline(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_pipeline_record *record, cd_error *error) {
     if (desc->compute.words ? desc->vertex.words || desc->fragment.words : !desc->vertex.words)
         return cd_fail(error, CD_ERROR_ARGUMENT, "it needs a compute shader alone, or else a vertex shader");
-    if (desc->constant_count > (desc->constants ? MAX_CONSTANTS : 0))
-        return cd_fail(error, CD_ERROR_ARGUMENT, "its constants are missing, or more than %d", MAX_CONSTANTS);
-    stage_list list = {0};
-    for (uint32_t i = 0; i < desc->constant_count; i++)
-        list.entries[i] = (VkSpecializationMapEntry){i, i * sizeof(uint32_t), sizeof(uint32_t)};
-    list.constants = (VkSpecializationInfo){desc->constant_count, list.entries, desc->constant_count * sizeof(uint32_t),
-                                            desc->constants};
-    bool ok = (desc->compute.words ? make_compute : make_graphics)(gpu, desc, &list, record, error);
-    gpu->pipeline_cache.used |= ok;
-    for (size_t i = 0; i < CD_COUNT_OF(list.stages); i++) {
-        record->has_push_constants |= list.infos[i] && list.infos[i]->push_bytes > 0;
-        vkDestroyShaderModule(gpu->device, list.stages[i].module, NULL);
-        cd_shader_info_destroy(list.infos[i]);
-    }
+    cd_stage_list list = {0};
+    bool ok = cd_stage_list_begin(&list, desc->constants, desc->constant_count, error) &&
+              (desc->compute.words ? make_compute : make_graphics)(gpu, desc, &list, record, error);
+    cd_stage_list_end(gpu, &list, record);
     return ok;
 }
 
@@ -212,11 +173,16 @@ cd_pipeline cd_pipeline_create(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_err
         return pipeline;
     }
     cd_pipeline_record *record = cd_record_add(&gpu->pipelines, desc->label, &pipeline.id, error);
-    if (record && compile_and_make(gpu, *desc, record, error)) {
+    return cd_pipeline_finish(gpu, pipeline, desc->label, record && compile_and_make(gpu, *desc, record, error), error);
+}
+
+cd_pipeline cd_pipeline_finish(cd_gpu *gpu, cd_pipeline pipeline, const char *label, bool made, cd_error *error) {
+    const cd_pipeline_record *record = cd_pool_get(&gpu->pipelines, pipeline.id);
+    if (made) {
         cd_gpu_name_object(gpu, VK_OBJECT_TYPE_PIPELINE, record->handle, record->label);
         return pipeline;
     }
-    cd_error_prefix(error, "pipeline \"%s\"", cd_label_or_default(desc->label));
+    cd_error_prefix(error, "pipeline \"%s\"", cd_label_or_default(label));
     cd_pipeline_destroy(gpu, pipeline);
     return (cd_pipeline){0};
 }

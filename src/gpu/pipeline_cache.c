@@ -1,6 +1,7 @@
 /* The driver's compiled pipelines, kept on disk between runs. It only saves time, so no failure here is an error. */
 #include "gpu/internal.h"
 
+#include "base/lookup.h"
 #include "base/os/cache.h"
 #include "base/os/file.h"
 
@@ -11,10 +12,7 @@
 
 /* FNV-1a. It follows the data in the file, because drivers trust what they are given. */
 static uint64_t checksum(const uint8_t *data, size_t size) {
-    uint64_t hash = 0xcbf29ce484222325u;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ data[i]) * 0x100000001b3u;
-    return hash;
+    return cd_hash_bytes(CD_HASH_START, data, size);
 }
 
 /* The size of the driver's data in a file, or 0 where the file is damaged or too large. */

@@ -79,6 +79,9 @@ static void free_garbage(cd_gpu *gpu, cd_garbage garbage) {
     case CD_GARBAGE_DESCRIPTOR_POOL:
         vkDestroyDescriptorPool(gpu->device, garbage.object, NULL);
         break;
+    case CD_GARBAGE_STRUCTURE:
+        gpu->rays.vkDestroyAccelerationStructureKHR(gpu->device, garbage.object, NULL);
+        break;
     case CD_GARBAGE_SLOT: {
         cd_slots *table = garbage.object;
         table->vacant.items[table->vacant.count++] = garbage.slot;

@@ -126,7 +126,7 @@ cd_commands *cd_recorder_open(cd_recorder *recorder, uint32_t thread, cd_queue q
     cd_commands *commands = pool->commands.items[pool->used++];
     commands->timestamps = recorder->timestamp_count ? recorder->timestamps : VK_NULL_HANDLE;
     commands->transitions.count = 0;
-    commands->bound_sets[0] = commands->bound_sets[1] = VK_NULL_HANDLE;
+    commands->bound_sets[0] = commands->bound_sets[1] = commands->bound_sets[2] = VK_NULL_HANDLE;
     commands->draws = commands->dispatches = 0;
     commands->error.code = CD_OK;
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,

@@ -2,8 +2,6 @@
  * would crash. */
 #include "gpu/internal.h"
 
-static const char *const stage_names[] = {"compute", "vertex", "fragment"};
-
 static bool check_bindings(const cd_shader_info *info, cd_error *error) {
     static const cd_variable_type types[CD_BINDING_COUNT] = {CD_VARIABLE_SAMPLER, CD_VARIABLE_STORAGE_IMAGE,
                                                              CD_VARIABLE_TEXTURE};
@@ -29,14 +27,14 @@ static bool check_group(const VkPhysicalDeviceLimits *limits, const uint32_t siz
 
 bool cd_shader_check(const cd_gpu *gpu, const cd_shader_info *info, cd_shader_stage stage, cd_error *error) {
     if (info->stage != stage)
-        return cd_fail(error, CD_ERROR_SHADER, "a %s shader is given as its %s shader", stage_names[info->stage],
-                       stage_names[stage]);
+        return cd_fail(error, CD_ERROR_SHADER, "a %s shader is given as its %s shader",
+                       cd_shader_stage_names[info->stage], cd_shader_stage_names[stage]);
     if (info->push_bytes > CD_MAX_PUSH_BYTES)
         return cd_fail(error, CD_ERROR_LIMIT, "its %s shader has %u bytes of push constants, and the limit is %d",
-                       stage_names[stage], info->push_bytes, CD_MAX_PUSH_BYTES);
+                       cd_shader_stage_names[stage], info->push_bytes, CD_MAX_PUSH_BYTES);
     if (info->uses_int64 && !gpu->info.has_atomics64)
         return cd_fail(error, CD_ERROR_UNSUPPORTED, "its %s shader uses 64-bit integers, which the device lacks",
-                       stage_names[stage]);
+                       cd_shader_stage_names[stage]);
     return check_bindings(info, error) && check_group(&gpu->properties.core.properties.limits, info->group_size, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "gpu/glsl.h"
 
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
@@ -127,15 +128,16 @@ static void read_member_note(module *spirv, const uint32_t *words) {
 }
 
 static void read_entry_point(module *spirv, const uint32_t *words) {
-    uint32_t model = operand(spirv, words, 1);
-    bool known =
-        model == SpvExecutionModelGLCompute || model == SpvExecutionModelVertex || model == SpvExecutionModelFragment;
-    if (!known || strcmp(text_at(spirv, words, 3), "main") != 0)
-        return;
-    spirv->entry = operand(spirv, words, 2);
-    spirv->out->info.stage = model == SpvExecutionModelGLCompute ? CD_SHADER_COMPUTE
-                             : model == SpvExecutionModelVertex  ? CD_SHADER_VERTEX
-                                                                 : CD_SHADER_FRAGMENT;
+    static const uint32_t models[CD_SHADER_STAGE_COUNT] = {
+        SpvExecutionModelGLCompute,        SpvExecutionModelVertex,          SpvExecutionModelFragment,
+        SpvExecutionModelRayGenerationKHR, SpvExecutionModelMissKHR,         SpvExecutionModelClosestHitKHR,
+        SpvExecutionModelAnyHitKHR,        SpvExecutionModelIntersectionKHR, SpvExecutionModelCallableKHR};
+    for (int stage = 0; stage < CD_SHADER_STAGE_COUNT; stage++) {
+        if (models[stage] == operand(spirv, words, 1) && strcmp(text_at(spirv, words, 3), "main") == 0) {
+            spirv->entry = operand(spirv, words, 2);
+            spirv->out->info.stage = stage;
+        }
+    }
 }
 
 static void read_instruction(module *spirv, const uint32_t *words) {

@@ -5,16 +5,18 @@
 
 #define BUFFER_ACCESS                                                                                                  \
     (CD_ACCESS_STORAGE | CD_ACCESS_INDIRECT | CD_ACCESS_INDICES | CD_ACCESS_VERTICES | CD_ACCESS_COPY_FROM |           \
-     CD_ACCESS_COPY_TO)
+     CD_ACCESS_COPY_TO | CD_ACCESS_BUILD_FROM | CD_ACCESS_BUILD_TO)
 #define IMAGE_ACCESS (CD_ACCESS_STORAGE | CD_ACCESS_SAMPLES | CD_ACCESS_COPY_FROM | CD_ACCESS_COPY_TO)
 #define WRITING_ACCESS                                                                                                 \
-    (CD_ACCESS_COMPUTE_STORE | CD_ACCESS_FRAGMENT_STORE | CD_ACCESS_COPY_TO | CD_ACCESS_COLOR | CD_ACCESS_DEPTH_WRITE)
+    (CD_ACCESS_COMPUTE_STORE | CD_ACCESS_FRAGMENT_STORE | CD_ACCESS_COPY_TO | CD_ACCESS_COLOR |                        \
+     CD_ACCESS_DEPTH_WRITE | CD_ACCESS_RAY_STORE | CD_ACCESS_BUILD_TO)
 
 /* In the order of the access bits. */
 static const uint16_t access_stages[CD_ACCESS_COUNT] = {
     CD_STAGE_COMPUTE,  CD_STAGE_COMPUTE,  CD_STAGE_COMPUTE,  CD_STAGE_VERTEX, CD_STAGE_VERTEX, CD_STAGE_FRAGMENT,
     CD_STAGE_FRAGMENT, CD_STAGE_FRAGMENT, CD_STAGE_INDIRECT, CD_STAGE_COPY,   CD_STAGE_COPY,   CD_STAGE_INPUT,
-    CD_STAGE_INPUT,    CD_STAGE_COLOR,    CD_STAGE_DEPTH,    CD_STAGE_DEPTH,
+    CD_STAGE_INPUT,    CD_STAGE_RAYS,     CD_STAGE_RAYS,     CD_STAGE_RAYS,   CD_STAGE_COLOR,  CD_STAGE_DEPTH,
+    CD_STAGE_DEPTH,    CD_STAGE_BUILD,    CD_STAGE_BUILD,
 };
 
 static uint16_t stages_of(uint32_t access) {
@@ -44,6 +46,7 @@ void cd_graph_begin(cd_graph *graph, const cd_graph_options *options) {
     graph->serial = atomic_fetch_add(&last_serial, 1);
     graph->error.code = CD_OK;
     graph->blackboard = NULL;
+    graph->build_batches = NULL;
     graph->compiled = false;
     graph->passes.count = graph->resources.count = graph->versions.count = 0;
     cd_arena_reset(&graph->arena);

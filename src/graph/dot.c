@@ -39,8 +39,8 @@ static void print_names(writer *out, uint32_t bits, const char *const *names) {
 }
 
 static void print_step(writer *out, const cd_step *step, uint32_t position) {
-    static const char *const stages[CD_STAGE_COUNT] = {"indirect", "input",   "vertex", "fragment", "depth",
-                                                       "colour",   "compute", "copy",   "host"};
+    static const char *const stages[CD_STAGE_COUNT] = {"indirect", "input", "vertex", "fragment", "depth", "colour",
+                                                       "compute",  "copy",  "build",  "rays",     "host"};
     bool async = step->queue == CD_QUEUE_ASYNC;
     print(out, "\\nstep %u, %s queue", position, async ? "async" : "main");
     if (step->barrier.before) {
@@ -56,7 +56,8 @@ static void print_use(writer *out, const cd_graph *graph, const cd_pass *pass, c
     static const char *const accesses[CD_ACCESS_COUNT] = {
         "compute sample", "compute load",   "compute store", "vertex sample", "vertex load", "fragment sample",
         "fragment load",  "fragment store", "indirect",      "copy from",     "copy to",     "indices",
-        "vertices",       "colour",         "depth test",    "depth write"};
+        "vertices",       "ray sample",     "ray load",      "ray store",     "colour",      "depth test",
+        "depth write",    "build from",     "build to"};
     const cd_version *version = &graph->versions.items[use->version];
     const cd_resource *resource = &graph->resources.items[use->resource];
     if (use->writes && version->writer && !use->discards)

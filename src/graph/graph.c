@@ -121,6 +121,7 @@ bool cd_graph_submit(cd_graph *graph, cd_error *error) {
     find_all_pending(graph, NULL); /* a pass may have destroyed one as it recorded */
     cd_graph_carry_over(graph);
     cd_histories_advance(graph);
+    cd_builds_commit(graph);
     graph->flight_count++;
     graph->frame++;
     return true;

@@ -9,17 +9,20 @@
 
 #include <candela/graph.h>
 
-/* Accesses that only attachments have; they follow the public ones. */
+/* Accesses that only attachments and builds of structures have; they follow the public ones. */
 enum {
-    CD_ACCESS_COLOR = 1 << 13,
-    CD_ACCESS_DEPTH_TEST = 1 << 14,
-    CD_ACCESS_DEPTH_WRITE = 1 << 15,
+    CD_ACCESS_COLOR = 1 << 16,
+    CD_ACCESS_DEPTH_TEST = 1 << 17,
+    CD_ACCESS_DEPTH_WRITE = 1 << 18,
+    CD_ACCESS_BUILD_FROM = 1 << 19,
+    CD_ACCESS_BUILD_TO = 1 << 20,
 };
-#define CD_ACCESS_COUNT 16
-#define CD_ACCESS_SAMPLES (CD_ACCESS_COMPUTE_SAMPLE | CD_ACCESS_VERTEX_SAMPLE | CD_ACCESS_FRAGMENT_SAMPLE)
+#define CD_ACCESS_COUNT 21
+#define CD_ACCESS_SAMPLES                                                                                              \
+    (CD_ACCESS_COMPUTE_SAMPLE | CD_ACCESS_VERTEX_SAMPLE | CD_ACCESS_FRAGMENT_SAMPLE | CD_ACCESS_RAY_SAMPLE)
 #define CD_ACCESS_STORAGE                                                                                              \
     (CD_ACCESS_COMPUTE_LOAD | CD_ACCESS_COMPUTE_STORE | CD_ACCESS_VERTEX_LOAD | CD_ACCESS_FRAGMENT_LOAD |              \
-     CD_ACCESS_FRAGMENT_STORE)
+     CD_ACCESS_FRAGMENT_STORE | CD_ACCESS_RAY_LOAD | CD_ACCESS_RAY_STORE)
 #define CD_ACCESS_ATTACHMENTS (CD_ACCESS_COLOR | CD_ACCESS_DEPTH_TEST | CD_ACCESS_DEPTH_WRITE)
 
 #define CD_NO_VERSION UINT32_MAX
@@ -132,6 +135,7 @@ struct cd_graph {
     CD_ARRAY(cd_resource) resources;
     CD_ARRAY(cd_version) versions;
     struct cd_blackboard_entry *blackboard;
+    struct cd_build_batch *build_batches;
 
     /* Its plan. */
     bool compiled;
@@ -192,6 +196,11 @@ void cd_transients_destroy(cd_graph *graph);
 /* Once the frame is submitted: what it wrote becomes the previous content. */
 void cd_histories_advance(cd_graph *graph);
 void cd_histories_destroy(cd_graph *graph);
+
+/* structures.c */
+
+/* Once the frame is submitted: its structures count as built. */
+void cd_builds_commit(cd_graph *graph);
 
 /* record.c */
 

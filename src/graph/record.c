@@ -112,7 +112,7 @@ static void record_step(const recording *work, cd_commands *commands, uint32_t i
 /* Semaphores through the main queue already put earlier frames before this one. Validation loses that chain once the
  * host has waited for the main queue, so the second queue, idle at this point, also states the order itself. */
 static void follow_earlier_frames(const recording *work, const piece *part) {
-    const uint16_t stages = CD_STAGE_INDIRECT | CD_STAGE_COMPUTE | CD_STAGE_COPY;
+    const uint16_t stages = CD_STAGE_INDIRECT | CD_STAGE_COMPUTE | CD_STAGE_COPY | CD_STAGE_BUILD | CD_STAGE_RAYS;
     const piece *first = work->pieces;
     while (first <= part && work->submissions[first->submission].queue != CD_QUEUE_ASYNC)
         first++;

@@ -1,0 +1,54 @@
+/* Whether a device traces rays, and the functions and limits with which it does. */
+#include "gpu/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_extensions(VkPhysicalDevice device) {
+    static const char *const needed[] = {CD_RAY_EXTENSIONS};
+    uint32_t count = 0, found = 0;
+    vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL);
+    VkExtensionProperties *offered = calloc(count + 1, sizeof *offered);
+    if (!offered || vkEnumerateDeviceExtensionProperties(device, NULL, &count, offered) != VK_SUCCESS)
+        count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        for (size_t k = 0; k < CD_COUNT_OF(needed); k++)
+            found += strcmp(offered[i].extensionName, needed[k]) == 0;
+    free(offered);
+    return found == CD_COUNT_OF(needed);
+}
+
+bool cd_device_has_rays(VkPhysicalDevice device) {
+    if (!has_extensions(device))
+        return false;
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR};
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &pipelines};
+    vkGetPhysicalDeviceFeatures2(
+        device, &(VkPhysicalDeviceFeatures2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &structures});
+    return structures.accelerationStructure && pipelines.rayTracingPipeline;
+}
+
+void cd_rays_start(cd_gpu *gpu) {
+    cd_rays *rays = &gpu->rays;
+    gpu->shader_stages = VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+    if (!gpu->info.has_rays)
+        return;
+    gpu->shader_stages |= VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
+                          VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
+                          VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR;
+#define LOAD(name) rays->name = (PFN_##name)vkGetDeviceProcAddr(gpu->device, #name);
+    CD_RAY_FUNCTIONS(LOAD)
+    rays->structure_limits.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR;
+    rays->pipeline_limits.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR;
+    rays->pipeline_limits.pNext = &rays->structure_limits;
+    vkGetPhysicalDeviceProperties2(
+        gpu->physical,
+        &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &rays->pipeline_limits});
+}
+
+bool cd_rays_require(const cd_gpu *gpu, cd_error *error) {
+    return gpu->info.has_rays || cd_fail(error, CD_ERROR_UNSUPPORTED,
+                                         "%s cannot trace rays: it has no ray-tracing pipelines", gpu->info.name);
+}
