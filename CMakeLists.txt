@@ -24,9 +24,12 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/shaders.cmake)
 include(cmake/glsl.cmake)
+include(cmake/importer.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(REMOVE_ITEM library_sources ${importer_sources})
 add_library(candela STATIC ${library_sources})
+add_dependencies(candela candela_import)
 target_include_directories(candela PUBLIC include PRIVATE src)
 target_compile_definitions(candela PRIVATE _GNU_SOURCE CD_VERSION="${PROJECT_VERSION}"
     CD_DEPENDENCY_LIBRARIES="${vulkan_LIBDIR}")

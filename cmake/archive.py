@@ -23,7 +23,7 @@ def patchelf(*arguments: str | Path) -> str:
 def gather_libraries(tree: Path) -> set[Path]:
     """Copies all that the tree's own binaries need, and gives the originals."""
     names, originals = list(LOADED_AT_RUN_TIME), set()
-    for binary in [*tree.glob("bin/*"), *tree.glob("lib/*.so.*.*")]:
+    for binary in [*tree.glob("bin/*"), *tree.glob("lib/*.so.*.*"), tree / "lib/candela-import"]:
         patchelf("--force-rpath", "--set-rpath", "$ORIGIN/../lib", binary)
         names += patchelf("--print-needed", binary).split()
     while names:

@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(meshoptimizer CONFIG REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
-foreach(module vulkan jansson libpng libjpeg)
+foreach(module vulkan jansson libpng libjpeg libwebpdecoder)
     pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 
@@ -12,6 +12,7 @@ target_link_libraries(candela_dependencies INTERFACE
     PkgConfig::jansson
     PkgConfig::libpng
     PkgConfig::libjpeg
+    PkgConfig::libwebpdecoder
     OpenEXR::OpenEXRCore
     meshoptimizer::meshoptimizer
     Threads::Threads

@@ -21,6 +21,7 @@ Libs: -L${libdir} -lcandela
 ]])
 
 install(TARGETS candela_cli candela_shared)
+install(TARGETS candela_import DESTINATION lib)
 install(DIRECTORY include/candela TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/candela.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES LICENSE README.md TYPE DOC OPTIONAL)

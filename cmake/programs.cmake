@@ -19,3 +19,4 @@ target_link_libraries(candela_internals INTERFACE candela candela_dependencies)
 
 candela_add_programs(examples example candela m)
 candela_add_programs(bench bench candela_internals)
+target_link_libraries(bench_formats PRIVATE assimp::assimp)

@@ -22,6 +22,11 @@ foreach(program ${programs})
     add_dependencies(tests ${name})
 endforeach()
 
+add_executable(fuzz_replay fuzz/programs/replay.c)
+target_link_libraries(fuzz_replay PRIVATE test_helpers)
+set_target_properties(fuzz_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(tests fuzz_replay)
+
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 target_link_libraries(asset_images PRIVATE PkgConfig::zlib)
 

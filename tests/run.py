@@ -23,7 +23,7 @@ TIME_LIMIT = 900  # seconds for one program, which only a hang should reach
 SHARED_CHECKS = {
     "geometry": ["*"],
     "shading": ["*"],
-    "inputs": ["gltf*", "skin*"],
+    "inputs": ["*"],
     "broken": ["*"],
     # All but core/InterpolationTest, whose reference shows a later revision of that model, with its cubes moved.
     "fidelity": ["core/[!I]*", "deformed/*", "materials/*"],

@@ -26,6 +26,7 @@ typedef enum pose_axes {
 } pose_axes;
 
 #define MAX_ASSIGNMENTS 64
+#define MAX_FOLDERS 64
 
 /* One --set. */
 typedef struct assignment {
@@ -41,6 +42,8 @@ typedef struct options {
     const char *device, *scene, *variant;
     assignment assignments[MAX_ASSIGNMENTS];
     int assignment_count;
+    const char *folders[MAX_FOLDERS];
+    int folder_count;
 
     cd_render_desc render; /* but for what needs the world: the camera's object and pose, and the environment */
     const char *camera;

@@ -167,6 +167,13 @@ static bool add_assignment(options *o, const char *text, cd_error *error) {
     return true;
 }
 
+static bool add_folder(options *o, const char *text, cd_error *error) {
+    if (o->folder_count == MAX_FOLDERS)
+        return fail(error, CD_ERROR_ARGUMENT, "it may be given at most %d times", MAX_FOLDERS);
+    o->folders[o->folder_count++] = text;
+    return true;
+}
+
 static bool set_background(options *o, const char *text, cd_error *error) {
     cd_render_settings *settings = &o->render.settings;
     if (strchr(text, ',')) {
@@ -223,6 +230,7 @@ static const flag flags[] = {
     {"--size", "WxH", DRAWING, "In pixels; 1280x720 by default", set_size},
     {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", set_device},
     {"--scene", "INDEX|NAME", LOADING, "Which scene of a model file", INTO(scene)},
+    {"--allow-folder", "FOLDER", LOADING, "Lets models read files there, beside their own folder", add_folder},
     {"--variant", "INDEX|NAME", LOADING, "Which of a model's sets of materials", INTO(variant)},
     {"--set", "TYPE.FIELD=VALUE", LOADING, "Changes each component of a type, as light_ring.count=8", add_assignment},
     {"--camera", "INDEX|NAME|auto", DRAWING, "By default the file's first; auto frames the model", INTO(camera)},

@@ -86,6 +86,8 @@ cd_world *load_world(session *s, cd_error *error) {
     const options *o = s->options;
     cd_world *world = cd_world_create(s->engine);
     bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
+    for (int i = 0; ok && i < o->folder_count; i++)
+        ok = cd_assets_allow_folder(cd_engine_get_assets(s->engine), o->folders[i], error);
     for (int i = 0; ok && i < o->file_count; i++)
         ok = load_file(world, o->files[i], o->scene, error);
     ok = ok && apply_changes(o, world, error);

@@ -55,7 +55,10 @@ CD_API size_t cd_assets_get_count(cd_assets *assets);
 /* Loading. Each returns at once, and the file is read on a loading thread. A path that is loaded or loading gives
  * the same asset again; one that failed is tried anew. */
 
-/* `scene` is an index or a name; NULL takes the file's default. */
+/* A model reads only from its own folder tree. This lets those that load from now on also read from this one, and
+ * look there for files that they do not find. */
+CD_API bool cd_assets_allow_folder(cd_assets *assets, const char *path, cd_error *error);
+/* glTF, OBJ, PLY, STL, FBX or COLLADA. `scene` is an index or a name; NULL takes the file's default. */
 CD_API cd_model cd_model_load(cd_assets *assets, const char *path, const char *scene, cd_error *error);
 /* One mesh of a model file, by index or name; NULL takes the first. */
 CD_API cd_mesh cd_mesh_load(cd_assets *assets, const char *path, const char *mesh, cd_error *error);

@@ -4,27 +4,24 @@
 #include "asset/image/codecs.h"
 #include "asset/model.h"
 #include "base/os/location.h"
+#include "base/srgb.h"
 
 #include <math.h>
 #include <string.h>
 
 #define FACE_MARK "{face}"
 
-static float decode_srgb(float value) {
-    return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
-}
-
 static void decode_image(const cd_pixels *image, float *out) {
     float levels[256];
     for (int i = 0; i < 256; i++)
-        levels[i] = decode_srgb((float)i / 255);
+        levels[i] = cd_srgb_decode((float)i / 255);
     for (size_t i = 0; i < 4 * (size_t)image->width * image->height; i++) {
         if (i % 4 == 3)
             out[i] = 1;
         else if (image->type == CD_PIXEL_UINT8)
             out[i] = levels[((const uint8_t *)image->data)[i]];
         else
-            out[i] = decode_srgb((float)((const uint16_t *)image->data)[i] / 65535);
+            out[i] = cd_srgb_decode((float)((const uint16_t *)image->data)[i] / 65535);
     }
 }
 

@@ -1,23 +1,11 @@
 #include "asset/image/codecs.h"
-#include "asset/reader.h"
+#include "asset/plain/plain.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_WARNINGS 100 /* more would only bury the first */
-
-bool cd_model_data_warn(cd_model_data *model, const char *path, const char *sentence) {
-    if (model->warnings.count > MOST_WARNINGS)
-        return true;
-    if (model->warnings.count == MOST_WARNINGS)
-        sentence = "further warnings are left out";
-    size_t size = strlen(path) + strlen(sentence) + sizeof ": ";
-    char *warning = cd_arena_allocate(&model->arena, size, 1);
-    if (!warning)
-        return false;
-    snprintf(warning, size, "%s: %s", path, sentence);
-    return cd_array_push(&model->warnings, warning);
-}
+#define PROBE_SIZE 4096 /* bytes in which a format shows itself */
 
 /* Each primitive holds a reference to its geometry. */
 static void finish_model(void *data) {
@@ -40,13 +28,78 @@ static void finish_model(void *data) {
     cd_arena_free(&model->arena);
 }
 
+typedef enum format {
+    GLTF,
+    OBJ,
+    PLY,
+    STL,
+    FBX,
+    COLLADA,
+    UNKNOWN,
+} format;
+
+static format go_by_suffix(const char *path) {
+    static const struct {
+        const char *suffix;
+        format format;
+    } suffixes[] = {{".gltf", GLTF}, {".glb", GLTF}, {".obj", OBJ},    {".ply", PLY},
+                    {".stl", STL},   {".fbx", FBX},  {".dae", COLLADA}};
+    const char *suffix = strrchr(path, '.');
+    for (size_t i = 0; suffix && i < CD_COUNT_OF(suffixes); i++)
+        if (cd_word_is((cd_word){suffix, strlen(suffix)}, suffixes[i].suffix))
+            return suffixes[i].format;
+    return UNKNOWN;
+}
+
+/* The content decides where it can. A binary STL's title may begin with anything, and an OBJ has no mark at all. */
+static format recognise(const char *path, const cd_bytes *content) {
+    const char *text = cd_text_skip_mark((const char *)content->data);
+    size_t size = CD_MIN(content->size, PROBE_SIZE);
+    format named = go_by_suffix(path);
+    text += strspn(text, " \t\r\n");
+    if (cd_stl_has_exact_size(content))
+        return STL;
+    if (strncmp(text, "glTF", 4) == 0 || (*text == '{' && named != STL))
+        return GLTF;
+    if (cd_text_begins_in_any_case(text, "ply") && cd_ends_word(text[3]))
+        return PLY;
+    if (cd_text_begins_in_any_case(text, "kaydara fbx") || cd_text_begins_in_any_case(text, "; fbx"))
+        return FBX;
+    if (*text == '<' && memmem(content->data, size, "<COLLADA", 8))
+        return COLLADA;
+    if (cd_text_begins_in_any_case(text, "solid"))
+        return STL;
+    return named == UNKNOWN && (strncmp(text, "v ", 2) == 0 || memmem(content->data, size, "\nv ", 3)) ? OBJ : named;
+}
+
+/* What the import program makes of the file is checked like any other GLB. */
+static bool import(cd_reader *reader, const char *suffix, const cd_bytes *content) {
+    cd_bytes converted;
+    bool ok = cd_reader_import(reader, suffix, *content, &converted, reader->error) && cd_gltf_read(reader, &converted);
+    free(converted.data);
+    return ok;
+}
+
+static bool read_content(cd_reader *reader, const cd_bytes *content) {
+    static cd_plain_parser *const parsers[] = {[OBJ] = cd_obj_parse, [PLY] = cd_ply_parse, [STL] = cd_stl_parse};
+    format found = recognise(reader->path, content);
+    if (found == UNKNOWN)
+        return cd_fail(reader->error, CD_ERROR_FORMAT, "the file is not glTF, OBJ, PLY, STL, FBX or COLLADA");
+    if (found == FBX || found == COLLADA)
+        return import(reader, found == FBX ? "fbx" : "dae", content);
+    return found == GLTF ? cd_gltf_read(reader, content)
+                         : cd_plain_read(reader, content, parsers[found]) && cd_reader_read_images(reader);
+}
+
 cd_model_data *cd_model_data_read(const char *path, const cd_read_options *options, cd_error *error) {
     cd_bytes content;
     if (!cd_file_read(path, &content, error))
         return NULL;
     cd_model_data *model = cd_shared_create(sizeof *model, finish_model);
+    cd_reader reader = {model, path, options ? options : &(cd_read_options){0}, error};
     bool ok = (model || cd_fail_memory(error)) && cd_check_not_placeholder(content.data, content.size, error) &&
-              cd_gltf_read(model, path, &content, options ? options : &(cd_read_options){0}, error);
+              read_content(&reader, &content) && cd_reader_finish_maps(&reader);
+    cd_reader_end(&reader);
     free(content.data);
     if (!ok) {
         cd_error_prefix(error, "%s", path);

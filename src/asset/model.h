@@ -11,10 +11,20 @@
 
 #define CD_NONE UINT32_MAX
 
+/* Maps of older formats, which a load packs into the material's own. */
+typedef enum cd_separate_map {
+    CD_SEPARATE_OPACITY,
+    CD_SEPARATE_ROUGHNESS,
+    CD_SEPARATE_METALLIC,
+    CD_SEPARATE_BUMP, /* heights, or normals under that name */
+    CD_SEPARATE_COUNT,
+} cd_separate_map;
+
 typedef struct cd_model_material {
     const char *name;
     cd_material_desc desc; /* its texture handles are zero */
     uint32_t images[CD_MAP_COUNT];
+    uint32_t separate[CD_SEPARATE_COUNT]; /* images, for readers alone */
 } cd_model_material;
 
 /* The material that a primitive has in one variant. */
@@ -53,6 +63,7 @@ typedef struct cd_model_node {
     cd_vec3 scale;
     const cd_matrix *matrix; /* where the file's matrix has shear, which the three above cannot hold; else NULL */
     const float *weights;    /* one for each morph target of its mesh, or NULL where it has none */
+    bool hidden;             /* and so is all below it */
 } cd_model_node;
 
 typedef struct cd_model_skin {
@@ -66,6 +77,10 @@ typedef enum cd_channel_path {
     CD_CHANNEL_ROTATION,
     CD_CHANNEL_SCALE,
     CD_CHANNEL_WEIGHTS,
+    CD_CHANNEL_VISIBLE,
+    CD_CHANNEL_LIGHT,
+    CD_CHANNEL_CAMERA,
+    CD_CHANNEL_MATERIAL, /* its node is 0, which need not exist */
 } cd_channel_path;
 
 typedef enum cd_interpolation {
@@ -82,6 +97,8 @@ typedef struct cd_model_channel {
     uint32_t width;      /* floats a value */
     const float *times;  /* in seconds; they never go back */
     const float *values; /* one a key; cubic keys have three: in-tangent, value, out-tangent */
+    uint32_t member;     /* the first weight, or the offset in a cd_light, cd_model_camera or cd_material_desc */
+    uint32_t material;
 } cd_model_channel;
 
 typedef struct cd_model_animation {
@@ -113,10 +130,17 @@ typedef struct cd_progress {
     atomic_bool cancelled; /* the load then soon ends with CD_ERROR_CANCELLED */
 } cd_progress;
 
+/* One of a list of folders that models may read beside their own. */
+typedef struct cd_folder {
+    struct cd_folder *next;
+    char *location; /* with every link resolved */
+} cd_folder;
+
 typedef struct cd_read_options {
-    cd_jobs *jobs;         /* or NULL */
-    cd_progress *progress; /* or NULL */
-    const char *scene;     /* an index or a name; NULL for the file's default */
+    cd_jobs *jobs;            /* or NULL */
+    cd_progress *progress;    /* or NULL */
+    const char *scene;        /* an index or a name; NULL for the file's default */
+    const cd_folder *folders; /* or NULL */
 } cd_read_options;
 
 /* End each result with cd_shared_release. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/os/file.h"
 #include "base/os/location.h"
+#include "base/text.h"
 
 #include <float.h>
 #include <jansson.h>
@@ -115,7 +116,8 @@ bool cd_shader_file_read(const char *location, cd_shader_file *file, cd_error *e
     if (!cd_file_read(location, &bytes, error))
         return false;
     json_error_t reason;
-    json_t *root = json_loadb((const char *)bytes.data, bytes.size, JSON_REJECT_DUPLICATES, &reason);
+    size_t skipped = (size_t)(cd_text_skip_mark((char *)bytes.data) - (char *)bytes.data);
+    json_t *root = json_loadb((char *)bytes.data + skipped, bytes.size - skipped, JSON_REJECT_DUPLICATES, &reason);
     free(bytes.data);
     if (!root)
         return cd_fail(error, CD_ERROR_FORMAT, "%s:%d: %s", location, reason.line, reason.text);

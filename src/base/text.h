@@ -4,12 +4,21 @@
 
 #include <stdbool.h>
 
+static inline int cd_text_lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 /* Whether `text` begins with `start`, which is in lower case, in either case of the ASCII letters. */
 static inline bool cd_text_begins_in_any_case(const char *text, const char *start) {
     for (; *start; text++, start++)
-        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *start)
+        if (cd_text_lower(*text) != *start)
             return false;
     return true;
+}
+
+/* Steps over the byte-order mark that Windows editors put first. */
+static inline const char *cd_text_skip_mark(const char *text) {
+    return cd_text_begins_in_any_case(text, "\xef\xbb\xbf") ? text + 3 : text;
 }
 
 #endif

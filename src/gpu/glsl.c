@@ -6,6 +6,7 @@
 #include "base/os/file.h"
 #include "base/os/library.h"
 #include "base/os/location.h"
+#include "base/text.h"
 #include "gpu/glsl.h"
 
 #include <shaderc/shaderc.h>
@@ -91,10 +92,6 @@ static bool load_shaderc(shaderc_functions *api, cd_error *error) {
 
 /* Files */
 
-static const char *skip_byte_order_mark(const char *text) {
-    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
-}
-
 static bool note_file(compiled_shader *out, const char *path) {
     for (size_t i = 0; i < out->files.count; i++)
         if (strcmp(out->files.items[i], path) == 0)
@@ -107,7 +104,7 @@ static const char *read_text(compilation *work, const char *path, cd_error *erro
     cd_bytes bytes;
     if (!cd_file_read(path, &bytes, error))
         return NULL;
-    const char *text = cd_arena_copy_text(&work->scratch, skip_byte_order_mark((const char *)bytes.data));
+    const char *text = cd_arena_copy_text(&work->scratch, cd_text_skip_mark((const char *)bytes.data));
     free(bytes.data);
     if (text && note_file(work->out, path))
         return text;
@@ -233,8 +230,8 @@ static bool select_section(const compilation *work, section wanted, char *out, s
 }
 
 bool cd_glsl_select_stage(const char *name, const char *text, cd_shader_stage stage, char *out, cd_error *error) {
-    return select_section(&(compilation){.name = name, .text = skip_byte_order_mark(text)}, (section){(int)stage, ""},
-                          out, NULL, error);
+    return select_section(&(compilation){.name = name, .text = cd_text_skip_mark(text)}, (section){(int)stage, ""}, out,
+                          NULL, error);
 }
 
 static bool take_result(compilation *work, shaderc_compilation_result_t result, cd_shader_code *code, cd_error *error) {
@@ -314,7 +311,7 @@ static bool compile(compilation *work, cd_error *error) {
     if (!glsl || (!glsl->source && !glsl->path))
         return cd_fail(error, CD_ERROR_ARGUMENT, "a shader needs a path or a source");
     work->name = glsl->path ? glsl->path : "shader";
-    work->text = glsl->source ? skip_byte_order_mark(glsl->source) : read_text(work, glsl->path, error);
+    work->text = glsl->source ? cd_text_skip_mark(glsl->source) : read_text(work, glsl->path, error);
     return work->text && load_shaderc(&work->api, error) && start_compiler(work, error) && compile_stages(work, error);
 }
 

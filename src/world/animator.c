@@ -1,7 +1,7 @@
 /* Sampling glTF animations (appendix C of the specification), and blending two of them. */
 #include "base/error.h"
 #include "base/reflect.h"
-#include "world/world.h"
+#include "world/properties.h"
 
 #include <candela/animation.h>
 #include <candela/builtin.h>
@@ -73,8 +73,10 @@ static void move_weights(cd_world *world, cd_node *node, const float *rest, cons
             continue;
         cd_list list = ((cd_skinned_mesh_renderer *)attachment->data)->weights;
         float *weights = (float *)list.items;
-        for (uint32_t i = 0; i < CD_MIN(list.count, channel->width); i++)
-            weights[i] = (float)((1 - share) * weights[i] + share * (s ? get_number(s, i) : rest ? rest[i] : 0));
+        for (uint32_t first = channel->member, i = first; i < CD_MIN(list.count, first + channel->width); i++)
+            weights[i] = (float)((1 - share) * weights[i] + share * (s      ? get_number(s, i - first)
+                                                                     : rest ? rest[i]
+                                                                            : 0));
     }
     cd_node_mark_moved(world, node);
 }
@@ -83,6 +85,13 @@ static void move_weights(cd_world *world, cd_node *node, const float *rest, cons
 static void move_target(const poser *p, const cd_model_channel *channel, const sample *s, double share) {
     const cd_object *targets = p->animator->targets.items;
     cd_node *node = channel->node < p->animator->targets.count ? cd_node_get(p->world, targets[channel->node]) : NULL;
+    if (channel->path >= CD_CHANNEL_VISIBLE) {
+        double values[CD_PROPERTY_WIDTH] = {0};
+        for (uint32_t i = 0; s && i < channel->width; i++)
+            values[i] = get_number(s, i);
+        cd_property_move(p->world, p->model, node, channel, s ? values : NULL, share);
+        return;
+    }
     if (!node)
         return;
     const cd_model_node *rest = &p->model->data->nodes.items[channel->node];

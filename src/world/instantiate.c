@@ -72,6 +72,7 @@ static bool build_model(cd_world *world, cd_node *top, cd_model handle, const cd
         if (!node || !(source->matrix ? cd_node_set_matrix(world, node, source->matrix, error)
                                       : cd_node_set_transform(world, node, &local, error)))
             return false;
+        cd_node_init_active(node, !source->hidden);
         objects[i].id = node->handle;
     }
     for (size_t i = 0; i < data->nodes.count; i++) {

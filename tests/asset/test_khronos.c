@@ -22,11 +22,6 @@ static void every_model_loads(void **state) {
     for (size_t i = 0; i < found.gl_pathc; i++) {
         cd_error error;
         cd_model_data *model = cd_model_data_read(found.gl_pathv[i], &(cd_read_options){.jobs = jobs}, &error);
-        if (strstr(found.gl_pathv[i], "Draco")) {
-            assert_null(model);
-            assert_error(error, CD_ERROR_UNSUPPORTED, "KHR_draco_mesh_compression");
-            continue;
-        }
         assert_ok(model, error);
         check_model(model);
         for (size_t j = 0; j < model->warnings.count; j++)

@@ -25,7 +25,9 @@ STANDARD = re.compile(
     r"|stdbool|stddef|stdint|stdio|stdlib|stdnoreturn|string|threads|time|uchar|wchar|wctype)\.h|\w+"
 )
 VULKAN = re.compile(r"vulkan/.*|(vma/)?vk_mem_alloc\.h")
-LIBRARIES = re.compile(r"(jansson|jerror|jpeglib|meshoptimizer|openexr|png|zlib)\.h|(shaderc|spirv|spirv-tools)/.*")
+LIBRARIES = re.compile(
+    r"(jansson|jerror|jpeglib|meshoptimizer|openexr|png|zlib)\.h|(assimp|draco|webp|shaderc|spirv|spirv-tools)/.*"
+)
 
 
 def includes(folder: str) -> Iterator[tuple[Path, str, bool]]:

@@ -1,6 +1,7 @@
 """Points and lines: their size in pixels, their depth, id and colour."""
 
 import numpy as np
+
 from support.command import PLAIN, CommandTest
 from support.gltf import Gltf, rectangle
 

@@ -7,7 +7,7 @@ enum {
     UNSIGNED_BYTE,
     SHORT,
     UNSIGNED_SHORT,
-    UNSIGNED_INT = 5125,
+    UNSIGNED_INT = CD_COMPONENT_UINT32,
     FLOAT
 };
 
@@ -38,7 +38,7 @@ bool cd_accessor_is_unsigned(const cd_accessor *accessor) {
     return is_unsigned(accessor->component);
 }
 
-static size_t element_size(const cd_accessor *accessor) {
+size_t cd_accessor_get_element_size(const cd_accessor *accessor) {
     return accessor->width * component_size(accessor->component);
 }
 
@@ -109,7 +109,7 @@ static bool check_sparse(cd_gltf *gltf, const json_t *sparse, cd_accessor *acces
     accessor->sparse_count = (uint32_t)count;
     accessor->sparse_component = (uint32_t)component;
     accessor->sparse_indices = locate(gltf, indices, count, component_size(component), NULL);
-    accessor->sparse_values = locate(gltf, values, count, element_size(accessor), NULL);
+    accessor->sparse_values = locate(gltf, values, count, cd_accessor_get_element_size(accessor), NULL);
     for (size_t i = 0; accessor->sparse_indices && i < count; i++) {
         uint32_t index = integer_at(accessor->sparse_indices, accessor->sparse_component, i);
         if (index >= accessor->count)
@@ -131,7 +131,7 @@ static uint32_t type_width(const char *type) {
     return 0;
 }
 
-static cd_accessor *check_accessor(cd_gltf *gltf, uint32_t index) {
+cd_accessor *cd_gltf_describe_accessor(cd_gltf *gltf, uint32_t index) {
     const json_t *object = cd_gltf_enter(gltf, json_object_get(gltf->root, "accessors"), "accessor", index);
     cd_gltf_require(gltf, object, "componentType");
     cd_gltf_require(gltf, object, "count");
@@ -149,8 +149,17 @@ static cd_accessor *check_accessor(cd_gltf *gltf, uint32_t index) {
         return NULL;
     *accessor = (cd_accessor){index, (uint32_t)count, type_width(type), (uint32_t)component,
                               cd_gltf_flag(gltf, object, "normalized")};
+    return accessor;
+}
+
+static cd_accessor *check_accessor(cd_gltf *gltf, uint32_t index) {
+    cd_accessor *accessor = cd_gltf_describe_accessor(gltf, index);
+    if (!accessor)
+        return NULL;
+    const json_t *object = json_array_get(json_object_get(gltf->root, "accessors"), index);
+    size_t count = accessor->count;
     if (json_object_get(object, "bufferView"))
-        accessor->data = locate(gltf, object, count, element_size(accessor), &accessor->stride);
+        accessor->data = locate(gltf, object, count, cd_accessor_get_element_size(accessor), &accessor->stride);
     check_sparse(gltf, cd_gltf_object(gltf, object, "sparse"), accessor);
     if (!accessor->data && count > UNBACKED_ELEMENTS + gltf->binary.size + gltf->buffer_bytes)
         cd_gltf_fail(gltf, CD_ERROR_LIMIT,
@@ -187,7 +196,7 @@ void cd_accessor_read_floats(const cd_accessor *accessor, float *out, size_t str
     for (size_t i = 0; i < accessor->count; i++)
         read_floats(accessor, accessor->data ? accessor->data + i * accessor->stride : NULL, &out[i * stride]);
     for (size_t i = 0; i < accessor->sparse_count; i++)
-        read_floats(accessor, accessor->sparse_values + i * element_size(accessor),
+        read_floats(accessor, accessor->sparse_values + i * cd_accessor_get_element_size(accessor),
                     &out[integer_at(accessor->sparse_indices, accessor->sparse_component, i) * stride]);
 }
 
@@ -200,13 +209,13 @@ void cd_accessor_read_integers(const cd_accessor *accessor, uint32_t *out, size_
     for (size_t i = 0; i < accessor->count; i++)
         read_integers(accessor, accessor->data ? accessor->data + i * accessor->stride : NULL, &out[i * stride]);
     for (size_t i = 0; i < accessor->sparse_count; i++)
-        read_integers(accessor, accessor->sparse_values + i * element_size(accessor),
+        read_integers(accessor, accessor->sparse_values + i * cd_accessor_get_element_size(accessor),
                       &out[integer_at(accessor->sparse_indices, accessor->sparse_component, i) * stride]);
 }
 
 static const void *view_as(const cd_accessor *accessor, uint32_t component) {
     bool plain = accessor->component == component && accessor->sparse_count == 0 &&
-                 accessor->stride == element_size(accessor) && (uintptr_t)accessor->data % 4 == 0;
+                 accessor->stride == cd_accessor_get_element_size(accessor) && (uintptr_t)accessor->data % 4 == 0;
     return plain ? accessor->data : NULL;
 }
 
@@ -220,7 +229,7 @@ const uint32_t *cd_accessor_view_integers(const cd_accessor *accessor) {
 
 const cd_accessor *cd_accessor_pick(const cd_accessor *accessor, const uint32_t *picks, uint32_t count,
                                     cd_arena *arena) {
-    size_t size = element_size(accessor);
+    size_t size = cd_accessor_get_element_size(accessor);
     cd_accessor *picked = cd_arena_allocate(arena, 1, sizeof *picked);
     uint8_t *data = cd_arena_allocate(arena, count, size);
     if (!picked || !data)

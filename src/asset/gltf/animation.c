@@ -2,10 +2,10 @@
 #include "asset/gltf/gltf.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Kept in the model, once however many channels share them. NULL on a fault. */
-static const float *keep_floats(cd_gltf *gltf, cd_accessor *accessor) {
+const float *cd_gltf_keep_floats(cd_gltf *gltf, cd_accessor *accessor) {
     if (accessor->kept)
         return accessor->kept;
     size_t count = (size_t)accessor->count * accessor->width;
@@ -34,7 +34,7 @@ static bool read_skin(cd_gltf *gltf, uint32_t index, cd_model_skin *skin) {
     if (binds && binds->count < count)
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has %u joints, but accessor %u holds only %u inverse bind matrices",
                             count, binds->index, binds->count);
-    const float *columns = binds ? keep_floats(gltf, binds) : NULL;
+    const float *columns = binds ? cd_gltf_keep_floats(gltf, binds) : NULL;
     *skin = (cd_model_skin){count, cd_gltf_keep(gltf, count, sizeof *skin->joints),
                             cd_gltf_keep(gltf, count, sizeof *skin->inverse_binds)};
     for (size_t i = 0; i < count && !gltf->failed; i++) {
@@ -114,8 +114,8 @@ static bool read_keys(cd_gltf *gltf, const json_t *sampler, cd_model_channel *ch
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "needs %zu values for its %u keys, but accessor %u holds %u", needed,
                             times->count, values->index, values->count);
     channel->key_count = times->count;
-    channel->times = keep_floats(gltf, times);
-    channel->values = keep_floats(gltf, values);
+    channel->times = cd_gltf_keep_floats(gltf, times);
+    channel->values = cd_gltf_keep_floats(gltf, values);
     for (uint32_t i = 1; channel->times && i < channel->key_count; i++)
         if (channel->times[i] < channel->times[i - 1])
             return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has times that go back, at key %u of accessor %u", i,
@@ -123,45 +123,80 @@ static bool read_keys(cd_gltf *gltf, const json_t *sampler, cd_model_channel *ch
     return channel->times && channel->values;
 }
 
-/* False where the channel moves nothing in the scene, or has a fault. */
-static bool read_channel(cd_gltf *gltf, const json_t *object, const json_t *samplers, cd_model_channel *channel) {
+bool cd_gltf_find_path(const char *name, cd_model_channel *channel) {
     static const char *const paths[] = {"translation", "rotation", "scale", "weights"};
+    size_t path = find_name(name, paths, CD_COUNT_OF(paths));
+    channel->path = (cd_channel_path)path;
+    channel->width = path == CD_CHANNEL_WEIGHTS ? 0 : path == CD_CHANNEL_ROTATION ? 4 : 3;
+    return path < CD_COUNT_OF(paths);
+}
+
+/* `index` becomes the light or camera, where the channel moves one. False where it moves nothing in the scene. */
+static bool read_target(cd_gltf *gltf, const json_t *target, cd_model_channel *channel, uint32_t *index) {
+    const char *pointer = cd_gltf_text(gltf, cd_gltf_extension(gltf, target, "KHR_animation_pointer"), "pointer", NULL);
+    *index = cd_gltf_index(gltf, json_object_get(target, "node"), "node", cd_gltf_count(gltf, "nodes"));
+    bool found = pointer ? cd_gltf_follow_pointer(gltf, pointer, channel, index)
+                         : cd_gltf_find_path(cd_gltf_text(gltf, target, "path", ""), channel);
+    if (!found || gltf->failed || *index == CD_NONE)
+        return false;
+    channel->material = channel->path == CD_CHANNEL_MATERIAL ? *index : 0;
+    if (channel->path >= CD_CHANNEL_LIGHT)
+        return true;
+    channel->node = gltf->node_numbers[*index];
+    if (channel->node == CD_NONE || channel->path != CD_CHANNEL_WEIGHTS)
+        return channel->node != CD_NONE;
+    uint32_t mesh = gltf->model->nodes.items[channel->node].mesh;
+    uint32_t count = mesh == CD_NONE ? 0 : gltf->model->meshes.items[mesh].morph_count;
+    channel->width = channel->width ? channel->width : count;
+    return channel->member < count;
+}
+
+typedef CD_ARRAY(cd_model_channel) channel_list;
+
+/* One that moves a light or a camera stands once for each node that has it. */
+static bool add_channel(cd_gltf *gltf, const json_t *object, const json_t *samplers, channel_list *channels) {
     cd_gltf_require(gltf, object, "sampler");
     cd_gltf_require(gltf, object, "target");
-    const json_t *target = cd_gltf_object(gltf, object, "target");
     uint32_t sampler = cd_gltf_index(gltf, json_object_get(object, "sampler"), "sampler", json_array_size(samplers));
-    uint32_t node = cd_gltf_index(gltf, json_object_get(target, "node"), "node", cd_gltf_count(gltf, "nodes"));
-    size_t path = find_name(cd_gltf_text(gltf, target, "path", ""), paths, CD_COUNT_OF(paths));
-    if (gltf->failed || node == CD_NONE || gltf->node_numbers[node] == CD_NONE || path == CD_COUNT_OF(paths))
-        return false;
-    *channel = (cd_model_channel){gltf->node_numbers[node], (cd_channel_path)path};
-    channel->width = path == CD_CHANNEL_ROTATION ? 4 : 3;
-    if (path == CD_CHANNEL_WEIGHTS) {
-        uint32_t mesh = gltf->model->nodes.items[channel->node].mesh;
-        channel->width = mesh == CD_NONE ? 0 : gltf->model->meshes.items[mesh].morph_count;
+    cd_model_channel channel = {0};
+    uint32_t index;
+    if (!read_target(gltf, cd_gltf_object(gltf, object, "target"), &channel, &index) ||
+        !read_keys(gltf, json_array_get(samplers, sampler), &channel))
+        return true;
+    if (channel.path != CD_CHANNEL_LIGHT && channel.path != CD_CHANNEL_CAMERA)
+        return cd_array_push(channels, channel);
+    for (; channel.node < gltf->model->nodes.count; channel.node++) {
+        const cd_model_node *node = &gltf->model->nodes.items[channel.node];
+        if ((channel.path == CD_CHANNEL_LIGHT ? node->light : node->camera) == index &&
+            !cd_array_push(channels, channel))
+            return false;
     }
-    return channel->width > 0 && read_keys(gltf, json_array_get(samplers, sampler), channel);
+    return true;
 }
 
 bool cd_gltf_read_animations(cd_gltf *gltf) {
     const json_t *list = json_object_get(gltf->root, "animations");
     if (!cd_array_resize(&gltf->model->animations, json_array_size(list)))
         return cd_gltf_fail_memory(gltf);
+    channel_list made = {0};
     for (size_t i = 0; i < json_array_size(list) && !gltf->failed; i++) {
         const json_t *object = cd_gltf_enter(gltf, list, "animation", i);
         const json_t *channels = cd_gltf_array(gltf, object, "channels");
         const json_t *samplers = cd_gltf_array(gltf, object, "samplers");
         cd_model_animation *animation = &gltf->model->animations.items[i];
         animation->name = cd_gltf_name(gltf, object);
-        animation->channels = cd_gltf_keep(gltf, json_array_size(channels), sizeof *animation->channels);
+        made.count = 0;
         for (size_t j = 0; j < json_array_size(channels) && !gltf->failed; j++) {
-            cd_model_channel channel;
             cd_gltf_set_subject(gltf, "channel %zu of animation %zu", j, i);
-            if (read_channel(gltf, json_array_get(channels, j), samplers, &channel)) {
-                animation->duration = fmax(animation->duration, channel.times[channel.key_count - 1]);
-                animation->channels[animation->channel_count++] = channel;
-            }
+            if (!add_channel(gltf, json_array_get(channels, j), samplers, &made))
+                cd_gltf_fail_memory(gltf);
+        }
+        animation->channels = cd_gltf_keep(gltf, made.count, sizeof *animation->channels);
+        for (size_t j = 0; animation->channels && j < made.count; j++) {
+            animation->duration = fmax(animation->duration, made.items[j].times[made.items[j].key_count - 1]);
+            animation->channels[animation->channel_count++] = made.items[j];
         }
     }
+    free(made.items);
     return !gltf->failed;
 }

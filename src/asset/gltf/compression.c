@@ -45,6 +45,9 @@ bool cd_gltf_decompress(cd_gltf *gltf, const json_t *extension, cd_span *span) {
     if (count == 0 || stride == 0 || stride > 256 || count * stride / BEST_RATIO > span->size)
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "cannot hold %zu elements of %zu bytes in its %zu compressed bytes",
                             count, stride, span->size);
+    if (gltf->buffer_bytes + count * stride > CD_MAX_DECOMPRESSED)
+        return cd_gltf_fail(gltf, CD_ERROR_LIMIT, "decompresses past the limit of %u GiB",
+                            (unsigned)(CD_MAX_DECOMPRESSED >> 30));
     uint8_t *data = gltf->failed ? NULL : cd_gltf_borrow(gltf, count, stride);
     if (!data || !decode(mode, filter, *span, data, count, stride))
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT,

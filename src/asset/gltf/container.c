@@ -1,7 +1,7 @@
 /* Where a model's bytes are: GLB chunks, JSON text, URIs, buffers and buffer views. */
 #include "asset/gltf/gltf.h"
-#include "asset/image/codecs.h"
 #include "base/base64.h"
+#include "base/bytes.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -10,15 +10,11 @@
 #define GLB_HEADER_SIZE 12
 #define CHUNK_HEADER_SIZE 8
 
-static uint32_t word_at(const uint8_t *bytes) {
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
-
 static bool split_glb(cd_gltf *gltf, const cd_bytes *content, cd_span *text) {
     if (content->size < GLB_HEADER_SIZE + CHUNK_HEADER_SIZE)
         return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "is cut short in its GLB header");
-    uint32_t version = word_at(content->data + 4);
-    size_t length = word_at(content->data + 8);
+    uint32_t version = cd_bytes_get_uint32(content->data + 4);
+    size_t length = cd_bytes_get_uint32(content->data + 8);
     if (version != 2)
         return cd_gltf_fail(gltf, CD_ERROR_UNSUPPORTED, "is GLB version %u; only version 2 can be read", version);
     if (length > content->size)
@@ -27,7 +23,7 @@ static bool split_glb(cd_gltf *gltf, const cd_bytes *content, cd_span *text) {
     *text = (cd_span){0};
     for (size_t offset = GLB_HEADER_SIZE; offset + CHUNK_HEADER_SIZE <= length;) {
         const uint8_t *type = content->data + offset + 4;
-        cd_span chunk = {type + 4, word_at(content->data + offset)};
+        cd_span chunk = {type + 4, cd_bytes_get_uint32(content->data + offset)};
         offset += CHUNK_HEADER_SIZE + chunk.size;
         if (offset > length)
             return cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has a GLB chunk whose length reaches %zu bytes past the end",
@@ -79,28 +75,6 @@ bool cd_gltf_parse(cd_gltf *gltf, const cd_bytes *content) {
                         fault.line, fault.column, fault.text);
 }
 
-static int hex_value(char digit) {
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    digit |= 'a' - 'A';
-    return digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
-}
-
-/* Gives the length. A percent sign that starts no escape stays, as exporters often leave names unescaped. */
-static size_t unescape(char *out, const char *text) {
-    size_t length = 0;
-    for (; *text; text++) {
-        if (*text == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0) {
-            out[length++] = (char)(hex_value(text[1]) * 16 + hex_value(text[2]));
-            text += 2;
-        } else {
-            out[length++] = *text;
-        }
-    }
-    out[length] = 0;
-    return length;
-}
-
 static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
     static const char mark[] = ";base64";
     const char *comma = strchr(uri, ',');
@@ -109,43 +83,16 @@ static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
     bytes->data = malloc(strlen(comma));
     if (!bytes->data)
         return cd_fail_memory(error);
-    bytes->size = unescape((char *)bytes->data, comma + 1);
+    bytes->size = cd_uri_unescape((char *)bytes->data, comma + 1);
     bool base64 = (size_t)(comma - uri) >= strlen(mark) && cd_text_begins_in_any_case(comma - strlen(mark), mark);
     return !base64 || cd_base64_decode(bytes) || cd_fail(error, CD_ERROR_FORMAT, "its data URI is not valid base64");
 }
 
-static bool read_beside(const char *path, const char *uri, cd_bytes *bytes, cd_error *error) {
-    const char *slash = strrchr(path, '/');
-    size_t folder = slash && uri[0] != '/' ? (size_t)(slash + 1 - path) : 0;
-    char *joined = malloc(folder + strlen(uri) + 1);
-    if (!joined)
-        return cd_fail_memory(error);
-    memcpy(joined, path, folder);
-    char *name = joined + folder;
-    size_t length = unescape(name, uri);
-    for (char *at = name; (at = strchr(at, '\\'));) /* as written on Windows */
-        *at = '/';
-    bool ok = (length == strlen(name) || cd_fail(error, CD_ERROR_FORMAT, "the name %s holds a zero byte", uri)) &&
-              cd_file_read(joined, bytes, error);
-    if (ok && !cd_check_not_placeholder(bytes->data, bytes->size, error)) {
-        cd_error_prefix(error, "%s", joined);
-        ok = false;
-    }
-    free(joined);
-    return ok;
-}
-
-bool cd_gltf_fetch(const char *path, const char *uri, cd_bytes *bytes, cd_error *error) {
+bool cd_gltf_fetch(const cd_gltf *gltf, const char *uri, cd_bytes *bytes, cd_error *error) {
     *bytes = (cd_bytes){0};
-    bool ok;
-    if (cd_text_begins_in_any_case(uri, "data:"))
-        ok = decode_data_uri(uri, bytes, error);
-    else if (cd_text_begins_in_any_case(uri, "file:///"))
-        ok = read_beside(path, uri + 7, bytes, error);
-    else if (strstr(uri, "://"))
-        ok = cd_fail(error, CD_ERROR_UNSUPPORTED, "%s is not a local file, and nothing is downloaded", uri);
-    else
-        ok = read_beside(path, uri, bytes, error);
+    cd_referrer referrer = {gltf->reader->path, gltf->options->folders, .escapes = true};
+    bool ok = cd_text_begins_in_any_case(uri, "data:") ? decode_data_uri(uri, bytes, error)
+                                                       : cd_referred_read(&referrer, uri, bytes, NULL, error);
     if (!ok) {
         free(bytes->data);
         *bytes = (cd_bytes){0};
@@ -165,9 +112,12 @@ static bool read_buffer(cd_gltf *gltf, uint32_t index, cd_span *span) {
     cd_bytes *bytes = &gltf->buffers.items[index];
     if (uri && !bytes->data) {
         cd_error cause;
-        if (!cd_gltf_fetch(gltf->path, uri, bytes, &cause))
+        if (!cd_gltf_fetch(gltf, uri, bytes, &cause))
             return cd_gltf_fail(gltf, cause.code, "cannot be read: %s", cause.message);
         gltf->buffer_bytes += bytes->size;
+        if (gltf->buffer_bytes > CD_MAX_DECOMPRESSED)
+            return cd_gltf_fail(gltf, CD_ERROR_LIMIT, "takes the buffers past the limit of %u GiB",
+                                (unsigned)(CD_MAX_DECOMPRESSED >> 30));
     }
     *span = uri ? (cd_span){bytes->data, bytes->size} : gltf->binary;
     if (span->size < length) {

@@ -24,7 +24,7 @@ void cd_gltf_warn(cd_gltf *gltf, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (!cd_model_data_warn(gltf->model, gltf->path, text))
+    if (!cd_reader_warn(gltf->reader, "%s", text))
         cd_gltf_fail_memory(gltf);
 }
 

@@ -3,51 +3,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum support {
-    UNKNOWN,  /* a warning where it is used, and an error where it is required */
-    HARMLESS, /* the picture is the same without it, but where it is required the data cannot be read */
-    FULL,
-} support;
-
-static support find_support(const char *name) {
-    static const struct {
-        const char *name;
-        support support;
-    } extensions[] = {
-        {"EXT_meshopt_compression", FULL},
-        {"KHR_lights_punctual", FULL},
-        {"KHR_materials_emissive_strength", FULL},
-        {"KHR_materials_anisotropy", FULL},
-        {"KHR_materials_clearcoat", FULL},
-        {"KHR_materials_diffuse_transmission", FULL},
-        {"KHR_materials_dispersion", FULL},
-        {"KHR_materials_ior", FULL},
-        {"KHR_materials_iridescence", FULL},
-        {"KHR_materials_pbrSpecularGlossiness", FULL},
-        {"KHR_materials_sheen", FULL},
-        {"KHR_materials_specular", FULL},
-        {"KHR_materials_transmission", FULL},
-        {"KHR_materials_variants", FULL},
-        {"KHR_materials_volume", FULL},
-        {"KHR_materials_unlit", FULL},
-        {"KHR_mesh_quantization", FULL},
-        {"KHR_meshopt_compression", FULL},
-        {"KHR_texture_transform", FULL},
+/* Any other gives a warning where it is used, and an error where it is required. */
+static bool is_supported(const char *name) {
+    static const char *const extensions[] = {
+        "EXT_mesh_gpu_instancing",
+        "EXT_texture_webp",
+        "KHR_animation_pointer",
+        "KHR_draco_mesh_compression",
+        "KHR_node_visibility",
+        "EXT_meshopt_compression",
+        "KHR_lights_punctual",
+        "KHR_materials_emissive_strength",
+        "KHR_materials_anisotropy",
+        "KHR_materials_clearcoat",
+        "KHR_materials_diffuse_transmission",
+        "KHR_materials_dispersion",
+        "KHR_materials_ior",
+        "KHR_materials_iridescence",
+        "KHR_materials_pbrSpecularGlossiness",
+        "KHR_materials_sheen",
+        "KHR_materials_specular",
+        "KHR_materials_transmission",
+        "KHR_materials_variants",
+        "KHR_materials_volume",
+        "KHR_materials_unlit",
+        "KHR_mesh_quantization",
+        "KHR_meshopt_compression",
+        "KHR_texture_transform",
         /* These change no picture. */
-        {"KHR_xmp", FULL},
-        {"KHR_xmp_json_ld", FULL},
+        "KHR_xmp",
+        "KHR_xmp_json_ld",
         /* A texture takes its plain image, and where it has none, a warning names the one that is left out. */
-        {"EXT_texture_avif", FULL},
-        {"EXT_texture_webp", FULL},
-        {"KHR_texture_basisu", FULL},
-        {"MSFT_texture_dds", FULL},
-        /* Unless it is required, the file also holds the data uncompressed. */
-        {"KHR_draco_mesh_compression", HARMLESS},
+        "EXT_texture_avif",
+        "KHR_texture_basisu",
+        "MSFT_texture_dds",
     };
     for (size_t i = 0; i < CD_COUNT_OF(extensions); i++)
-        if (strcmp(name, extensions[i].name) == 0)
-            return extensions[i].support;
-    return UNKNOWN;
+        if (strcmp(name, extensions[i]) == 0)
+            return true;
+    return false;
 }
 
 static bool check_extensions(cd_gltf *gltf) {
@@ -55,13 +49,12 @@ static bool check_extensions(cd_gltf *gltf) {
     const json_t *used = cd_gltf_array(gltf, gltf->root, "extensionsUsed");
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
-        if (name && find_support(name) != FULL)
+        if (name && !is_supported(name))
             return cd_gltf_fail(gltf, CD_ERROR_UNSUPPORTED, "requires the extension %s, which is not supported", name);
     }
     for (size_t i = 0; i < json_array_size(used); i++) {
         const char *name = json_string_value(json_array_get(used, i));
-        support found = name ? find_support(name) : FULL;
-        if (found == UNKNOWN)
+        if (name && !is_supported(name))
             cd_gltf_warn(gltf, "the extension %s is not supported, so the model is shown without it", name);
     }
     return !gltf->failed;
@@ -93,14 +86,13 @@ static bool make_tables(cd_gltf *gltf) {
            cd_gltf_fail_memory(gltf);
 }
 
-bool cd_gltf_read(cd_model_data *model, const char *path, const cd_bytes *content, const cd_read_options *options,
-                  cd_error *error) {
-    cd_gltf gltf = {.path = path, .options = options, .model = model, .error = error, .subject = "the file"};
+bool cd_gltf_read(cd_reader *reader, const cd_bytes *content) {
+    cd_gltf gltf = {reader, reader->options, reader->model, reader->error, .subject = "the file"};
     bool ok = cd_gltf_parse(&gltf, content) && check_document(&gltf) && make_tables(&gltf) &&
-              cd_gltf_read_cameras(&gltf) && cd_gltf_read_lights(&gltf) && cd_gltf_read_materials(&gltf) &&
-              cd_gltf_read_variants(&gltf) && cd_gltf_read_nodes(&gltf) && cd_gltf_read_skins(&gltf) &&
-              cd_gltf_read_animations(&gltf) && cd_gltf_plan_images(&gltf) && cd_gltf_run_tasks(&gltf) &&
-              cd_gltf_check_joints(&gltf);
+              cd_gltf_decode_draco(&gltf) && cd_gltf_read_cameras(&gltf) && cd_gltf_read_lights(&gltf) &&
+              cd_gltf_read_materials(&gltf) && cd_gltf_read_variants(&gltf) && cd_gltf_read_nodes(&gltf) &&
+              cd_gltf_read_skins(&gltf) && cd_gltf_read_animations(&gltf) && cd_gltf_read_instances(&gltf) &&
+              cd_gltf_plan_images(&gltf) && cd_gltf_run_tasks(&gltf) && cd_gltf_check_joints(&gltf);
 
     for (size_t i = 0; i < gltf.tasks.count; i++) {
         cd_shared_release(gltf.tasks.items[i].result);
@@ -108,11 +100,14 @@ bool cd_gltf_read(cd_model_data *model, const char *path, const cd_bytes *conten
     }
     for (size_t i = 0; i < gltf.buffers.count; i++)
         free(gltf.buffers.items[i].data);
+    for (size_t i = 0; i < gltf.decoded.count; i++)
+        free(gltf.decoded.items[i]);
+    free(gltf.decoded.items);
     free(gltf.buffers.items);
     free(gltf.tasks.items);
     free(gltf.uses.items);
     json_decref(gltf.recipes);
-    cd_document_free(&gltf.document, options->jobs);
+    cd_document_free(&gltf.document, reader->options->jobs);
     cd_arena_free(&gltf.scratch);
     return ok;
 }

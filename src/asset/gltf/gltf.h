@@ -13,6 +13,8 @@ typedef struct cd_span {
     size_t size;
 } cd_span;
 
+#define CD_COMPONENT_UINT32 5125
+
 /* A checked accessor: every element, and every sparse index, lies within its buffer. */
 typedef struct cd_accessor {
     uint32_t index;
@@ -83,7 +85,7 @@ typedef struct cd_gltf_use {
 } cd_gltf_use;
 
 typedef struct cd_gltf {
-    const char *path;
+    cd_reader *reader;
     const cd_read_options *options;
     cd_model_data *model;
     cd_error *error;
@@ -98,6 +100,7 @@ typedef struct cd_gltf {
     size_t buffer_bytes;        /* of those read so far */
     cd_accessor **accessors;    /* likewise */
     cd_span *views;             /* likewise */
+    CD_ARRAY(void *) decoded;   /* memory that accessors point into */
     cd_gltf_material *materials;
     uint32_t *node_numbers; /* in the model, for each node of the file, or CD_NONE */
     json_t *recipes;        /* a hash table from recipes to tasks */
@@ -147,8 +150,8 @@ bool cd_gltf_require(cd_gltf *gltf, const json_t *object, const char *key);
 /* container.c */
 
 bool cd_gltf_parse(cd_gltf *gltf, const cd_bytes *content);
-/* The content of a data URI, or of a file beside the model at `path`. Any thread may call it. */
-bool cd_gltf_fetch(const char *path, const char *uri, cd_bytes *bytes, cd_error *error);
+/* The content of a data URI, or of a file that the model refers to. Any thread may call it. */
+bool cd_gltf_fetch(const cd_gltf *gltf, const char *uri, cd_bytes *bytes, cd_error *error);
 /* The bytes of the buffer view that `reference` numbers. `stride` is 0 where it states none. */
 bool cd_gltf_view(cd_gltf *gltf, const json_t *reference, cd_span *span, size_t *stride);
 
@@ -163,6 +166,11 @@ bool cd_gltf_decompress(cd_gltf *gltf, const json_t *extension, cd_span *span);
  * no reference, or a fault. `use` names it in faults. */
 cd_accessor *cd_gltf_accessor(cd_gltf *gltf, const json_t *reference, const char *use, uint32_t narrowest,
                               uint32_t widest);
+/* Its type and count alone, with no data. NULL on a fault. */
+cd_accessor *cd_gltf_describe_accessor(cd_gltf *gltf, uint32_t index);
+/* Kept in the model, once however many share them, and all finite. NULL on a fault. */
+const float *cd_gltf_keep_floats(cd_gltf *gltf, cd_accessor *accessor);
+size_t cd_accessor_get_element_size(const cd_accessor *accessor);
 bool cd_accessor_is_unsigned(const cd_accessor *accessor);
 /* Each element goes to every `stride`th value of `out`. Any thread may call these. */
 void cd_accessor_read_floats(const cd_accessor *accessor, float *out, size_t stride);
@@ -178,6 +186,7 @@ const cd_accessor *cd_accessor_pick(const cd_accessor *accessor, const uint32_t 
 
 /* The stages, in their order. */
 
+bool cd_gltf_decode_draco(cd_gltf *gltf);
 bool cd_gltf_read_cameras(cd_gltf *gltf);
 bool cd_gltf_read_lights(cd_gltf *gltf);
 bool cd_gltf_read_materials(cd_gltf *gltf);
@@ -189,9 +198,32 @@ bool cd_gltf_use_mesh(cd_gltf *gltf, uint32_t index);
 void cd_gltf_read_mappings(cd_gltf *gltf, const json_t *object, cd_model_primitive *primitive);
 bool cd_gltf_read_skins(cd_gltf *gltf);
 bool cd_gltf_read_animations(cd_gltf *gltf);
+bool cd_gltf_read_instances(cd_gltf *gltf);
 bool cd_gltf_plan_images(cd_gltf *gltf);
 bool cd_gltf_run_tasks(cd_gltf *gltf);
 bool cd_gltf_check_joints(cd_gltf *gltf);
+
+/* material.c: where a material keeps its numbers and maps. */
+
+typedef struct cd_gltf_factor {
+    const char *extension, *key;
+    size_t member; /* of cd_material_desc */
+    double highest;
+    bool is_color;
+} cd_gltf_factor;
+
+typedef struct cd_gltf_map_key {
+    const char *extension, *key; /* the extension is NULL for the core's */
+} cd_gltf_map_key;
+
+extern const cd_gltf_factor cd_gltf_layer_factors[]; /* the last has no key */
+extern const cd_gltf_map_key cd_gltf_map_keys[CD_MAP_COUNT];
+
+/* animation.c and pointer.c. Both set a channel's path, member and width, which for all of a node's weights is 0. */
+
+bool cd_gltf_find_path(const char *name, cd_model_channel *channel);
+/* `index` becomes the file's node, material, light or camera. False where nothing is moved, or on a fault. */
+bool cd_gltf_follow_pointer(cd_gltf *gltf, const char *pointer, cd_model_channel *channel, uint32_t *index);
 
 /* recipe.c */
 

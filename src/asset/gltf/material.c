@@ -1,5 +1,6 @@
 /* Materials, their textures and samplers, and the images that those need. */
 #include "asset/gltf/gltf.h"
+#include "asset/import.h"
 
 #include <float.h>
 #include <string.h>
@@ -14,8 +15,6 @@ enum {
     CLAMP_TO_EDGE = 33071,
     MIRRORED_REPEAT = 33648,
 };
-
-#define ANISOTROPY 8 /* glTF has no word for it, and floors blur without it */
 
 static float clamped(double value, double highest) {
     return value > 0 ? (float)CD_MIN(value, highest) : 0;
@@ -38,17 +37,18 @@ static cd_sampling read_sampling(cd_gltf *gltf, const json_t *sampler) {
     if (minify == NEAREST_MIPMAP_NEAREST || minify == LINEAR_MIPMAP_NEAREST)
         sampling.mip = CD_MIP_NEAREST;
     if (sampling.magnify == CD_FILTER_LINEAR && sampling.minify == CD_FILTER_LINEAR && sampling.mip == CD_MIP_LINEAR)
-        sampling.anisotropy = ANISOTROPY;
+        sampling.anisotropy = CD_READER_ANISOTROPY;
     return sampling;
 }
 
-/* Gives the image. A texture with no plain one takes that of an extension, whose decoding then names the format. */
+/* Gives the image. WebP comes first, as it is the one that was meant. A texture with no plain image takes that of
+ * another extension, whose decoding then names the format. */
 static uint32_t read_texture(cd_gltf *gltf, uint32_t index, cd_sampling *sampling) {
     const json_t *samplers = json_object_get(gltf->root, "samplers");
     const json_t *texture = cd_gltf_enter(gltf, json_object_get(gltf->root, "textures"), "texture", index);
-    const json_t *source = json_object_get(texture, "source");
-    static const char *const extensions[] = {"EXT_texture_webp", "KHR_texture_basisu", "EXT_texture_avif",
-                                             "MSFT_texture_dds"};
+    const json_t *source = json_object_get(cd_gltf_extension(gltf, texture, "EXT_texture_webp"), "source");
+    source = source ? source : json_object_get(texture, "source");
+    static const char *const extensions[] = {"KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds"};
     for (size_t i = 0; !source && i < CD_COUNT_OF(extensions); i++)
         source = json_object_get(cd_gltf_extension(gltf, texture, extensions[i]), "source");
     uint32_t image = cd_gltf_index(gltf, source, "image", gltf->model->images.count);
@@ -121,12 +121,7 @@ static cd_color read_color(cd_gltf *gltf, const json_t *object, const char *key,
 #define MEMBER(name) offsetof(cd_material_desc, name)
 
 /* The numbers of the layers. Where the file has none, the material's default is glTF's too. */
-static const struct {
-    const char *extension, *key;
-    size_t member;
-    double highest;
-    bool is_color;
-} layer_factors[] = {
+const cd_gltf_factor cd_gltf_layer_factors[] = {
     {"KHR_materials_ior", "ior", MEMBER(ior), FLT_MAX},
     {"KHR_materials_specular", "specularFactor", MEMBER(specular), 1},
     {"KHR_materials_specular", "specularColorFactor", MEMBER(specular_color), FLT_MAX, true},
@@ -147,11 +142,15 @@ static const struct {
     {"KHR_materials_diffuse_transmission", "diffuseTransmissionFactor", MEMBER(diffuse_transmission), 1},
     {"KHR_materials_diffuse_transmission", "diffuseTransmissionColorFactor", MEMBER(diffuse_transmission_color), 1,
      true},
+    {0},
 };
 
-static const struct {
-    const char *extension, *key;
-} layer_maps[CD_MAP_COUNT] = {
+const cd_gltf_map_key cd_gltf_map_keys[CD_MAP_COUNT] = {
+    [CD_MAP_BASE_COLOR] = {NULL, "baseColorTexture"},
+    [CD_MAP_METALLIC_ROUGHNESS] = {NULL, "metallicRoughnessTexture"},
+    [CD_MAP_NORMAL] = {NULL, "normalTexture"},
+    [CD_MAP_OCCLUSION] = {NULL, "occlusionTexture"},
+    [CD_MAP_EMISSIVE] = {NULL, "emissiveTexture"},
     [CD_MAP_SPECULAR] = {"KHR_materials_specular", "specularTexture"},
     [CD_MAP_SPECULAR_COLOR] = {"KHR_materials_specular", "specularColorTexture"},
     [CD_MAP_CLEARCOAT] = {"KHR_materials_clearcoat", "clearcoatTexture"},
@@ -170,17 +169,17 @@ static const struct {
 
 static void read_layers(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
     cd_material_desc *desc = &material->desc;
-    for (size_t i = 0; i < CD_COUNT_OF(layer_factors); i++) {
-        const json_t *layer = cd_gltf_extension(gltf, object, layer_factors[i].extension);
-        float *value = (float *)((char *)desc + layer_factors[i].member);
-        if (layer_factors[i].is_color)
-            *(cd_color *)value = read_color(gltf, layer, layer_factors[i].key, *value, layer_factors[i].highest);
+    for (const cd_gltf_factor *factor = cd_gltf_layer_factors; factor->key; factor++) {
+        const json_t *layer = cd_gltf_extension(gltf, object, factor->extension);
+        float *value = (float *)((char *)desc + factor->member);
+        if (factor->is_color)
+            *(cd_color *)value = read_color(gltf, layer, factor->key, *value, factor->highest);
         else
-            *value = clamped(cd_gltf_number(gltf, layer, layer_factors[i].key, *value), layer_factors[i].highest);
+            *value = clamped(cd_gltf_number(gltf, layer, factor->key, *value), factor->highest);
     }
     for (int kind = CD_MAP_SPECULAR; kind < CD_MAP_COUNT; kind++) {
-        const json_t *info =
-            cd_gltf_object(gltf, cd_gltf_extension(gltf, object, layer_maps[kind].extension), layer_maps[kind].key);
+        const json_t *info = cd_gltf_object(gltf, cd_gltf_extension(gltf, object, cd_gltf_map_keys[kind].extension),
+                                            cd_gltf_map_keys[kind].key);
         read_map(gltf, material, kind, info);
         if (kind == CD_MAP_CLEARCOAT_NORMAL)
             desc->clearcoat_normal_scale = (float)cd_gltf_number(gltf, info, "scale", 1);
@@ -205,6 +204,22 @@ static void read_specular_glossiness(cd_gltf *gltf, const json_t *object, cd_mod
     read_map(gltf, material, CD_MAP_SPECULAR_COLOR, cd_gltf_object(gltf, object, "specularGlossinessTexture"));
 }
 
+/* Each lies as the map that it is packed into does, where the material has that one too. */
+static void read_separate_maps(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
+    static const char *const keys[CD_SEPARATE_COUNT] = {"opacity", "roughness", "metallic", "bump"};
+    static const cd_map kinds[CD_SEPARATE_COUNT] = {CD_MAP_BASE_COLOR, CD_MAP_METALLIC_ROUGHNESS,
+                                                    CD_MAP_METALLIC_ROUGHNESS, CD_MAP_NORMAL};
+    for (int i = 0; object && i < CD_SEPARATE_COUNT; i++) {
+        uint32_t own = material->images[kinds[i]];
+        cd_material_map map = material->desc.maps[kinds[i]];
+        read_map(gltf, material, kinds[i], cd_gltf_object(gltf, object, keys[i]));
+        material->separate[i] = material->images[kinds[i]];
+        material->images[kinds[i]] = own;
+        if (own != CD_NONE)
+            material->desc.maps[kinds[i]] = map;
+    }
+}
+
 /* NULL gives glTF's default material. */
 static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
     const json_t *pbr = cd_gltf_object(gltf, object, "pbrMetallicRoughness");
@@ -214,9 +229,8 @@ static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material
     double base[4] = {1, 1, 1, 1};
     cd_gltf_numbers(gltf, pbr, "baseColorFactor", base, 4);
 
-    material->name = cd_gltf_name(gltf, object);
+    *material = cd_model_material_make(cd_gltf_name(gltf, object));
     cd_material_desc *desc = &material->desc;
-    *desc = cd_material_defaults();
     desc->base_color = (cd_color){clamped(base[0], 1), clamped(base[1], 1), clamped(base[2], 1)};
     desc->alpha = clamped(base[3], 1);
     desc->metallic = clamped(cd_gltf_number(gltf, pbr, "metallicFactor", 1), 1);
@@ -239,6 +253,7 @@ static void read_material(cd_gltf *gltf, const json_t *object, cd_model_material
     const json_t *glossy = cd_gltf_extension(gltf, object, "KHR_materials_pbrSpecularGlossiness");
     if (glossy && !desc->unlit)
         read_specular_glossiness(gltf, glossy, material);
+    read_separate_maps(gltf, cd_gltf_extension(gltf, object, CD_SEPARATE_MAPS_EXTENSION), material);
 }
 
 /* The default material follows the file's own. It is only counted once a primitive needs it. */
@@ -277,8 +292,8 @@ bool cd_gltf_plan_images(cd_gltf *gltf) {
         const cd_model_material *material = &model->materials.items[i];
         if (!gltf->materials[i].used)
             continue;
-        for (int kind = 0; kind < CD_MAP_COUNT; kind++) {
-            uint32_t image = material->images[kind];
+        for (int kind = 0; kind < CD_MAP_COUNT + CD_SEPARATE_COUNT; kind++) {
+            uint32_t image = kind < CD_MAP_COUNT ? material->images[kind] : material->separate[kind - CD_MAP_COUNT];
             if (image != CD_NONE && !planned[image])
                 planned[image] = plan_image(gltf, image);
         }

@@ -52,14 +52,6 @@ static void read_deformation(cd_gltf *gltf, const json_t *attributes, const json
                 read_attribute(gltf, json_array_get(targets, target), attribute_kinds[kind].name, 3, 3, positions);
 }
 
-static uint32_t choose_tangent_uv_set(const cd_model_material *material) {
-    static const cd_map maps[] = {CD_MAP_NORMAL, CD_MAP_CLEARCOAT_NORMAL, CD_MAP_ANISOTROPY};
-    for (size_t i = 0; i < CD_COUNT_OF(maps) && !material->desc.unlit; i++)
-        if (material->images[maps[i]] != CD_NONE)
-            return material->desc.maps[maps[i]].uv_set;
-    return material->desc.anisotropy > 0 ? 0 : CD_NONE;
-}
-
 /* NULL where the primitive has no triangles, or a fault. */
 static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, const cd_model_primitive *looks,
                               uint32_t morph_count) {
@@ -98,9 +90,9 @@ static cd_recipe *read_recipe(cd_gltf *gltf, const json_t *primitive, const cd_m
                      corners);
 
     const cd_model_material *materials = gltf->model->materials.items;
-    recipe->tangent_uv_set = choose_tangent_uv_set(&materials[looks->material]);
+    recipe->tangent_uv_set = cd_model_material_find_tangent_set(&materials[looks->material]);
     for (uint32_t i = 0; i < looks->mapping_count && recipe->tangent_uv_set == CD_NONE; i++)
-        recipe->tangent_uv_set = choose_tangent_uv_set(&materials[looks->mappings[i].material]);
+        recipe->tangent_uv_set = cd_model_material_find_tangent_set(&materials[looks->mappings[i].material]);
     return !gltf->failed && cd_recipe_count_triangles(recipe) > 0 ? recipe : NULL;
 }
 

@@ -195,6 +195,8 @@ static void add_subtree(cd_gltf *gltf, const links *tree, uint32_t root, bool sh
         uint32_t parent = i == root ? CD_NONE : gltf->node_numbers[tree[i].parent];
         *node = (cd_model_node){cd_gltf_name(gltf, object), parent, CD_NONE, CD_NONE, CD_NONE, CD_NONE};
         read_transform(gltf, object, node);
+        node->hidden =
+            json_is_false(json_object_get(cd_gltf_extension(gltf, object, "KHR_node_visibility"), "visible"));
         if (shown)
             read_contents(gltf, object, i, node);
     }

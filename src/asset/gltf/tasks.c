@@ -1,7 +1,6 @@
 /* Decodes images and builds geometries on the job pool. Results are taken in the file's order, so that the model and
  * its messages do not depend on the threads. */
 #include "asset/gltf/gltf.h"
-#include "asset/image/codecs.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -11,21 +10,17 @@ typedef struct schedule {
     cd_gltf_task **order;
 } schedule;
 
-static bool is_cancelled(const cd_gltf *gltf) {
-    return gltf->options->progress && atomic_load(&gltf->options->progress->cancelled);
-}
-
-static cd_pixels *decode_image(const char *path, const cd_gltf_task *task, cd_error *error) {
+static cd_pixels *decode_image(const cd_gltf *gltf, const cd_gltf_task *task, cd_error *error) {
     if (task->bytes.data)
-        return cd_pixels_decode(task->bytes.data, task->bytes.size, error);
+        return cd_reader_decode_image(gltf->reader, task->bytes.data, task->bytes.size, error);
     if (!task->uri) {
         cd_error_set(error, CD_ERROR_FORMAT, "it has neither a uri nor a buffer view");
         return NULL;
     }
     cd_bytes bytes;
-    if (!cd_gltf_fetch(path, task->uri, &bytes, error))
+    if (!cd_gltf_fetch(gltf, task->uri, &bytes, error))
         return NULL;
-    cd_pixels *pixels = cd_pixels_decode(bytes.data, bytes.size, error);
+    cd_pixels *pixels = cd_reader_decode_image(gltf->reader, bytes.data, bytes.size, error);
     if (!pixels && !cd_text_begins_in_any_case(task->uri, "data:"))
         cd_error_prefix(error, "%s", task->uri);
     free(bytes.data);
@@ -36,18 +31,14 @@ static void run_tasks(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)thread;
     const schedule *work = user;
     const cd_read_options *options = work->gltf->options;
-    for (size_t i = begin; i < end && !is_cancelled(work->gltf); i++) {
+    for (size_t i = begin; i < end && !cd_reader_is_cancelled(work->gltf->reader); i++) {
         cd_gltf_task *task = work->order[i];
         cd_error error;
         if (task->recipe)
             task->result = cd_recipe_build(task->recipe, options->jobs, &error);
         else
-            task->result = decode_image(work->gltf->path, task, &error);
-        task->error = task->result ? NULL : malloc(sizeof error);
-        if (task->error)
-            *task->error = error;
-        if (options->progress)
-            atomic_fetch_add(&options->progress->done, 1);
+            task->result = decode_image(work->gltf, task, &error);
+        task->error = cd_reader_end_task(work->gltf->reader, task->result, &error);
     }
 }
 
@@ -70,21 +61,12 @@ static bool take_result(cd_gltf *gltf, const cd_gltf_task *task) {
         return cd_gltf_fail_memory(gltf);
     if (task->recipe)
         return cd_gltf_fail(gltf, task->error->code, "is damaged: %s", task->error->message);
+    const json_t *image = json_array_get(json_object_get(gltf->root, "images"), task->index);
+    const char *name = json_string_value(json_object_get(image, "name"));
+    if (name && name[0] && !task->uri)
+        cd_gltf_set_subject(gltf, "image %u \"%.70s\"", task->index, name);
     cd_gltf_warn(gltf, "%s is left out: %s", gltf->subject, task->error->message);
     return !gltf->failed;
-}
-
-static void drop_missing_maps(cd_model_data *model) {
-    for (size_t i = 0; i < model->materials.count; i++) {
-        cd_model_material *material = &model->materials.items[i];
-        for (int kind = 0; kind < CD_MAP_COUNT; kind++) {
-            if (material->images[kind] == CD_NONE || model->images.items[material->images[kind]])
-                continue;
-            material->images[kind] = CD_NONE;
-            if (kind == CD_MAP_EMISSIVE) /* its factor alone would make the whole surface glow */
-                material->desc.emissive = (cd_color){0};
-        }
-    }
 }
 
 bool cd_gltf_run_tasks(cd_gltf *gltf) {
@@ -95,18 +77,16 @@ bool cd_gltf_run_tasks(cd_gltf *gltf) {
     for (size_t i = 0; i < count; i++)
         work.order[i] = &gltf->tasks.items[i];
     qsort(work.order, count, sizeof(cd_gltf_task *), by_falling_cost);
-    if (gltf->options->progress)
-        atomic_fetch_add(&gltf->options->progress->total, (unsigned)count);
+    cd_reader_add_tasks(gltf->reader, count);
     cd_jobs_loop(gltf->options->jobs, count, 1, run_tasks, &work);
 
     cd_gltf_set_subject(gltf, "the load");
-    if (is_cancelled(gltf))
+    if (cd_reader_is_cancelled(gltf->reader))
         return cd_gltf_fail(gltf, CD_ERROR_CANCELLED, "was cancelled");
     for (size_t i = 0; i < count; i++)
         if (!take_result(gltf, &gltf->tasks.items[i]))
             return false;
     for (size_t i = 0; i < gltf->uses.count; i++)
         gltf->uses.items[i].primitive->geometry = cd_shared_retain(gltf->tasks.items[gltf->uses.items[i].task].result);
-    drop_missing_maps(gltf->model);
     return true;
 }

@@ -19,6 +19,13 @@ cd_pixels *cd_png_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_jpeg_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_hdr_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_exr_decode(const uint8_t *data, size_t size, cd_error *error);
+cd_pixels *cd_webp_decode(const uint8_t *data, size_t size, cd_error *error);
+cd_pixels *cd_bmp_decode(const uint8_t *data, size_t size, cd_error *error);
+/* A TGA has no mark, so it is only decoded where its header looks like one. */
+bool cd_tga_is_likely(const uint8_t *data, size_t size);
+cd_pixels *cd_tga_decode(const uint8_t *data, size_t size, cd_error *error);
+/* Makes an 8-bit image opaque where all its alpha is 0, which old formats use as padding. */
+void cd_pixels_mend_alpha(cd_pixels *pixels);
 
 /* Fails where the bytes are no file of any format: nothing at all, or what Git leaves in place of a large file. */
 bool cd_check_not_placeholder(const uint8_t *data, size_t size, cd_error *error);

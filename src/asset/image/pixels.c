@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define READABLE "PNG, JPEG, WebP, TGA, BMP, OpenEXR or Radiance .hdr"
+
 static void finish_pixels(void *data) {
     free(((cd_pixels *)data)->data);
 }
@@ -31,6 +33,15 @@ cd_pixels *cd_pixels_create(uint32_t width, uint32_t height, cd_pixel_type type,
     return pixels;
 }
 
+void cd_pixels_mend_alpha(cd_pixels *pixels) {
+    uint8_t *data = pixels->data;
+    size_t size = 4 * (size_t)pixels->width * pixels->height, at = 3;
+    while (at < size && data[at] == 0)
+        at += 4;
+    for (size_t i = 3; at >= size && i < size; i += 4)
+        data[i] = UINT8_MAX;
+}
+
 static bool holds_at(const uint8_t *data, size_t size, size_t offset, const char *text) {
     return size >= offset + strlen(text) && memcmp(data + offset, text, strlen(text)) == 0;
 }
@@ -53,7 +64,11 @@ cd_pixels *cd_pixels_decode(const uint8_t *data, size_t size, cd_error *error) {
         {"JPEG", "\xff\xd8\xff", 0, cd_jpeg_decode},
         {"Radiance", "#?", 0, cd_hdr_decode},
         {"OpenEXR", "v/1\x01", 0, cd_exr_decode},
-        {"WebP", "WEBP", 8},
+        {"WebP", "WEBP", 8, cd_webp_decode},
+        {"BMP", "BM", 0, cd_bmp_decode},
+        {"AVIF", "ftypavi", 4},
+        {"TIFF", "II*", 0},
+        {"GIF", "GIF8", 0},
         {"KTX (Basis)", "KTX", 1},
         {"DDS", "DDS ", 0},
     };
@@ -64,11 +79,12 @@ cd_pixels *cd_pixels_decode(const uint8_t *data, size_t size, cd_error *error) {
             continue;
         if (formats[i].decode)
             return formats[i].decode(data, size, error);
-        cd_error_set(error, CD_ERROR_UNSUPPORTED, "%s images cannot be read; use PNG, JPEG, OpenEXR or Radiance .hdr",
-                     formats[i].name);
+        cd_error_set(error, CD_ERROR_UNSUPPORTED, "%s images cannot be read; use " READABLE, formats[i].name);
         return NULL;
     }
-    cd_error_set(error, CD_ERROR_FORMAT, "it is not a PNG, JPEG, OpenEXR or Radiance .hdr image");
+    if (cd_tga_is_likely(data, size))
+        return cd_tga_decode(data, size, error);
+    cd_error_set(error, CD_ERROR_FORMAT, "it is not a " READABLE " image");
     return NULL;
 }
 

@@ -12,7 +12,7 @@ static void finish_model(void *data) {
 }
 
 static const void *read_model(cd_assets *assets, cd_request *request, cd_error *error) {
-    cd_read_options options = {assets->jobs, &request->progress, request->choice};
+    cd_read_options options = {assets->jobs, &request->progress, request->choice, assets->folders};
     cd_model_data *data = cd_model_data_read(request->path, &options, error);
     if (!data)
         return NULL;
@@ -235,6 +235,21 @@ static cd_asset begin_load(cd_assets *assets, cd_type type, const char *path, co
     cd_mutex_unlock(&assets->mutex);
     cd_shared_release(request);
     return asset;
+}
+
+bool cd_assets_allow_folder(cd_assets *assets, const char *path, cd_error *error) {
+    if (!path || !cd_location_is_folder(path))
+        return cd_fail(error, CD_ERROR_FILE, "%s: is not a folder", path ? path : "");
+    cd_folder *folder = malloc(sizeof *folder);
+    if (!folder || !(folder->location = cd_location_follow(path))) {
+        free(folder);
+        return cd_fail_memory(error);
+    }
+    cd_mutex_lock(&assets->mutex);
+    folder->next = assets->folders;
+    assets->folders = folder;
+    cd_mutex_unlock(&assets->mutex);
+    return true;
 }
 
 cd_model cd_model_load(cd_assets *assets, const char *path, const char *scene, cd_error *error) {

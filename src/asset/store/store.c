@@ -47,6 +47,11 @@ void cd_assets_destroy(cd_assets *assets) {
     cd_condition_destroy(&assets->settled);
     cd_condition_destroy(&assets->queued);
     cd_mutex_destroy(&assets->mutex);
+    for (cd_folder *folder = assets->folders, *next; folder; folder = next) {
+        next = folder->next;
+        free(folder->location);
+        free(folder);
+    }
     free(assets->files.items);
     free(assets);
 }

@@ -23,6 +23,9 @@ static bool read_open_file(int file, const char *path, cd_bytes *bytes, cd_error
         return cd_fail(error, CD_ERROR_FILE, "%s: is %s", path,
                        S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
     size_t size = (size_t)status.st_size;
+    if (size > CD_MAX_FILE_SIZE)
+        return cd_fail(error, CD_ERROR_LIMIT, "%s: is larger than the limit of %u GiB", path,
+                       (unsigned)(CD_MAX_FILE_SIZE >> 30));
     bytes->data = malloc(size + 1);
     if (!bytes->data)
         return cd_fail(error, CD_ERROR_MEMORY, "%s: out of memory for its %zu bytes", path, size);

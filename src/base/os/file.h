@@ -11,6 +11,8 @@ typedef struct cd_bytes {
     size_t size;
 } cd_bytes;
 
+#define CD_MAX_FILE_SIZE (UINT64_C(1) << 34) /* that is read */
+
 /* Reads a whole regular file. A zero byte follows the content; free(bytes->data) ends it. */
 bool cd_file_read(const char *path, cd_bytes *bytes, cd_error *error);
 

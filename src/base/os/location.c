@@ -1,8 +1,13 @@
 #include "base/os/location.h"
 
+#include "base/text.h"
+
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 const char *cd_location_get_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -24,6 +29,48 @@ char *cd_location_resolve(const char *path) {
     free(real);
     free(folder);
     return location;
+}
+
+char *cd_location_follow(const char *path) {
+    return realpath(path, NULL);
+}
+
+bool cd_location_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* Of several that differ only in case, the first in byte order, so that the choice is the same on every disk. */
+static bool match_name(char *path) {
+    char *name = (char *)cd_location_get_name(path), *parent = cd_location_join(".", path);
+    DIR *folder = parent ? opendir(parent) : NULL;
+    size_t length = strlen(name);
+    bool found = false;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        size_t same = 0;
+        while (same < length && cd_text_lower(entry->d_name[same]) == cd_text_lower(name[same]))
+            same++;
+        if (same == length && !entry->d_name[same] && (!found || strcmp(entry->d_name, name) < 0)) {
+            memcpy(name, entry->d_name, length + 1);
+            found = true;
+        }
+    }
+    if (folder)
+        closedir(folder);
+    free(parent);
+    return found;
+}
+
+bool cd_location_match_case(char *path, size_t start) {
+    bool exists = true;
+    for (char *end = path + start; exists && *end;) {
+        end += 1 + strcspn(end + 1, "/");
+        char kept = *end;
+        *end = 0;
+        exists = access(path, F_OK) == 0 || match_name(path);
+        *end = kept;
+    }
+    return exists;
 }
 
 char *cd_location_relative(const char *location, const char *file) {

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/os/file.h"
 #include "base/os/location.h"
+#include "base/text.h"
 #include "world/scene/scene.h"
 
 #include <stdlib.h>
@@ -162,11 +163,10 @@ static bool build(loading *l, json_t *json, cd_error *error) {
 }
 
 static json_t *parse(const char *path, cd_error *error) {
-    static const char mark[] = "\xEF\xBB\xBF"; /* which Windows editors put first */
     cd_bytes bytes;
     if (!cd_file_read(path, &bytes, error))
         return NULL;
-    size_t skipped = strncmp((char *)bytes.data, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    size_t skipped = (size_t)(cd_text_skip_mark((char *)bytes.data) - (char *)bytes.data);
     json_error_t reason;
     json_t *json = json_loadb((char *)bytes.data + skipped, bytes.size - skipped, JSON_REJECT_DUPLICATES, &reason);
     if (!json)

@@ -1,0 +1,167 @@
+/* KHR_draco_mesh_compression. The import program decodes the meshes, in a few batches at once, and what it gives takes
+ * the place of their accessors. */
+#include "asset/gltf/gltf.h"
+#include "asset/import.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define EXTENSION "KHR_draco_mesh_compression"
+#define BATCH_SIZE (1 << 18) /* compressed bytes that take several times as long to decode as the program to start */
+
+typedef struct packed_mesh {
+    size_t batch;
+    uint32_t mesh, primitive;
+    cd_accessor *indices, **attributes; /* the indices may be NULL */
+    uint32_t attribute_count;
+} packed_mesh;
+
+typedef struct batch {
+    CD_ARRAY(uint8_t) request;
+    cd_bytes answer;
+    size_t taken; /* of the answer */
+    cd_error error;
+} batch;
+
+typedef struct decoding {
+    cd_gltf *gltf;
+    CD_ARRAY(packed_mesh) meshes;
+    CD_ARRAY(batch) batches;
+    size_t requested;
+} decoding;
+
+static void append(decoding *work, const void *data, size_t size) {
+    batch *last = &work->batches.items[work->batches.count - 1];
+    size_t start = last->request.count;
+    work->requested += size;
+    if (work->requested >
+        16 * (work->gltf->binary.size + work->gltf->buffer_bytes) + BATCH_SIZE) /* views can overlap */
+        cd_gltf_fail(work->gltf, CD_ERROR_LIMIT, "makes the Draco data many times larger than the file");
+    else if (!cd_array_resize(&last->request, start + cd_align_up(size, 4)))
+        cd_gltf_fail_memory(work->gltf);
+    else if (size > 0)
+        memcpy(last->request.items + start, data, size);
+}
+
+/* An accessor with no data yet. NULL where it has a buffer view of its own or is decoded already, or on a fault. */
+static cd_accessor *claim(cd_gltf *gltf, const json_t *reference) {
+    uint32_t index = cd_gltf_index(gltf, reference, "accessor", cd_gltf_count(gltf, "accessors"));
+    const json_t *object = json_array_get(json_object_get(gltf->root, "accessors"), index);
+    if (index == CD_NONE || gltf->accessors[index] || json_object_get(object, "bufferView"))
+        return NULL;
+    return gltf->accessors[index] = cd_gltf_describe_accessor(gltf, index);
+}
+
+static void request_mesh(decoding *work, json_t *primitive, const json_t *extension, packed_mesh mesh) {
+    cd_gltf *gltf = work->gltf;
+    json_t *ids = (json_t *)cd_gltf_object(gltf, extension, "attributes"), *id;
+    cd_draco_attribute *attributes = cd_gltf_borrow(gltf, json_object_size(ids), sizeof *attributes);
+    mesh.attributes = cd_gltf_borrow(gltf, json_object_size(ids), sizeof(cd_accessor *));
+    const char *name;
+    json_object_foreach(ids, name, id) {
+        cd_accessor *accessor =
+            gltf->failed ? NULL : claim(gltf, json_object_get(json_object_get(primitive, "attributes"), name));
+        if (!accessor)
+            continue;
+        attributes[mesh.attribute_count] =
+            (cd_draco_attribute){(uint32_t)cd_gltf_size(gltf, ids, name, 0), accessor->component, accessor->width};
+        mesh.attributes[mesh.attribute_count++] = accessor;
+    }
+    mesh.indices = claim(gltf, json_object_get(primitive, "indices"));
+    if (gltf->failed || (mesh.attribute_count == 0 && !mesh.indices))
+        return;
+    cd_gltf_set_subject(gltf, "primitive %u of mesh %u", mesh.primitive, mesh.mesh);
+    if (cd_gltf_size(gltf, primitive, "mode", CD_MODE_TRIANGLES) >= CD_MODE_TRIANGLES) {
+        cd_gltf_require(gltf, primitive, "indices");
+        json_object_del(primitive, "mode"); /* Draco gives a list, also for a strip */
+    }
+    cd_span bytes;
+    if (!cd_gltf_view(gltf, json_object_get(extension, "bufferView"), &bytes, &(size_t){0}))
+        return;
+    bool full = work->batches.count == 0 || work->batches.items[work->batches.count - 1].request.count > BATCH_SIZE;
+    mesh.batch = work->batches.count - !full;
+    if (!cd_array_resize(&work->batches, mesh.batch + 1) || !cd_array_push(&work->meshes, mesh)) {
+        cd_gltf_fail_memory(gltf);
+        return;
+    }
+    append(work, &(cd_draco_request){(uint32_t)bytes.size, mesh.attribute_count}, sizeof(cd_draco_request));
+    append(work, attributes, mesh.attribute_count * sizeof *attributes);
+    append(work, bytes.data, bytes.size);
+}
+
+static void request_meshes(decoding *work) {
+    cd_gltf *gltf = work->gltf;
+    for (uint32_t mesh = 0; mesh < cd_gltf_count(gltf, "meshes") && !gltf->failed; mesh++) {
+        json_t *list = json_object_get(json_array_get(json_object_get(gltf->root, "meshes"), mesh), "primitives");
+        for (uint32_t i = 0; i < json_array_size(list) && !gltf->failed; i++) {
+            const json_t *extension =
+                json_object_get(json_object_get(json_array_get(list, i), "extensions"), EXTENSION);
+            if (!extension)
+                continue;
+            cd_gltf_set_subject(gltf, "primitive %u of mesh %u", i, mesh);
+            request_mesh(work, json_array_get(list, i), extension, (packed_mesh){.mesh = mesh, .primitive = i});
+        }
+    }
+}
+
+static void decode_batches(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const decoding *work = user;
+    for (batch *b = &work->batches.items[begin]; b < &work->batches.items[end]; b++)
+        cd_reader_import(work->gltf->reader, "draco", (cd_bytes){b->request.items, b->request.count}, &b->answer,
+                         &b->error);
+}
+
+/* NULL where the answer is too short. */
+static const uint8_t *take(cd_gltf *gltf, batch *from, size_t size) {
+    size = cd_align_up(size, 4);
+    if (size > from->answer.size - from->taken) {
+        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has damaged Draco data");
+        return NULL;
+    }
+    from->taken += size;
+    return from->answer.data + from->taken - size;
+}
+
+/* The counts are Draco's, which some encoders leave different from the accessors'. */
+static void take_mesh(cd_gltf *gltf, batch *from, const packed_mesh *mesh) {
+    cd_gltf_set_subject(gltf, "primitive %u of mesh %u", mesh->primitive, mesh->mesh);
+    if (!from->answer.data)
+        cd_gltf_fail(gltf, from->error.code, "or one after it cannot be decoded: %s", from->error.message);
+    const cd_draco_answer *counts = gltf->failed ? NULL : (const void *)take(gltf, from, sizeof *counts);
+    if (counts && counts->triangle_count > CD_GEOMETRY_MAX_TRIANGLES)
+        cd_gltf_fail(gltf, CD_ERROR_LIMIT, "has more than %u triangles", CD_GEOMETRY_MAX_TRIANGLES);
+    if (!counts || gltf->failed)
+        return;
+    const uint8_t *indices = take(gltf, from, counts->triangle_count * sizeof(uint32_t[3]));
+    if (mesh->indices)
+        *mesh->indices = (cd_accessor){
+            mesh->indices->index, 3 * counts->triangle_count, 1, CD_COMPONENT_UINT32, .data = indices, .stride = 4};
+    for (uint32_t i = 0; i < mesh->attribute_count; i++) {
+        cd_accessor *accessor = mesh->attributes[i];
+        accessor->count = counts->vertex_count;
+        accessor->stride = cd_accessor_get_element_size(accessor);
+        accessor->data = take(gltf, from, accessor->count * accessor->stride);
+    }
+}
+
+bool cd_gltf_decode_draco(cd_gltf *gltf) {
+    decoding work = {gltf};
+    request_meshes(&work);
+    if (!gltf->failed)
+        cd_jobs_loop(gltf->options->jobs, work.batches.count, 1, decode_batches, &work);
+    for (size_t i = 0; i < work.meshes.count && !gltf->failed; i++)
+        take_mesh(gltf, &work.batches.items[work.meshes.items[i].batch], &work.meshes.items[i]);
+    for (size_t i = 0; i < work.batches.count; i++) {
+        batch *done = &work.batches.items[i];
+        gltf->buffer_bytes += done->answer.size;
+        if (!cd_array_push(&gltf->decoded, done->answer.data)) {
+            free(done->answer.data);
+            cd_gltf_fail_memory(gltf);
+        }
+        free(done->request.items);
+    }
+    free(work.batches.items);
+    free(work.meshes.items);
+    return !gltf->failed;
+}

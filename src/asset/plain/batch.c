@@ -1,0 +1,135 @@
+/* From the faces of one batch to its geometry. */
+#include "asset/plain/plain.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct building {
+    const cd_plain *plain;
+    const cd_batch *batch;
+    cd_geometry_source source;
+    uint32_t *indices; /* of corners at first; of positions in a cloud */
+    float *positions, *normals, *uvs, *colors;
+} building;
+
+/* Scanners mark a pixel that saw nothing with NaN. */
+static void list_cloud(building *b) {
+    uint32_t *next = b->indices;
+    for (uint32_t i = 0; i < b->plain->positions.count; i++)
+        for (int corner = 0; corner < 3 && cd_vec3_is_finite(b->plain->positions.items[i]); corner++)
+            *next++ = i;
+}
+
+static bool list_corners(building *b, atomic_size_t *effort, cd_error *error) {
+    uint32_t *next = b->indices;
+    for (uint32_t i = 0; i < b->batch->faces.count; i++) {
+        const cd_face *face = &b->plain->faces.items[b->batch->faces.items[i]];
+        bool thin = face->topology != CD_GEOMETRY_TRIANGLES;
+        if (!thin && face->count > 3) {
+            if (!cd_face_triangulate(b->plain, face, next, effort, error))
+                return false;
+            next += 3 * (size_t)cd_face_count_items(face);
+            continue;
+        }
+        for (uint32_t at = face->first; at < face->first + cd_face_count_items(face); at++) {
+            *next++ = at;
+            *next++ = at + (face->topology != CD_GEOMETRY_POINTS);
+            *next++ = thin ? at : at + 2;
+        }
+    }
+    return true;
+}
+
+/* Whether the file's own vertices can serve as they are, which spares welding. */
+static bool can_share(const building *b) {
+    const cd_plain *plain = b->plain;
+    size_t count = 3 * b->batch->triangle_count;
+    bool shares = !plain->unshared && plain->face_colors.count == 0 && count >= plain->positions.count;
+    for (size_t i = 0; shares && (b->batch->has_uvs || b->batch->has_normals) && i < count; i++) {
+        cd_corner corner = plain->corners.items[b->indices[i]];
+        shares = (!b->batch->has_uvs || corner.uv == corner.position) &&
+                 (!b->batch->has_normals || corner.normal == corner.position);
+    }
+    return shares;
+}
+
+static void write_vertex(const building *b, size_t to, cd_corner corner, const cd_color *face_color) {
+    const cd_plain *plain = b->plain;
+    cd_vec3 at = plain->positions.items[corner.position], origin = b->batch->origin;
+    ((cd_float3 *)b->positions)[to] =
+        (cd_float3){(float)(at.x - origin.x), (float)(at.y - origin.y), (float)(at.z - origin.z)};
+    if (b->normals && corner.normal < plain->normals.count)
+        ((cd_float3 *)b->normals)[to] = plain->normals.items[corner.normal];
+    if (b->uvs && corner.uv < plain->uvs.count)
+        ((cd_float2 *)b->uvs)[to] = plain->uvs.items[corner.uv];
+    if (!b->colors)
+        return;
+    cd_color color = face_color && !isnan(face_color->r) ? *face_color
+                     : plain->colors.count               ? plain->colors.items[corner.position]
+                                                         : (cd_color){NAN};
+    ((cd_float4 *)b->colors)[to] = isnan(color.r) ? (cd_float4){1, 1, 1, 1} : (cd_float4){color.r, color.g, color.b, 1};
+}
+
+static void write_shared(building *b) {
+    for (uint32_t i = 0; i < b->plain->positions.count; i++)
+        write_vertex(b, i, (cd_corner){i, i, i}, NULL);
+    for (size_t i = 0; b->batch->faces.count && i < 3 * b->batch->triangle_count; i++)
+        b->indices[i] = b->plain->corners.items[b->indices[i]].position;
+    b->source.indices = b->indices;
+}
+
+static void write_corners(const building *b) {
+    const cd_plain *plain = b->plain;
+    size_t to = 0;
+    for (uint32_t i = 0; i < b->batch->faces.count; i++) {
+        uint32_t face = b->batch->faces.items[i];
+        for (size_t end = to + 3 * (size_t)cd_face_count_items(&plain->faces.items[face]); to < end; to++)
+            write_vertex(b, to, plain->corners.items[b->indices[to]],
+                         plain->face_colors.count ? &plain->face_colors.items[face] : NULL);
+    }
+}
+
+static bool write_vertices(building *b, cd_error *error) {
+    bool shares = !b->batch->faces.count || can_share(b),
+         colored = b->plain->colors.count || b->plain->face_colors.count;
+    size_t count = shares ? b->plain->positions.count : 3 * b->batch->triangle_count;
+    b->source.vertex_count = (uint32_t)count;
+    b->source.positions = b->positions = calloc(count, sizeof(cd_float3));
+    b->source.normals = b->normals = b->batch->has_normals ? calloc(count, sizeof(cd_float3)) : NULL;
+    b->source.uvs[0] = b->uvs = b->batch->has_uvs ? calloc(count, sizeof(cd_float2)) : NULL;
+    b->source.colors = b->colors = colored ? calloc(count, sizeof(cd_float4)) : NULL;
+    if (!b->positions || (b->batch->has_normals && !b->normals) || (b->batch->has_uvs && !b->uvs) ||
+        (colored && !b->colors))
+        return cd_fail_memory(error);
+    if (shares)
+        write_shared(b);
+    else
+        write_corners(b);
+    return true;
+}
+
+cd_geometry *cd_batch_build(const cd_reader *reader, const cd_plain *plain, const cd_batch *batch,
+                            atomic_size_t *effort, cd_error *error) {
+    const cd_model_material *material = &reader->model->materials.items[batch->material];
+    building b = {plain,
+                  batch,
+                  {
+                      .triangle_count = (uint32_t)batch->triangle_count,
+                      .origin = batch->origin,
+                      .center = &(cd_vec3){0},
+                      .needs_tangents = batch->has_uvs && cd_model_material_find_tangent_set(material) != CD_NONE,
+                      .topology = batch->topology,
+                  },
+                  calloc(batch->triangle_count, 3 * sizeof *b.indices)};
+    bool ok = b.indices || cd_fail_memory(error);
+    if (ok && !batch->faces.count)
+        list_cloud(&b);
+    ok = ok && (!batch->faces.count || list_corners(&b, effort, error)) && write_vertices(&b, error);
+    cd_geometry *geometry = ok ? cd_geometry_build(&b.source, reader->options->jobs, error) : NULL;
+    free(b.indices);
+    free(b.positions);
+    free(b.normals);
+    free(b.uvs);
+    free(b.colors);
+    return geometry;
+}

@@ -1,0 +1,181 @@
+/* Finds the files that a model refers to, and keeps it within the folders that it may read. */
+#include "asset/image/codecs.h"
+#include "asset/reader.h"
+#include "base/os/library.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_TAILS 4 /* folders of a foreign path that may have come along with the file */
+
+typedef struct search {
+    const cd_referrer *referrer;
+    char *roots[2]; /* the model's folder, and that of what it links to */
+    char *found, *blocked;
+    char tried[640];
+} search;
+
+static int hex_value(char digit) {
+    if (digit >= '0' && digit <= '9')
+        return digit - '0';
+    digit |= 'a' - 'A';
+    return digit >= 'a' && digit <= 'f' ? digit - 'a' + 10 : -1;
+}
+
+size_t cd_uri_unescape(char *out, const char *text) {
+    size_t length = 0;
+    for (; *text; text++) {
+        if (*text == '%' && hex_value(text[1]) >= 0 && hex_value(text[2]) >= 0) {
+            out[length++] = (char)(hex_value(text[1]) * 16 + hex_value(text[2]));
+            text += 2;
+        } else {
+            out[length++] = *text;
+        }
+    }
+    out[length] = 0;
+    return length;
+}
+
+static bool lies_within(const char *location, const char *folder) {
+    size_t length = folder ? strlen(folder) : 0;
+    return folder && strncmp(location, folder, length) == 0 &&
+           (length == 1 || location[length] == '/' || !location[length]);
+}
+
+static bool is_allowed(const search *s, const char *location) {
+    const cd_folder *folder = s->referrer->folders;
+    while (folder && !lies_within(location, folder->location))
+        folder = folder->next;
+    return folder || lies_within(location, s->roots[0]) || lies_within(location, s->roots[1]);
+}
+
+/* Looks for `below` and then `name`, in the folder of `file`. True once the search is over. */
+static bool try_path(search *s, const char *file, const char *below, const char *name) {
+    char path[CD_PATH_SIZE];
+    int folder = name[0] == '/' ? 0 : (int)(cd_location_get_name(file) - file);
+    if (snprintf(path, sizeof path, "%.*s%s%s", folder, file, below, name) >= (int)sizeof path)
+        return false;
+    size_t used = strlen(s->tried), length = strlen(path);
+    bool known = false;
+    for (const char *at = s->tried; !known && (at = strstr(at, path)) && *at; at++)
+        known = at > s->tried && at[-1] == ' ' && (at[length] == ',' || !at[length]);
+    if (!known && used + length + 2 < sizeof s->tried)
+        snprintf(s->tried + used, sizeof s->tried - used, "%s %.*s", used ? "," : "", (int)length, path);
+    char *location = cd_location_match_case(path, (size_t)folder) ? cd_location_follow(path) : NULL;
+    if (location && is_allowed(s, location)) {
+        s->found = strdup(path);
+    } else if (location && !s->blocked) {
+        s->blocked = location;
+        return false;
+    }
+    free(location);
+    return s->found != NULL;
+}
+
+static bool try_tail(search *s, const char *from, const char *tail) {
+    if (try_path(s, from, "", tail) || (from != s->referrer->model && try_path(s, s->referrer->model, "", tail)))
+        return true;
+    for (const cd_folder *folder = s->referrer->folders; folder; folder = folder->next) {
+        char inside[CD_PATH_SIZE];
+        snprintf(inside, sizeof inside, "%s/", folder->location);
+        if (try_path(s, inside, "", tail))
+            return true;
+    }
+    return false;
+}
+
+/* A path of another machine: ever less of its end, and then the folders where exporters and shops put textures. */
+static bool try_elsewhere(search *s, const char *from, const char *name) {
+    size_t slashes = 0;
+    for (const char *at = name; *at; at++)
+        slashes += *at == '/';
+    if (name[0] != '/' && name[1] != ':' && try_tail(s, from, name))
+        return true;
+    for (const char *at = name; (at = strchr(at, '/')); at++)
+        if (slashes-- <= MOST_TAILS && at[1] != '/' && strncmp(at + 1, "../", 3) != 0 && try_tail(s, from, at + 1))
+            return true;
+    const char *model = s->referrer->model, *own = cd_location_get_name(model), *dot = strrchr(own, '.');
+    char media[CD_PATH_SIZE];
+    snprintf(media, sizeof media, "%.*s.fbm/", (int)(dot ? (size_t)(dot - own) : strlen(own)), own);
+    const char *const folders[] = {"textures/", "texture/", "tex/", "maps/", "images/", media, "../textures/"};
+    size_t listed = 0;
+    for (size_t i = 0; i < CD_COUNT_OF(folders) && !s->found; i++) {
+        try_path(s, model, folders[i], cd_location_get_name(name));
+        listed = i == 0 ? strlen(s->tried) : listed;
+    }
+    s->tried[listed] = 0; /* the rest would only crowd the message */
+    return s->found != NULL;
+}
+
+/* Drops quotation marks and the file: scheme, and turns Windows' separators. */
+static char *tidy(char *name) {
+    size_t length = strlen(name);
+    if (length >= 2 && name[0] == '"' && name[length - 1] == '"') {
+        name[length - 1] = 0;
+        name++;
+    }
+    for (char *at = name; (at = strchr(at, '\\'));)
+        *at = '/';
+    name += cd_text_begins_in_any_case(name, "file://") ? strlen("file://") : 0;
+    while (strncmp(name, "./", 2) == 0)
+        name += 1 + strspn(name + 1, "/");
+    return name;
+}
+
+static bool find(search *s, const char *given, cd_error *error) {
+    char written[CD_PATH_SIZE], unescaped[CD_PATH_SIZE];
+    if (snprintf(written, sizeof written, "%s", given) >= (int)sizeof written)
+        return cd_fail(error, CD_ERROR_LIMIT, "the name %.60s... is longer than any path", given);
+    if (cd_uri_unescape(unescaped, given) != strlen(unescaped))
+        return cd_fail(error, CD_ERROR_FORMAT, "the name %s holds a zero byte", given);
+    const char *from = s->referrer->from && strcmp(s->referrer->from, s->referrer->model) != 0 ? s->referrer->from
+                                                                                               : s->referrer->model;
+    const char *names[] = {tidy(s->referrer->escapes ? unescaped : written),
+                           tidy(s->referrer->escapes ? written : unescaped)};
+    size_t count = strcmp(names[0], names[1]) == 0 ? 1 : 2;
+    if (!names[0][0] || !names[1][0])
+        return cd_fail(error, CD_ERROR_FORMAT, "a file's name is empty");
+    if (strstr(names[0], "://") && names[0][1] != ':')
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "%s is not a local file, and nothing is downloaded", given);
+    for (size_t i = 0; i < count && !s->found; i++)
+        try_path(s, from, "", names[i]);
+    /* Where a relative name leads to a real file, another of that name would be the wrong one. */
+    for (size_t i = 0; i < count && !s->found && (!s->blocked || names[0][0] == '/'); i++)
+        try_elsewhere(s, from, names[i]);
+    if (!s->found && s->blocked)
+        return cd_fail(
+            error, CD_ERROR_FILE,
+            "%s lies outside the model's folder; --allow-folder '%.*s' or cd_assets_allow_folder lets it be read",
+            s->blocked, (int)CD_MAX(cd_location_get_name(s->blocked) - s->blocked - 1, 1), s->blocked);
+    return s->found ||
+           cd_fail(error, CD_ERROR_FILE, "%.300s: cannot open it, as it is not found; tried%s", given, s->tried);
+}
+
+static char *follow_folder(const char *file) {
+    char *folder = file ? cd_location_join(".", file) : NULL, *location = folder ? cd_location_follow(folder) : NULL;
+    free(folder);
+    return location;
+}
+
+bool cd_referred_read(const cd_referrer *referrer, const char *name, cd_bytes *bytes, char **path, cd_error *error) {
+    char *target = cd_location_follow(referrer->model);
+    search s = {referrer, {follow_folder(referrer->model), follow_folder(target)}};
+    *bytes = (cd_bytes){0};
+    bool ok = find(&s, name, error) && cd_file_read(s.found, bytes, error);
+    if (ok && !cd_check_not_placeholder(bytes->data, bytes->size, error)) {
+        cd_error_prefix(error, "%s", s.found);
+        free(bytes->data);
+        *bytes = (cd_bytes){0};
+        ok = false;
+    }
+    if (path)
+        *path = s.found;
+    else
+        free(s.found);
+    free(s.blocked);
+    free(s.roots[0]);
+    free(s.roots[1]);
+    free(target);
+    return ok;
+}

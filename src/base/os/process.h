@@ -1,0 +1,21 @@
+/* Running a program that may crash, hang or eat memory. */
+#ifndef CD_BASE_OS_PROCESS_H
+#define CD_BASE_OS_PROCESS_H
+
+#include "base/os/file.h"
+
+#include <stdatomic.h>
+
+typedef struct cd_process_desc {
+    const char *program, *argument;
+    cd_bytes input;               /* its standard input */
+    uint32_t seconds;             /* of processor time; on a busy machine it may take ten times as long by the clock */
+    uint64_t memory;              /* in bytes, for its address space and for its output alike */
+    const atomic_bool *cancelled; /* or NULL */
+} cd_process_desc;
+
+/* Gives its standard output, as cd_file_read would. Where it exits with a failure, that is the message. An error
+ * reads on from the program's name, as in "crashed (Segmentation fault)". */
+bool cd_process_run(const cd_process_desc *desc, cd_bytes *output, cd_error *error);
+
+#endif

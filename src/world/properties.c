@@ -1,0 +1,70 @@
+#include "world/properties.h"
+
+#include <candela/camera.h>
+
+#include <math.h>
+
+typedef struct move {
+    const cd_model_channel *channel;
+    const double *values;
+    double share;
+} move;
+
+/* Within two structs of one type. Gives whether anything changed. */
+static bool move_floats(const move *m, void *data, const void *rest, double lowest) {
+    float *now = (float *)((char *)data + m->channel->member);
+    const float *resting = (const float *)((const char *)rest + m->channel->member);
+    bool changed = false;
+    for (uint32_t i = 0; i < m->channel->width; i++) {
+        float moved = (float)fmax((1 - m->share) * now[i] + m->share * (m->values ? m->values[i] : resting[i]), lowest);
+        changed |= moved != now[i];
+        now[i] = moved;
+    }
+    return changed;
+}
+
+/* The material is the model's own, so every copy of the model shows the change. */
+static void move_material(const move *m, cd_assets *assets, const cd_model_content *model) {
+    cd_material material = {model->materials[m->channel->material]};
+    cd_material_desc desc;
+    if (cd_material_get(assets, material, &desc, NULL) &&
+        move_floats(m, &desc, &model->data->materials.items[m->channel->material].desc, -INFINITY))
+        cd_material_update(assets, material, &desc, NULL);
+}
+
+static bool move_camera(const move *m, cd_camera *camera, const cd_model_camera *rest) {
+    size_t member = m->channel->member;
+    double *now = member == offsetof(cd_model_camera, fov)          ? &camera->fov
+                  : member == offsetof(cd_model_camera, height)     ? &camera->height
+                  : member == offsetof(cd_model_camera, near_plane) ? &camera->near_plane
+                                                                    : &camera->far_plane;
+    double to = !m->values ? *(const double *)((const char *)rest + member)
+                           : fabs(m->values[0]) * (now == &camera->height ? 2 : 1); /* ymag is half of it */
+    if (now != &camera->fov || to < CD_PI)
+        *now += m->share * (to - *now);
+    return true;
+}
+
+void cd_property_move(cd_world *world, const cd_model_content *model, cd_node *node, const cd_model_channel *channel,
+                      const double *values, double share) {
+    const move m = {channel, values, share};
+    const cd_model_data *data = model->data;
+    if (channel->path == CD_CHANNEL_MATERIAL)
+        move_material(&m, world->assets, model);
+    if (channel->path == CD_CHANNEL_MATERIAL || !node)
+        return;
+    const cd_model_node *rest = &data->nodes.items[channel->node];
+    if (channel->path == CD_CHANNEL_VISIBLE) {
+        bool visible = values ? values[0] != 0 : !rest->hidden;
+        if (share >= 0.5 && visible != node->active)
+            cd_object_set_active(world, (cd_object){node->handle}, visible, NULL);
+        return;
+    }
+    bool is_light = channel->path == CD_CHANNEL_LIGHT;
+    cd_attachment *attachment = node->attachments;
+    while (attachment && attachment->class->role != (is_light ? CD_ROLE_LIGHT : CD_ROLE_CAMERA))
+        attachment = attachment->next;
+    if (attachment && (is_light ? move_floats(&m, attachment->data, &data->lights.items[rest->light], 0)
+                                : move_camera(&m, attachment->data, &data->cameras.items[rest->camera])))
+        cd_attachment_commit(world, attachment, NULL);
+}

@@ -1,0 +1,149 @@
+"""OBJ, PLY and STL files, as they are seen; and the files that a model refers to."""
+
+import os
+import struct
+
+import numpy as np
+from PIL import Image
+
+from support.command import PLAIN
+from support.gltf import CORNERS, Gltf, rectangle, sphere
+from support.models import BLUE, GREEN, RED, TILES, ModelTest, tile
+
+SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+NOTHING = (0, 0, 0)
+
+
+def ply(form, elements, body, end="\n"):
+    return end.join(["ply", f"format {form} 1.0", *elements, "end_header", ""]).encode() + body
+
+
+def stl(triangles, title=b"solid", attribute=0):
+    facets = b"".join(struct.pack("<12fH", 0, 0, 0, *triangle.flat, attribute) for triangle in triangles)
+    return title.ljust(80) + struct.pack("<I", len(triangles)) + facets
+
+
+class Obj(ModelTest):
+    def square(self, material, name="model.obj"):
+        self.write(name.replace(".obj", " 1.mtl"), f"newmtl Material #1\n{material}\n")
+        return self.write(name, f"mtllib model 1.mtl\n{SQUARE}usemtl Material #1\nf -4/1 -3/2 -2/3 -1/4\n")
+
+    def test_texture_options_move_and_clamp_a_map(self):
+        tile().save(self.folder / "floor tile.png")
+        self.assert_looks(self.square("Kd 0 0 0\nmap_Kd -s 2 2 1 -mm 0 1 floor tile.png"), np.tile(TILES, (2, 2, 1)))
+        self.assert_looks(self.square("map_Kd -o 0 0.5 -clamp on floor tile.png"), TILES[[0, 0]])
+
+    def test_an_opacity_map_cuts_holes_and_tr_1_is_opaque(self):
+        Image.fromarray(np.eye(2, dtype=np.uint8).repeat(8, 0).repeat(8, 1) * 255).save(self.folder / "holes.png")
+        self.assert_looks(self.square("Kd 1 0 0\nTr 1\nmap_d holes.png"), [[RED, NOTHING], [NOTHING, RED]])
+
+    def test_a_bump_map_holds_heights_or_normals(self):
+        Image.fromarray(np.tile(np.arange(256, dtype=np.uint8), (4, 1))).save(self.folder / "ramp.png")
+        Image.new("RGB", (4, 4), (128, 204, 229)).save(self.folder / "tilt.png")
+        for line, normal in (("bump -bm 64 ramp.png", (-0.5, 0, 1)), ("map_Bump tilt.png", (0, 0.6, 0.8))):
+            seen = self.look(self.square(line), 1, output="normal")[0, 0]
+            np.testing.assert_allclose(seen, normal / np.linalg.norm(normal), atol=0.01)
+
+    def test_faces_show_both_sides_unless_they_lie_back_to_back(self):
+        self.write("m.mtl", "newmtl a\nKd 1 0 0\nnewmtl b\nKd 0 0 1\n")
+        self.assert_looks(self.square("Kd 0 1 0"), [[GREEN]], side=-1)
+        model = self.write("a.obj", f"mtllib m.mtl\n{SQUARE}{SQUARE}usemtl a\nf 1 2 3 4\nusemtl b\nf 6 5 8 7\n")
+        self.assert_looks(model, [[RED]])
+        self.assert_looks(model, [[BLUE]], side=-1)
+
+    def test_any_size_and_place_is_framed_alike(self):
+        seen = []
+        for scale, origin in ((1, 0), (5e-6, 0), (0.1, np.array([500000.3, 5000000.3, 100])), (1e5, 0)):
+            lines = [f"v {x:.17g} {y:.17g} {z:.17g}\n" for x, y, z in sphere(4).reshape(-1, 3) * scale + origin]
+            model = self.write("a.obj", "".join(line + "f -3 -2 -1\n" * (i % 3 == 2) for i, line in enumerate(lines)))
+            seen.append(self.render(model, "--size", "48x48", "--samples", 1)["color"])
+            self.assertLess(np.abs(seen[-1] - seen[0]).mean(), 2e-3, scale)
+        self.assertGreater(seen[0][..., :3].std(), 0.05)
+
+
+class PlyAndStl(ModelTest):
+    def test_a_binary_ply_has_srgb_colours_in_either_byte_order(self):
+        fields = [f"property double {name}" for name in "xyz"] + ["property list uchar short other"]
+        fields += [f"property uchar {name}" for name in ("red", "green", "blue")]
+        elements = ["element vertex 4", *fields, "element face 1", "property list uchar uint vertex_index"]
+        for form, mark in (("binary_little_endian", "<"), ("binary_big_endian", ">")):
+            body = b"".join(struct.pack(mark + "3dBh3B", *corner, 1, 7, 128, 255, 0) for corner in CORNERS)
+            model = self.write("a.ply", ply(form, elements, body + struct.pack(mark + "B4I", 4, 0, 1, 2, 3), "\r\n"))
+            self.assert_looks(model, [[(0.216, 1, 0)]])
+
+    def test_a_ply_from_meshlab_has_its_texture(self):
+        tile().save(self.folder / "a.png")
+        elements = ["comment TextureFile a.png", "element vertex 4", "property float x", "property float y"]
+        elements += ["element face 1", "property list uchar int vertex_indices", "property list uchar float texcoord"]
+        body = b"0 0\n1 0\n1 1\n0 1\n4 0 1 2 3 8 0 0 1 0 1 1 0 1"
+        self.assert_looks(self.write("a.ply", ply("ascii", elements, body)), TILES, "--strict")
+
+    def test_a_binary_stl_may_begin_with_solid_be_padded_and_have_colours(self):
+        square = rectangle(0, 0, 1, 1)
+        self.assert_looks(self.write("a.STL", stl(square, attribute=0xFC00) + b"\r\n"), [[RED]], "--strict")
+        self.assert_looks(self.write("a.stl", stl(square, b"COLOR=\0\xff\0\xff", 0x8000)), [[GREEN]])
+
+    def test_points_and_lines_are_seen(self):
+        elements = ["element vertex 2", "property float x", "property float y", "property float red"]
+        cloud = self.write("a.ply", ply("ascii", elements, b"0.25 0.75 1\nnan nan 1\n"))
+        self.assert_looks(cloud, [[RED, NOTHING], [NOTHING, NOTHING]])
+        lines = self.write("a.obj", "v 0 .25 0 0 0 1\nv 1 .25 0 0 0 1\nv .75 .75 0 0 1 0\nl 1 2\np 3\n")
+        self.assert_looks(lines, [[NOTHING, GREEN], [BLUE, BLUE]])
+
+
+class Referred(ModelTest):
+    def model(self, name):
+        self.write("model/m.mtl", f"newmtl a\nmap_Kd {name}\n")
+        return self.write("model/a.obj", f"mtllib m.mtl\n{SQUARE}usemtl a\nf 1/1 2/2 3/3 4/4\n")
+
+    def place(self, name):
+        tile().save(self.write(name, ""), "PNG")
+
+    def test_a_file_is_found_however_its_name_is_written(self):
+        for name in ("model/maps/a b.png", "model/100%25.png", "model/Textures/büro.png"):
+            self.place(name)
+        for name in (
+            "Maps\\A B.PNG",
+            '".\\\\maps\\\\a b.png"',
+            "maps/a%20b.png",
+            "100%25.png",
+            "C:\\Users\\me\\work\\maps\\a b.png",
+            "/home/other/b%C3%BCro.png",
+            "file:///D:/büro.png",
+            "../../gone/maps/a b.png",
+        ):
+            self.assertEqual(self.info(self.model(name), "--strict")["textures"], 1, name)
+
+    def test_a_missing_file_is_a_warning_with_the_paths_tried(self):
+        info = self.info(self.model("old\\gone.png"))
+        self.assertEqual(info["triangles"], 2)
+        self.assertRegex(info["warnings"][0], r"not found; tried \S*model/old/gone\.png, \S*model/gone\.png")
+
+    def test_a_model_reads_only_its_own_folder_tree_unless_more_is_allowed(self):
+        self.place("model-2/a.png")
+        self.model("")
+        (self.folder / "model/link.png").symlink_to("../model-2/a.png")
+        for name in ("../model-2/a.png", self.folder / "model-2/a.png", "link.png"):
+            info = self.info(self.model(name))
+            self.assertEqual(info["textures"], 0)
+            self.assertRegex(info["warnings"][0], r"outside the model's folder; --allow-folder '\S*/model-2'")
+            self.assertEqual(self.info(self.model(name), "--allow-folder", "model-2", "--strict")["textures"], 1)
+        file = Gltf()
+        file.node(mesh=file.square(file.material()))
+        self.write("data.bin", file.data)
+        self.refuse(1, "outside the model's folder", "info", file.save(self.folder / "model/a.gltf", "../data.bin"))
+
+    def test_a_pipe_is_not_read(self):
+        model = self.model("pipe.png")
+        os.mkfifo(self.folder / "model/pipe.png")
+        self.assertRegex(self.info(model)["warnings"][0], "not a regular file")
+
+    def test_names_stay_text(self):
+        model = self.write("a.obj", b'o a\x1b[2J"caf\xe9\nusemtl a\x1b]0;x\x07b\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n')
+        done = self.candela("render", model, *PLAIN, "--size", "8x8", "-o", "a.png", "--stats", "a.json")
+        self.assertIn(r'"a\x1b]0;x\x07b"', done.stderr)
+        self.assertIn(r'"a\u001B[2J\"caf?"', (self.folder / "a.json").read_text())
+
+    def test_a_file_past_the_limit_of_size_is_refused_at_once(self):
+        os.truncate(self.write("a.ply", ""), 2**34 + 1)
+        self.refuse(1, r"a\.ply: is larger than the limit of 16 GiB", "info", "a.ply")

@@ -1,0 +1,156 @@
+"""Small, sound files from which each fuzz target starts."""
+
+import base64
+import io
+import json
+import struct
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from support.gltf import CORNERS, Gltf
+
+ROOT = Path(__file__).resolve().parents[2]
+
+OBJ = b"""mtllib a b
+o thing
+v 0 0 0 1 0 0
+v 2 0 0
+v 2 1e0 0
+v 1 1 0
+v 1 2.5 0
+v 0 2 -0.5
+vt 0 1
+vn 0 0 1
+g side
+usemtl a
+s 1
+f 1 2 3 4 5 6
+f -1 -2 -3 -4 -5 -6
+s off
+f 1/1/1 2/1/1 \\
+ 3//1
+l 1 2 3
+p 4 # end
+"""
+MTL = b"""# Blender
+newmtl a
+Kd 1 .5 0
+Ks 1
+Ke 0 0 1
+Ns 20
+Ni 1.5
+d -halo 0.5
+illum 7
+map_Kd -s 2 2 -o 1 -clamp on -mm 0 1 -imfchan r a
+map_d ./A
+bump -bm 2 "a"
+newmtl b
+Tr 1
+Pr .1
+Pm 1
+Pc 1
+aniso 1
+map_Pr C:\\x\\%61
+map_Pm a
+norm a
+map_Ke b
+\0"""
+
+
+def image(kind: str, mode: str, **options: object) -> bytes:
+    pixels = np.arange(5 * 3 * 4, dtype=np.uint8).reshape(3, 5, 4) // 16 * 60
+    stream = io.BytesIO()
+    Image.fromarray(pixels).convert(mode).save(stream, kind, **options)
+    return stream.getvalue()
+
+
+def gltf() -> list[bytes]:
+    file = Gltf()
+    texture = file.texture("data:;base64," + base64.b64encode(image("TGA", "L")).decode(), wrapS=33071)
+    layers = {"KHR_materials_sheen": {"sheenColorFactor": [1, 0, 0]}, "CANDELA_separate_maps": {"opacity": texture}}
+    material = file.material(texture=texture, normalTexture=texture, extensions=layers)
+    joints, weights = file.accessor([[0] * 4] * 4, "uint8"), file.accessor([[1, 0, 0, 0]] * 4)
+    mesh = file.square(material, JOINTS_0=joints, WEIGHTS_0=weights)
+    corners = file.accessor(CORNERS)
+    sparse = {"count": 1, "indices": {"bufferView": 0, "componentType": 5121}, "values": {"bufferView": 2}}
+    file.doc["meshes"][mesh]["primitives"][0]["targets"] = [{"POSITION": file.accessor(CORNERS, sparse=sparse)}]
+    file.node(mesh=mesh, skin=file.add("skins", {"joints": [0]}), matrix=np.eye(4).ravel().tolist())
+    many = {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": corners}}, "KHR_node_visibility": {"visible": True}}
+    file.node(mesh=file.primitive({"POSITION": corners}, mode=2), extensions=many)
+    file.light({"type": "spot"}, camera=file.add("cameras", {"type": "perspective", "perspective": {"yfov": 1}}))
+    times = file.accessor([0, 1, 2, 3])
+    pointers = [
+        "/nodes/0/weights/0",
+        "/nodes/1/extensions/KHR_node_visibility/visible",
+        "/cameras/0/perspective/yfov",
+        "/extensions/KHR_lights_punctual/lights/0/range",
+        "/materials/0/normalTexture/extensions/KHR_texture_transform/rotation",
+    ]
+    targets = [{"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": name}}} for name in pointers]
+    channels = [{"sampler": 0, "target": target} for target in targets]
+    channels.append({"sampler": 1, "target": {"node": 0, "path": "scale"}})
+    samplers = [{"input": times, "output": times}, {"input": times, "output": corners, "interpolation": "STEP"}]
+    file.add("animations", {"channels": channels, "samplers": samplers})
+
+    def pack(**buffer: object) -> bytes:
+        return json.dumps(file.doc | {"buffers": [{"byteLength": len(file.data), **buffer}]}, separators=",:").encode()
+
+    def glb() -> bytes:
+        body = b"".join(struct.pack("<I4s", len(d), kind) + d for kind, d in ((b"JSON", pack()), (b"BIN", file.data)))
+        return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+
+    files = [glb(), pack(uri="data:;base64," + base64.b64encode(file.data).decode())]
+    packed = {"buffer": 0, "byteLength": 64, "byteStride": 4, "count": 4, "mode": "ATTRIBUTES", "filter": "OCTAHEDRAL"}
+    file.doc["bufferViews"][0]["extensions"] = {"EXT_meshopt_compression": packed}
+    files.append(glb())
+    del file.doc["accessors"][corners]["bufferView"]
+    draco = {"bufferView": 1, "attributes": {"POSITION": 0}}
+    file.doc["meshes"][1]["primitives"][0]["extensions"] = {"KHR_draco_mesh_compression": draco}
+    return [*files, glb()]
+
+
+def ply() -> list[bytes]:
+    header = (
+        "ply\nformat {} 1.0\ncomment TextureFile a\nelement vertex 3\nproperty float x\nproperty double y\n"
+        "property short z\nproperty uchar red\nproperty float nx\nelement face 1\n"
+        "property list uchar int vertex_indices\nproperty list uchar float texcoord\nproperty uchar red\n"
+        "element edge 1\nproperty int vertex1\nproperty int vertex2\n"
+        "element tristrips 1\nproperty list int int vertex_indices\nend_header\n"
+    )
+    values = [0, 0, 0, 9, 1, 1, 0, 0, 9, 1, 0, 1, 0, 9, 1, 3, 0, 1, 2, 6, 0, 0, 1, 0, 0, 1, 7, 0, 1, 4, 0, 1, 2, -1]
+    layout = "fdhBf" * 3 + "B3iB6fB2i5i"
+    cloud = b"ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nend_header\n0 1\nnan 2\n"
+    return [
+        cloud,
+        (header.format("ascii") + " ".join(map(str, values))).encode(),
+        header.format("binary_little_endian").encode() + struct.pack("<" + layout, *values),
+        header.format("binary_big_endian").encode() + struct.pack(">" + layout, *values),
+    ]
+
+
+def make_seeds() -> dict[str, list[bytes]]:
+    facet = b"facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n"
+    runs = b"\3\1\0\3\1\0\1\0\0\0\0\2\1\0\0\1"
+    radiance = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 8\n"
+    return {
+        "gltf": gltf(),
+        "obj": [OBJ, b"v 1 2 3\r\nv 5e6 5e6 0.25\r\n"],
+        "mtl": [MTL + image("TGA", "RGBA")],
+        "ply": ply(),
+        "stl": [
+            b"solid a\n" + facet + b"endsolid a\n",
+            b"COLOR=abcd".ljust(80) + struct.pack("<I12fH", 1, 0, 0, 1, *CORNERS[:3].flat, 31),
+        ],
+        "scene": [path.read_bytes() for path in sorted(ROOT.glob("[te]*/**/*.scene.json"))],
+        "shader": [path.read_bytes() for path in sorted(ROOT.glob("examples/**/*.shader"))],
+        "hdr": [radiance + b"\2\2\0\10" + b"\x88\x80" * 3 + b"\10" + b"\x81" * 8, radiance + b"\x80" * 32],
+        "tga": [image("TGA", mode, rle=rle) for mode in ("P", "LA", "RGBA") for rle in (False, True)],
+        "bmp": [
+            *(image("BMP", mode) for mode in ("1", "P", "RGB", "RGBA")),
+            struct.pack("<2s3I3i2HI20x", b"BM", 0, 0, 62, 40, 6, 2, 1, 8, 1) + bytes(range(8)) + runs,
+        ],
+    }

@@ -1,0 +1,122 @@
+#include "fuzz/targets.h"
+
+#include "asset/image/codecs.h"
+#include "asset/store/store.h"
+#include "world/world.h"
+
+#include <candela/animation.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static char folder[] = P_tmpdir "/candela-fuzz-XXXXXX";
+static char written[3][sizeof folder + 32];
+
+static void require(bool holds) {
+    if (!holds)
+        abort();
+}
+
+static void remove_folder(void) {
+    for (size_t i = 0; i < CD_COUNT_OF(written); i++)
+        remove(written[i]);
+    rmdir(folder);
+}
+
+/* Into a folder of the process's own, so that a model finds nothing else to read. */
+static const char *write_file(int slot, const char *name, const void *data, size_t size) {
+    if (!written[0][0] && !written[1][0])
+        require(mkdtemp(folder) && atexit(remove_folder) == 0);
+    snprintf(written[slot], sizeof written[slot], "%s/%s", folder, name);
+    remove(written[slot]);
+    FILE *stream = fopen(written[slot], "wb");
+    require(stream && fwrite(data, 1, size, stream) == size);
+    fclose(stream);
+    return written[slot];
+}
+
+/* Instantiating, posing and measuring use every index that a reader gave. */
+static void load(const char *path) {
+    cd_error error = {0};
+    cd_assets *assets = cd_assets_create(NULL, (cd_logger){0}, NULL);
+    cd_world *world = cd_world_begin(assets);
+    require(cd_world_load(world, path, &error) || (error.code != CD_OK && error.message[0]));
+    cd_component animator =
+        cd_component_find(world, CD_NO_OBJECT, &(cd_query){&cd_animator_type, .search = CD_SEARCH_CHILDREN});
+    if (cd_animator_play(world, animator, 0, 1, NULL))
+        cd_world_update(world, 0.6, NULL);
+    cd_object_get_bounds(world, CD_NO_OBJECT);
+    cd_world_end(world);
+    cd_assets_destroy(assets);
+}
+
+static void fuzz_gltf(const uint8_t *data, size_t size) {
+    load(write_file(0, "model.glb", data, size));
+}
+
+static void fuzz_obj(const uint8_t *data, size_t size) {
+    load(write_file(0, "model.obj", data, size));
+}
+
+/* The input is both the library and, from its first zero byte on, the image "a". */
+static void fuzz_mtl(const uint8_t *data, size_t size) {
+    static const char model[] = "mtllib m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
+                                "usemtl a\nf 1/1 2/2 3/3\nusemtl b\nf 3/1 2/2 1/3\n";
+    size_t length = strnlen((const char *)data, size);
+    write_file(1, "m", data, length);
+    write_file(2, "a", data + length + (length < size), size - length - (length < size));
+    load(write_file(0, "model.obj", model, strlen(model)));
+}
+
+static void fuzz_ply(const uint8_t *data, size_t size) {
+    load(write_file(0, "model.ply", data, size));
+}
+
+static void fuzz_stl(const uint8_t *data, size_t size) {
+    load(write_file(0, "model.stl", data, size));
+}
+
+static void fuzz_scene(const uint8_t *data, size_t size) {
+    load(write_file(0, "a.scene.json", data, size));
+}
+
+static void fuzz_shader(const uint8_t *data, size_t size) {
+    cd_shader_file file = {0};
+    cd_error error = {0};
+    require(cd_shader_file_read(write_file(0, "a.shader", data, size), &file, &error) || error.code != CD_OK);
+    cd_shader_file_free(&file);
+}
+
+static void decode(cd_pixels *(*decoder)(const uint8_t *, size_t, cd_error *), const uint8_t *data, size_t size) {
+    cd_error error = {0};
+    cd_pixels *pixels = decoder(data, size, &error);
+    require(pixels || error.code != CD_OK);
+    cd_shared_release(pixels);
+}
+
+static void fuzz_hdr(const uint8_t *data, size_t size) {
+    decode(cd_hdr_decode, data, size);
+}
+
+static void fuzz_tga(const uint8_t *data, size_t size) {
+    if (cd_tga_is_likely(data, size))
+        decode(cd_tga_decode, data, size);
+}
+
+static void fuzz_bmp(const uint8_t *data, size_t size) {
+    decode(cd_bmp_decode, data, size);
+}
+
+fuzz_target *fuzz_find_target(const char *name) {
+    static const struct {
+        const char *name;
+        fuzz_target *run;
+    } targets[] = {{"gltf", fuzz_gltf}, {"obj", fuzz_obj},     {"mtl", fuzz_mtl},       {"ply", fuzz_ply},
+                   {"stl", fuzz_stl},   {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr},
+                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp}};
+    for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
+        if (strcmp(name, targets[i].name) == 0)
+            return targets[i].run;
+    return NULL;
+}
