@@ -2,13 +2,14 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(meshoptimizer CONFIG REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
-foreach(module vulkan jansson libpng libjpeg libwebpdecoder)
+foreach(module vulkan zlib jansson libpng libjpeg libwebpdecoder)
     pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 
 add_library(candela_dependencies INTERFACE)
 target_link_libraries(candela_dependencies INTERFACE
     PkgConfig::vulkan
+    PkgConfig::zlib
     PkgConfig::jansson
     PkgConfig::libpng
     PkgConfig::libjpeg

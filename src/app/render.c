@@ -67,6 +67,7 @@ static cd_packet *prepare(cd_world *world, const cd_render_desc *desc, bool wait
         choose_sky(world, desc, &sky, error) && (!waits || cd_mirror_complete(world, error)) &&
         cd_world_choose_view(world, &desc->camera, draw->width, draw->height, &draw->view, error) &&
         get_surroundings(world, &sky, waits, &draw->surroundings, error) &&
+        (draw->settings.lod_error == 0 || cd_mirror_add_levels(world, host->engine->jobs, waits, error)) &&
         cd_world_collect(world, &packet->changes, error)) {
         draw->ground_height = desc->settings.ground ? cd_object_get_bounds(world, CD_NO_OBJECT).min.y : 0;
         return packet;

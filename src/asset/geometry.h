@@ -61,6 +61,17 @@ typedef struct cd_geometry {
     float *morph_positions, *morph_normals, *morph_tangents;
 } cd_geometry;
 
+/* One attribute of every vertex, tightly packed. `data` may be NULL. */
+typedef struct cd_stream {
+    const void *data;
+    size_t size; /* bytes a vertex, a multiple of 4 */
+} cd_stream;
+
+/* Lists the vertices, tangents, two sets of UVs, colours, joints and weights; then each target's morphed positions,
+ * then their normals, then their tangents. Gives their number. */
+size_t cd_geometry_list_streams(const cd_geometry *geometry, cd_stream *streams);
+#define CD_VERTEX_STREAMS 7 /* and three a morph target */
+
 #define CD_GEOMETRY_MAX_TRIANGLES (1u << 29) /* so that 32 bits number twice their corners */
 
 /* The point to move from positions within `bounds` into the origin. It is zero unless they lie far out for their

@@ -6,6 +6,7 @@
 
 #define CD_CLUSTER_TRIANGLES 128 /* a visibility id has 7 triangle bits */
 #define CD_CLUSTER_VERTICES 128  /* the rasteriser keeps them in shared memory */
+#define CD_TRIANGLE_FLAT 0x1000000u /* above its three corners: it is shaded by its own normal */
 
 /* Octahedral unit vectors: divide by |x| + |y| + |z|; where z < 0, replace xy by (1 - |yx|) times the sign of xy;
  * then x is the low snorm16 and y the high one. A tangent's lowest bit is set where its w is -1. */
@@ -25,5 +26,21 @@ CD_STRUCT(cd_cluster) {
     uint32_t first_vertex, first_triangle;
     uint32_t unused0, unused1;
 };
+
+/* Clusters that were simplified together; see levels.h. */
+CD_STRUCT(cd_group) {
+    cd_float3 center; /* of a sphere around it, and around the groups that its clusters were made from */
+    float radius;
+    float error;  /* of its simpler form, as a distance; no less than those groups' */
+    float finest; /* the least error of a cluster in it or in any group before it */
+    uint32_t first_member, member_count;
+};
+#define CD_LAST_ERROR 1e30f /* of the group that has no simpler form */
+
+CD_STRUCT(cd_member) {
+    uint32_t cluster;
+    uint32_t maker; /* the group whose simpler form it is a part of */
+};
+#define CD_NO_MAKER 0xffffffffu
 
 #endif

@@ -49,6 +49,9 @@ static uint32_t find_features(const cd_scene *scene, const cd_draw_desc *desc) {
     return (scene->materials.features & ~CD_FEATURE_SHADED) | scene->shaded.features |
            (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
            (scene->geometry.thin_count ? CD_FEATURE_UNLIT : 0) |
+           (settings->lod_error > 0 && scene->instances.candidate_count > scene->instances.cluster_count
+                ? CD_FEATURE_LEVELS
+                : 0) |
            (scene->lights.listed_count ? CD_FEATURE_LIGHT_LISTS : 0) |
            (settings->pipeline == CD_SHADING_FORWARD ? CD_FEATURE_ALL_LIGHTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
            (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |
@@ -118,7 +121,8 @@ static bool grow(uint32_t *capacity, uint32_t needed, uint32_t limit, const char
 }
 
 static bool make_room(cd_capacities *room, const cd_counters *counts, bool *grown, cd_error *error) {
-    return grow(&room->candidates, counts->most_candidates, CD_MAX_CANDIDATES, "clusters of triangles", grown, error) &&
+    return grow(&room->candidates, counts->most_candidates, CD_MAX_CANDIDATES,
+                "clusters of triangles (a larger error for levels of detail needs fewer)", grown, error) &&
            grow(&room->triangles, counts->most_triangles, MAX_QUEUE_ITEMS, "large triangles", grown, error) &&
            grow(&room->tiles, counts->most_tiles, MAX_QUEUE_ITEMS, "tiles of large triangles", grown, error) &&
            grow(&room->fragments, counts->most_fragments, MAX_FRAGMENTS, "transparent fragments", grown, error) &&

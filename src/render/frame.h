@@ -55,6 +55,11 @@ struct cd_renderer {
     cd_table outputs[CD_OUTPUT_COUNT];
 };
 
+/* See numbering.glsl. */
+typedef struct cd_numbering {
+    cd_graph_buffer starts, blocks;
+} cd_numbering;
+
 struct cd_frame_state {
     cd_frame open; /* the part that users' passes see */
     cd_renderer *renderer;
@@ -73,7 +78,8 @@ struct cd_frame_state {
 
     cd_graph_buffer constants, counters;
     cd_graph_buffer heap, instances, previous_instances, materials;
-    cd_graph_buffer placements, starts, blocks, candidates, drawn[CD_PHASE_COUNT];
+    cd_graph_buffer placements, runs, candidates, drawn[CD_PHASE_COUNT];
+    cd_numbering by_placement, by_run;
     cd_graph_buffer shaded_clusters, shaded_draws, shaded_pixels;
     cd_graph_buffer visibility, pyramid, nearest;
     cd_graph_buffer fragment_heads, fragments, ambient;

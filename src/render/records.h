@@ -54,6 +54,7 @@
 #define CD_FEATURE_REFLECTIONS 0x100000u
 #define CD_FEATURE_FACETS 0x1a0000u      /* SHADOWS and those two: each needs the triangle's own normal */
 #define CD_FEATURE_STILL 0x200000u       /* it is one of many samples, which can share out work */
+#define CD_FEATURE_LEVELS 0x10000000u    /* of detail */
 #define CD_FEATURE_SHADED 0x8000000u     /* users' shaders draw some of it */
 #define CD_FEATURES_OF_SHADING 0x2a00f8u /* those from UNLIT to ALL_LIGHTS, SHADOWS, OCCLUSION and STILL */
 #define CD_FEATURE_OPAQUE_LAYERS 0x7e00u /* those from SPECULAR to DIFFUSE_TRANSMISSION */
@@ -134,7 +135,8 @@ CD_STRUCT(cd_constants) {
     uint32_t brdf_table, environment_map, specular_map, irradiance_map;
     uint32_t clamp_sampler, panorama_sampler;
     float thin_reach; /* the pixels by which points and lines may pass their bounds */
-    uint32_t unused[2];
+    float lod_error; /* in pixels */
+    uint32_t unused[1];
 };
 #ifndef VULKAN
 _Static_assert(offsetof(cd_constants, unused) + sizeof((cd_constants){0}.unused) == sizeof(cd_constants) &&
@@ -152,8 +154,10 @@ CD_STRUCT(cd_geometry_record) {
     uint32_t uvs[2], colors;
     uint32_t joint_sets, joints, weights;
     uint32_t vertex_count, morph_positions, morph_normals, morph_tangents;
-    uint32_t stamp, previous_vertices; /* the picture for which it was last posed, and its shape before */
-    uint32_t unused[8];
+    uint32_t stamp, previous_vertices;     /* the picture for which it was last posed, and its shape before */
+    uint32_t groups, group_count, members; /* its levels of detail, whose clusters and vertices follow its own */
+    float pose_scale;                      /* its size over that at rest; 0 where it is not posed */
+    uint32_t unused[4];
 };
 
 CD_STRUCT(cd_instance_record) {
@@ -256,11 +260,18 @@ CD_STRUCT(cd_placement) {
     uint32_t flags;    /* and the material << CD_FLAG_BITS */
 };
 
+/* The clusters of one group of an instance, or all its source clusters. */
+CD_STRUCT(cd_run) {
+    uint32_t placement, geometry;
+    uint32_t first_member; /* in the heap; 0 for the source clusters */
+    float scale;           /* of the placement */
+};
+
 /* A cluster of an instance in the frustum. Its index is the upper part of a visibility id. */
 CD_STRUCT(cd_candidate) {
     uint32_t instance; /* its placement, which for shadow maps also tells the view */
     uint32_t counts;   /* as the cluster's once it is drawn; else 0, or CD_UNDECIDED until the late phase */
-    uint32_t first_vertex, first_triangle; /* in the heap */
+    uint32_t first_vertex, first_triangle; /* in the heap; while it is undecided, the first names its cluster there */
 };
 #define CD_UNDECIDED 0x80000000u
 #define CD_NOT_PLACED 0x80000000u /* marks the first candidate of an instance that has none */
@@ -294,7 +305,8 @@ CD_STRUCT(cd_queue) {
 };
 
 #define CD_WORK_CANDIDATES 0
-#define CD_WORK_CLUSTERS 1 /* this and the next two have one queue a phase */
+#define CD_WORK_GROUPS 1
+#define CD_WORK_CLUSTERS 2 /* this and the next two have one queue a phase */
 #define CD_WORK_TRIANGLES (CD_WORK_CLUSTERS + CD_PHASE_COUNT)
 #define CD_WORK_TILES (CD_WORK_TRIANGLES + CD_PHASE_COUNT)
 #define CD_WORK_COUNT (CD_WORK_TILES + CD_PHASE_COUNT)

@@ -9,8 +9,10 @@
 #define KEPT_INSTANCES 4096 /* a list may always keep room for this many */
 
 void cd_changes_clear(cd_changes *changes) {
-    for (size_t i = 0; i < changes->geometries.count; i++)
+    for (size_t i = 0; i < changes->geometries.count; i++) {
         cd_shared_release(changes->geometries.items[i].geometry);
+        cd_shared_release(changes->geometries.items[i].levels);
+    }
     for (size_t i = 0; i < changes->textures.count; i++)
         cd_shared_release(changes->textures.items[i].pixels);
     for (size_t i = 0; i < changes->materials.count; i++)
@@ -63,9 +65,11 @@ static bool add_bindings(cd_mirror *mirror, cd_changes *changes) {
         !cd_array_reserve(&changes->materials, mirror->materials.changed.count))
         return false;
     uint32_t slot;
-    while (cd_marks_take(&mirror->geometries.changed, &slot))
-        changes->geometries.items[changes->geometries.count++] =
-            (cd_geometry_change){slot, share_content(&mirror->geometries, slot)};
+    while (cd_marks_take(&mirror->geometries.changed, &slot)) {
+        const cd_binding *binding = cd_slot_get(&mirror->geometries.slots, slot);
+        changes->geometries.items[changes->geometries.count++] = (cd_geometry_change){
+            slot, share_content(&mirror->geometries, slot), binding ? cd_shared_retain(binding->levels) : NULL};
+    }
     while (cd_marks_take(&mirror->textures.changed, &slot))
         changes->textures.items[changes->textures.count++] =
             (cd_texture_change){slot, share_content(&mirror->textures, slot)};

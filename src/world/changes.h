@@ -6,12 +6,14 @@
 #ifndef CD_WORLD_CHANGES_H
 #define CD_WORLD_CHANGES_H
 
+#include "asset/levels.h"
 #include "asset/material_shader.h"
 #include "asset/model.h"
 
 typedef struct cd_geometry_change {
     uint32_t slot;
     const cd_geometry *geometry; /* NULL vacates the slot; instances of a replaced one stand in the list too */
+    const cd_levels *levels;     /* or NULL */
 } cd_geometry_change;
 
 typedef struct cd_texture_change {

@@ -19,13 +19,17 @@ cd_mirror *cd_mirror_create(void) {
     return mirror;
 }
 
+static void empty_binding(cd_binding *binding) {
+    cd_shared_release(binding->content);
+    cd_shared_release(binding->levels);
+    free(binding->pose_boxes);
+}
+
 static void free_bindings(cd_bindings *bindings) {
     for (uint32_t slot = 0; slot < bindings->slots.generations.count; slot++) {
         cd_binding *binding = cd_slot_get(&bindings->slots, slot);
-        if (binding) {
-            cd_shared_release(binding->content);
-            free(binding->pose_boxes);
-        }
+        if (binding)
+            empty_binding(binding);
     }
     cd_pool_free(&bindings->slots);
     free(bindings->by_key.entries);
@@ -36,6 +40,7 @@ static void free_bindings(cd_bindings *bindings) {
 void cd_mirror_destroy(cd_mirror *mirror) {
     if (!mirror)
         return;
+    cd_mirror_drop_batch(mirror);
     free_bindings(&mirror->geometries);
     free_bindings(&mirror->textures);
     free_bindings(&mirror->materials);
@@ -99,8 +104,7 @@ static void sweep(cd_mirror *mirror, cd_bindings *bindings) {
         for (int map = 0; bindings == &mirror->materials && map < CD_MAP_COUNT; map++)
             stop_using(&mirror->textures, binding->textures[map]);
         mirror->incomplete -= bindings == &mirror->textures && !binding->content;
-        cd_shared_release(binding->content);
-        free(binding->pose_boxes);
+        empty_binding(binding);
         cd_lookup_remove(&bindings->by_key, binding->key);
         remove_slot(&bindings->slots, &bindings->changed, slot);
     }
@@ -146,15 +150,19 @@ static bool use_material(cd_world *world, cd_material material, uint32_t *slot) 
     return bind_maps(world, added);
 }
 
-static bool bind_part(cd_world *world, cd_instance *instance, const cd_geometry *geometry, cd_material material) {
+static bool bind_part(cd_world *world, cd_instance *instance, const cd_geometry *geometry, bool has_siblings,
+                      cd_material material) {
     cd_mirror *mirror = world->mirror;
     cd_binding *added;
     stop_using(&mirror->geometries, instance->geometry);
     stop_using(&mirror->materials, instance->material);
     instance->geometry = use(&mirror->geometries, (uintptr_t)geometry, &added);
     instance->deformable = geometry->joint_sets > 0 || geometry->morph_count > 0;
-    if (added)
+    if (added) {
         added->content = cd_shared_retain(geometry);
+        added->has_siblings = has_siblings;
+        mirror->lacks_levels = true;
+    }
     return use_material(world, material, &instance->material) && instance->geometry != CD_NONE;
 }
 
@@ -184,7 +192,7 @@ static bool bind_parts(cd_world *world, cd_attachment *attachment, const cd_mesh
             *instance = (cd_instance){CD_NONE, CD_NONE, CD_NONE};
         if (instance)
             instance->no_shadows = ((const cd_mesh_renderer *)attachment->data)->no_shadows;
-        ok = instance && bind_part(world, instance, mesh->parts[part].geometry,
+        ok = instance && bind_part(world, instance, mesh->parts[part].geometry, mesh->part_count > 1,
                                    cd_mesh_renderer_get_material(world->assets, attachment->data, part));
         link = ok ? &instance->next : link;
     }

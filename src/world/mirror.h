@@ -12,6 +12,8 @@ typedef struct cd_binding {
     const void *content;             /* NULL for a texture that is not ready, and for the default material */
     uint32_t textures[CD_MAP_COUNT]; /* a material's */
     cd_box *pose_boxes;              /* a geometry's, once it has been posed; see pose.c */
+    const cd_levels *levels;         /* likewise, once they have been asked for */
+    bool has_siblings;               /* a geometry that is one of several in a mesh */
 } cd_binding;
 
 typedef struct cd_bindings {
@@ -29,6 +31,8 @@ typedef struct cd_instance {
     bool no_shadows; /* its renderer's, kept here so that a move reads no component data */
 } cd_instance;
 
+typedef struct cd_level_batch cd_level_batch;
+
 typedef struct cd_mirror {
     cd_bindings geometries, textures, materials;
     cd_pool instances, lights; /* a light is a bool: whether it is shown */
@@ -37,8 +41,10 @@ typedef struct cd_mirror {
     cd_lookup skin_set;
     size_t incomplete; /* meshes and textures that are used, but not ready */
     uint64_t asset_revision;
-    bool rebind_all; /* a refresh failed half-way */
-    bool in_step;    /* the renderer has had every list so far */
+    cd_level_batch *level_batch; /* under way, or NULL */
+    bool lacks_levels;           /* geometries have come since the last batch began */
+    bool rebind_all;             /* a refresh failed half-way */
+    bool in_step;                /* the renderer has had every list so far */
 } cd_mirror;
 
 /* NULL for a vacant slot. */
@@ -55,6 +61,13 @@ void cd_mirror_forget(cd_world *world, cd_attachment *attachment);
 bool cd_mirror_refresh(cd_world *world, cd_error *error);
 /* The same, after waiting for what the world shows. It fails with any of those loads. */
 bool cd_mirror_complete(cd_world *world, cd_error *error);
+
+/* levels.c */
+
+/* Starts building the levels of detail that are missing, and puts those that are ready into the next list. */
+bool cd_mirror_add_levels(cd_world *world, cd_jobs *jobs, bool waits, cd_error *error);
+/* Cancels what is being built. */
+void cd_mirror_drop_batch(cd_mirror *mirror);
 
 /* changes.c */
 

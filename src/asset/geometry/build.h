@@ -29,12 +29,6 @@ static inline float cd_finite_or_zero(float value) {
     return isfinite(value) ? value : 0;
 }
 
-/* One attribute of every vertex, tightly packed. `data` may be NULL. */
-typedef struct cd_stream {
-    const void *data;
-    size_t size; /* bytes a vertex, a multiple of 4 */
-} cd_stream;
-
 /* For each vertex, the first one whose bytes are the same in all streams. */
 uint32_t *cd_weld(cd_arena *arena, uint32_t vertex_count, const cd_stream *streams, size_t stream_count);
 
@@ -60,6 +54,14 @@ size_t cd_thin_meshlets_build(struct meshopt_Meshlet *meshlets, uint32_t *vertic
 /* Free the pieces also where it fails. */
 bool cd_surface_cluster(const cd_surface *surface, cd_jobs *jobs, cd_pieces *pieces);
 void cd_pieces_free(cd_pieces *pieces);
+void cd_piece_free(cd_piece *piece);
+
+/* As layout.h describes it. */
+cd_vec3 cd_direction_unpack(uint32_t bits);
+
+/* Writes a meshlet's triangles, and gives its cluster, but for where its vertices and triangles lie. */
+cd_cluster cd_cluster_pack(const cd_piece *piece, const struct meshopt_Meshlet *meshlet, const cd_vertex *vertices,
+                           uint32_t *triangles);
 
 /* Fills `geometry`, whose positions are the surface's plus `shift`. */
 bool cd_geometry_pack(cd_geometry *geometry, const cd_surface *surface, const cd_pieces *pieces, cd_vec3 shift,

@@ -156,11 +156,14 @@ bool cd_surface_cluster(const cd_surface *surface, cd_jobs *jobs, cd_pieces *pie
     return true;
 }
 
+void cd_piece_free(cd_piece *piece) {
+    free(piece->meshlets);
+    free(piece->vertices);
+    free(piece->corners);
+}
+
 void cd_pieces_free(cd_pieces *pieces) {
-    for (size_t i = 0; i < pieces->count; i++) {
-        free(pieces->items[i].meshlets);
-        free(pieces->items[i].vertices);
-        free(pieces->items[i].corners);
-    }
+    for (size_t i = 0; i < pieces->count; i++)
+        cd_piece_free(&pieces->items[i]);
     free(pieces->items);
 }

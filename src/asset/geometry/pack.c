@@ -3,6 +3,7 @@
 
 #include <meshoptimizer.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct packing {
     cd_geometry *geometry;
@@ -24,6 +25,12 @@ static uint32_t pack_direction(cd_vec3 v) {
     if (v.z < 0)
         return snorm16(copysign(1 - fabs(y), x)) | snorm16(copysign(1 - fabs(x), y)) << 16;
     return snorm16(x) | snorm16(y) << 16;
+}
+
+cd_vec3 cd_direction_unpack(uint32_t bits) {
+    double x = (int16_t)bits / 32767.0, y = (int16_t)(bits >> 16) / 32767.0, z = 1 - fabs(x) - fabs(y);
+    return cd_vec3_normalize(z < 0 ? (cd_vec3){copysign(1 - fabs(y), x), copysign(1 - fabs(x), y), z}
+                                   : (cd_vec3){x, y, z});
 }
 
 /* One that spans no plane with its normal is replaced by any that does. */
@@ -144,6 +151,17 @@ static void bound_normals(cd_cluster *cluster, const cd_vertex *vertices, const 
     cluster->cone_cutoff = cosine > 0 ? (float)fmin(sqrt(1 - cosine * cosine) + margin, 1) : 1;
 }
 
+cd_cluster cd_cluster_pack(const cd_piece *piece, const struct meshopt_Meshlet *meshlet, const cd_vertex *vertices,
+                           uint32_t *triangles) {
+    const uint8_t *corners = &piece->corners[meshlet->triangle_offset];
+    for (uint32_t i = 0; i < meshlet->triangle_count; i++)
+        triangles[i] = corners[3 * i] | (uint32_t)corners[3 * i + 1] << 8 | (uint32_t)corners[3 * i + 2] << 16;
+    cd_cluster cluster = {.counts = meshlet->vertex_count | meshlet->triangle_count << 8};
+    bound_vertices(&cluster, vertices, meshlet->vertex_count);
+    bound_normals(&cluster, vertices, triangles, meshlet->triangle_count);
+    return cluster;
+}
+
 static void pack_piece(const packing *pack, const cd_piece *piece) {
     cd_geometry *geometry = pack->geometry;
     uint32_t first_vertex = piece->first_vertex, first_triangle = piece->first_triangle;
@@ -151,17 +169,11 @@ static void pack_piece(const packing *pack, const cd_piece *piece) {
         const struct meshopt_Meshlet *meshlet = &piece->meshlets[index];
         for (uint32_t i = 0; i < meshlet->vertex_count; i++)
             pack_vertex(pack, piece->vertices[meshlet->vertex_offset + i], first_vertex + i);
-        const uint8_t *corners = &piece->corners[meshlet->triangle_offset];
-        uint32_t *triangles = &geometry->triangles[first_triangle];
-        for (uint32_t i = 0; i < meshlet->triangle_count; i++)
-            triangles[i] = corners[3 * i] | (uint32_t)corners[3 * i + 1] << 8 | (uint32_t)corners[3 * i + 2] << 16;
-
         cd_cluster *cluster = &geometry->clusters[piece->first_cluster + index];
-        *cluster = (cd_cluster){.counts = meshlet->vertex_count | meshlet->triangle_count << 8,
-                                .first_vertex = first_vertex,
-                                .first_triangle = first_triangle};
-        bound_vertices(cluster, &geometry->vertices[first_vertex], meshlet->vertex_count);
-        bound_normals(cluster, &geometry->vertices[first_vertex], triangles, meshlet->triangle_count);
+        *cluster =
+            cd_cluster_pack(piece, meshlet, &geometry->vertices[first_vertex], &geometry->triangles[first_triangle]);
+        cluster->first_vertex = first_vertex;
+        cluster->first_triangle = first_triangle;
         first_vertex += meshlet->vertex_count;
         first_triangle += meshlet->triangle_count;
     }
@@ -216,4 +228,23 @@ bool cd_geometry_pack(cd_geometry *geometry, const cd_surface *surface, const cd
     for (size_t i = 0; i < 4 * (size_t)geometry->joint_sets * geometry->vertex_count; i++)
         geometry->joint_count = CD_MAX(geometry->joint_count, geometry->joints[i] + 1u);
     return true;
+}
+
+size_t cd_geometry_list_streams(const cd_geometry *geometry, cd_stream *streams) {
+    const cd_stream plain[CD_VERTEX_STREAMS] = {
+        {geometry->vertices, sizeof(cd_vertex)},
+        {geometry->tangents, 4},
+        {geometry->uvs[0], 8},
+        {geometry->uvs[1], 8},
+        {geometry->colors, 8},
+        {geometry->joints, 8 * (size_t)geometry->joint_sets},
+        {geometry->weights, 16 * (size_t)geometry->joint_sets},
+    };
+    memcpy(streams, plain, sizeof plain);
+    size_t count = CD_VERTEX_STREAMS;
+    const float *morphs[] = {geometry->morph_positions, geometry->morph_normals, geometry->morph_tangents};
+    for (size_t i = 0; i < CD_COUNT_OF(morphs); i++)
+        for (size_t target = 0; target < geometry->morph_count; target++)
+            streams[count++] = (cd_stream){morphs[i] ? morphs[i] + 3 * target * geometry->vertex_count : NULL, 12};
+    return count;
 }

@@ -4,6 +4,8 @@
 #version 460
 #include "render/common.glsl"
 
+ARRAY(16) restrict readonly buffer Runs { cd_run at[]; };
+
 layout(constant_id = 2) const uint PHASE = CD_PHASE_EARLY;
 layout(local_size_x_id = 1) in;
 layout(push_constant, scalar) uniform Arguments {
@@ -12,27 +14,35 @@ layout(push_constant, scalar) uniform Arguments {
     Placements placements;
     Words starts;
     Words blocks;
+    Runs runs;
     CandidatesOut candidates;
     WordsOut drawn;
     Counters counters;
 };
 
 #include "render/passes/cull.glsl"
+#include "render/passes/levels.glsl"
+#include "render/passes/numbering.glsl"
 
-const uint BLOCK = gl_WorkGroupSize.x;
 const bool IS_FIRST = PHASE == CD_PHASE_EARLY || PHASE == CD_PHASE_SHADOW;
 
-// The last instance whose first candidate is not past this one.
-uint find_instance(uint id) {
-    uint block_count = frame.instance_stride / BLOCK * frame.view_count, block = 0;
-    for (uint stride = 1u << findMSB(block_count); stride > 0; stride /= 2) {
-        uint probe = min(block + stride, block_count - 1);
-        block = blocks.at[probe] <= id ? probe : block;
+// A new candidate's placement, its geometry, and its cluster in the heap; that is 0 where a finer one is needed.
+uvec3 find_cluster() {
+    if (!HAS(LEVELS)) {
+        uvec2 found = find_owner(starts, blocks, frame.instance_stride * frame.view_count);
+        uint geometry = instances.at[ENTER_VIEW(found.x)].geometry;
+        return uvec3(found.x, geometry, GEOMETRY(geometry).clusters + found.y);
     }
-    uint instance = block * BLOCK, within = id - blocks.at[block];
-    for (uint stride = BLOCK / 2; stride > 0; stride /= 2)
-        instance += (starts.at[instance + stride] & ~CD_NOT_PLACED) <= within ? stride : 0;
-    return instance;
+    uvec2 found = find_owner(starts, blocks, counters.value.queues[CD_WORK_GROUPS].count);
+    cd_run run = runs.at[found.x];
+    ENTER_VIEW(run.placement);
+    uvec2 member = uvec2(found.y, CD_NO_MAKER);
+    if (run.first_member != 0)
+        member = fetch_pair(Pairs(heap), run.first_member + found.y);
+    if (member.y != CD_NO_MAKER &&
+        is_too_coarse(run.geometry, placements.at[run.placement].rows[2], run.scale, GROUP(run.geometry, member.y)))
+        return uvec3(run.placement, run.geometry, 0);
+    return uvec3(run.placement, run.geometry, GEOMETRY(run.geometry).clusters + member.x);
 }
 
 bool faces_away(cd_cluster cluster, vec3 eye) {
@@ -43,14 +53,14 @@ bool faces_away(cd_cluster cluster, vec3 eye) {
 }
 
 // Gives the candidate's new `counts`.
-uint decide(uint id, uint instance) {
+uint decide(uint id, uint instance, uint geometry, uint index) {
+    if (index == 0)
+        return 0;
     uint flags = placements.at[instance].flags;
     if ((flags & (CD_FLAG_HIDDEN | (HAS(SHADED) ? CD_FLAG_SHADED : 0))) != 0 ||
         ((flags & CD_FLAG_TRANSPARENT) != 0) != (PHASE == CD_PHASE_TRANSPARENT))
         return CD_UNDECIDED;
-    uint geometry = instances.at[ENTER_VIEW(instance)].geometry;
-    cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + id - blocks.at[instance / BLOCK] -
-                                           starts.at[instance]];
+    cd_cluster cluster = Clusters(heap).at[index];
     if ((flags & CD_FLAG_CONES) != 0 && faces_away(cluster, placements.at[instance].eye))
         return 0;
     mat4 box = box_in_view(placements.at[instance].rows, cluster.center, cluster.extent);
@@ -68,16 +78,18 @@ void main() {
     uint id = THREAD_INDEX;
     if (id >= counters.value.queues[CD_WORK_CANDIDATES].count)
         return;
-    uint instance;
+    uvec3 found;
     if (IS_FIRST) {
-        instance = find_instance(id);
-        candidates.at[id].instance = instance;
+        found = find_cluster();
+        candidates.at[id].instance = found.x;
+        candidates.at[id].first_vertex = found.z;
     } else {
         if (candidates.at[id].counts != CD_UNDECIDED)
             return;
-        instance = candidates.at[id].instance;
+        found.x = candidates.at[id].instance;
+        found.yz = uvec2(instances.at[found.x].geometry, candidates.at[id].first_vertex);
     }
-    uint counts = decide(id, instance);
+    uint counts = decide(id, found.x, found.y, found.z);
     if (IS_FIRST || counts != CD_UNDECIDED)
         candidates.at[id].counts = counts;
     if (counts == 0 || counts == CD_UNDECIDED)

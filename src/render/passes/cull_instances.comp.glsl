@@ -1,4 +1,4 @@
-// Places each instance in view space, culls it, and numbers its clusters within its block of one subgroup.
+// Places each instance in view space, culls it, and numbers its clusters, or the groups that it may need.
 #version 460
 #include "render/common.glsl"
 
@@ -9,12 +9,15 @@ layout(push_constant, scalar) uniform Arguments {
     PlacementsOut placements;
     WordsOut starts;
     WordsOut blocks;
+    WordsOut first_groups;
     Counters counters;
 };
 
 #include "render/passes/cull.glsl"
+#include "render/passes/levels.glsl"
+#include "render/passes/numbering.glsl"
 
-// Gives the number of its clusters that are candidates.
+// Gives the number of its items.
 uint place(uint index, uint placement, out bool drawn) {
     drawn = false;
     uint geometry = instances.at[index].geometry;
@@ -54,7 +57,13 @@ uint place(uint index, uint placement, out bool drawn) {
         flags |= CD_FLAG_CONES;
     drawn = (HAS(SHADED) && (flags & CD_FLAG_SHADED) != 0) || !was_occluded(box);
     placements.at[placement] = cd_placement(rows, eye, flags | (drawn ? 0 : CD_FLAG_HIDDEN) | material << CD_FLAG_BITS);
-    return GEOMETRY(geometry).cluster_count;
+    if (!HAS(LEVELS))
+        return GEOMETRY(geometry).cluster_count;
+    uvec2 groups = uvec2(CD_NO_MAKER, 1); // a user's shader may move vertices in ways that no error foresees
+    if (GEOMETRY(geometry).group_count > 0 && (flags & CD_FLAG_SHADED) == 0)
+        groups = find_groups(geometry, rows);
+    first_groups.at[placement] = groups.x;
+    return groups.y;
 }
 
 void main() {
@@ -66,11 +75,8 @@ void main() {
     uint count = 0;
     if (index < frame.instance_count)
         count = place(index, placement, drawn);
-    uint end = subgroupInclusiveAdd(count), drawn_count = subgroupBallotBitCount(subgroupBallot(drawn));
-    starts.at[placement] = end - count | (count == 0 ? CD_NOT_PLACED : 0);
-    if (gl_SubgroupInvocationID == gl_WorkGroupSize.x - 1) {
-        blocks.at[GROUP_INDEX] = end;
-        if (drawn_count > 0 && !HAS(SHADOW_VIEWS))
-            atomicAdd(counters.value.instances_drawn, drawn_count);
-    }
+    number_in_block(starts, blocks, count);
+    uint drawn_count = subgroupBallotBitCount(subgroupBallot(drawn));
+    if (subgroupElect() && drawn_count > 0 && !HAS(SHADOW_VIEWS))
+        atomicAdd(counters.value.instances_drawn, drawn_count);
 }

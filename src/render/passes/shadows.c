@@ -32,7 +32,7 @@ static void add_batch(cd_frame_state *frame, cd_constants *views, uint32_t count
     maps.open.width = maps.open.height = 0;
     maps.pyramid = (cd_graph_buffer){0};
     maps.visibility = frame->shadow_texels;
-    uint64_t candidates = CD_MIN(frame->scene->instances.cluster_count * count, frame->scene->capacities.candidates);
+    uint64_t candidates = CD_MIN(frame->scene->instances.candidate_count * count, frame->scene->capacities.candidates);
     for (uint32_t i = 0; i < count; i++) {
         views[i].view_count = count;
         views[i].candidate_capacity = (uint32_t)candidates;
@@ -92,7 +92,7 @@ void cd_add_shadows(cd_frame_state *frame) {
         view->cull_occluded = false;
     }
     uint64_t most = CD_MIN(MOST_PLACEMENTS / values->instance_stride,
-                           CD_MAX_CANDIDATES / CD_MAX(frame->scene->instances.cluster_count, 1));
+                           CD_MAX_CANDIDATES / CD_MAX(frame->scene->instances.candidate_count, 1));
     most = CD_MAX(most, 1);
     for (uint32_t first = 0; first < count; first += most)
         add_batch(frame, views + first, (uint32_t)CD_MIN(most, count - first));

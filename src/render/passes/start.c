@@ -40,11 +40,12 @@ static void set_values(cd_frame_state *frame) {
     values->sample_index = frame->open.sample;
     values->noise_index = frame->temporal ? scene->history.frames : frame->open.sample;
     values->sample_count = frame->open.sample_count;
+    values->lod_error = frame->features & CD_FEATURE_LEVELS ? settings->lod_error : 0;
     values->cull = settings->culling != CD_CULLING_OFF;
     values->traces_reflections = (frame->features & CD_FEATURE_REFLECTIONS) != 0;
     values->thin_reach = cd_frame_get_thin_reach(frame);
     values->cull_occluded = frame->occlusion;
-    values->candidate_capacity = (uint32_t)CD_MIN(scene->instances.cluster_count, scene->capacities.candidates);
+    values->candidate_capacity = (uint32_t)CD_MIN(scene->instances.candidate_count, scene->capacities.candidates);
     values->triangle_capacity = scene->capacities.triangles;
     values->tile_capacity = scene->capacities.tiles;
     values->fragment_capacity = scene->capacities.fragments;

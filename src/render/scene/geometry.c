@@ -3,40 +3,54 @@
 
 #include "base/error.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 _Static_assert(sizeof(cd_geometry_record) == 128, "the heap's alignment must be a multiple of every item's size");
 
-typedef struct stream {
-    const void *data;
-    uint64_t count, item_size;
-    uint32_t *index; /* where the record names it */
-} stream;
+/* An array of the heap, which its record names. */
+typedef struct part {
+    uint32_t *index;
+    uint64_t unit; /* of the index, in bytes */
+    uint64_t size;
+} part;
 
 enum {
-    STREAM_COUNT = 12
+    CLUSTERS,
+    TRIANGLES,
+    GROUPS,
+    MEMBERS,
+    STREAMS, /* as cd_geometry_list_streams has them, with one part for each kind of morph */
+    PART_COUNT = STREAMS + CD_VERTEX_STREAMS + 3
 };
 
+static const cd_levels no_levels;
+
 /* Gives the bytes that the geometry takes, its record included. */
-static uint64_t list_streams(const cd_geometry *geometry, cd_geometry_record *record, stream streams[STREAM_COUNT]) {
-    uint64_t vertices = geometry->vertex_count;
-    uint64_t sets = vertices * geometry->joint_sets, offsets = 3 * vertices * geometry->morph_count;
-    const stream all[STREAM_COUNT] = {
-        {geometry->clusters, geometry->cluster_count, sizeof(cd_cluster), &record->clusters},
-        {geometry->vertices, vertices, sizeof(cd_vertex), &record->vertices},
-        {geometry->triangles, geometry->triangle_count, sizeof(uint32_t), &record->triangles},
-        {geometry->tangents, vertices, sizeof(uint32_t), &record->tangents},
-        {geometry->uvs[0], vertices, sizeof(cd_float2), &record->uvs[0]},
-        {geometry->uvs[1], vertices, sizeof(cd_float2), &record->uvs[1]},
-        {geometry->colors, vertices, 4 * sizeof(uint16_t), &record->colors},
-        {geometry->joints, sets, 4 * sizeof(uint16_t), &record->joints},
-        {geometry->weights, sets, 4 * sizeof(float), &record->weights},
-        {geometry->morph_positions, offsets, sizeof(float), &record->morph_positions},
-        {geometry->morph_normals, offsets, sizeof(float), &record->morph_normals},
-        {geometry->morph_tangents, offsets, sizeof(float), &record->morph_tangents},
+static uint64_t list_parts(const cd_geometry *geometry, const cd_levels *levels, cd_geometry_record *record,
+                           part parts[PART_COUNT]) {
+    uint64_t vertices = record->vertex_count, sets = vertices * geometry->joint_sets;
+    uint64_t offsets = 3 * vertices * geometry->morph_count;
+    const part counted[PART_COUNT] = {
+        {&record->clusters, sizeof(cd_cluster), geometry->cluster_count + levels->clusters.count},
+        {&record->triangles, sizeof(uint32_t), geometry->triangle_count + levels->triangles.count},
+        {&record->groups, sizeof(cd_group), levels->groups.count},
+        {&record->members, sizeof(cd_member), levels->members.count},
+        {&record->vertices, sizeof(cd_vertex), vertices},
+        {&record->tangents, sizeof(uint32_t), geometry->tangents ? vertices : 0},
+        {&record->uvs[0], sizeof(cd_float2), geometry->uvs[0] ? vertices : 0},
+        {&record->uvs[1], sizeof(cd_float2), geometry->uvs[1] ? vertices : 0},
+        {&record->colors, 4 * sizeof(uint16_t), geometry->colors ? vertices : 0},
+        {&record->joints, 4 * sizeof(uint16_t), sets},
+        {&record->weights, 4 * sizeof(float), sets},
+        {&record->morph_positions, sizeof(float), geometry->morph_positions ? offsets : 0},
+        {&record->morph_normals, sizeof(float), geometry->morph_normals ? offsets : 0},
+        {&record->morph_tangents, sizeof(float), geometry->morph_tangents ? offsets : 0},
     };
     uint64_t size = sizeof *record;
-    for (int i = 0; i < STREAM_COUNT; i++) {
-        streams[i] = all[i];
-        size += all[i].data ? cd_align_up(all[i].count * all[i].item_size, CD_HEAP_ALIGNMENT) : 0;
+    for (int i = 0; i < PART_COUNT; i++) {
+        parts[i] = (part){counted[i].index, counted[i].unit, counted[i].size * counted[i].unit};
+        size += cd_align_up(parts[i].size, CD_HEAP_ALIGNMENT);
     }
     return size;
 }
@@ -56,40 +70,98 @@ static uint32_t find_flags(const cd_geometry *geometry) {
     return (geometry->topology ? CD_FLAG_THIN : 0) | (geometry->has_normals ? 0 : flat);
 }
 
-static void place(cd_scene_geometry *all, cd_heap_geometry *slot, const cd_geometry *geometry) {
+static void place(cd_scene_geometry *all, cd_heap_geometry *slot, const cd_geometry *geometry,
+                  const cd_levels *levels) {
     *slot = (cd_heap_geometry){
         .origin = geometry->origin,
         .triangle_count = geometry->triangle_count,
+        .candidate_count = geometry->cluster_count + (uint32_t)levels->clusters.count,
         .version = ++all->last_version,
         .has_colors = geometry->colors != NULL,
         .thin = geometry->topology != CD_GEOMETRY_TRIANGLES,
         .record = {.cluster_count = geometry->cluster_count,
                    .flags = find_flags(geometry),
                    .joint_sets = geometry->joint_sets,
-                   .vertex_count = geometry->vertex_count},
+                   .vertex_count = geometry->vertex_count + (uint32_t)levels->sources.count,
+                   .group_count = (uint32_t)levels->groups.count},
     };
-    stream streams[STREAM_COUNT];
-    cd_geometry_record_set_bounds(&slot->record, geometry->bounds);
-    slot->range = cd_ranges_take(&all->ranges, list_streams(geometry, &slot->record, streams));
+    part parts[PART_COUNT];
+    cd_box bounds = geometry->bounds;
+    for (size_t i = 0; i < levels->positions.count; i++)
+        bounds = cd_box_merge(bounds, cd_box_around(cd_vec3_from(levels->positions.items[i]), 0));
+    cd_geometry_record_set_bounds(&slot->record, bounds);
+    slot->range = cd_ranges_take(&all->ranges, list_parts(geometry, levels, &slot->record, parts));
     slot->index = (uint32_t)(slot->range.offset / sizeof slot->record);
     all->colored_count += slot->has_colors;
     all->thin_count += slot->thin;
 }
 
-static bool upload(cd_scene *scene, cd_heap_geometry *slot, const cd_geometry *geometry, cd_error *error) {
-    cd_table *heap = &scene->geometry.heap;
-    stream streams[STREAM_COUNT];
-    list_streams(geometry, &slot->record, streams);
-    uint64_t offset = slot->range.offset + sizeof slot->record;
-    for (const stream *part = streams; part < streams + STREAM_COUNT; part++) {
-        if (!part->data)
-            continue;
-        if (!cd_table_write(scene->gpu, heap, offset, part->data, part->count * part->item_size, error))
-            return false;
-        *part->index = (uint32_t)(offset / part->item_size);
-        offset += cd_align_up(part->count * part->item_size, CD_HEAP_ALIGNMENT);
+typedef struct writer {
+    cd_scene *scene;
+    uint64_t offset;
+    cd_error *error;
+} writer;
+
+static bool append(writer *to, const void *data, uint64_t size) {
+    to->offset += size;
+    return cd_table_write(to->scene->gpu, &to->scene->geometry.heap, to->offset - size, data, size, to->error);
+}
+
+/* The geometry's own vertices, and then the copies that its levels use. */
+static bool append_stream(writer *to, cd_stream stream, const cd_geometry *geometry, const cd_levels *levels) {
+    size_t count = levels->sources.count;
+    char *copies = malloc(CD_MAX(count * stream.size, 1));
+    if (!copies)
+        return cd_fail_memory(to->error);
+    for (size_t i = 0; i < count; i++)
+        memcpy(copies + i * stream.size, (const char *)stream.data + levels->sources.items[i] * stream.size,
+               stream.size);
+    for (size_t i = 0; stream.data == geometry->vertices && i < levels->positions.count; i++)
+        ((cd_vertex *)copies)[count - levels->positions.count + i].position = levels->positions.items[i];
+    bool ok = append(to, stream.data, geometry->vertex_count * stream.size) && append(to, copies, count * stream.size);
+    free(copies);
+    return ok;
+}
+
+#define APPEND_ARRAY(to, array) append(to, (array).items, (array).count * sizeof *(array).items)
+
+static bool append_part(writer *to, int which, const cd_geometry *geometry, const cd_levels *levels,
+                        const cd_stream *streams) {
+    if (which == CLUSTERS)
+        return append(to, geometry->clusters, geometry->cluster_count * sizeof(cd_cluster)) &&
+               APPEND_ARRAY(to, levels->clusters);
+    if (which == TRIANGLES)
+        return append(to, geometry->triangles, geometry->triangle_count * sizeof(uint32_t)) &&
+               APPEND_ARRAY(to, levels->triangles);
+    if (which < STREAMS)
+        return which == GROUPS ? APPEND_ARRAY(to, levels->groups) : APPEND_ARRAY(to, levels->members);
+    if (which < STREAMS + CD_VERTEX_STREAMS)
+        return append_stream(to, streams[which - STREAMS], geometry, levels);
+    streams += CD_VERTEX_STREAMS + (size_t)(which - STREAMS - CD_VERTEX_STREAMS) * geometry->morph_count;
+    bool ok = true;
+    for (uint32_t target = 0; ok && target < geometry->morph_count; target++)
+        ok = append_stream(to, streams[target], geometry, levels);
+    return ok;
+}
+
+static bool upload(cd_scene *scene, cd_heap_geometry *slot, const cd_geometry *geometry, const cd_levels *levels,
+                   cd_error *error) {
+    cd_stream *streams = calloc(CD_VERTEX_STREAMS + 3 * (size_t)geometry->morph_count, sizeof *streams);
+    if (!streams)
+        return cd_fail_memory(error);
+    cd_geometry_list_streams(geometry, streams);
+    part parts[PART_COUNT];
+    list_parts(geometry, levels, &slot->record, parts);
+    writer to = {scene, slot->range.offset + sizeof slot->record, error};
+    bool ok = true;
+    for (int i = 0; ok && i < PART_COUNT; i++) {
+        *parts[i].index = parts[i].size > 0 ? (uint32_t)(to.offset / parts[i].unit) : 0;
+        ok = parts[i].size == 0 || append_part(&to, i, geometry, levels, streams);
+        to.offset = cd_align_up(to.offset, CD_HEAP_ALIGNMENT);
     }
-    return cd_table_write(scene->gpu, heap, slot->range.offset, &slot->record, sizeof slot->record, error);
+    free(streams);
+    to.offset = slot->range.offset;
+    return ok && append(&to, &slot->record, sizeof slot->record);
 }
 
 bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_error *error) {
@@ -108,7 +180,7 @@ bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_erro
     /* Everything is placed before anything is uploaded, so that the heap grows once. */
     for (size_t i = 0; i < count; i++) {
         if (list[i].geometry)
-            place(all, &all->slots.items[list[i].slot], list[i].geometry);
+            place(all, &all->slots.items[list[i].slot], list[i].geometry, list[i].levels ? list[i].levels : &no_levels);
     }
     if (all->ranges.end == CD_HEAP_ALIGNMENT) {
         cd_table_free(scene->gpu, &all->heap);
@@ -116,6 +188,7 @@ bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_erro
     }
     bool ok = cd_table_reserve(scene->gpu, &all->heap, all->ranges.end + CD_HEAP_SLACK, error);
     for (size_t i = 0; ok && i < count; i++)
-        ok = !list[i].geometry || upload(scene, &all->slots.items[list[i].slot], list[i].geometry, error);
+        ok = !list[i].geometry || upload(scene, &all->slots.items[list[i].slot], list[i].geometry,
+                                         list[i].levels ? list[i].levels : &no_levels, error);
     return ok;
 }

@@ -52,6 +52,7 @@ void cd_scene_tighten_bounds(cd_scene *scene) {
 static void count_instance(cd_scene_instances *all, const cd_scene_instance *instance, uint64_t sign) {
     all->count += sign * (instance->geometry != 0);
     all->cluster_count += sign * instance->cluster_count;
+    all->candidate_count += sign * instance->candidate_count;
     all->triangle_count += sign * instance->triangle_count;
 }
 
@@ -83,6 +84,7 @@ static void replace_geometry(cd_scene *scene, const cd_instance_change *change) 
     instance->center = geometry->record.center;
     instance->extent = geometry->record.extent;
     instance->cluster_count = geometry->record.cluster_count;
+    instance->candidate_count = geometry->candidate_count;
     instance->triangle_count = geometry->triangle_count;
     count_instance(all, instance, 1);
 }

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <math.h>
+
 void cd_scene_drop_shape(cd_scene *scene, cd_scene_instance *instance) {
     cd_scene_instances *all = &scene->instances;
     if (!instance->shape)
@@ -15,8 +17,9 @@ void cd_scene_drop_shape(cd_scene *scene, cd_scene_instance *instance) {
     instance->shape = 0;
 }
 
-static cd_scene_shape create_shape(cd_scene *scene, uint32_t instance, const cd_geometry_record *rest) {
-    uint64_t clusters = cd_align_up(rest->cluster_count * sizeof(cd_cluster), CD_HEAP_ALIGNMENT);
+static cd_scene_shape create_shape(cd_scene *scene, uint32_t instance, const cd_heap_geometry *geometry) {
+    const cd_geometry_record *rest = &geometry->record;
+    uint64_t clusters = cd_align_up(geometry->candidate_count * sizeof(cd_cluster), CD_HEAP_ALIGNMENT);
     uint64_t vertices = cd_align_up(rest->vertex_count * sizeof(cd_vertex), CD_HEAP_ALIGNMENT);
     uint64_t tangents = rest->tangents ? cd_align_up(rest->vertex_count * sizeof(uint32_t), CD_HEAP_ALIGNMENT) : 0;
     cd_scene_shape shape = {.instance = instance, .record = *rest};
@@ -35,7 +38,7 @@ static bool pose(cd_scene *scene, const cd_pose_change *change, cd_error *error)
     cd_scene_instance *instance = &all->slots.items[change->instance];
     const cd_heap_geometry *rest = &scene->geometry.slots.items[instance->geometry - 1];
     if (!instance->shape) {
-        if (!cd_array_push(&all->shapes, create_shape(scene, change->instance, &rest->record)))
+        if (!cd_array_push(&all->shapes, create_shape(scene, change->instance, rest)))
             return cd_fail_memory(error);
         instance->shape = (uint32_t)all->shapes.count;
     }
@@ -48,6 +51,8 @@ static bool pose(cd_scene *scene, const cd_pose_change *change, cd_error *error)
     }
     shape->stamp = scene->stamp;
     cd_geometry_record_set_bounds(&shape->record, change->bounds);
+    double size = cd_vec3_length(cd_vec3_from(shape->record.extent));
+    shape->record.pose_scale = (float)fmax(size / cd_vec3_length(cd_vec3_from(rest->record.extent)), 1e-30);
     cd_scene_stir(scene, instance);
     instance->center = shape->record.center;
     instance->extent = shape->record.extent;
@@ -63,7 +68,7 @@ static bool pose(cd_scene *scene, const cd_pose_change *change, cd_error *error)
         .first_weight = change->first_weight,
         .weight_count = change->weight_count,
     };
-    all->pose_groups += rest->record.cluster_count;
+    all->pose_groups += rest->candidate_count;
     if (!cd_array_push(&all->poses, record))
         return cd_fail_memory(error);
     cd_table *heap = &scene->geometry.heap;

@@ -16,7 +16,8 @@ typedef struct cd_heap_geometry {
     cd_geometry_record record;
     cd_vec3 origin;
     uint32_t triangle_count;
-    uint32_t version; /* tells it from what the slot held before */
+    uint32_t candidate_count; /* its clusters, with those of its levels */
+    uint32_t version;         /* tells it from what the slot held before */
     bool has_colors, thin;
 } cd_heap_geometry;
 
@@ -46,7 +47,7 @@ typedef struct cd_scene_instance {
     cd_float3 center, extent; /* of its geometry, or of its pose */
     uint32_t geometry;        /* its slot + 1, or 0 for a vacant instance */
     uint32_t object;
-    uint32_t cluster_count, triangle_count;
+    uint32_t cluster_count, candidate_count, triangle_count;
     uint32_t shape; /* in `shapes`, + 1; or 0 */
     uint32_t geometry_version;
     uint32_t material;
@@ -67,7 +68,7 @@ typedef struct cd_scene_instances {
     cd_table table, previous;
     CD_ARRAY(cd_scene_instance) slots;
     CD_ARRAY(cd_scene_shape) shapes;
-    uint64_t count, cluster_count, triangle_count;
+    uint64_t count, cluster_count, candidate_count, triangle_count;
     cd_box bounds;       /* around every instance; it may still hold places that they have left */
     size_t loose_bounds; /* changes since it was exact */
     cd_box stirred[32];  /* around all that has changed since shadows were last planned */

@@ -10,8 +10,6 @@ layout(push_constant, scalar) uniform Arguments {
     SCENE_ARGUMENTS;
     Floats pyramid;
     Placements placements;
-    Words starts;
-    Words blocks;
     Members members;
     CandidatesOut candidates;
     WordsOut drawn;
@@ -29,8 +27,7 @@ void main() {
     if ((flags & CD_FLAG_SHADED) == 0)
         return;
     uint instance = ENTER_VIEW(placement), geometry = instances.at[instance].geometry;
-    uint index = id - blocks.at[placement / gl_WorkGroupSize.x] - starts.at[placement];
-    cd_cluster cluster = Clusters(heap).at[GEOMETRY(geometry).clusters + index];
+    cd_cluster cluster = Clusters(heap).at[candidates.at[id].first_vertex];
     cd_shaded_member member = members.at[instance];
     mat4 box = box_in_view(placements.at[placement].rows, cluster.center,
                            cluster.extent + materials.at[flags >> CD_FLAG_BITS].padding);

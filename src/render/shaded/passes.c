@@ -42,8 +42,6 @@ static void add_culling(cd_frame_state *frame, const char *label) {
     cd_step_read_scene(step, frame);
     cd_step_read(step, frame->pyramid);
     cd_step_read(step, frame->placements);
-    cd_step_read(step, frame->starts);
-    cd_step_read(step, frame->blocks);
     cd_step_read(step, cd_table_import(graph, &all->members));
     cd_step_write(step, &frame->candidates);
     cd_step_write(step, &frame->shaded_clusters);

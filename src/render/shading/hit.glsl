@@ -31,8 +31,9 @@ Hit find_hit(uint id, vec2 pixel) {
     hit.instance = HAS(SHADOW_VIEWS) ? candidate.instance % frame.instance_stride : candidate.instance;
     hit.flags = fetch_quad(Quads(placements), 4 * candidate.instance + 3).w;
     hit.material = hit.flags >> CD_FLAG_BITS;
-    hit.corners = candidate.first_vertex +
-        triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
+    uint triangle = heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES];
+    hit.corners = candidate.first_vertex + triangle_corners(triangle);
+    hit.flags |= triangle >= CD_TRIANGLE_FLAT ? CD_FLAG_FLAT : 0;
     hit.basis = transpose(mat3(rows[0].xyz, rows[1].xyz, rows[2].xyz));
 
     mat3 positions;

@@ -27,7 +27,8 @@ Receiver find_receiver(Point point, cd_shadow_map map) {
     }
     float texel_width = (flat_view ? 1 : position.z) / map.camera.focal.x;
     float rounding = 2e-6 * (point.z + position.z) + pixel_width(point.z) / 64;
-    position += normal * (0.6 * texel_width + rounding + point.facet.w * fade(0.1, 0.5, cosine));
+    float straying = frame.lod_error * max(texel_width, pixel_width(point.z)); // each view has its own levels
+    position += normal * (0.6 * texel_width + straying + rounding + point.facet.w * fade(0.1, 0.5, cosine));
 
     vec4 clip = clip_from_view(map.camera, vec4(position, 1));
     vec2 slope = normal.xy * (1.05 / (map.camera.focal.x * max(cosine, 0.02)));

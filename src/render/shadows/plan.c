@@ -184,6 +184,8 @@ bool cd_shadows_plan(cd_scene *scene, const cd_draw_desc *desc, const cd_view *v
         settings->shadows == CD_SHADOWS_OFF || (settings->shadows == CD_SHADOWS_DEFAULT && settings->effects == CD_OFF);
     if (off && !settings->ground && all->views.count == 0)
         return true;
+    if (settings->lod_error != scene->history.last.settings.lod_error)
+        cd_shadows_forget(scene);
     planner plan = {scene, desc, view, .full_size = 512};
     while (plan.full_size < CD_MAX(desc->width, desc->height) && plan.full_size < 2048)
         plan.full_size *= 2;

@@ -1,5 +1,5 @@
-// Turns each block's count of candidates into the number of its first, in one group. Numbers follow the order of
-// instances and clusters, never that of threads, so a tie in depth always goes the same way.
+// Turns each block's count of items into the number of its first, in one group, and sets a queue to work on them.
+// Numbers follow the order of instances and clusters, never that of threads, so a tie in depth always goes one way.
 #version 460
 #include "render/common.glsl"
 
@@ -8,7 +8,8 @@ layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     WordsOut blocks;
     Counters counters;
-    uint block_count, group_size;
+    uint of_groups; // or else the blocks are of placements
+    uint queue, block_size;
 };
 
 shared uint sums[CD_SCAN_THREADS];
@@ -18,13 +19,15 @@ uint saturating_add(uint a, uint b) {
 }
 
 void main() {
+    uint owners = of_groups != 0 ? counters.value.queues[CD_WORK_GROUPS].count : frame.instance_stride * frame.view_count;
+    uint block_count = (owners + block_size - 1) / block_size;
     uint thread = gl_LocalInvocationID.x, each = (block_count + CD_SCAN_THREADS - 1) / CD_SCAN_THREADS;
     uint begin = thread * each, end = min(begin + each, block_count), sum = 0;
     for (uint i = begin; i < end; i++)
         sum = saturating_add(sum, blocks.at[i]);
     sums[thread] = sum;
     barrier();
-    if (begin >= end)
+    if (begin >= end && thread > 0)
         return;
 
     sum = 0;
@@ -36,10 +39,10 @@ void main() {
         sum = saturating_add(sum, count);
     }
     if (end == block_count) {
-        uint groups = sum <= frame.candidate_capacity ? (sum + group_size - 1) / group_size : 0;
+        uint count = sum <= frame.candidate_capacity ? sum : 0, groups = (count + block_size - 1) / block_size;
         counters.value.most_candidates = max(counters.value.most_candidates, sum);
-        counters.value.queues[CD_WORK_CANDIDATES].count = sum;
-        counters.value.queues[CD_WORK_CANDIDATES].groups_x = min(groups, CD_QUEUE_ROW);
-        counters.value.queues[CD_WORK_CANDIDATES].groups_y = (groups + CD_QUEUE_ROW - 1) / CD_QUEUE_ROW;
+        counters.value.queues[queue].count = count;
+        counters.value.queues[queue].groups_x = min(groups, CD_QUEUE_ROW);
+        counters.value.queues[queue].groups_y = (groups + CD_QUEUE_ROW - 1) / CD_QUEUE_ROW;
     }
 }
