@@ -27,9 +27,6 @@ target_link_libraries(fuzz_replay PRIVATE test_helpers)
 set_target_properties(fuzz_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(tests fuzz_replay)
 
-pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
-target_link_libraries(asset_images PRIVATE PkgConfig::zlib)
-
 # ThreadSanitizer cannot see into a driver, so this test puts a stand-in where the engine calls the device.
 foreach(name gpu_create gpu_destroy renderer_create renderer_destroy scene_create scene_destroy scene_apply scene_draw)
     target_link_options(app_threads PRIVATE -Wl,--wrap=cd_${name})

@@ -315,8 +315,36 @@ static void shadow_edges_hold_still_while_the_camera_turns(void **state) {
     stage_close(&s);
 }
 
+static bool note_triangles(void *user, const cd_picture *picture, cd_error *error) {
+    (void)error;
+    *(uint64_t *)user = picture->stats.triangles.drawn;
+    return true;
+}
+
+static void frames_go_on_while_levels_of_detail_are_built(void **state) {
+    (void)state;
+    cd_error error;
+    stage s;
+    stage_open(&s, 0);
+    cd_material grey = stage_material(&s, cd_material_defaults());
+    stage_add(&s, cd_mesh_create_sphere(s.assets, 1, 200, NULL), grey, (cd_vec3){0});
+    uint64_t first = 0, drawn = 0;
+    cd_submit_desc frame = {s.desc, .receive = note_triangles, .user = &drawn};
+    frame.render.settings.lod_error = 1;
+    for (int i = 0; i < 100000 && 4 * drawn >= first; i++) {
+        assert_ok(cd_render_submit(s.world, &frame, &error) && cd_render_wait(s.world, &error), error);
+        first = i == 0 ? drawn : first;
+    }
+    assert_true(first > 10000 && drawn > 0 && 4 * drawn < first);
+    /* The world ends while the next are under way. */
+    stage_add(&s, cd_mesh_create_sphere(s.assets, 1, 220, NULL), grey, (cd_vec3){0});
+    assert_ok(cd_render_submit(s.world, &frame, &error), error);
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frames_go_on_while_levels_of_detail_are_built),
         cmocka_unit_test(history_changes_no_id_after_a_cut_a_move_or_a_resize),
         cmocka_unit_test(a_device_without_wide_atomics_sees_the_same),
         cmocka_unit_test(motion_follows_objects_and_the_camera),

@@ -111,6 +111,18 @@ def rectangle(x0: float, y0: float, x1: float, y1: float, z: float = 0) -> np.nd
     return np.array([(a, b, c), (a, c, d)], float)
 
 
+def bumpy_ball(rings: int) -> tuple[np.ndarray, np.ndarray]:
+    """The triangles of a closed ball with bumps of two sizes, and smooth normals for their corners."""
+    triangles = sphere(rings)
+    x, y, z = np.moveaxis(triangles, -1, 0)
+    triangles *= (1 + 0.04 * np.sin(14 * x) * np.sin(13 * y + 1) * np.sin(15 * z) + 0.01 * np.sin(40 * x + 31 * y))[..., None]
+    points, indices = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    faces = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals = np.zeros_like(points)
+    np.add.at(normals, indices, np.repeat(faces, 3, 0))
+    return triangles, (normals / np.linalg.norm(normals, axis=1, keepdims=True))[indices].reshape(-1, 3, 3)
+
+
 def sphere(rings: int) -> np.ndarray:
     """The triangles of a closed unit sphere that faces outwards; shared corners are bit-identical."""
     polar, turn = np.meshgrid(np.linspace(0, np.pi, rings + 1), np.arange(2 * rings) * np.pi / rings, indexing="ij")
