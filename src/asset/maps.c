@@ -58,10 +58,11 @@ static void copy_channel(cd_pixels *to, int channel, const cd_pixels *from, int 
     }
 }
 
-/* As large as the larger of the two, and of the type of `a`. Either may be NULL. */
+/* As large as the larger of the two, and of the type of `a`. Each may be NULL. */
 static cd_pixels *create_for(const cd_pixels *a, const cd_pixels *b, cd_error *error) {
     const cd_pixels *larger = !a || (b && count_pixels(b) > count_pixels(a)) ? b : a;
-    return cd_pixels_create(larger->width, larger->height, a ? a->type : CD_PIXEL_UINT8, error);
+    return cd_pixels_create(larger ? larger->width : 1, larger ? larger->height : 1, a ? a->type : CD_PIXEL_UINT8,
+                            error);
 }
 
 /* Opacity is in alpha where the image has any, and else in its grey. */

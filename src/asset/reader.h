@@ -55,7 +55,7 @@ bool cd_reader_import(const cd_reader *reader, const char *argument, cd_bytes in
 typedef struct cd_referrer {
     const char *model;        /* whose folder tree may be read */
     const cd_folder *folders; /* that may be read too */
-    const char *from;         /* the file that holds the reference; NULL for the model itself */
+    const char *from;         /* the file that holds the reference, which may be the model */
     bool escapes;             /* names are URIs, so their percent signs are first taken for escapes */
 } cd_referrer;
 

@@ -74,7 +74,8 @@ static bool try_path(search *s, const char *file, const char *below, const char 
 }
 
 static bool try_tail(search *s, const char *from, const char *tail) {
-    if (try_path(s, from, "", tail) || (from != s->referrer->model && try_path(s, s->referrer->model, "", tail)))
+    if (try_path(s, from, "", tail) ||
+        (strcmp(from, s->referrer->model) != 0 && try_path(s, s->referrer->model, "", tail)))
         return true;
     for (const cd_folder *folder = s->referrer->folders; folder; folder = folder->next) {
         char inside[CD_PATH_SIZE];
@@ -129,8 +130,7 @@ static bool find(search *s, const char *given, cd_error *error) {
         return cd_fail(error, CD_ERROR_LIMIT, "the name %.60s... is longer than any path", given);
     if (cd_uri_unescape(unescaped, given) != strlen(unescaped))
         return cd_fail(error, CD_ERROR_FORMAT, "the name %s holds a zero byte", given);
-    const char *from = s->referrer->from && strcmp(s->referrer->from, s->referrer->model) != 0 ? s->referrer->from
-                                                                                               : s->referrer->model;
+    const char *from = s->referrer->from;
     const char *names[] = {tidy(s->referrer->escapes ? unescaped : written),
                            tidy(s->referrer->escapes ? written : unescaped)};
     size_t count = strcmp(names[0], names[1]) == 0 ? 1 : 2;

@@ -97,7 +97,9 @@ def gltf() -> list[bytes]:
     file.add("animations", {"channels": channels, "samplers": samplers})
 
     def pack(**buffer: object) -> bytes:
-        return json.dumps(file.doc | {"buffers": [{"byteLength": len(file.data), **buffer}]}, separators=(",", ":")).encode()
+        return json.dumps(
+            file.doc | {"buffers": [{"byteLength": len(file.data), **buffer}]}, separators=(",", ":")
+        ).encode()
 
     def glb() -> bytes:
         body = b"".join(struct.pack("<I4s", len(d), kind) + d for kind, d in ((b"JSON", pack()), (b"BIN", file.data)))

@@ -44,6 +44,12 @@ class Thin(CommandTest):
         np.testing.assert_allclose(got["albedo"][20, 10:50], np.stack([1 - share, 0 * share, share], 1), atol=0.01)
         np.testing.assert_allclose(got["color"][20, 10:50, 2], share, atol=0.01)  # with no normals it is unlit
 
+    def test_a_blended_point_covers_by_its_alpha(self):
+        model = self.save([(10, -10, 0)], 0, colors=[(1, 0, 0, 0.25)], alphaMode="BLEND")
+        color = self.render(model, *FLAT, "--background", "transparent")["color"]
+        np.testing.assert_allclose(color[10, 10], (0.25, 0, 0, 0.25), atol=0.01)
+        self.assertEqual(np.count_nonzero(color[..., 3]), 9)
+
     def test_lists_loops_and_strips_join_the_right_corners(self):
         corners = [(10, -10, 0), (50, -10, 0), (50, -50, 0), (10, -50, 0)]
         for mode, wanted in ((1, [1, 0, 1, 0]), (2, [1, 1, 1, 1]), (3, [1, 1, 1, 0])):

@@ -9,7 +9,9 @@ typedef struct building {
     const cd_batch *batch;
     cd_geometry_source source;
     uint32_t *indices; /* of corners at first; of positions in a cloud */
-    float *positions, *normals, *uvs, *colors;
+    cd_float3 *positions, *normals;
+    cd_float2 *uvs;
+    cd_float4 *colors;
 } building;
 
 /* Scanners mark a pixel that saw nothing with NaN. */
@@ -56,18 +58,17 @@ static bool can_share(const building *b) {
 static void write_vertex(const building *b, size_t to, cd_corner corner, const cd_color *face_color) {
     const cd_plain *plain = b->plain;
     cd_vec3 at = plain->positions.items[corner.position], origin = b->batch->origin;
-    ((cd_float3 *)b->positions)[to] =
-        (cd_float3){(float)(at.x - origin.x), (float)(at.y - origin.y), (float)(at.z - origin.z)};
+    b->positions[to] = (cd_float3){(float)(at.x - origin.x), (float)(at.y - origin.y), (float)(at.z - origin.z)};
     if (b->normals && corner.normal < plain->normals.count)
-        ((cd_float3 *)b->normals)[to] = plain->normals.items[corner.normal];
+        b->normals[to] = plain->normals.items[corner.normal];
     if (b->uvs && corner.uv < plain->uvs.count)
-        ((cd_float2 *)b->uvs)[to] = plain->uvs.items[corner.uv];
+        b->uvs[to] = plain->uvs.items[corner.uv];
     if (!b->colors)
         return;
     cd_color color = face_color && !isnan(face_color->r) ? *face_color
                      : plain->colors.count               ? plain->colors.items[corner.position]
                                                          : (cd_color){NAN};
-    ((cd_float4 *)b->colors)[to] = isnan(color.r) ? (cd_float4){1, 1, 1, 1} : (cd_float4){color.r, color.g, color.b, 1};
+    b->colors[to] = isnan(color.r) ? (cd_float4){1, 1, 1, 1} : (cd_float4){color.r, color.g, color.b, 1};
 }
 
 static void write_shared(building *b) {
@@ -94,13 +95,17 @@ static bool write_vertices(building *b, cd_error *error) {
          colored = b->plain->colors.count || b->plain->face_colors.count;
     size_t count = shares ? b->plain->positions.count : 3 * b->batch->triangle_count;
     b->source.vertex_count = (uint32_t)count;
-    b->source.positions = b->positions = calloc(count, sizeof(cd_float3));
-    b->source.normals = b->normals = b->batch->has_normals ? calloc(count, sizeof(cd_float3)) : NULL;
-    b->source.uvs[0] = b->uvs = b->batch->has_uvs ? calloc(count, sizeof(cd_float2)) : NULL;
-    b->source.colors = b->colors = colored ? calloc(count, sizeof(cd_float4)) : NULL;
+    b->positions = calloc(count, sizeof(cd_float3));
+    b->normals = b->batch->has_normals ? calloc(count, sizeof(cd_float3)) : NULL;
+    b->uvs = b->batch->has_uvs ? calloc(count, sizeof(cd_float2)) : NULL;
+    b->colors = colored ? calloc(count, sizeof(cd_float4)) : NULL;
     if (!b->positions || (b->batch->has_normals && !b->normals) || (b->batch->has_uvs && !b->uvs) ||
         (colored && !b->colors))
         return cd_fail_memory(error);
+    b->source.positions = (const float *)b->positions;
+    b->source.normals = (const float *)b->normals;
+    b->source.uvs[0] = (const float *)b->uvs;
+    b->source.colors = (const float *)b->colors;
     if (shares)
         write_shared(b);
     else
