@@ -350,6 +350,7 @@ static int parse_flag(options *o, const char *word, const char *next, cd_error *
 
 static bool check_call(options *o, cd_error *error) {
     const cd_camera_choice *camera = &o->render.camera;
+    const cd_render_settings *settings = &o->render.settings;
     if (o->command == COMMAND_DEVICES && o->file_count > 0)
         return fail(error, CD_ERROR_ARGUMENT, "this command takes no file, but was given \"%s\"", o->files[0]);
     if (o->file_count == 0)
@@ -358,6 +359,10 @@ static bool check_call(options *o, cd_error *error) {
         return fail(error, CD_ERROR_ARGUMENT, "--eye and --target are the same point");
     if (camera->far_plane > 0 && camera->far_plane <= camera->near_plane)
         return fail(error, CD_ERROR_ARGUMENT, "--far must be beyond --near");
+    if (settings->pipeline != CD_SHADING_PATH_TRACED && !(o->file_count == 1 && is_scene_file(o->files[0])) &&
+        (settings->denoise || settings->aperture > 0 || settings->time_limit > 0 || settings->bounces > 0))
+        return fail(error, CD_ERROR_ARGUMENT,
+                    "--denoise, --aperture, --time-limit and --bounces need --pipeline pathtrace");
     if (o->saved_scene && !is_scene_file(o->saved_scene))
         return fail(error, CD_ERROR_ARGUMENT, "--save-scene: %s does not end in .scene.json", o->saved_scene);
     if (o->command & PICTURING && !choose_outputs(o, &o->render.outputs, error))

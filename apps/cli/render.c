@@ -18,16 +18,24 @@ typedef struct job {
     const char *device;
     json_t *objects;
     uint32_t written;
-    bool shows_progress;
+    bool shows_progress, has_bar;
     double began;
 } job;
 
-static void show_progress(const job *j) {
-    char bar[BAR_WIDTH + 1] = {0};
+/* `part` is the share of the next frame that is done. */
+static bool show_progress(void *user, double part) {
+    job *j = user;
+    double done = (j->written + part) / j->frame_count;
+    char bar[BAR_WIDTH + 1] = {0}, count[32];
     for (uint32_t i = 0; i < BAR_WIDTH; i++)
-        bar[i] = (uint64_t)i * j->frame_count < (uint64_t)j->written * BAR_WIDTH ? '#' : '.';
-    double left = (cd_system_get_seconds() - j->began) / j->written * (j->frame_count - j->written);
-    fprintf(stderr, "\r[%s] %u/%u frames, %.0f s left   ", bar, j->written, j->frame_count, left);
+        bar[i] = i < done * BAR_WIDTH ? '#' : '.';
+    if (is_sequence(j->session.options))
+        snprintf(count, sizeof count, "%u/%u frames", j->written, j->frame_count);
+    else
+        snprintf(count, sizeof count, "%.0f%%", 100 * done);
+    fprintf(stderr, "\r[%s] %s, %.0f s left   ", bar, count, (cd_system_get_seconds() - j->began) * (1 / done - 1));
+    j->has_bar = true;
+    return true;
 }
 
 static bool write_frame(void *user, const cd_picture *picture, cd_error *error) {
@@ -38,8 +46,8 @@ static bool write_frame(void *user, const cd_picture *picture, cd_error *error) 
     char numbered[FILENAME_MAX];
     bool each = o->stats && is_sequence(o) && number_path(o->stats, j->written, numbered, sizeof numbered);
     bool last = ++j->written == j->frame_count;
-    if (j->shows_progress)
-        show_progress(j);
+    if (j->shows_progress && (j->has_bar || is_sequence(o)))
+        show_progress(j, 0);
     return !o->stats || !(each || last) ||
            write_stats(&j->session, each ? numbered : o->stats, j->device, j->objects, picture, error);
 }
@@ -113,7 +121,6 @@ static bool draw_sequence(job *j, cd_error *error) {
     session *s = &j->session;
     if (!count_frames(j, error) || !place_camera(j, error))
         return false;
-    j->shows_progress = cd_system_has_terminal();
     j->began = cd_system_get_seconds();
     cd_loop_desc loop = {
         .frame = {s->render, .wait_for_assets = true, .receive = write_frame, .user = j},
@@ -121,10 +128,7 @@ static bool draw_sequence(job *j, cd_error *error) {
         .step = 1 / s->options->fps,
         .logic = s->options->turntable ? turn_camera : NULL,
     };
-    bool ok = cd_world_run(s->world, &loop, error);
-    if (j->shows_progress && j->written > 0)
-        fputc('\n', stderr);
-    return ok;
+    return cd_world_run(s->world, &loop, error);
 }
 
 static bool draw(job *j, cd_error *error) {
@@ -134,6 +138,10 @@ static bool draw(job *j, cd_error *error) {
         return false;
     j->device = device->name;
     j->objects = s->options->stats ? objects_to_json(s->world) : NULL;
+    j->shows_progress = cd_system_has_terminal();
+    j->began = cd_system_get_seconds();
+    s->render.progress = j->shows_progress ? show_progress : NULL;
+    s->render.user = j;
     if (is_sequence(s->options))
         return draw_sequence(j, error);
     const cd_picture *picture = cd_render_borrow(s->world, &s->render, error);
@@ -144,6 +152,8 @@ bool run_render(const options *o, cd_error *error) {
     job j = {.frame_count = 1};
     session *s = &j.session;
     bool ok = open_session(s, o, error) && check_strict(s, error) && choose_camera(s, error) && draw(&j, error);
+    if (j.has_bar)
+        fputc('\n', stderr);
     json_decref(j.objects);
     return close_session(s, ok, error);
 }

@@ -39,7 +39,8 @@ typedef struct cd_render_stats {
     cd_graph_stats graph;
     cd_count instances, clusters, triangles;
     uint64_t gpu_bytes;
-    float exposure; /* the gain that was used */
+    float exposure;   /* the gain that was used */
+    uint32_t samples; /* a pixel; of the path tracer, all that it has added up */
 } cd_render_stats;
 
 typedef struct cd_picture {

@@ -15,6 +15,10 @@ typedef struct cd_render_desc {
     uint32_t outputs;                /* CD_OUTPUT_BITs to read back */
     cd_render_settings settings;
     bool cut; /* nothing carries over from the frame before. A camera that jumps far cuts by itself. */
+    /* Or NULL. The path tracer calls it on the thread that draws, about ten times a second, with `user` and the share
+     * that is done. False ends the picture with the paths that it has. */
+    bool (*progress)(void *user, double done);
+    void *user;
 } cd_render_desc;
 
 /* Describes cd_render_settings. */

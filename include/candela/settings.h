@@ -19,10 +19,11 @@ typedef enum cd_tonemap {
 } cd_tonemap;
 
 typedef enum cd_shading {
-    CD_SHADING_DEFERRED,  /* through a G-buffer, with lights listed by cluster */
-    CD_SHADING_FORWARD,   /* this and the next two need no G-buffer; it tries every light at every pixel */
-    CD_SHADING_TILED,     /* lights listed by tile of the picture, within its bounds in depth */
-    CD_SHADING_CLUSTERED, /* lights listed by cluster */
+    CD_SHADING_DEFERRED,    /* through a G-buffer, with lights listed by cluster */
+    CD_SHADING_FORWARD,     /* this and the next two need no G-buffer; it tries every light at every pixel */
+    CD_SHADING_TILED,       /* lights listed by tile of the picture, within its bounds in depth */
+    CD_SHADING_CLUSTERED,   /* lights listed by cluster */
+    CD_SHADING_PATH_TRACED, /* light is followed through every bounce, so effects but bloom do not apply */
 } cd_shading;
 
 typedef enum cd_raster {
@@ -40,14 +41,16 @@ typedef enum cd_culling {
 typedef enum cd_shadows {
     CD_SHADOWS_DEFAULT, /* PCSS, unless effects are off */
     CD_SHADOWS_OFF,
-    CD_SHADOWS_PCF,  /* edges of one softness */
-    CD_SHADOWS_PCSS, /* edges that widen with the light's size and the distance to the caster */
+    CD_SHADOWS_PCF,    /* edges of one softness */
+    CD_SHADOWS_PCSS,   /* edges that widen with the light's size and the distance to the caster */
+    CD_SHADOWS_TRACED, /* likewise, by rays, for any number of lights */
 } cd_shadows;
 
 typedef enum cd_screen_effect {
     CD_EFFECT_DEFAULT, /* on, unless effects are off */
     CD_EFFECT_OFF,
-    CD_EFFECT_ON, /* in screen space */
+    CD_EFFECT_ON,     /* in screen space */
+    CD_EFFECT_TRACED, /* by rays, which also meet what the picture does not show */
 } cd_screen_effect;
 
 /* All but the first and the albedo are shown without tone map or sRGB. */
@@ -90,6 +93,13 @@ typedef struct cd_render_settings {
     float bloom_strength; /* the share of light that spreads; 0 takes 0.06 */
     float point_size;     /* in pixels, from 1 to CD_MAX_THIN_SIZE; 0 takes 3 */
     float line_width;     /* likewise; 0 takes 1.5 */
+    /* These five are the path tracer's. Its `samples` are paths a pixel, and 0 takes 256, or 32 to be denoised. In a
+     * run of frames, each adds its paths to those before, for as long as nothing changes. */
+    float time_limit;     /* seconds after which it stops with the paths that it has; then 0 samples are no limit */
+    uint32_t bounces;     /* the most that a path takes; 1 is direct light alone, and 0 is all that matter */
+    float aperture;       /* the width of the lens in metres, for depth of field; 0 keeps all sharp */
+    float focus_distance; /* along the view axis; 0 takes what the picture's centre shows */
+    bool denoise;         /* with Open Image Denoise, which is loaded when it is first asked for */
     cd_debug_view view;
     cd_graph_options graph;
 } cd_render_settings;

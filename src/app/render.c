@@ -61,6 +61,8 @@ static cd_packet *prepare(cd_world *world, const cd_render_desc *desc, bool wait
                            .cut = desc->cut,
                            .time = cd_world_get_time(world),
                            .programs = host->engine->programs,
+                           .progress = desc->progress,
+                           .user = desc->user,
                            .outputs = desc->outputs};
     cd_sky_light sky;
     if (cd_fields_check(cd_render_settings_get_fields(), &desc->settings, error) &&

@@ -5,6 +5,7 @@
 
 #define CHOICES(...) CD_TYPE_ENUM, .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define SWITCH CHOICES("auto", "off", "on")
+#define EFFECT CHOICES("auto", "off", "on", "traced")
 #define SETTING(member, ...) CD_FIELD(cd_render_settings, member, __VA_ARGS__)
 #define GRAPH(member, ...) CD_FIELD_NAMED(#member, cd_render_settings, graph.member, __VA_ARGS__)
 
@@ -15,17 +16,19 @@ static const cd_field fields[] = {
     SETTING(exposure, CD_TYPE_FLOAT, .min = 1e-30, .max = INFINITY, .zero = "auto", .help = "A gain on radiance"),
     SETTING(tonemap, CHOICES("neutral", "aces", "agx", "none"), .help = "From radiance to the colours of a screen"),
     SETTING(samples, CD_TYPE_UINT, .min = 1, .max = 1 << 20, .zero = "auto", .help = "A pixel; 1 samples its centre"),
-    SETTING(pipeline, CHOICES("deferred", "forward", "tiled", "clustered"), .help = "How surfaces are lit"),
+    SETTING(pipeline, CHOICES("deferred", "forward", "tiled", "clustered", "pathtrace"),
+            .help = "How surfaces are lit"),
     SETTING(raster, CHOICES("auto", "compute", "hardware"), .help = "The rasteriser; it changes only the speed"),
     SETTING(culling, CHOICES("occlusion", "frustum", "off"), .help = "What is skipped; it changes only the speed"),
     SETTING(lod_error, CD_TYPE_FLOAT, .max = INFINITY, .unit = "px", .help = "In pixels; 0 draws the source triangles"),
     SETTING(effects, SWITCH, .help = "The default of every optional effect"),
-    SETTING(shadows, CHOICES("auto", "off", "pcf", "pcss"), .help = "Of lights; pcss softens with distance"),
+    SETTING(shadows, CHOICES("auto", "off", "pcf", "pcss", "traced"),
+            .help = "Of lights; pcss and traced soften with distance"),
     SETTING(ground, CD_TYPE_BOOL, .help = "A floor that shows only the shadow on it"),
-    SETTING(ssao, SWITCH, .help = "Ambient occlusion, which dims the environment's light"),
+    SETTING(ssao, EFFECT, .help = "Ambient occlusion, which dims the environment's light"),
     SETTING(ssao_radius, CD_TYPE_FLOAT, .min = 1e-30, .max = INFINITY, .zero = "auto", .unit = "m",
             .help = "How far it looks"),
-    SETTING(reflections, SWITCH, .help = "Of what else is in the picture"),
+    SETTING(reflections, EFFECT, .help = "Of what else is in the picture, or if traced, in the scene"),
     SETTING(taa, SWITCH, .help = "Anti-aliasing over a run of frames of one sample"),
     SETTING(bloom, SWITCH, .help = "Bright light spreads, as in a lens"),
     SETTING(bloom_strength, CD_TYPE_FLOAT, .min = 1e-6, .max = 1, .zero = "auto",
@@ -34,6 +37,14 @@ static const cd_field fields[] = {
             .help = "The width of points, in pixels"),
     SETTING(line_width, CD_TYPE_FLOAT, .min = 1, .max = CD_MAX_THIN_SIZE, .zero = "auto", .unit = "px",
             .help = "The width of lines, in pixels"),
+    SETTING(time_limit, CD_TYPE_FLOAT, .min = 1e-6, .max = INFINITY, .zero = "none", .unit = "s",
+            .help = "The path tracer stops after this many seconds"),
+    SETTING(bounces, CD_TYPE_UINT, .min = 1, .max = 255, .zero = "auto", .help = "Of a path; 1 is direct light alone"),
+    SETTING(aperture, CD_TYPE_FLOAT, .max = INFINITY, .unit = "m",
+            .help = "The width of the path tracer's lens, for depth of field"),
+    SETTING(focus_distance, CD_TYPE_FLOAT, .min = 1e-30, .max = INFINITY, .zero = "auto", .unit = "m",
+            .help = "Of that lens; auto takes the picture's centre"),
+    SETTING(denoise, CD_TYPE_BOOL, .help = "Runs Open Image Denoise on the path tracer's picture"),
     SETTING(view,
             CHOICES("final", "position", "normal", "albedo", "metallic", "roughness", "occlusion", "depth", "motion",
                     "clusters", "cascades", "lights"),

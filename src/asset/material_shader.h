@@ -36,6 +36,22 @@ bool cd_parameter_value_set_name(cd_parameter_value *value, const char *name, cd
 /* From a number, true or false, or a list of numbers. */
 bool cd_parameter_value_read(cd_parameter_value *value, const char *name, struct json_t *json, cd_error *error);
 
+enum {
+    CD_STAND_IN_BASE_COLOR,
+    CD_STAND_IN_EMISSIVE,
+    CD_STAND_IN_ALPHA,
+    CD_STAND_IN_METALLIC,
+    CD_STAND_IN_ROUGHNESS,
+    CD_STAND_IN_COUNT,
+};
+
+/* One value of the plain material that rays see in place of a shader. */
+typedef struct cd_stand_in_value {
+    uint32_t count; /* 3 for a colour, or 1 */
+    float numbers[3];
+    char parameter[64]; /* that gives them instead, or empty */
+} cd_stand_in_value;
+
 typedef struct cd_shader_file {
     char *stages[CD_SHADER_FRAGMENT + 1]; /* the paths of the vertex and the fragment stage */
     char *pass;                           /* the label of a user's pass, or NULL for the engine's own */
@@ -45,6 +61,7 @@ typedef struct cd_shader_file {
     bool depth_write;
     float padding;
     cd_parameter_values defaults;
+    cd_stand_in_value stand_in[CD_STAND_IN_COUNT];
 } cd_shader_file;
 
 /* `file` starts zeroed, and needs cd_shader_file_free even after a failure. */

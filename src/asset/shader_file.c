@@ -7,14 +7,16 @@
 
 #include <float.h>
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FORMAT "candela-shader"
 #define VERSION 1
 
-static const char *const keys[] = {"format", "version",    "stages",      "pass",    "queue",    "cull",
-                                   "blend",  "depth_test", "depth_write", "padding", "defaults", NULL};
+static const char *const keys[] = {"format",     "version",     "stages",  "pass",     "queue",    "cull", "blend",
+                                   "depth_test", "depth_write", "padding", "defaults", "stand_in", NULL};
+static const char *const stand_in_keys[] = {"base_color", "emissive", "alpha", "metallic", "roughness", NULL};
 static const char *const queues[] = {"opaque", "background", "transparent", "last", NULL};
 static const uint32_t queue_numbers[] = {CD_QUEUE_OPAQUE, CD_QUEUE_BACKGROUND, CD_QUEUE_TRANSPARENT, CD_QUEUE_LAST};
 static const char *const culls[] = {"none", "back", "front", NULL};
@@ -111,6 +113,38 @@ static bool read_defaults(json_t *json, cd_shader_file *file, cd_error *error) {
     return true;
 }
 
+static bool read_stand_in_value(const char *key, json_t *json, cd_stand_in_value *to, cd_error *error) {
+    cd_parameter_value value;
+    if (json_is_string(json) && json_string_length(json) - 1 < sizeof to->parameter - 1) {
+        memcpy(to->parameter, json_string_value(json), json_string_length(json));
+        return true;
+    }
+    if (!cd_parameter_value_read(&value, key, json, NULL) || value.count != to->count)
+        return cd_fail(error, CD_ERROR_FORMAT, "the stand_in's %s must be %s, or the name of a parameter", key,
+                       to->count == 1 ? "a number" : "three numbers");
+    for (uint32_t i = 0; i < to->count; i++)
+        to->numbers[i] = (float)fmax(fmin(value.numbers[i], FLT_MAX), 0);
+    return true;
+}
+
+/* By default it is grey, or unseen where the shader does not write the picture's depth. */
+static bool read_stand_in(json_t *json, cd_shader_file *file, cd_error *error) {
+    const cd_stand_in_value defaults[CD_STAND_IN_COUNT] = {
+        {3, {0.5F, 0.5F, 0.5F}}, {3}, {1, {file->depth_write && !file->pass ? 1 : 0}}, {1}, {1, {1}}};
+    memcpy(file->stand_in, defaults, sizeof defaults);
+    if (json && !json_is_object(json))
+        return cd_fail(error, CD_ERROR_FORMAT, "stand_in must have a value for each name");
+    const char *key;
+    json_t *item;
+    json_object_foreach(json, key, item) {
+        uint32_t which;
+        if (!find_word("a key of stand_in", key, stand_in_keys, &which, error) ||
+            !read_stand_in_value(key, item, &file->stand_in[which], error))
+            return false;
+    }
+    return true;
+}
+
 bool cd_shader_file_read(const char *location, cd_shader_file *file, cd_error *error) {
     cd_bytes bytes;
     if (!cd_file_read(location, &bytes, error))
@@ -123,7 +157,8 @@ bool cd_shader_file_read(const char *location, cd_shader_file *file, cd_error *e
         return cd_fail(error, CD_ERROR_FORMAT, "%s:%d: %s", location, reason.line, reason.text);
     bool ok = check_keys(root, error) && read_stages(json_object_get(root, "stages"), location, file, error) &&
               read_pass(json_object_get(root, "pass"), file, error) && read_state(root, file, error) &&
-              read_defaults(json_object_get(root, "defaults"), file, error);
+              read_defaults(json_object_get(root, "defaults"), file, error) &&
+              read_stand_in(json_object_get(root, "stand_in"), file, error);
     json_decref(root);
     if (!ok)
         cd_error_prefix(error, "%s", location);

@@ -1,26 +1,30 @@
 #include "render/canvas.h"
 
+bool cd_canvas_fit(cd_canvas *canvas, cd_gpu *gpu, uint32_t width, uint32_t height, cd_error *error) {
+    if (canvas->width == width && canvas->height == height)
+        return true;
+    cd_canvas_free(canvas, gpu);
+    cd_image_desc desc = {
+        .label = canvas->label,
+        .format = canvas->format,
+        .width = width,
+        .height = height,
+        .usage = CD_USAGE_SAMPLED | CD_USAGE_STORAGE | CD_USAGE_ATTACHMENT | CD_USAGE_HOST_READ, /* for users' passes */
+    };
+    canvas->image = cd_image_create(gpu, &desc, error);
+    if (!canvas->image.id)
+        return false;
+    canvas->width = width;
+    canvas->height = height;
+    return true;
+}
+
 cd_graph_image cd_canvas_import(cd_canvas *canvas, const cd_frame *frame) {
-    if (canvas->width != frame->width || canvas->height != frame->height) {
-        cd_canvas_free(canvas, frame->gpu);
-        cd_image_desc desc = {
-            .label = canvas->label,
-            .format = canvas->format,
-            .width = frame->width,
-            .height = frame->height,
-            .usage =
-                CD_USAGE_SAMPLED | CD_USAGE_STORAGE | CD_USAGE_ATTACHMENT | CD_USAGE_HOST_READ, /* for users' passes */
-        };
-        cd_error error;
-        canvas->image = cd_image_create(frame->gpu, &desc, &error);
-        if (!canvas->image.id) {
-            cd_graph_fail(frame->graph, &error);
-            return (cd_graph_image){0};
-        }
-        canvas->width = frame->width;
-        canvas->height = frame->height;
-    }
-    return cd_graph_import_image(frame->graph, canvas->image);
+    cd_error error;
+    if (cd_canvas_fit(canvas, frame->gpu, frame->width, frame->height, &error))
+        return cd_graph_import_image(frame->graph, canvas->image);
+    cd_graph_fail(frame->graph, &error);
+    return (cd_graph_image){0};
 }
 
 void cd_canvas_free(cd_canvas *canvas, cd_gpu *gpu) {

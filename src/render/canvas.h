@@ -12,7 +12,9 @@ typedef struct cd_canvas {
     uint32_t width, height;
 } cd_canvas;
 
-/* Makes it first, where it is missing or of another size. A failure fails the frame. */
+/* Makes it, where it is missing or of another size. */
+bool cd_canvas_fit(cd_canvas *canvas, cd_gpu *gpu, uint32_t width, uint32_t height, cd_error *error);
+/* Fits it to the frame first. A failure fails the frame. */
 cd_graph_image cd_canvas_import(cd_canvas *canvas, const cd_frame *frame);
 void cd_canvas_free(cd_canvas *canvas, cd_gpu *gpu);
 

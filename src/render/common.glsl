@@ -58,9 +58,13 @@ uint view_index = 0;
 
 // For the passes with one thread a pixel. A CPU driver gives each core one run of groups, so there the dispatch has
 // several layers, whose rows interleave: no core gets only the sky.
+#ifdef TRACED
+#define THREAD_PIXEL gl_LaunchIDEXT.xy
+#else
 #define THREAD_PIXEL                                                                                                   \
     (uvec2(gl_WorkGroupID.x, gl_WorkGroupID.y * gl_NumWorkGroups.z + gl_WorkGroupID.z) * gl_WorkGroupSize.xy +         \
      gl_LocalInvocationID.xy)
+#endif
 #define IS_OUTSIDE(pixel) ((pixel).x >= frame.width || (pixel).y >= frame.height)
 #define PIXEL_INDEX(pixel) ((pixel).y * frame.width + (pixel).x)
 
@@ -85,9 +89,11 @@ uvec2 fetch_pair(Pairs array, uint index) {
 uvec4 fetch_quad(Quads array, uint index) {
     if (!HAS(CPU))
         return array.at[index];
+#ifndef TRACED // a device need have no subgroup operations in the stages of ray tracing
     uint first = subgroupBroadcastFirst(index);
     if (first == index)
         return array.at[first];
+#endif
     return uvec4(fetch_pair(Pairs(array), 2 * index), fetch_pair(Pairs(array), 2 * index + 1));
 }
 

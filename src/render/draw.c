@@ -1,5 +1,5 @@
 /* One picture: draws its samples, and draws them again with more room if a queue filled up. */
-#include "render/frame.h"
+#include "render/still.h"
 
 #include "base/error.h"
 
@@ -9,6 +9,9 @@
 #define SHADED_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE))
 #define MANY_SAMPLES 8
 #define MAX_SAMPLES 4096
+/* What the path tracer needs to know of. */
+#define PATH_FEATURES                                                                                                  \
+    (CD_FEATURE_CPU | CD_FEATURE_TEXTURES | CD_FEATURE_UNLIT | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_LAYERS)
 #define MAX_QUEUE_ITEMS (65535u * CD_QUEUE_ROW)
 #define MAX_FRAGMENTS ((1u << 27) - 2) /* 2 GiB */
 #define MAX_LIGHT_ENTRIES (1u << 29)
@@ -20,7 +23,9 @@ static bool check_desc(const cd_renderer *renderer, const cd_draw_desc *desc, cd
     if (desc->width == 0 || desc->height == 0 || desc->width > limit || desc->height > limit)
         return cd_fail(error, CD_ERROR_LIMIT, "a picture of %ux%u cannot be drawn: each side must be 1 to %u pixels",
                        desc->width, desc->height, limit);
-    if (settings->samples > MAX_SAMPLES)
+    if (cd_settings_trace_paths(settings) && desc->width * desc->height > CD_MAX_CANDIDATES)
+        return cd_fail(error, CD_ERROR_LIMIT, "a path-traced picture has at most %u pixels", CD_MAX_CANDIDATES);
+    if (settings->pipeline != CD_SHADING_PATH_TRACED && settings->samples > MAX_SAMPLES)
         return cd_fail(error, CD_ERROR_LIMIT, "%u samples are more than the limit of %d", settings->samples,
                        MAX_SAMPLES);
     if (!(settings->exposure >= 0 && isfinite(settings->exposure)))
@@ -45,6 +50,7 @@ static uint32_t find_features(const cd_scene *scene, const cd_draw_desc *desc) {
     const cd_render_settings *settings = &desc->settings;
     cd_color radiance = desc->surroundings.radiance;
     bool lit = radiance.r > 0 || radiance.g > 0 || radiance.b > 0;
+    bool has_lights = scene->lights.global_count + scene->lights.listed_count > 0;
     bool occluded = is_wanted(settings->ssao, settings) && (lit || settings->view == CD_VIEW_OCCLUSION);
     return (scene->materials.features & ~CD_FEATURE_SHADED) | scene->shaded.features |
            (scene->geometry.colored_count ? CD_FEATURE_TEXTURES : 0) |
@@ -56,29 +62,22 @@ static uint32_t find_features(const cd_scene *scene, const cd_draw_desc *desc) {
            (settings->pipeline == CD_SHADING_FORWARD ? CD_FEATURE_ALL_LIGHTS : 0) | (lit ? CD_FEATURE_ENVIRONMENT : 0) |
            (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |
            (scene->shadows.views.count ? CD_FEATURE_SHADOWS : 0) | (occluded ? CD_FEATURE_OCCLUSION : 0) |
+           (settings->shadows == CD_SHADOWS_TRACED && has_lights ? CD_FEATURE_TRACED_SHADOWS : 0) |
            (is_wanted(settings->reflections, settings) ? CD_FEATURE_REFLECTIONS : 0);
 }
 
-typedef struct still {
-    cd_scene *scene;
-    const cd_draw_desc *desc;
-    const cd_sky *sky;
-    cd_view view;
-    bool temporal;
-    uint32_t sample_count;
-    uint32_t submissions; /* one more than the samples, where TAA's jitter leaves exact outputs a frame of their own */
-} still;
-
-static bool submit_frame(const still *picture, uint32_t submission, float gain, cd_error *error) {
+bool cd_still_submit(const cd_still *picture, uint32_t submission, float gain, cd_error *error) {
     cd_scene *scene = picture->scene;
     const cd_draw_desc *desc = picture->desc;
     uint32_t extra = picture->submissions - picture->sample_count, sample = submission - CD_MIN(submission, extra);
     cd_frame_state frame = cd_frame_begin(scene->renderer, &desc->settings.graph);
-    frame.shades = submission >= extra;
+    frame.shades = submission >= extra && picture->finishes;
+    frame.path_traced = cd_settings_trace_paths(&desc->settings);
+    frame.path_count = picture->path_count;
     frame.temporal = picture->temporal && frame.shades;
     frame.gain = gain;
     frame.submission = submission;
-    if (sample == picture->sample_count - 1)
+    if (sample == picture->sample_count - 1 && picture->finishes)
         frame.outputs = desc->outputs & (!extra ? ~0U : frame.shades ? SHADED_OUTPUTS : ~SHADED_OUTPUTS);
     frame.open.width = desc->width;
     frame.open.height = desc->height;
@@ -91,7 +90,8 @@ static bool submit_frame(const still *picture, uint32_t submission, float gain, 
     frame.sky = picture->sky;
     frame.features |= find_features(scene, desc) | (picture->sample_count >= MANY_SAMPLES ? CD_FEATURE_STILL : 0);
     frame.hardware = desc->settings.raster == CD_RASTER_HARDWARE || !scene->renderer->device->has_atomics64;
-    frame.occlusion = desc->settings.culling == CD_CULLING_OCCLUSION;
+    frame.occlusion = desc->settings.culling == CD_CULLING_OCCLUSION && !frame.path_traced;
+    frame.features &= frame.path_traced ? PATH_FEATURES : ~0U;
     frame.values = cd_graph_allocate(frame.open.graph, sizeof *frame.values);
     if (!frame.values)
         return cd_fail_memory(error);
@@ -131,14 +131,14 @@ static bool make_room(cd_capacities *room, const cd_counters *counts, bool *grow
 }
 
 /* Gives the counts of the last sample. It looks at the first alone too, so that little is drawn in vain. */
-static const cd_counters *draw_samples(const still *picture, cd_error *error) {
+static const cd_counters *draw_samples(const cd_still *picture, cd_error *error) {
     cd_renderer *renderer = picture->scene->renderer;
     const cd_counters *counts = NULL;
     uint32_t done = 0;
     do {
         uint32_t end = done == 0 ? 1 : picture->submissions;
         for (uint32_t i = done; i < end; i++) {
-            if (!submit_frame(picture, i, done > 0 ? counts->gain : 1, error))
+            if (!cd_still_submit(picture, i, done > 0 ? counts->gain : 1, error))
                 return NULL;
         }
         if (!cd_graph_wait(renderer->graph, error))
@@ -165,22 +165,30 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
     if (!cd_shaded_prepare(scene, desc, error))
         return false;
     uint32_t default_samples = desc->continuous && settings->taa == CD_ON ? 1 : DEFAULT_SAMPLES;
-    still drawing = {
+    uint32_t samples = CD_MIN(settings->samples ? settings->samples : default_samples, MAX_SAMPLES);
+    bool path_traced = cd_settings_trace_paths(settings);
+    cd_still drawing = {
         .scene = scene,
         .desc = desc,
         .view = cd_view_fit(desc->view, instances->bounds),
-        .sample_count = settings->samples ? settings->samples : default_samples,
+        .sample_count = path_traced ? 1 : samples,
+        .finishes = true,
     };
     if (!check_desc(renderer, desc, error) ||
         !cd_environment_prepare(renderer, desc->surroundings.map, &drawing.sky, error) ||
         !cd_user_passes_prepare(renderer, desc->width, desc->height, error) ||
-        !cd_shadows_plan(scene, desc, &drawing.view, error))
+        (cd_settings_need_rays(settings) && !cd_traced_prepare(scene, error)) ||
+        (!path_traced && !cd_shadows_plan(scene, desc, &drawing.view, error)))
         return false;
+    if (!path_traced)
+        cd_paths_free(scene);
     bool by_default = desc->continuous && settings->effects != CD_OFF && settings->view == CD_VIEW_FINAL;
-    drawing.temporal = drawing.sample_count == 1 && (settings->taa == CD_DEFAULT ? by_default : settings->taa == CD_ON);
+    drawing.temporal = !path_traced && drawing.sample_count == 1 &&
+                       (settings->taa == CD_DEFAULT ? by_default : settings->taa == CD_ON);
     cd_history_begin(scene, desc, drawing.temporal);
     drawing.submissions = drawing.sample_count + (scene->history.frames > 0 && (desc->outputs & ~SHADED_OUTPUTS));
-    const cd_counters *counts = draw_samples(&drawing, error);
+    const cd_counters *counts =
+        !path_traced || cd_still_trace_paths(&drawing, error) ? draw_samples(&drawing, error) : NULL;
     if (!counts) {
         cd_shadows_forget(scene);
         scene->history.frames = 0;
@@ -199,6 +207,7 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
                                                              clusters[2].count + counts->shaded_clusters},
                   .triangles = {instances->triangle_count, counts->triangles_drawn},
                   .exposure = settings->exposure > 0 ? settings->exposure : counts->gain,
+                  .samples = path_traced ? scene->traced.paths.count : drawing.sample_count,
                   .gpu_bytes = cd_gpu_get_memory_bytes(renderer->gpu)},
     };
     for (int output = 0; output < CD_OUTPUT_COUNT; output++) {

@@ -39,6 +39,21 @@ static void add_shading(cd_frame_state *frame) {
     cd_add_accumulation(frame);
 }
 
+static void add_path_tracing(cd_frame_state *frame) {
+    cd_add_paths(frame);
+    if (!frame->shades)
+        return;
+    cd_add_first_hits(frame);
+    cd_add_attachments(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_DEPTH);
+    cd_add_gbuffer(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_GBUFFER);
+    cd_add_path_color(frame);
+    cd_add_user_passes(frame, CD_POINT_AFTER_LIGHTING);
+    cd_add_user_passes(frame, CD_POINT_AFTER_TRANSPARENT);
+    cd_add_exposure(frame);
+}
+
 static void add_finish(cd_frame_state *frame) {
     cd_add_taa(frame);
     cd_add_bloom(frame);
@@ -50,9 +65,15 @@ static void add_finish(cd_frame_state *frame) {
 void cd_frame_declare(cd_frame_state *frame) {
     cd_add_updates(frame);
     cd_add_start(frame);
-    add_visibility(frame);
-    if (frame->shades)
-        add_shading(frame);
+    if (cd_settings_need_rays(&frame->desc->settings))
+        cd_add_structures(frame);
+    if (frame->path_traced) {
+        add_path_tracing(frame);
+    } else {
+        add_visibility(frame);
+        if (frame->shades)
+            add_shading(frame);
+    }
     if (frame->shades && frame->open.sample == frame->open.sample_count - 1)
         add_finish(frame);
     cd_add_outputs(frame);

@@ -10,6 +10,7 @@
 typedef struct cd_cached_pipeline {
     cd_kernel kernel;
     cd_pipeline pipeline;
+    cd_binding_table table; /* of one that traces */
 } cd_cached_pipeline;
 
 /* An environment map, and what is filtered from it. */
@@ -71,6 +72,8 @@ struct cd_frame_state {
     bool temporal; /* it has TAA */
     bool shades;   /* or else it is drawn only for exact outputs */
     bool draws_shadows;
+    bool path_traced; /* where it does not shade, it only adds paths */
+    uint32_t path_count;
     float gain;          /* of automatic exposure, where an earlier sample has found it; else 1 */
     uint32_t outputs;    /* those that it reads back */
     uint32_t submission; /* within the picture */
@@ -85,6 +88,7 @@ struct cd_frame_state {
     cd_graph_buffer fragment_heads, fragments, ambient;
     cd_graph_buffer lights, global_lights, light_cells, light_entries, light_counts;
     cd_graph_buffer light_shadows, shadow_maps, shadow_texels;
+    cd_frame_rays rays;
     cd_graph_image environment[4], facets, unlit;
     cd_graph_image radiance; /* where it differs from the colour that is tone mapped */
 };

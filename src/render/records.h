@@ -52,7 +52,8 @@
 #define CD_FEATURE_SHADOW_VIEWS 0x40000u /* it draws shadow maps, many views at once */
 #define CD_FEATURE_OCCLUSION 0x80000u
 #define CD_FEATURE_REFLECTIONS 0x100000u
-#define CD_FEATURE_FACETS 0x1a0000u      /* SHADOWS and those two: each needs the triangle's own normal */
+#define CD_FEATURE_TRACED_SHADOWS 0x4000000u
+#define CD_FEATURE_FACETS 0x41a0000u     /* SHADOWS and those three: each needs the triangle's own normal */
 #define CD_FEATURE_STILL 0x200000u       /* it is one of many samples, which can share out work */
 #define CD_FEATURE_LEVELS 0x10000000u    /* of detail */
 #define CD_FEATURE_SHADED 0x8000000u     /* users' shaders draw some of it */

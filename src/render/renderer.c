@@ -47,8 +47,10 @@ void cd_renderer_destroy(cd_renderer *renderer) {
     cd_canvas_free(&renderer->mean_radiance, gpu);
     cd_canvas_free(&renderer->mean_unlit, gpu);
     cd_canvas_free(&renderer->display, gpu);
-    for (size_t i = 0; i < renderer->pipelines.count; i++)
+    for (size_t i = 0; i < renderer->pipelines.count; i++) {
+        cd_binding_table_destroy(gpu, renderer->pipelines.items[i].table);
         cd_pipeline_destroy(gpu, renderer->pipelines.items[i].pipeline);
+    }
     for (int output = 0; output < CD_OUTPUT_COUNT; output++)
         cd_table_free(gpu, &renderer->outputs[output]);
     cd_table_free(gpu, &renderer->counts);

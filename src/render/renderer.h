@@ -39,6 +39,8 @@ typedef struct cd_draw_desc {
     cd_programs *programs; /* compiles the shaders of materials */
     double ground_height;  /* for settings.ground */
     uint32_t outputs;      /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
+    bool (*progress)(void *user, double done); /* as in cd_render_desc */
+    void *user;
 } cd_draw_desc;
 
 /* Draws every sample and waits for the device. What `picture` points to is the renderer's, and lasts until it next

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "render/frame.h"
 
+#include "shaders.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -22,6 +24,7 @@ struct cd_step {
     cd_frame_state *frame; /* only while it is declared */
     cd_pass *pass;
     cd_pipeline pipeline;
+    cd_binding_table table; /* of one that traces */
     bool draws;
     const cd_step_draw *list; /* in place of the pipeline */
     uint32_t list_count;
@@ -61,7 +64,9 @@ static void record(cd_commands *commands, const cd_pass *pass, void *user) {
         return;
     cd_commands_set_pipeline(commands, step->pipeline);
     cd_commands_push(commands, words, count * 4);
-    if (!step->queues.id)
+    if (step->table.id)
+        cd_commands_trace(commands, step->table, step->groups[0], step->groups[1], step->groups[2]);
+    else if (!step->queues.id)
         cd_commands_dispatch(commands, step->groups[0], step->groups[1], step->groups[2]);
     else if (step->draws)
         cd_commands_draw_indirect(commands, cd_pass_get_buffer(pass, step->queues), step->queue_offset);
@@ -69,16 +74,40 @@ static void record(cd_commands *commands, const cd_pass *pass, void *user) {
         cd_commands_dispatch_indirect(commands, cd_pass_get_buffer(pass, step->queues), step->queue_offset);
 }
 
-static cd_pipeline find_pipeline(cd_renderer *renderer, const char *label, cd_kernel kernel, cd_error *error) {
+/* Every generator has the same shaders for hits and misses, the latter in the order that traced/trace.glsl names. */
+static cd_cached_pipeline make_ray_pipeline(cd_gpu *gpu, const cd_pipeline_desc *plain, cd_kernel kernel,
+                                            cd_error *error) {
+    const cd_ray_shader misses[] = {{.code = cd_shader_sky_rmiss}, {.code = cd_shader_plain_rmiss}};
+    cd_ray_pipeline_desc desc = {
+        .label = plain->label,
+        .generators = &(cd_ray_shader){.code = *kernel.code},
+        .generator_count = 1,
+        .misses = misses,
+        .miss_count = CD_COUNT_OF(misses),
+        .hit_groups = &(cd_hit_group){{.code = cd_shader_surface_rchit}, {.code = cd_shader_cut_out_rahit}},
+        .hit_group_count = 1,
+        .constants = plain->constants,
+        .constant_count = plain->constant_count,
+    };
+    cd_cached_pipeline made = {kernel, cd_ray_pipeline_create(gpu, &desc, error)};
+    if (made.pipeline.id)
+        made.table = cd_binding_table_create(gpu, &(cd_binding_table_desc){plain->label, made.pipeline}, error);
+    if (made.table.id)
+        return made;
+    cd_pipeline_destroy(gpu, made.pipeline);
+    return (cd_cached_pipeline){0};
+}
+
+static cd_cached_pipeline find_pipeline(cd_renderer *renderer, const char *label, cd_kernel kernel, cd_error *error) {
     for (size_t i = 0; i < renderer->pipelines.count; i++) {
         const cd_kernel *known = &renderer->pipelines.items[i].kernel;
         if (known->code == kernel.code && known->fragment == kernel.fragment && known->features == kernel.features &&
             known->variant == kernel.variant)
-            return renderer->pipelines.items[i].pipeline;
+            return renderer->pipelines.items[i];
     }
     if (!cd_array_reserve(&renderer->pipelines, renderer->pipelines.count + 1)) {
         cd_error_memory(error);
-        return (cd_pipeline){0};
+        return (cd_cached_pipeline){0};
     }
     uint32_t constants[] = {kernel.features, renderer->device->subgroup_size, kernel.variant};
     cd_pipeline_desc desc = {.label = label, .constants = constants, .constant_count = CD_COUNT_OF(constants)};
@@ -88,17 +117,19 @@ static cd_pipeline find_pipeline(cd_renderer *renderer, const char *label, cd_ke
     } else {
         desc.compute = *kernel.code;
     }
-    cd_pipeline pipeline = cd_pipeline_create(renderer->gpu, &desc, error);
-    if (pipeline.id)
-        renderer->pipelines.items[renderer->pipelines.count++] = (cd_cached_pipeline){kernel, pipeline};
-    return pipeline;
+    cd_cached_pipeline made = kernel.traces
+                                  ? make_ray_pipeline(renderer->gpu, &desc, kernel, error)
+                                  : (cd_cached_pipeline){kernel, cd_pipeline_create(renderer->gpu, &desc, error)};
+    if (made.pipeline.id)
+        renderer->pipelines.items[renderer->pipelines.count++] = made;
+    return made;
 }
 
 cd_step *cd_step_add(cd_frame_state *frame, const char *label, cd_kernel kernel) {
     cd_error error;
     kernel.features = frame->features & (kernel.features | CD_FEATURE_CPU);
-    cd_pipeline pipeline = find_pipeline(frame->renderer, label, kernel, &error);
-    if (!pipeline.id) {
+    cd_cached_pipeline found = find_pipeline(frame->renderer, label, kernel, &error);
+    if (!found.pipeline.id) {
         cd_graph_fail(frame->open.graph, &error);
         return NULL;
     }
@@ -106,7 +137,8 @@ cd_step *cd_step_add(cd_frame_state *frame, const char *label, cd_kernel kernel)
     if (!step)
         return NULL;
     step->frame = frame;
-    step->pipeline = pipeline;
+    step->pipeline = found.pipeline;
+    step->table = found.table;
     step->nothing = frame->renderer->nothing_address;
     step->draws = kernel.fragment != NULL;
     step->pass = cd_graph_add_pass(frame->open.graph, label, record, step);
@@ -143,10 +175,21 @@ static void add_argument(cd_step *step, argument_kind kind, uint64_t value) {
     step->arguments[step->argument_count++] = (argument){kind, value};
 }
 
+/* The accesses of a step's shaders. */
+typedef struct accesses {
+    uint32_t sample, load, store;
+} accesses;
+
+static accesses accesses_of(const cd_step *step) {
+    if (step->table.id)
+        return (accesses){CD_ACCESS_RAY_SAMPLE, CD_ACCESS_RAY_LOAD, CD_ACCESS_RAY_STORE};
+    return step->draws ? (accesses){CD_ACCESS_FRAGMENT_SAMPLE, CD_ACCESS_FRAGMENT_LOAD, CD_ACCESS_FRAGMENT_STORE}
+                       : (accesses){CD_ACCESS_COMPUTE_SAMPLE, CD_ACCESS_COMPUTE_LOAD, CD_ACCESS_COMPUTE_STORE};
+}
+
 void cd_step_reach(cd_step *step, cd_graph_buffer buffer) {
     if (step && buffer.id)
-        cd_pass_read_buffer(step->pass, buffer,
-                            step->draws ? CD_ACCESS_VERTEX_LOAD | CD_ACCESS_FRAGMENT_LOAD : CD_ACCESS_COMPUTE_LOAD);
+        cd_pass_read_buffer(step->pass, buffer, accesses_of(step).load | (step->draws ? CD_ACCESS_VERTEX_LOAD : 0));
 }
 
 void cd_step_read(cd_step *step, cd_graph_buffer buffer) {
@@ -156,16 +199,13 @@ void cd_step_read(cd_step *step, cd_graph_buffer buffer) {
 
 void cd_step_write(cd_step *step, cd_graph_buffer *buffer) {
     if (step && buffer->id)
-        *buffer = cd_pass_write_buffer(step->pass, *buffer,
-                                       step->draws ? CD_ACCESS_FRAGMENT_LOAD | CD_ACCESS_FRAGMENT_STORE
-                                                   : CD_ACCESS_COMPUTE_LOAD | CD_ACCESS_COMPUTE_STORE);
+        *buffer = cd_pass_write_buffer(step->pass, *buffer, accesses_of(step).load | accesses_of(step).store);
     add_argument(step, ARGUMENT_ADDRESS, buffer->id);
 }
 
 static void reach_range(cd_step *step, cd_graph_image image, cd_image_range range) {
     if (step && image.id)
-        cd_pass_read_image_range(step->pass, image, range,
-                                 step->draws ? CD_ACCESS_FRAGMENT_SAMPLE : CD_ACCESS_COMPUTE_SAMPLE);
+        cd_pass_read_image_range(step->pass, image, range, accesses_of(step).sample);
 }
 
 void cd_step_reach_image(cd_step *step, cd_graph_image image) {
@@ -182,22 +222,23 @@ void cd_step_sample_mip(cd_step *step, cd_graph_image image, uint32_t mip) {
     add_argument(step, ARGUMENT_SAMPLED, image.id);
 }
 
-static void store(cd_step *step, cd_graph_image *image, uint32_t mip, uint32_t access) {
+static void store(cd_step *step, cd_graph_image *image, uint32_t mip, bool loads) {
     if (step && image->id)
-        *image = cd_pass_write_image_range(step->pass, *image, (cd_image_range){.mip = mip, .mip_count = 1}, access);
+        *image = cd_pass_write_image_range(step->pass, *image, (cd_image_range){.mip = mip, .mip_count = 1},
+                                           accesses_of(step).store | (loads ? accesses_of(step).load : 0));
     add_argument(step, ARGUMENT_STORAGE, image->id);
 }
 
 void cd_step_store(cd_step *step, cd_graph_image *image) {
-    store(step, image, 0, step && step->draws ? CD_ACCESS_FRAGMENT_STORE : CD_ACCESS_COMPUTE_STORE);
+    store(step, image, 0, false);
 }
 
 void cd_step_store_mip(cd_step *step, cd_graph_image *image, uint32_t mip) {
-    store(step, image, mip, CD_ACCESS_COMPUTE_STORE);
+    store(step, image, mip, false);
 }
 
 void cd_step_modify(cd_step *step, cd_graph_image *image) {
-    store(step, image, 0, CD_ACCESS_COMPUTE_LOAD | CD_ACCESS_COMPUTE_STORE);
+    store(step, image, 0, true);
 }
 
 void cd_step_word(cd_step *step, uint32_t value) {
@@ -224,8 +265,11 @@ void cd_step_run_pixels(cd_step *step) {
         return;
     const cd_frame_state *frame = step->frame;
     uint32_t layers = frame->features & CD_FEATURE_CPU ? 8 : 1;
-    cd_step_run(step, (uint32_t)cd_divide_up(frame->open.width, CD_PIXEL_GROUP),
-                (uint32_t)cd_divide_up(frame->open.height, CD_PIXEL_GROUP * layers), layers);
+    if (step->table.id)
+        cd_step_run(step, frame->open.width, frame->open.height, 1);
+    else
+        cd_step_run(step, (uint32_t)cd_divide_up(frame->open.width, CD_PIXEL_GROUP),
+                    (uint32_t)cd_divide_up(frame->open.height, CD_PIXEL_GROUP * layers), layers);
 }
 
 void cd_step_run_queue(cd_step *step, uint32_t queue) {

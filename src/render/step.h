@@ -10,10 +10,11 @@ typedef struct cd_step cd_step;
 
 /* A shader and its specialisation. */
 typedef struct cd_kernel {
-    const cd_shader_code *code;     /* compute, or vertex */
+    const cd_shader_code *code;     /* compute, vertex, or a generator of rays */
     const cd_shader_code *fragment; /* or NULL */
     uint32_t features;              /* the CD_FEATUREs that it tells apart; the frame's others make no new pipeline */
     uint32_t variant;               /* its constant 2 */
+    bool traces;                    /* see cd_step_add_rays */
 } cd_kernel;
 
 /* NULL where the frame has failed; the other functions then do nothing. */

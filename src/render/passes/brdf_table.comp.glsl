@@ -9,15 +9,6 @@ layout(push_constant, scalar) uniform Arguments {
     uint table;
 };
 
-// What takes the place of Schlick's fifth power to give Fresnel's exact reflectance at an index of 1.5. Schlick's is a
-// fifth too low at the angles at which floors and tables are mostly seen.
-float dielectric_grazing(float cosine) {
-    float inside = sqrt(1 - (1 - cosine * cosine) / 2.25);
-    vec2 amplitudes = vec2(cosine - 1.5 * inside, 1.5 * cosine - inside) /
-        vec2(cosine + 1.5 * inside, 1.5 * cosine + inside);
-    return (dot(amplitudes, amplitudes) / 2 - 0.04) / 0.96;
-}
-
 void main() {
     const uint SAMPLES = 512;
     vec2 at = vec2(gl_GlobalInvocationID.xy) / (CD_BRDF_SIZE - 1);

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define SHADOW_RAYS 32 /* to each lamp, over all the samples of a pixel */
+
 enum {
     FROM_GBUFFER,
     FROM_VISIBILITY,
@@ -60,8 +62,13 @@ void cd_step_read_shading(cd_step *step, const cd_frame_state *frame) {
 static void add_shading(cd_frame_state *frame, const char *label, uint32_t source) {
     uint32_t features =
         CD_FEATURES_OF_SHADING | (source == FROM_GBUFFER ? 0 : CD_FEATURE_TEXTURES | CD_FEATURE_OPAQUE_LAYERS);
-    cd_step *step =
-        cd_step_add(frame, label, (cd_kernel){&cd_shader_lighting_comp, .features = features, .variant = source});
+    cd_kernel kernel = {&cd_shader_lighting_comp, .features = features, .variant = source};
+    bool traced = frame->features & CD_FEATURE_TRACED_SHADOWS;
+    if (traced) {
+        kernel.code = &cd_shader_traced_lighting_rgen;
+        kernel.features &= ~CD_FEATURE_SHADOWS;
+    }
+    cd_step *step = (traced ? cd_step_add_rays : cd_step_add)(frame, label, kernel);
     cd_step_read_candidates(step, frame);
     cd_step_read_shading(step, frame);
     cd_step_read(step, frame->visibility);
@@ -69,6 +76,8 @@ static void add_shading(cd_frame_state *frame, const char *label, uint32_t sourc
     cd_step_sample(step, source == FROM_GBUFFER ? frame->facets : (cd_graph_image){0});
     cd_step_store(step, &frame->open.color);
     cd_step_store(step, &frame->unlit);
+    if (traced)
+        cd_step_word(step, cd_frame_share_rays(frame, SHADOW_RAYS));
     cd_step_run_pixels(step);
 }
 

@@ -18,8 +18,7 @@ layout(push_constant, scalar) uniform Arguments {
 };
 
 #include "render/camera.glsl"
-#include "render/shading/environment.glsl"
-#include "render/shading/point.glsl"
+#include "render/passes/occlusion.glsl"
 
 const int STEPS = 10;
 
@@ -36,10 +35,6 @@ uint bits_below(float share) {
     return count == 32 ? ~0u : (1u << count) - 1;
 }
 
-float relative(vec3 radiance, float irradiance) {
-    return HAS(ENVIRONMENT_MAP) ? min(dot(radiance, LUMINANCE) / max(irradiance, 1e-20), 6) : 1;
-}
-
 void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel))
@@ -54,7 +49,7 @@ void main() {
     vec4 facet = unpack_facet(texelFetch(cd_utextures_2d[facets], ivec2(pixel), 0).x, z);
     facet.xyz = view_from_world(frame.camera, facet.xyz);
     normal = normalize(normal + view * max(0.02 - dot(normal, view), 0));
-    float reach = radius > 0 ? radius : 0.4 * width * min(frame.width, frame.height);
+    float reach = occlusion_reach(radius, z);
     float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / STEPS);
     vec2 noise = pixel_noise(pixel);
 
@@ -99,12 +94,8 @@ void main() {
             vec3 direction = normalize(aside.xyz);
             direction = world_from_view(frame.camera, direction + normal * max(0.2 - dot(direction, normal), 0));
             cd_surface other = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], occluder, 0));
-            vec3 albedo = other.base_color;
             lost += aside.w * relative(environment_specular(direction, min(0.35 + aside.w / 2, 0.7)), irradiance);
-            // The occluder's own light, of which a part comes only after more bounces.
-            bounced += aside.w * relative(environment_irradiance(-direction), irradiance) * 0.7 * albedo /
-                (1 - 0.25 * albedo);
-            bounced += aside.w * other.emissive / max(irradiance * frame.exposure, 1e-20);
+            bounced += aside.w * relative_bounce(direction, other.base_color, other.emissive, irradiance);
         }
         blocked += aside;
         whole += open;
@@ -119,8 +110,7 @@ void main() {
         kept *= max(1 - lean * relative(environment_specular(world_from_view(frame.camera, below + normal * lean), 0.7),
                                         irradiance), 0);
     }
-    // The mean direction of an open hemisphere is two thirds of its normal.
-    vec3 bend = normalize(normal * (2.0 / 3 + 0.05) - blocked.xyz) - normal;
+    vec3 bend = bend_normal(normal, blocked.xyz);
     occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(mat2x4(vec4(world_from_view(frame.camera, bend), kept),
                                                              vec4(bounced / whole, 0)));
 }

@@ -1,4 +1,4 @@
-/* Screen-space reflections, of this frame's own lit colour. */
+/* Reflections: in screen space, of this frame's own lit colour, or by rays, of the whole scene. */
 #include "render/frame.h"
 
 #include "shaders.h"
@@ -6,13 +6,17 @@
 void cd_add_reflections(cd_frame_state *frame) {
     if (!(frame->features & CD_FEATURE_REFLECTIONS))
         return;
-    cd_add_nearest_pyramid(frame);
-    cd_graph_image blurred = cd_add_blurred_color(frame, "blur for reflections", true);
+    bool traced = frame->desc->settings.reflections == CD_EFFECT_TRACED;
+    if (!traced)
+        cd_add_nearest_pyramid(frame);
+    cd_graph_image blurred = traced ? (cd_graph_image){0} : cd_add_blurred_color(frame, "blur for reflections", true);
     cd_graph_image reflections = cd_frame_create_image(frame, "reflections", CD_FORMAT_RGBA16F);
     uint32_t features =
         CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_OCCLUSION |
         (frame->features & CD_FEATURE_OPAQUE_LAYERS ? CD_FEATURE_OPAQUE_LAYERS | CD_FEATURE_TEXTURES : 0);
-    cd_step *step = cd_step_add(frame, "reflections", (cd_kernel){&cd_shader_reflections_comp, .features = features});
+    cd_kernel kernel = {traced ? &cd_shader_traced_reflections_rgen : &cd_shader_reflections_comp,
+                        .features = features | (traced ? CD_FEATURE_UNLIT | CD_FEATURE_LAYERS : 0)};
+    cd_step *step = (traced ? cd_step_add_rays : cd_step_add)(frame, "reflections", kernel);
     cd_step_read_candidates(step, frame);
     cd_step_read_shading(step, frame);
     cd_step_read(step, frame->visibility);

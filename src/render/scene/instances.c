@@ -105,6 +105,7 @@ static void place(const cd_scene *scene, const cd_instance_change *change, cd_in
     record->geometry = instance->shape ? all->shapes.items[instance->shape - 1].index : geometry->index;
     record->material = change->material | (change->no_shadows ? CD_NO_SHADOWS : 0);
     instance->material = change->material;
+    instance->no_shadows = change->no_shadows;
     record->stamp = instance->object == change->object ? scene->stamp : 0;
     record->object = instance->object = change->object;
 }

@@ -5,6 +5,15 @@
 
 #include <math.h>
 
+#define DEFAULT_WIDTH 0.01F
+#define DEFAULT_ANGLE (CD_PI / 360)
+
+float cd_light_get_radius(const cd_light *light) {
+    if (light->kind == CD_LIGHT_DIRECTIONAL)
+        return (float)tan((light->size > 0 ? fmin(light->size, CD_PI / 2) : DEFAULT_ANGLE) / 2);
+    return (light->size > 0 ? light->size : DEFAULT_WIDTH) / 2;
+}
+
 static bool is_listed(const cd_light_record *light) {
     return light->radius > 0;
 }

@@ -26,6 +26,7 @@ static cd_scene empty_scene(cd_renderer *renderer) {
         .shadows = {.texels.label = "shadow maps",
                     .map_table.label = "shadow views",
                     .light_table.label = "shadows of lights"},
+        .traced = cd_traced_empty(),
         .history = {.pyramid.label = "depth pyramid",
                     .color = {{"colour history", CD_FORMAT_RGBA32F}, {"colour history", CD_FORMAT_RGBA32F}},
                     .unlit = {{"unlit history", CD_FORMAT_RGBA16F}, {"unlit history", CD_FORMAT_RGBA16F}},
@@ -49,6 +50,7 @@ static void clear(cd_scene *scene) {
         cd_table_free(scene->gpu, tables[i]);
     cd_scene_free_materials(scene);
     cd_shaded_free(scene);
+    cd_traced_free(scene);
     cd_history_free_images(scene);
     free(scene->geometry.ranges.gaps.items);
     free(scene->geometry.slots.items);
@@ -83,6 +85,7 @@ void cd_scene_destroy(cd_scene *scene) {
 bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error) {
     if (changes->reset)
         clear(scene);
+    cd_traced_note_changes(scene, changes);
     bool ok = cd_scene_flush(scene, error) && cd_scene_apply_geometry(scene, changes, error) &&
               cd_scene_apply_materials(scene, changes, error) && cd_scene_apply_instances(scene, changes, error) &&
               cd_scene_apply_poses(scene, changes, error) && cd_scene_apply_lights(scene, changes, error);

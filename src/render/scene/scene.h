@@ -8,6 +8,7 @@
 #include "render/renderer.h"
 #include "render/scene/table.h"
 #include "render/shaded/shaded.h"
+#include "render/traced/traced.h"
 
 /* All geometry lies in one buffer, the heap, so that shaders name its parts with 32 bits. */
 typedef struct cd_heap_geometry {
@@ -52,6 +53,7 @@ typedef struct cd_scene_instance {
     uint32_t geometry_version;
     uint32_t material;
     float padding; /* of its extent, for a user's shader */
+    bool no_shadows;
 } cd_scene_instance;
 
 /* The vertices and bounds that a posed instance has to itself. */
@@ -140,6 +142,7 @@ struct cd_scene {
     cd_scene_shaded shaded;
     cd_scene_lights lights;
     cd_scene_shadows shadows;
+    cd_scene_traced traced;
     cd_scene_history history;
     cd_capacities capacities;
 };
@@ -157,6 +160,8 @@ bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error 
 /* The CD_FEATUREs that a material needs, and its record but for the maps. */
 uint32_t cd_material_features(const cd_material_change *material);
 cd_material_record cd_material_record_make(const cd_material_change *material);
+/* Half its width in metres, or for a directional light, the tangent of half its angle. */
+float cd_light_get_radius(const cd_light *light);
 /* The image of a texture's slot, made where it is not there yet. */
 cd_image cd_scene_get_image(cd_scene *scene, uint32_t slot, bool srgb, cd_error *error);
 void cd_scene_free_materials(cd_scene *scene);

@@ -59,18 +59,10 @@ cd_incoming_light cd_get_light(uint index) {
     cd_light_record light = Lights(global ? frame.global_lights : exists ? frame.lights : uvec2(constants)).at[at];
     if (!exists || (!global && light.radius <= 0))
         return incoming;
-    incoming.direction = -light.direction;
-    incoming.irradiance = light.color;
-    if (light.inverse_range >= 0) {
-        vec3 to_light = relative_to_eye(frame.camera, light.position_high, light.position_low) - cd_point.position;
-        float away = max(length(to_light), 1e-10), share = away * light.inverse_range;
-        incoming.direction = to_light / away;
-        float cone = clamp(light.cone_offset - dot(light.direction, incoming.direction) * light.cone_scale, 0, 1);
-        incoming.irradiance *= max(1 - share * share * share * share, 0) * cone * cone /
-            dot(light.falloff, vec3(1, away, away * away));
-    }
+    incoming.irradiance = light.color * light_strength(light, cd_point.position, true, incoming.direction);
+    incoming.direction = normalize_or(incoming.direction, vec3(0, 1, 0));
     if (HAS(SHADOWS) && max3(incoming.irradiance) > 0)
-        incoming.shadow = light_visibility(cd_point, light.slot, incoming.direction);
+        incoming.shadow = light_visibility(cd_point, light, incoming.direction);
     return incoming;
 }
 

@@ -123,5 +123,5 @@ bool cd_program_find_parameters(cd_program *program, cd_error *error) {
         if (!cd_program_match(program, &program->file.defaults.items[i], error))
             return false;
     }
-    return true;
+    return cd_program_check_stand_in(program, error);
 }

@@ -132,7 +132,7 @@ static cd_step *add_draws(cd_frame_state *frame, const char *label, cd_shaded_ke
     if (pass && frame->values->light_depth_bounds) /* tiles list only the lights of the picture's own surfaces */
         key.features |= CD_FEATURE_ALL_LIGHTS;
     cd_step_draw *draws = cd_graph_allocate(frame->open.graph, (all->groups.count + 1) * sizeof *draws);
-    uint32_t count = list_draws(frame, &key, pass, draws);
+    uint32_t count = frame->path_traced ? 0 : list_draws(frame, &key, pass, draws); /* it has culled nothing */
     if (count == 0 && !pass)
         return NULL;
     cd_step *step = cd_step_add_draws(frame, label, frame->shaded_draws, draws, count);

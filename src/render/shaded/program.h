@@ -34,6 +34,13 @@ bool cd_parameter_is_srgb(const cd_variable *parameter);
 /* Writes matching numbers to their place in a block. */
 void cd_parameter_store(const cd_variable *parameter, const cd_parameter_value *value, uint8_t *block);
 
+/* stand_in.c */
+
+/* Once the parameters are known. */
+bool cd_program_check_stand_in(const cd_program *program, cd_error *error);
+/* For a material with this block of parameters. */
+cd_material_desc cd_program_get_stand_in(const cd_program *program, const uint8_t *block);
+
 /* library.c: an engine's programs by location, for any thread. */
 
 typedef struct cd_programs cd_programs;

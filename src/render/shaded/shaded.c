@@ -111,15 +111,18 @@ static bool fill_block(cd_scene *scene, cd_programs *library, const cd_material_
     return ok;
 }
 
-/* The engine's passes see a plain material that no cone culls. Only what writes depth casts shadows. */
-static bool upload_record(cd_scene *scene, const cd_material_change *material, const cd_shader_file *file,
-                          cd_error *error) {
-    cd_material_record record = {
-        .flags = CD_FLAG_SHADED | CD_FLAG_DOUBLE_SIDED | (file->pass || !file->depth_write ? CD_FLAG_BLENDED : 0),
-        .roughness = 1,
-        .queue = material->desc.queue ? material->desc.queue : file->queue,
-        .padding = file->padding,
-    };
+/* The engine's passes see the stand-in, which no cone culls. Only what writes depth casts shadows in maps. */
+static bool upload_record(cd_scene *scene, const cd_material_change *material, const cd_program *program,
+                          const uint8_t *block, cd_error *error) {
+    cd_material_change plain = {.desc = cd_program_get_stand_in(program, block)};
+    for (int map = 0; map < CD_MAP_COUNT; map++)
+        plain.textures[map] = CD_NONE;
+    plain.desc.queue = material->desc.queue ? material->desc.queue : program->file.queue;
+    scene->shaded.materials.items[material->slot].stand_in = plain.desc;
+    scene->traced.groups_hold = false;
+    cd_material_record record = cd_material_record_make(&plain);
+    record.flags |= CD_FLAG_SHADED;
+    record.padding = program->file.padding;
     return cd_table_write(scene->gpu, &scene->materials.table, material->slot * sizeof record, &record,
                           offsetof(cd_material_record, maps), error);
 }
@@ -136,7 +139,7 @@ static bool bind_material(cd_scene *scene, cd_programs *library, const cd_materi
     return (cd_array_resize(blocks, offset + cd_align_up(known->program->parameter_bytes + 1, 16)) ||
             cd_fail_memory(error)) &&
            fill_block(scene, library, material, known->program, blocks->items + offset, error) &&
-           upload_record(scene, material, &known->program->file, error);
+           upload_record(scene, material, known->program, blocks->items + offset, error);
 }
 
 static bool bind_materials(cd_scene *scene, cd_programs *library, cd_error *error) {

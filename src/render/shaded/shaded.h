@@ -25,8 +25,9 @@ typedef struct cd_shaded_program {
 } cd_shaded_program;
 
 typedef struct cd_shaded_material {
-    uint32_t program;    /* in `programs` */
-    uint32_t parameters; /* the offset of its block */
+    uint32_t program;          /* in `programs` */
+    uint32_t parameters;       /* the offset of its block */
+    cd_material_desc stand_in; /* what rays see */
 } cd_shaded_material;
 
 typedef struct cd_shaded_group {

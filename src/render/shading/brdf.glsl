@@ -6,6 +6,15 @@ float pow5(float x) {
     return x * x * (x * x) * x;
 }
 
+// What takes the place of Schlick's fifth power to give Fresnel's exact reflectance at an index of 1.5. Schlick's is a
+// fifth too low at the angles at which floors and tables are mostly seen.
+float dielectric_grazing(float cosine) {
+    float inside = sqrt(1 - (1 - cosine * cosine) / 2.25);
+    vec2 amplitudes = vec2(cosine - 1.5 * inside, 1.5 * cosine - inside) /
+        vec2(cosine + 1.5 * inside, 1.5 * cosine + inside);
+    return (dot(amplitudes, amplitudes) / 2 - 0.04) / 0.96;
+}
+
 // Times pi.
 float ggx_distribution(float nh, float alpha2) {
     float d = (1 - nh) * (1 + nh) + nh * nh * alpha2;
@@ -40,6 +49,11 @@ float sheen_lobe(float nv, float nl, float nh, float roughness) {
     float alpha = max(roughness * roughness, 0.005);
     float distribution = (1 + 0.5 / alpha) * pow(max(1 - nh * nh, 1e-9), 0.5 / alpha);
     return distribution * min(1 / ((1 + sheen_lambda(nv, alpha) + sheen_lambda(nl, alpha)) * 4 * nv * nl), 1);
+}
+
+// KHR_materials_dispersion: how far the index of red lies below, and that of blue above.
+float dispersion_spread(float ior, float dispersion) {
+    return (ior - 1) * 0.025 * dispersion;
 }
 
 // A half vector among those that `view` sees, in the frame of the normal: a spherical cap (Dupuy and Benyoub, 2023).

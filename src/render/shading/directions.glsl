@@ -5,6 +5,11 @@ vec2 panorama_uv(vec3 unit) {
     return vec2(across > 0 ? 0.5 + atan(unit.z, unit.x) / (2 * PI) : 0.5, atan(across, unit.y) / PI);
 }
 
+vec3 panorama_direction(vec2 uv) {
+    float turn = 2 * PI * (uv.x - 0.5), down = PI * uv.y;
+    return vec3(sin(down) * cos(turn), cos(down), sin(down) * sin(turn));
+}
+
 // `uv` runs from 0 to 1 over the face. The result lies on the cube, so it is not of unit length.
 vec3 cube_direction(uint face, vec2 uv) {
     vec2 p = uv * 2 - 1;

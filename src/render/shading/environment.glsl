@@ -23,10 +23,15 @@ vec3 environment_irradiance(vec3 normal) {
     return environment_level(frame.irradiance_map, normal, 0);
 }
 
-vec3 environment_background(vec3 direction) {
-    if (!HAS(ENVIRONMENT_MAP) || frame.background_blur > 0)
-        return environment_specular(direction, frame.background_blur);
+// A roughness of 0 reads the map itself.
+vec3 environment_blurred(vec3 direction, float roughness) {
+    if (!HAS(ENVIRONMENT_MAP) || roughness > 0)
+        return environment_specular(direction, roughness);
     vec2 uv = panorama_uv(normalize(environment_direction(direction)));
     return textureLod(cd_sampler_2d(frame.environment_map, frame.panorama_sampler), uv, 0).rgb *
         frame.environment_radiance;
+}
+
+vec3 environment_background(vec3 direction) {
+    return environment_blurred(direction, frame.background_blur);
 }

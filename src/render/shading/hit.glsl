@@ -1,4 +1,5 @@
-// From a visibility id to the point of the triangle that a pixel sees. Needs CANDIDATE_ARGUMENTS.
+// From a visibility id to the point of the triangle that a pixel sees. Needs CANDIDATE_ARGUMENTS, unless
+// WITHOUT_CANDIDATES is defined.
 #include <candela/glsl/gbuffer.glsl>
 
 struct Hit {
@@ -19,6 +20,7 @@ uvec3 triangle_corners(uint triangle) {
     return uvec3(triangle, triangle >> 8, triangle >> 16) & 255u;
 }
 
+#ifndef WITHOUT_CANDIDATES
 // Shears view space so that the pixel's ray is the z axis, which leaves a problem in the plane. It has no division by
 // a vertex's w, so it holds for triangles that reach behind the camera, and its derivatives are exact.
 Hit find_hit(uint id, vec2 pixel) {
@@ -73,6 +75,7 @@ Hit find_hit(uint id, vec2 pixel) {
     }
     return hit;
 }
+#endif
 
 // In the instance's own space, and not quite of unit length.
 vec3 vertex_normal(Hit hit) {

@@ -1,29 +1,27 @@
 // The light that a surface sends to the eye. Needs `constants` and SHADING_ARGUMENTS.
+#include "render/shading/lamp.glsl"
 #include "render/shading/reflector.glsl"
+#ifdef TRACED
+#include "render/traced/shadow.glsl"
+#define SHADOWED true
+#else
 #include "render/shading/shadow.glsl"
+#define SHADOWED HAS(SHADOWS)
+#endif
 
-// KHR_lights_punctual; times pi.
+// Times pi.
 vec3 punctual_light(Reflector r, Point point, cd_light_record light, bool may_be_directional) {
-    vec3 to_light = -light.direction;
-    float strength = 1;
-    if (!may_be_directional || light.inverse_range >= 0) {
-        to_light = relative_to_eye(frame.camera, light.position_high, light.position_low) - point.position;
-        float distance2 = max(dot(to_light, to_light), 1e-20);
-        float reach2 = distance2 * light.inverse_range * light.inverse_range;
-        if (reach2 >= 1)
-            return vec3(0);
-        float inverse_distance = inversesqrt(distance2);
-        to_light *= inverse_distance;
-        float cone = clamp(light.cone_offset - dot(light.direction, to_light) * light.cone_scale, 0, 1);
-        strength = (1 - reach2 * reach2) * cone * cone /
-            dot(light.falloff, vec3(1, distance2 * inverse_distance, distance2));
-    }
-    point.lit_from_behind = dot(r.normal, to_light) <= 0;
-    if (strength == 0 || (point.lit_from_behind && !passes_light(r) && r.coat == 0))
+    vec3 to_light;
+    float strength = light_strength(light, point.position, may_be_directional, to_light);
+    if (strength == 0)
         return vec3(0);
-    if (HAS(SHADOWS) && point.shadowed)
-        strength *= light_visibility(point, light.slot, to_light);
-    return light.color * strength * reflectance(r, to_light);
+    point.lit_from_behind = dot(r.normal, to_light) <= 0;
+    if (point.lit_from_behind && !passes_light(r) && r.coat == 0)
+        return vec3(0);
+    vec3 color = light.color * strength;
+    if (SHADOWED && point.shadowed)
+        color *= light_visibility(point, light, to_light);
+    return color * reflectance(r, to_light);
 }
 
 uint light_cell(Point point) {
@@ -51,6 +49,7 @@ vec3 listed_lights(Reflector r, Point point, uvec2 range) {
 vec3 direct_light(Reflector r, Point point) {
     vec3 sum = vec3(0);
     FOR_EACH(i, 0, frame.global_light_count, sum += punctual_light(r, point, Lights(frame.global_lights).at[i], true);)
+#ifndef TRACED
     // One cell at a time, so that each light is loaded once for all lanes.
     if (HAS(LIGHT_LISTS) && HAS(CPU) && !HAS(ALL_LIGHTS)) {
         uint cell = light_cell(point);
@@ -61,9 +60,11 @@ vec3 direct_light(Reflector r, Point point) {
                 done = true;
             }
         }
-    } else if (HAS(LIGHT_LISTS)) {
-        sum += listed_lights(r, point, light_range(light_cell(point)));
+        return sum * (1 / PI);
     }
+#endif
+    if (HAS(LIGHT_LISTS))
+        sum += listed_lights(r, point, light_range(light_cell(point)));
     return sum * (1 / PI);
 }
 

@@ -79,11 +79,17 @@ vec4 find_base_color(Hit hit, Attributes attributes) {
     return MATERIAL_HEAD(0) * color * sample_map(hit, attributes, MAP_BASE_COLOR);
 }
 
+// Interpolating an alpha of 1 may round just below a cutoff of 1.
+bool is_below_cutoff(Hit hit, float alpha) {
+    return alpha < MATERIAL.alpha_cutoff - 1e-6;
+}
+
+#ifndef WITHOUT_CANDIDATES
 bool is_cut_out(uint id, vec2 pixel) {
     Hit hit = find_hit(id, pixel);
-    // Interpolating an alpha of 1 may round just below a cutoff of 1.
-    return find_base_color(hit, find_attributes(hit)).a < MATERIAL.alpha_cutoff - 1e-6;
+    return is_below_cutoff(hit, find_base_color(hit, find_attributes(hit)).a);
 }
+#endif
 
 // Tangent, bitangent and normal in the instance's own space. They are left unnormalised, as MikkTSpace bakes them.
 mat3 find_tangent_frame(Hit hit, Attributes attributes, vec3 normal) {

@@ -1,4 +1,5 @@
 // A point to light, and what the passes before lighting leave for it.
+#include <candela/glsl/gbuffer.glsl>
 
 struct Point {
     uvec2 pixel;

@@ -9,7 +9,7 @@
 // What is the same for every light at one point.
 struct Reflector {
     vec3 normal, view;
-    float nv, roughness, alpha2;
+    float nv, roughness, alpha2, metallic;
     vec3 f0;
     float f90;
     vec3 gain; // of the specular lobe, for the light that scatters more than once (Turquin, 2019)
@@ -44,6 +44,7 @@ Reflector make_reflector(cd_surface surface, Layers layers, vec3 view) {
     r.view = view;
     r.nv = clamped_cosine(r.normal, view);
     r.roughness = surface.roughness;
+    r.metallic = surface.metallic;
     r.alpha2 = alpha_squared(surface.roughness);
     r.f0 = mix(layers.f0, surface.base_color, surface.metallic);
     r.f90 = mix(layers.f90, 1, surface.metallic);
@@ -92,17 +93,35 @@ float ggx_lobe(vec3 normal, vec3 between, float nv, float nl, float alpha2) {
     return ggx_distribution(clamp(dot(normal, between), 0, 1), alpha2) * ggx_visibility(nv, nl, alpha2);
 }
 
+// glTF's own way of mixing the lobes gains light at grazing angles, which many bounces would heap up. So paths mix them
+// as the environment's light does: by albedo, and with a dielectric's exact curve.
+#ifdef CONSERVES_ENERGY
+float grazing_share(Reflector r, float cosine) {
+    return mix(dielectric_grazing(cosine), pow5(1 - cosine), r.metallic);
+}
+
+float entering_share(Reflector r, float grazing) {
+    return max(r.entering, 0);
+}
+#else
+float grazing_share(Reflector r, float cosine) {
+    return pow5(1 - cosine);
+}
+
 float entering_share(Reflector r, float grazing) {
     return 1 - mix(mix(max3(r.layers.f0), r.layers.f90, grazing), max3(r.film), r.layers.iridescence);
+}
+#endif
+
+float thin_alpha_squared(Reflector r) {
+    return alpha_squared(r.roughness * clamp(2 * r.layers.ior - 2, 0, 1));
 }
 
 // A thin wall mirrors the light behind it into its front, and blurs it less than a reflection.
 vec3 light_from_behind(Reflector r, vec3 to_light, float nl) {
     vec3 between = half_vector(r.view, to_light + 2 * nl * r.normal), sum = r.diffuse_behind;
-    if (HAS(TRANSMISSION) && r.layers.transmission > 0) {
-        float alpha2 = alpha_squared(r.roughness * clamp(2 * r.layers.ior - 2, 0, 1));
-        sum += r.transmitted * ggx_lobe(r.normal, between, r.nv, nl, alpha2);
-    }
+    if (HAS(TRANSMISSION) && r.layers.transmission > 0)
+        sum += r.transmitted * ggx_lobe(r.normal, between, r.nv, nl, thin_alpha_squared(r));
     return sum * (nl * entering_share(r, pow5(1 - clamp(dot(r.view, between), 0, 1))) * under_sheen(r, r.sheen_albedo));
 }
 
@@ -116,7 +135,7 @@ vec3 reflectance(Reflector r, vec3 to_light) {
     float nl = dot(r.normal, to_light);
     vec3 between = half_vector(r.view, to_light), sum = vec3(0);
     if (nl > 0) {
-        float grazing = pow5(1 - clamp(dot(r.view, between), 0, 1));
+        float grazing = grazing_share(r, clamp(dot(r.view, between), 0, 1));
         float lobe = ggx_lobe(r.normal, between, r.nv, nl, r.alpha2);
         if (HAS(ANISOTROPY) && r.layers.anisotropy > 0) {
             mat2x3 plane = mat2x3(r.layers.grain, cross(r.normal, r.layers.grain));

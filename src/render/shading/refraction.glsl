@@ -100,8 +100,7 @@ vec3 look_through(Hit hit, Reflector r, Point point) {
     float ior = r.layers.ior > 0 ? r.layers.ior : 1e3, roughness = r.roughness * clamp(2 * ior - 2, 0, 1);
     if (!HAS(SOLIDS) || r.layers.thickness == 0)
         return look_behind(origin, view_from_world(frame.camera, -r.view), roughness);
-    // KHR_materials_dispersion: one ray for each primary.
-    float spread = (ior - 1) * 0.025 * MATERIAL.dispersion;
+    float spread = dispersion_spread(ior, MATERIAL.dispersion); // one ray for each primary
     vec3 light = vec3(0);
     FOR_EACH(i, 0, (spread > 0 ? 3 : 1), {
         vec3 one = look_through_solid(hit, r, origin, spread > 0 ? ior + (i - 1.0) * spread : ior, roughness);

@@ -108,8 +108,8 @@ float find_cascade(Point point, cd_light_shadow shadow) {
     return cascade;
 }
 
-float light_visibility(Point point, uint slot, vec3 to_light) {
-    cd_light_shadow shadow = LightShadows(frame.light_shadows).at[slot];
+float light_visibility(Point point, cd_light_record light, vec3 to_light) {
+    cd_light_shadow shadow = LightShadows(frame.light_shadows).at[light.slot];
     if (shadow.map_count == 0)
         return 1;
     float map = 0;

@@ -101,6 +101,8 @@ static bool list_views(const planner *plan) {
         return true;
     bool wanted = settings->shadows == CD_SHADOWS_DEFAULT ? settings->effects != CD_OFF || settings->ground
                                                           : settings->shadows != CD_SHADOWS_OFF;
+    if (settings->shadows == CD_SHADOWS_TRACED) /* maps still serve all but the engine's own opaque surfaces */
+        wanted = settings->ground || (plan->scene->materials.features & (CD_FEATURE_TRANSPARENCY | CD_FEATURE_SHADED));
     if (wanted && !list_light_views(plan))
         return false;
     if (!settings->ground || sky.r + sky.g + sky.b == 0)

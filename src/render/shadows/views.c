@@ -2,10 +2,8 @@
 
 #include <math.h>
 
-#define DEFAULT_WIDTH 0.01          /* of a lamp, in metres */
-#define DEFAULT_ANGLE (CD_PI / 360) /* of the sun */
-#define CASCADE_RATIO 3.5           /* of the reach of one to that of the one before */
-#define CUBE_SPREAD 1.15            /* the tangent of half a face's angle: past 45 degrees, for the filters' sake */
+#define CASCADE_RATIO 3.5 /* of the reach of one to that of the one before */
+#define CUBE_SPREAD 1.15  /* the tangent of half a face's angle: past 45 degrees, for the filters' sake */
 #define WIDEST_SINGLE (CD_PI * 65 / 180) /* from the axis; a wider spot takes a cube */
 #define CASCADE_SLACK 0.125
 #define SKY_SIZE 256
@@ -121,13 +119,12 @@ uint32_t cd_add_cascade_views(cd_shadow_views *views, const cd_light_change *lig
 
     cd_matrix pose = facing(light->direction);
     double whole = sideways_reach(bounds, &pose), from = eye->orthographic ? fmax(nearest, 0) : 0;
-    double angle = light->light.size > 0 ? fmin(light->light.size, CD_PI / 2) : DEFAULT_ANGLE;
     for (bool last = false; !last && count > 0; count--) {
         double ahead, radius = slice_sphere(eye, desc, from, reach, &ahead);
         last = radius >= whole;
         cd_vec3 center = last ? box_center(bounds) : cd_vec3_add(position, cd_vec3_scale(back, -ahead));
         cd_view view = parallel_view(pose, center, fmin(radius, whole), last ? 0 : CASCADE_SLACK, size, bounds);
-        add_view(views, light->slot, view, size, tan(angle / 2))->map.reach = (float)reach;
+        add_view(views, light->slot, view, size, cd_light_get_radius(&light->light))->map.reach = (float)reach;
         from = CD_CASCADE_BLEND * reach;
         reach *= CASCADE_RATIO;
     }
@@ -158,7 +155,7 @@ uint32_t cd_add_local_views(cd_shadow_views *views, const cd_light_change *light
         view.pose.m[0][3] = light->position.x;
         view.pose.m[1][3] = light->position.y;
         view.pose.m[2][3] = light->position.z;
-        add_view(views, light->slot, view, size, (light->light.size > 0 ? light->light.size : DEFAULT_WIDTH) / 2);
+        add_view(views, light->slot, view, size, cd_light_get_radius(&light->light));
     }
     return cube ? CD_SHADOW_CUBE : CD_SHADOW_SINGLE;
 }

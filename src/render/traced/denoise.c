@@ -1,0 +1,124 @@
+/* Open Image Denoise, on the host. It is loaded only when it is asked for: its weights are larger than all the rest. */
+#include "base/error.h"
+#include "base/os/library.h"
+#include "render/frame.h"
+
+#include <OpenImageDenoise/oidn.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define OIDN_LIBRARY "libOpenImageDenoise.so.2"
+
+#define OIDN_FUNCTIONS(X)                                                                                              \
+    X(CommitDevice)                                                                                                    \
+    X(CommitFilter)                                                                                                    \
+    X(ExecuteFilter)                                                                                                   \
+    X(GetDeviceError)                                                                                                  \
+    X(NewDevice)                                                                                                       \
+    X(NewFilter)                                                                                                       \
+    X(ReleaseDevice)                                                                                                   \
+    X(ReleaseFilter)                                                                                                   \
+    X(SetDeviceBool)                                                                                                   \
+    X(SetFilterBool)                                                                                                   \
+    X(SetSharedFilterImage)
+
+typedef struct denoiser {
+#define DECLARE(name) __typeof__(oidn##name) *(name);
+    OIDN_FUNCTIONS(DECLARE)
+    OIDNDevice device;
+    uint32_t width, height;
+} denoiser;
+
+static bool load(denoiser *api, cd_error *error) {
+    char path[CD_PATH_SIZE];
+    void *library = cd_library_open(cd_library_find(OIDN_LIBRARY, path) ? path : OIDN_LIBRARY, error);
+    if (!library) {
+        cd_error_prefix(error, "denoising needs Open Image Denoise");
+        return false;
+    }
+    int missing = 0;
+#define LOAD(name)                                                                                                     \
+    api->name = (__typeof__(api->name))cd_library_get_function(library, "oidn" #name);                                 \
+    missing += !api->name;
+    OIDN_FUNCTIONS(LOAD)
+    return missing == 0 || cd_fail(error, CD_ERROR_UNSUPPORTED, OIDN_LIBRARY " lacks a function that Candela needs");
+}
+
+bool cd_denoiser_load(cd_error *error) {
+    return load(&(denoiser){0}, error);
+}
+
+static bool check(const denoiser *api, cd_error *error) {
+    const char *message = NULL;
+    OIDNError fault = api->GetDeviceError(api->device, &message);
+    return fault == OIDN_ERROR_NONE ||
+           cd_fail(error, fault == OIDN_ERROR_OUT_OF_MEMORY ? CD_ERROR_MEMORY : CD_ERROR_UNSUPPORTED,
+                   "cannot denoise: %s", message ? message : "it gave no reason");
+}
+
+static void set_image(const denoiser *api, OIDNFilter filter, const char *name, OIDNFormat format, float *texels) {
+    api->SetSharedFilterImage(filter, name, texels, format, api->width, api->height, 0, sizeof(cd_float4), 0);
+}
+
+/* Filters the colour in place, with guides; or with none, one channel from 0 to 1. */
+static bool run_filter(const denoiser *api, float *texels, float *albedo, float *normal, cd_error *error) {
+    OIDNFilter filter = api->NewFilter(api->device, "RT");
+    if (!filter)
+        return check(api, error);
+    set_image(api, filter, "color", albedo ? OIDN_FORMAT_FLOAT3 : OIDN_FORMAT_FLOAT, texels);
+    set_image(api, filter, "output", albedo ? OIDN_FORMAT_FLOAT3 : OIDN_FORMAT_FLOAT, texels);
+    if (albedo) {
+        set_image(api, filter, "albedo", OIDN_FORMAT_FLOAT3, albedo);
+        set_image(api, filter, "normal", OIDN_FORMAT_FLOAT3, normal);
+        api->SetFilterBool(filter, "hdr", true);
+    }
+    api->CommitFilter(filter);
+    api->ExecuteFilter(filter);
+    api->ReleaseFilter(filter);
+    return check(api, error);
+}
+
+/* Where the noisy alpha is 0 or 1, it is taken as exact. `spare` has room for a picture. */
+static bool filter_alpha(const denoiser *api, cd_float4 *color, cd_float4 *spare, cd_error *error) {
+    size_t count = (size_t)api->width * api->height;
+    for (size_t i = 0; i < count; i++)
+        spare[i].x = color[i].w;
+    if (!run_filter(api, &spare->x, NULL, NULL, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        color[i].w = color[i].w == 1 ? 1 : spare[i].x < 1 / 255.0F ? 0 : fminf(spare[i].x, 1);
+    return true;
+}
+
+static bool filter_picture(denoiser *api, cd_float4 *images, bool with_alpha, cd_error *error) {
+    size_t count = (size_t)api->width * api->height;
+    api->device = api->NewDevice(OIDN_DEVICE_TYPE_CPU);
+    if (!api->device)
+        return check(api, error);
+    api->SetDeviceBool(api->device, "setAffinity", false); /* the caller's thread is not ours to pin */
+    api->CommitDevice(api->device);
+    bool ok = check(api, error) && run_filter(api, &images->x, &images[count].x, &images[2 * count].x, error);
+    for (size_t i = 0; i < count; i++) { /* no light may spill where nothing is seen */
+        if (images[i].w == 0)
+            images[i] = (cd_float4){0};
+    }
+    ok = ok && (!with_alpha || filter_alpha(api, images, images + count, error));
+    api->ReleaseDevice(api->device);
+    return ok;
+}
+
+bool cd_paths_denoise(cd_scene *scene, bool with_alpha, cd_error *error) {
+    cd_traced_paths *paths = &scene->traced.paths;
+    denoiser api = {.width = paths->color.width, .height = paths->color.height};
+    size_t count = (size_t)api.width * api.height, bytes = count * sizeof(cd_float4);
+    const cd_image inputs[] = {paths->color.image, paths->albedo.image, paths->normal.image};
+    cd_float4 *images = malloc(CD_COUNT_OF(inputs) * bytes);
+    bool ok = (images || cd_fail_memory(error)) && load(&api, error);
+    for (size_t i = 0; ok && i < CD_COUNT_OF(inputs); i++)
+        ok = cd_image_read(scene->gpu, inputs[i], (cd_image_range){0}, images + i * count, bytes, error);
+    ok = ok && filter_picture(&api, images, with_alpha, error) &&
+         cd_canvas_fit(&paths->denoised, scene->gpu, api.width, api.height, error) &&
+         cd_image_upload(scene->gpu, paths->denoised.image, (cd_image_range){0}, images, bytes, error);
+    free(images);
+    return ok;
+}

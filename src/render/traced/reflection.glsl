@@ -1,0 +1,34 @@
+// What a reflected ray sees of the scene: its first surface, lit by the environment and by one lamp with its shadow.
+#include "render/traced/lamps.glsl"
+#include "render/traced/triangle.glsl"
+
+vec4 find_reflected(Point point, vec3 direction, float spread) {
+    start_sequence(point.pixel, frame.noise_index);
+    draw_chance(0);
+    Ray ray = Ray(step_off_picture(point, direction), direction, 0, FARTHEST);
+    if (!trace_surface(ray, FOR_SURFACE, false, PLAIN_MISS))
+        return vec4(0);
+    Spot spot;
+    Hit hit = load_triangle(payload.member, payload.triangle, payload.weights, spot);
+    face_ray(hit, spot, direction);
+    float distance = length(spot.position - ray.origin);
+    set_footprint(hit, spot, direction, frame.footprint * pixel_width(point.z + distance) + spread * distance);
+    Layers layers;
+    cd_surface surface = find_surface(hit, layers);
+    if (HAS(UNLIT) && surface.unlit)
+        return vec4(surface.base_color, 1);
+
+    Reflector r = make_reflector(surface, layers, -direction);
+    vec3 radiance = environment_light(r, Ambient(vec3(0), 1, vec3(0)), surface.occlusion);
+    if (HAS(TRANSMISSION))
+        radiance += transmittance(r) * environment_specular(direction, r.roughness);
+    radiance = radiance * frame.exposure + (shows_glow(hit) ? surface.emissive * (1 - r.coat) : vec3(0));
+    Lamp lamp = choose_lamp(spot.position, r.normal, 0, draw_pair(1));
+    vec3 direct = lamp.irradiance * reflectance(r, lamp.direction) * (frame.exposure / PI);
+    if (max3(direct) > 0) {
+        float lift = smooth_lift(hit, hit.face_normal) * fade(0.1, 0.5, dot(spot.facet, lamp.direction));
+        vec3 origin = spot.position + spot.facet * (spot.margin + lift);
+        radiance += direct * trace_shadow(ray_to_lamp(origin, lamp.light, draw_pair(2)), FOR_LAMP_LIGHT);
+    }
+    return vec4(radiance, 1);
+}

@@ -1,0 +1,72 @@
+// Sending rays, for generators. Needs camera.glsl.
+
+layout(location = 0) rayPayloadEXT Payload payload;
+
+const uint SKY_MISS = 0, PLAIN_MISS = 1; // as in step.c
+const float FARTHEST = 1e30;
+
+struct Ray {
+    vec3 origin;
+    vec3 direction; // of unit length
+    float near, far;
+};
+
+// Through a point of the lens, in view space, and the point of a pixel's ray that is in focus.
+Ray camera_ray(vec2 pixel, vec2 lens, float focus) {
+    vec3 heading = ray_direction(frame.camera, pixel) - vec3(lens / focus, 0);
+    bool bounded = frame.camera.orthographic != 0 || frame.camera.far_depth > 0;
+    return Ray(world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, 0) + vec3(lens, 0)),
+               normalize(world_from_view(frame.camera, heading)),
+               max(distance_from_depth(frame.camera, 1), 0) * length(heading),
+               bounded ? distance_from_depth(frame.camera, frame.camera.far_depth) * length(heading) : FARTHEST);
+}
+
+// Vulkan leaves a ray undefined that holds an infinity or a NaN, or ends before it starts. Such a one misses.
+void send(Ray ray, uint purpose, uint flags, uint mask, uint miss) {
+    bool valid = dot(abs(ray.origin) + abs(ray.direction), vec3(1)) < FARTHEST && ray.far >= ray.near;
+    payload.purpose = purpose;
+    payload.light = vec3(1);
+    payload.member = 0;
+    traceRayEXT(accelerationStructureEXT(rays.top_level), flags, valid ? mask : 0, 0, 0, miss,
+                valid ? ray.origin : vec3(0), valid ? ray.near : 0, valid ? ray.direction : vec3(0, 1, 0),
+                valid ? ray.far : 1, 0);
+}
+
+// Leaves what it finds in the payload. As with the rasteriser, the camera sees no back of a surface with one side.
+bool trace_surface(Ray ray, uint purpose, bool from_camera, uint miss) {
+    send(ray, purpose, from_camera ? gl_RayFlagsCullBackFacingTrianglesEXT : 0, CD_MASK_SEEN, miss);
+    return payload.member != MISSED;
+}
+
+// The share of light that comes along a ray. As with shadow maps, a lamp shines out of a shell that faces away from it.
+vec3 trace_shadow(Ray ray, uint purpose) {
+    bool lamp = purpose == FOR_LAMP_LIGHT;
+    uint culled = lamp && ray.far < FARTHEST ? gl_RayFlagsCullFrontFacingTrianglesEXT : 0;
+    send(ray, purpose, gl_RayFlagsTerminateOnFirstHitEXT | gl_RayFlagsSkipClosestHitShaderEXT | culled,
+         lamp ? CD_MASK_CASTS : CD_MASK_SEEN, PLAIN_MISS);
+    return payload.member == MISSED ? payload.light : vec3(0);
+}
+
+// Two directions across a unit vector, and itself (Duff and others, "Building an Orthonormal Basis, Revisited", 2017).
+mat3 axes_around(vec3 normal) {
+    float side = normal.z < 0 ? -1 : 1, a = -1 / (side + normal.z), b = normal.x * normal.y * a;
+    return mat3(1 + side * normal.x * normal.x * a, side * b, -side * normal.x,
+                b, side + normal.y * normal.y * a, -normal.y, normal);
+}
+
+vec2 sample_disc(vec2 random) {
+    return sqrt(random.x) * vec2(cos(2 * PI * random.y), sin(2 * PI * random.y));
+}
+
+vec3 sample_cosine(vec3 normal, vec2 random) {
+    return axes_around(normal) * vec3(sample_disc(random), sqrt(max(1 - random.x, 1e-8)));
+}
+
+// Towards a point of a lamp's disc. It has no length for a lamp that casts no shadows.
+Ray ray_to_lamp(vec3 origin, cd_light_record light, vec2 random) {
+    float radius = Floats(rays.light_radii).at[light.slot];
+    bool sun = light.inverse_range < 0;
+    vec3 aim = sun ? -light.direction : relative_to_eye(frame.camera, light.position_high, light.position_low) - origin;
+    aim += mat2x3(axes_around(normalize_or(aim, vec3(0, 1, 0)))) * sample_disc(random) * radius;
+    return Ray(origin, normalize_or(aim, vec3(0, 1, 0)), 0, radius < 0 ? 0 : sun ? FARTHEST : length(aim));
+}
