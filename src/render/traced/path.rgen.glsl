@@ -267,9 +267,10 @@ bool take_step(bool hits) {
     return path.bounces < most_bounces && leave_surface(spot, s, lift, absorption_behind);
 }
 
-// Russian roulette: a dim path goes on only by chance, and then counts for more.
+// Russian roulette: a dim path goes on only by chance, and then counts for more. So does a long one, which in
+// a white room would never dim.
 bool survives() {
-    float chance = min(max3(path.throughput) * (path.steps < 2 ? 1e30 : path.steps < 4 ? 4 : 1), 1);
+    float chance = min(max3(path.throughput) * (path.steps < 2 ? 1e30 : path.steps < 4 ? 4 : 1), path.steps < 8 ? 1 : 0.95);
     path.throughput /= max(chance, 1e-30);
     return draw(D_ROULETTE).x < chance && ++path.steps < MOST_STEPS;
 }
