@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DEPS = ROOT / ".deps"
 CORPUS = Path(__file__).with_name("corpus.tar.xz")
 SANITIZE = ["-g1", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
-LIBRARIES = ["jansson", "png", "jpeg", "webpdecoder", "OpenEXRCore", "meshoptimizer", "stdc++", "m"]
+LIBRARIES = ["jansson", "png", "jpeg", "webpdecoder", "OpenEXRCore", "meshoptimizer", "z", "stdc++", "m"]
 LIMITS = ["-max_len=8192", "-timeout=25", "-rss_limit_mb=6000"]
 
 
@@ -61,6 +61,7 @@ def build(folder: Path) -> None:
         ).split():
             if (DEPS / "lib" / name).exists() and not (folder / "lib" / name).exists():
                 needing.append(Path(shutil.copy(DEPS / "lib" / name, folder / "lib")))
+                subprocess.run([DEPS / "bin/strip", needing[-1]], check=True)
     unpack_corpus(folder / "corpus")
 
 
@@ -75,17 +76,19 @@ def fuzz(folder: Path, target: str, *arguments: str | Path) -> bool:
 
 
 def keep(folder: Path, targets: list[str]) -> None:
-    with tarfile.open(CORPUS, "w:xz", format=tarfile.USTAR_FORMAT) as archive:
+    with tarfile.open(folder / CORPUS.name, "w:xz", format=tarfile.USTAR_FORMAT) as archive:
         for target in targets:
             least = folder / "least"
             shutil.rmtree(least, ignore_errors=True)
             least.mkdir()
-            fuzz(folder, target, "-merge=1", "-use_counters=0", least, folder / "corpus" / target)
+            if not fuzz(folder, target, "-merge=1", "-use_counters=0", least, folder / "corpus" / target):
+                sys.exit(1)
             for index, path in enumerate(sorted(least.iterdir(), key=Path.read_bytes)):
                 entry = tarfile.TarInfo(f"{target}/{index}")
                 entry.size = path.stat().st_size
                 with path.open("rb") as stream:
                     archive.addfile(entry, stream)
+    shutil.move(folder / CORPUS.name, CORPUS)
 
 
 def main() -> int:
