@@ -61,7 +61,7 @@ def build(folder: Path) -> None:
         ).split():
             if (DEPS / "lib" / name).exists() and not (folder / "lib" / name).exists():
                 needing.append(Path(shutil.copy(DEPS / "lib" / name, folder / "lib")))
-                subprocess.run([DEPS / "bin/strip", needing[-1]], check=True)
+                subprocess.run([next(DEPS.glob("bin/*-linux-gnu-strip")), needing[-1]], check=True)
     unpack_corpus(folder / "corpus")
 
 
