@@ -11,7 +11,12 @@ import tarfile
 from pathlib import Path
 
 ENVIRONMENT = Path(sys.prefix)
-LOADED_AT_RUN_TIME = ["libvulkan_lvp.so", "libVkLayer_khronos_validation.so", "libshaderc.so.1", "libOpenImageDenoise.so.2"]
+LOADED_AT_RUN_TIME = [
+    "libvulkan_lvp.so",
+    "libVkLayer_khronos_validation.so",
+    "libshaderc.so.1",
+    "libOpenImageDenoise.so.2",
+]
 LOADED_AT_RUN_TIME += [path.name for path in ENVIRONMENT.glob("lib/libOpenImageDenoise_device_cpu.so.*")]
 DATA = ["share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"]
 COMPILED_IN = ["vulkan-memory-allocator", "libvulkan-headers", "spirv-headers"]

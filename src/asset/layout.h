@@ -4,8 +4,8 @@
 
 #include "base/glsl_types.h"
 
-#define CD_CLUSTER_TRIANGLES 128 /* a visibility id has 7 triangle bits */
-#define CD_CLUSTER_VERTICES 128  /* the rasteriser keeps them in shared memory */
+#define CD_CLUSTER_TRIANGLES 128    /* a visibility id has 7 triangle bits */
+#define CD_CLUSTER_VERTICES 128     /* the rasteriser keeps them in shared memory */
 #define CD_TRIANGLE_FLAT 0x1000000u /* above its three corners: it is shaded by its own normal */
 
 /* Octahedral unit vectors: divide by |x| + |y| + |z|; where z < 0, replace xy by (1 - |yx|) times the sign of xy;

@@ -15,7 +15,7 @@ typedef struct cd_levels {
     CD_ARRAY(cd_member) members; /* every cluster once, the geometry's too */
     CD_ARRAY(cd_cluster) clusters;
     CD_ARRAY(uint32_t) triangles;
-    CD_ARRAY(uint32_t) sources; /* for each vertex, the geometry's one that it copies */
+    CD_ARRAY(uint32_t) sources;    /* for each vertex, the geometry's one that it copies */
     CD_ARRAY(cd_float3) positions; /* of the last vertices, which have moved */
 } cd_levels;
 

@@ -23,8 +23,10 @@ void cd_lookup_remove(cd_lookup *table, uint64_t key);
 
 /* Folds more bytes into a hash: FNV-1a. */
 static inline uint64_t cd_hash_bytes(uint64_t hash, const void *data, size_t size) {
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < size; i++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it takes bytes of words for unset
         hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3u;
+    }
     return hash;
 }
 

@@ -136,7 +136,7 @@ CD_STRUCT(cd_constants) {
     uint32_t brdf_table, environment_map, specular_map, irradiance_map;
     uint32_t clamp_sampler, panorama_sampler;
     float thin_reach; /* the pixels by which points and lines may pass their bounds */
-    float lod_error; /* in pixels */
+    float lod_error;  /* in pixels */
     uint32_t unused[1];
 };
 #ifndef VULKAN

@@ -27,7 +27,8 @@ static bool is_too_coarse(const cd_group *group, cd_vec3 eye, double angle) {
 static uint32_t get_source(const cd_geometry *geometry, const cd_levels *levels, uint32_t index, uint32_t corner) {
     if (index < geometry->cluster_count) {
         const cd_cluster *cluster = &geometry->clusters[index];
-        return cluster->first_vertex + (geometry->triangles[cluster->first_triangle + corner / 3] >> corner % 3 * 8 & 255);
+        return cluster->first_vertex +
+               (geometry->triangles[cluster->first_triangle + corner / 3] >> corner % 3 * 8 & 255);
     }
     const cd_cluster *cluster = &levels->clusters.items[index - geometry->cluster_count];
     uint32_t word = levels->triangles.items[cluster->first_triangle - geometry->triangle_count + corner / 3];
@@ -36,8 +37,9 @@ static uint32_t get_source(const cd_geometry *geometry, const cd_levels *levels,
 
 /* Adds each edge one way and takes it away the other. The torus's UVs name its vertices. */
 static uint32_t count_edges(const cd_geometry *geometry, const cd_levels *levels, uint32_t index, uint64_t *balance) {
-    const cd_cluster *cluster = index < geometry->cluster_count ? &geometry->clusters[index]
-                                                                : &levels->clusters.items[index - geometry->cluster_count];
+    const cd_cluster *cluster = index < geometry->cluster_count
+                                    ? &geometry->clusters[index]
+                                    : &levels->clusters.items[index - geometry->cluster_count];
     for (uint32_t corner = 0; corner < 3 * (cluster->counts >> 8); corner++) {
         cd_float2 from = geometry->uvs[0][get_source(geometry, levels, index, corner)];
         cd_float2 to = geometry->uvs[0][get_source(geometry, levels, index, corner / 3 * 3 + (corner + 1) % 3)];
@@ -61,7 +63,8 @@ static void every_cut_of_a_closed_mesh_is_closed(void **state) {
         double angle = 1e-5 * pow(1.25, trial);
         uint64_t balance = 0;
         uint32_t triangles = 0;
-        for (const cd_group *group = levels->groups.items; group < levels->groups.items + levels->groups.count; group++) {
+        for (const cd_group *group = levels->groups.items; group < levels->groups.items + levels->groups.count;
+             group++) {
             for (uint32_t i = 0; i < group->member_count && is_too_coarse(group, eye, angle); i++) {
                 cd_member member = levels->members.items[group->first_member + i];
                 if (member.maker == CD_NO_MAKER || !is_too_coarse(&levels->groups.items[member.maker], eye, angle))
@@ -89,7 +92,8 @@ static void a_group_holds_the_errors_and_spheres_of_its_makers(void **state) {
             uint32_t index = levels->members.items[group->first_member + i].maker;
             const cd_group *maker = index == CD_NO_MAKER ? group : &levels->groups.items[index];
             assert_true(maker->error <= group->error);
-            assert_true(cd_vec3_length(cd_vec3_subtract(widen(maker->center), widen(group->center))) + maker->radius <= group->radius);
+            assert_true(cd_vec3_length(cd_vec3_subtract(widen(maker->center), widen(group->center))) + maker->radius <=
+                        group->radius);
         }
     }
     cd_shared_release(levels);
@@ -114,11 +118,15 @@ static void threads_change_no_byte_and_cancelling_gives_nothing(void **state) {
 
 static void loose_triangles_end_in_few(void **state) {
     (void)state;
-    enum { COUNT = 3000 };
+    enum {
+        COUNT = 3000
+    };
     static float positions[9 * COUNT];
     for (uint32_t i = 0; i < 9 * COUNT; i++)
-        positions[i] = sinf((float)(i / 9 * (i % 3 + 2) * 37 % 1009)) + 0.02f * sinf((float)(i * i % 997)); // NOLINT(bugprone-integer-division)
-    cd_geometry *geometry = cd_geometry_build(&(cd_geometry_source){3 * COUNT, COUNT, .positions = positions}, NULL, NULL);
+        positions[i] = sinf((float)(i / 9 * (i % 3 + 2) * 37 % 1009)) +
+                       0.02f * sinf((float)(i * i % 997)); // NOLINT(bugprone-integer-division)
+    cd_geometry *geometry =
+        cd_geometry_build(&(cd_geometry_source){3 * COUNT, COUNT, .positions = positions}, NULL, NULL);
     cd_levels *levels = cd_levels_build(&(cd_levels_desc){geometry});
     assert_int_equal(levels->groups.items[0].member_count, 1);
     assert_true(levels->clusters.items[levels->clusters.count - 1].counts >> 8 <= 2 * CD_FEWEST_TRIANGLES);

@@ -73,7 +73,9 @@ class Levels(CommandTest):
     def test_a_distant_crowd_takes_few_triangles_and_covers_as_much(self):
         file = self.ball(24)
         random = np.random.default_rng(1)
-        for (x, y), turn in zip(random.uniform(-1, 1, (1500, 2)) * (110, 80), random.normal(size=(1500, 4)), strict=True):
+        for (x, y), turn in zip(
+            random.uniform(-1, 1, (1500, 2)) * (110, 80), random.normal(size=(1500, 4)), strict=True
+        ):
             file.node(mesh=0, translation=[x, y, 0], rotation=list(turn / np.linalg.norm(turn)))
         model = file.save(self.folder / "crowd.glb")
         source, simple = self.pair(model, 280)
@@ -86,7 +88,9 @@ class Levels(CommandTest):
 
     def test_a_mask_stays_where_its_warped_texture_puts_it(self):
         dots = np.hypot(*np.mgrid[-32:32, -32:32]) < 24
-        Image.fromarray(np.dstack([np.full((64, 64, 3), 255), 255 * dots]).astype(np.uint8)).save(self.folder / "dot.png")
+        Image.fromarray(np.dstack([np.full((64, 64, 3), 255), 255 * dots]).astype(np.uint8)).save(
+            self.folder / "dot.png"
+        )
         file = Gltf()
         points = grid(60).reshape(-1, 3)
         uvs = 2 * points[:, :2] + 0.2 * np.sin(4 * points[:, 1::-1])
@@ -124,7 +128,16 @@ class Levels(CommandTest):
 
         def render():
             flags = (*PLAIN, *SIZE, "--lod-error", 2, "-o", "a.npy")
-            done = self.candela("render", model, *flags, env=os.environ | {"XDG_CACHE_HOME": str(self.folder), "MESA_SHADER_CACHE_DIR": os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))})
+            done = self.candela(
+                "render",
+                model,
+                *flags,
+                env=os.environ
+                | {
+                    "XDG_CACHE_HOME": str(self.folder),
+                    "MESA_SHADER_CACHE_DIR": os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache")),
+                },
+            )
             self.assertEqual(done.returncode, 0, done.stderr)
             return (self.folder / "a.npy").read_bytes()
 

@@ -105,6 +105,44 @@ static void paths_add_up_until_something_changes(void **state) {
     stage_close(&s);
 }
 
+typedef struct depth_copy {
+    cd_buffer buffer;
+    cd_graph_image from;
+} depth_copy;
+
+static void record_copy(cd_commands *commands, const cd_pass *pass, void *user) {
+    const depth_copy *copy = user;
+    cd_commands_copy_image_to_buffer(commands, cd_pass_get_image(pass, copy->from), 0, copy->buffer, 0);
+}
+
+static void copy_depth(cd_frame *frame, void *user) {
+    depth_copy *copy = user;
+    cd_pass *pass = cd_graph_add_pass(frame->graph, "copy depth", record_copy, copy);
+    copy->from = frame->depth;
+    cd_pass_read(pass, copy->from, CD_ACCESS_COPY_FROM);
+    cd_pass_write(pass, cd_graph_import_buffer(frame->graph, copy->buffer), CD_ACCESS_COPY_TO);
+}
+
+static void a_users_pass_finds_the_traced_attachments(void **state) {
+    (void)state;
+    stage s;
+    cd_error error;
+    float depths[SIDE][SIDE];
+    open_traced(&s, 0);
+    stage_add_box(&s, (cd_vec3){1, 1, 1}, dark(&s), (cd_vec3){0});
+    cd_gpu *gpu = stage_get_gpu(&s);
+    depth_copy copy = {cd_buffer_create(gpu, &(cd_buffer_desc){"depths", sizeof depths}, &error)};
+    cd_frame_pass_desc pass = {"copy", CD_POINT_BEFORE_TONEMAP, .user = &copy, .record = copy_depth};
+    assert_ok(cd_engine_add_pass(s.engine, &pass, &error).id, error);
+    s.desc.settings.samples = 3;
+    const cd_picture *picture = next_frame(&s);
+    assert_depth_at(picture, 0, 4.5F);
+    assert_ok(cd_buffer_read(gpu, copy.buffer, 0, depths, sizeof depths, &error), error);
+    assert_memory_equal(depths, picture->pixels[CD_OUTPUT_DEPTH], sizeof depths);
+    cd_buffer_destroy(gpu, copy.buffer);
+    stage_close(&s);
+}
+
 static void a_device_without_rays_draws_all_else(void **state) {
     (void)state;
     stage s;
@@ -126,6 +164,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moving_adding_and_removing_show_in_the_next_frame),
         cmocka_unit_test(paths_add_up_until_something_changes),
+        cmocka_unit_test(a_users_pass_finds_the_traced_attachments),
         cmocka_unit_test(a_device_without_rays_draws_all_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -115,7 +115,9 @@ def bumpy_ball(rings: int) -> tuple[np.ndarray, np.ndarray]:
     """The triangles of a closed ball with bumps of two sizes, and smooth normals for their corners."""
     triangles = sphere(rings)
     x, y, z = np.moveaxis(triangles, -1, 0)
-    triangles *= (1 + 0.04 * np.sin(14 * x) * np.sin(13 * y + 1) * np.sin(15 * z) + 0.01 * np.sin(40 * x + 31 * y))[..., None]
+    triangles *= (1 + 0.04 * np.sin(14 * x) * np.sin(13 * y + 1) * np.sin(15 * z) + 0.01 * np.sin(40 * x + 31 * y))[
+        ..., None
+    ]
     points, indices = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
     faces = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     normals = np.zeros_like(points)

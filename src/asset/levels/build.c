@@ -175,7 +175,8 @@ static bool add_cluster(cd_refinery *refinery, const cd_piece *piece, const stru
         levels->sources.items[first_vertex + i] = piece->vertices[meshlet->vertex_offset + i];
         vertices[i] = geometry->vertices[levels->sources.items[first_vertex + i]];
         if (refinery->inflates)
-            vertices[i].position = levels->positions.items[levels->positions.count - piece->vertex_count + meshlet->vertex_offset + i];
+            vertices[i].position =
+                levels->positions.items[levels->positions.count - piece->vertex_count + meshlet->vertex_offset + i];
     }
     cd_cluster cluster = cd_cluster_pack(piece, meshlet, vertices, &levels->triangles.items[first_triangle]);
     if (refinery->has_true_normals)

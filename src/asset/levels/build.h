@@ -10,7 +10,7 @@
 /* What may be given up to get a group simpler. Each is allowed only once the one before leads nowhere. */
 typedef enum cd_force {
     CD_FORCE_NONE,
-    CD_FORCE_BORDERS, 
+    CD_FORCE_BORDERS,
     CD_FORCE_TOPOLOGY, /* vertices merge on a grid */
     CD_FORCE_COUNT,
 } cd_force;
@@ -22,9 +22,9 @@ typedef struct cd_refinery {
     const uint32_t *places; /* likewise, in its position */
     uint32_t *owners;       /* of each place: the one group of this round that touches it, or CD_SEVERAL_GROUPS */
     cd_force force;
-    bool inflates; /* from the round on in which one group is the whole mesh */
+    bool inflates;         /* from the round on in which one group is the whole mesh */
     bool has_true_normals; /* they follow its faces, as those of leaves often do not */
-    double silhouette; /* of the mesh in that round */
+    double silhouette;     /* of the mesh in that round */
 } cd_refinery;
 
 /* A cluster of the geometry, or of the levels. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #define HALVINGS 5
-#define LEAST_COSINE 0.6 /* between a face and the mean of its normals */
+#define LEAST_COSINE 0.6  /* between a face and the mean of its normals */
 #define UNSEEN_LOSS 0.015 /* of the silhouette */
 
 static cd_vec3 get_position(const cd_geometry *geometry, uint32_t vertex) {
@@ -40,7 +40,8 @@ bool cd_refinery_start_inflating(cd_refinery *refinery, const cd_member *members
         for (uint32_t triangle = 0; triangle < view.triangle_count; triangle++) {
             cd_vertex vertices[3];
             for (uint32_t k = 0; k < 3; k++) {
-                vertices[k] = refinery->desc->geometry->vertices[view.vertices[cd_cluster_view_get_corner(&view, 3 * triangle + k)]];
+                vertices[k] = refinery->desc->geometry
+                                  ->vertices[view.vertices[cd_cluster_view_get_corner(&view, 3 * triangle + k)]];
                 *next++ = cd_vec3_at(&vertices[k].position.x, 0);
             }
             following += follows_normals(vertices);

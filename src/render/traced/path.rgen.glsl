@@ -168,10 +168,11 @@ bool meet_surface(out Spot spot, out cd_surface surface, out Layers layers, out 
 
     // After a rough bounce, sharp lobes widen, so that light can be aimed at through them. It blurs caustics, which
     // would otherwise be specks (Kaplanyan and Dachsbacher, "Path Space Regularization", 2013).
-    surface.roughness = max(surface.roughness, 0.3 * path.blur);
+    float least_roughness = min(path.blur, 0.3);
+    surface.roughness = max(surface.roughness, least_roughness);
     surface.normal = tame_normal(surface.normal, -path.ray.direction, spot.facet);
     if (HAS(CLEARCOAT)) {
-        layers.clearcoat_roughness = max(layers.clearcoat_roughness, 0.3 * path.blur);
+        layers.clearcoat_roughness = max(layers.clearcoat_roughness, least_roughness);
         layers.clearcoat_normal = tame_normal(layers.clearcoat_normal, -path.ray.direction, spot.facet);
     }
     if (HAS(ANISOTROPY))

@@ -20,8 +20,11 @@ vec4 find_reflected(Point point, vec3 direction, float spread) {
 
     Reflector r = make_reflector(surface, layers, -direction);
     vec3 radiance = environment_light(r, Ambient(vec3(0), 1, vec3(0)), surface.occlusion);
-    if (HAS(TRANSMISSION))
-        radiance += transmittance(r) * environment_specular(direction, r.roughness);
+    if (HAS(TRANSMISSION)) { // behind glass is the environment; a solid bends the ray twice, as a ball would
+        vec3 inside = refract(direction, faceforward(r.normal, direction, r.normal), 1 / max(layers.ior, 1));
+        vec3 leaving = layers.thickness > 0 ? reflect(-direction, inside) : direction;
+        radiance += transmittance(r) * environment_specular(leaving, r.roughness);
+    }
     radiance = radiance * frame.exposure + (shows_glow(hit) ? surface.emissive * (1 - r.coat) : vec3(0));
     Lamp lamp = choose_lamp(spot.position, r.normal, 0, draw_pair(1));
     vec3 direct = lamp.irradiance * reflectance(r, lamp.direction) * (frame.exposure / PI);
