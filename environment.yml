@@ -23,6 +23,7 @@ dependencies:
   # Windows and the editor
   - glfw=3.5.1
   - imgui=1.92.8
+  - font-ttf-ibm-plex-sans=1.1.0
   # Geometry and files
   - meshoptimizer=1.0.1
   - draco=1.5.7

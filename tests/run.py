@@ -34,6 +34,8 @@ EXAMPLE_ARGUMENTS = {
     "rays": [ROOT / "examples/shaders/rays.glsl"],
 }
 
+WINDOWED_EXAMPLES = {"game"}  # tests/app/test_window.py plays these
+
 # A report must not end with status 1, which a test of a refusal would accept.
 SANITIZERS = {
     "ASAN_OPTIONS": "exitcode=99",
@@ -100,7 +102,8 @@ def find_suites(build: Path, scratch: Path) -> Iterator[Suite]:
         layer, name = source.parent.name, source.stem.removeprefix("test_")
         yield Suite(f"{layer}/{name}", [build / "tests" / f"{layer}_{name}"], count_cmocka)
     for source in sorted(ROOT.glob("examples/*.c")):
-        yield example(build, source, scratch)
+        if source.stem not in WINDOWED_EXAMPLES:
+            yield example(build, source, scratch)
 
 
 def run(suite: Suite, environment: dict[str, str]) -> tuple[Counts, str]:

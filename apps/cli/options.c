@@ -174,14 +174,27 @@ static bool add_folder(options *o, const char *text, cd_error *error) {
     return true;
 }
 
+static bool set_setting(options *o, const char *name, const char *text, cd_error *error) {
+    cd_fields fields = cd_render_settings_get_fields();
+    const cd_field *field = cd_fields_find(fields, name);
+    o->given_settings |= UINT64_C(1) << (field - fields.items);
+    return cd_field_parse(field, &o->render.settings, text, error);
+}
+
 static bool set_background(options *o, const char *text, cd_error *error) {
-    cd_render_settings *settings = &o->render.settings;
-    if (strchr(text, ',')) {
-        settings->background = CD_BACKGROUND_COLOR;
-        return parse_color(text, &settings->background_color, error);
-    }
-    return cd_field_parse(cd_fields_find(cd_render_settings_get_fields(), "background"), settings, text, NULL) ||
+    if (strchr(text, ','))
+        return set_setting(o, "background", "color", error) && set_setting(o, "background_color", text, error);
+    return set_setting(o, "background", text, NULL) ||
            fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not env|transparent|R,G,B", text);
+}
+
+/* Off takes back what earlier flags, or the scene, have turned on. */
+static bool set_effects(options *o, const char *text, cd_error *error) {
+    static const char *const effects[] = {"shadows", "ssao", "reflections", "taa", "bloom"};
+    bool ok = set_setting(o, "effects", text, error);
+    for (size_t i = 0; ok && o->render.settings.effects == CD_OFF && i < COUNT_OF(effects); i++)
+        ok = set_setting(o, effects[i], "auto", error);
+    return ok;
 }
 
 static bool set_time(options *o, const char *text, cd_error *error) {
@@ -249,6 +262,8 @@ static const flag flags[] = {
     {"--env-rotation", "DEGREES", DRAWING, "Turns the environment about +Y", set_sky_rotation},
     {"--env-intensity", "GAIN", DRAWING, "Multiplies the environment's light", set_sky_gain},
     {"--background", "env|transparent|R,G,B", DRAWING, "R,G,B is linear, and is not tone mapped", set_background},
+    {"--effects", "auto|off|on", DRAWING, "Off turns off every optional effect; later flags turn single ones on",
+     set_effects},
     {"--time", "SECONDS", LOADING, "Poses the scene at this time; by default it is at rest", set_time},
     {"--animation", "INDEX|NAME", LOADING, "Which one plays; the first by default", INTO(animation)},
     {"--frames", "N|auto", COMMAND_RENDER, "A sequence, numbered at the #### of each file's name", set_frames},
@@ -316,7 +331,7 @@ static bool set_value(options *o, const char *name, const char *value, cd_error 
         *(const char **)((char *)o + own->member) = value;
         return true;
     }
-    if (cd_field_parse(setting, &o->render.settings, value, error))
+    if (set_setting(o, setting->name, value, error))
         return true;
     if (setting->type != CD_TYPE_ENUM)
         return false;

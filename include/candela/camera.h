@@ -19,7 +19,27 @@ typedef struct cd_camera {
     char name[64];                /* what a model file calls it, which may differ from its object's name */
 } cd_camera;
 
+#define CD_DEFAULT_FOV (CD_PI / 4)
+#define CD_DEFAULT_VIEW_HEIGHT 2.0
+
 CD_API const cd_component_type cd_camera_type;
+
+/* Moves its object by the world's input: the left button circles the target, the middle one, or the left with Shift,
+ * pans, and the wheel zooms. +Y is up. */
+typedef struct cd_orbit_camera {
+    cd_vec3 target;     /* in the world */
+    double sensitivity; /* of turning; 1 by default */
+} cd_orbit_camera;
+
+CD_API const cd_component_type cd_orbit_camera_type;
+
+/* Likewise: W, A, S and D fly, Q and E sink and rise, Shift hurries, and the right button looks around. */
+typedef struct cd_fly_camera {
+    double speed;       /* in metres a second; 3 by default */
+    double sensitivity; /* of turning; 1 by default */
+} cd_fly_camera;
+
+CD_API const cd_component_type cd_fly_camera_type;
 
 /* Takes the place of a camera's own near or far plane, and clips nothing. */
 #define CD_NO_CLIPPING (-1.0)

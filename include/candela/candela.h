@@ -12,6 +12,7 @@
 #include <candela/frame.h>
 #include <candela/gpu.h>
 #include <candela/graph.h>
+#include <candela/input.h>
 #include <candela/jobs.h>
 #include <candela/light.h>
 #include <candela/material.h>
@@ -25,6 +26,7 @@
 #include <candela/settings.h>
 #include <candela/shader.h>
 #include <candela/system.h>
+#include <candela/window.h>
 #include <candela/world.h>
 
 #endif

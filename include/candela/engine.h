@@ -4,6 +4,7 @@
 
 #include <candela/gpu.h>
 #include <candela/jobs.h>
+#include <candela/window.h>
 #include <candela/world.h>
 
 typedef struct cd_engine cd_engine;
@@ -13,6 +14,7 @@ typedef struct cd_engine_desc {
     cd_switch validation; /* Vulkan's; on by default in debug builds */
     cd_logger logger;     /* also gets the warnings of each file that loads */
     uint32_t workers;     /* of the job pool; 0 for one fewer than there are processors */
+    cd_window *window;    /* that its frames can be shown in, or NULL; it must outlive the engine */
 } cd_engine_desc;
 
 /* As "1.2.3". */

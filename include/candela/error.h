@@ -30,6 +30,7 @@ typedef enum cd_error_code {
     CD_ERROR_GRAPH,         /* the passes of a frame graph do not fit together */
     CD_ERROR_VALIDATION,    /* validation reported a message, or objects leaked */
     CD_ERROR_CANCELLED,     /* the caller stopped the work */
+    CD_ERROR_NO_DISPLAY,    /* a window is asked for, and there is nowhere to show it */
 } cd_error_code;
 
 typedef struct cd_error {

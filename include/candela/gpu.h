@@ -63,6 +63,19 @@ typedef enum cd_simulate {
     CD_SIMULATE_NO_RAYS = 8,         /* has_rays is false, and the extensions stay off */
 } cd_simulate;
 
+typedef enum cd_surface_kind {
+    CD_SURFACE_NONE,
+    CD_SURFACE_X11,
+    CD_SURFACE_WAYLAND,
+} cd_surface_kind;
+
+/* A window, as its system names it: from cd_window_get_surface, or from another toolkit. */
+typedef struct cd_surface {
+    cd_surface_kind kind;
+    void *display;    /* a Display or a wl_display */
+    uintptr_t window; /* a Window, or the address of a wl_surface */
+} cd_surface;
+
 typedef struct cd_gpu_desc {
     const char *device;   /* "auto" (the default), "cpu", "gpu", an index or a UUID; only "auto" falls back */
     cd_switch validation; /* Vulkan's, synchronisation included; on by default in debug builds */
@@ -70,6 +83,7 @@ typedef struct cd_gpu_desc {
     uint32_t simulate;        /* cd_simulate bits */
     cd_switch pipeline_cache; /* compiled pipelines are kept on disk; on by default */
     const char *cache_folder; /* for those; by default candela/ in $XDG_CACHE_HOME, or in ~/.cache */
+    cd_surface surface;       /* for cd_gpu_present; only a device that can present to it is chosen */
 } cd_gpu_desc;
 
 CD_API cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error);
@@ -216,6 +230,11 @@ CD_API bool cd_image_read(cd_gpu *gpu, cd_image image, cd_image_range range, voi
                           cd_error *error);
 /* Bytes of one texel; 0 for an unknown format. */
 CD_API uint32_t cd_format_get_size(cd_format format);
+/* As "RGBA8". */
+CD_API const char *cd_format_get_name(cd_format format);
+/* Shows an image of CD_FORMAT_RGBA8, whose bytes are sRGB, in the device's window, after all the work submitted so
+ * far. It is stretched to the window, which may have any size, or none. Vsync is on by default. */
+CD_API bool cd_gpu_present(cd_gpu *gpu, cd_image image, cd_switch vsync, cd_error *error);
 
 /* The bindless index of a sampler. Equal descriptions share one, which lives as long as the device.
  * CD_NO_INDEX on failure. */

@@ -188,6 +188,33 @@ typedef struct cd_graph_stats {
 /* Of the last frame that is done; valid until the next submit or wait. */
 CD_API cd_graph_stats cd_graph_get_stats(const cd_graph *graph);
 
+/* While declaring: the newest version of the last image with this label that is imported or has been written; zero
+ * for none. `desc` may be NULL. */
+CD_API cd_graph_image cd_graph_find_image(const cd_graph *graph, const char *label, cd_image_desc *desc);
+
+typedef enum cd_use_bit {
+    CD_USE_READ = 1,
+    CD_USE_WRITE = 2,
+} cd_use_bit;
+
+typedef struct cd_graph_resource {
+    const char *label;
+    const uint8_t *uses; /* cd_use_bits, for each pass */
+    bool is_image;
+    bool imported;      /* or else it is transient */
+    cd_image_desc desc; /* of an image */
+    uint64_t size;      /* in bytes; 0 for an imported image */
+} cd_graph_resource;
+
+typedef struct cd_graph_report {
+    const char *const *passes;          /* the labels of those that run, in order */
+    const cd_graph_resource *resources; /* those that they use */
+    uint32_t pass_count, resource_count;
+} cd_graph_report;
+
+/* The frame since cd_graph_begin, which it compiles if need be. One allocation, which free() ends. */
+CD_API cd_graph_report *cd_graph_report_frame(cd_graph *graph, cd_error *error);
+
 #ifdef __cplusplus
 inline void cd_pass_read(cd_pass *pass, cd_graph_image image, uint32_t access) {
     cd_pass_read_image(pass, image, access);

@@ -17,4 +17,20 @@ CD_API bool cd_material_set_numbers(cd_engine *engine, cd_material material, con
 CD_API bool cd_material_set_texture(cd_engine *engine, cd_material material, const char *name, cd_texture texture,
                                     const cd_sampling *sampling, cd_error *error);
 
+/* One parameter of a material's shader, with the value that is in use. */
+typedef struct cd_material_parameter {
+    char name[64];
+    cd_type type;   /* CD_TYPE_FLOAT, CD_TYPE_INT, CD_TYPE_UINT, which a bool is too, or CD_TYPE_TEXTURE */
+    uint32_t count; /* of numbers; 0 for a texture */
+    double numbers[16];
+    cd_texture texture; /* it comes with no reference */
+    cd_sampling sampling;
+} cd_material_parameter;
+
+/* The path of its .shader file, valid until the material next changes; NULL for a material with none. */
+CD_API const char *cd_material_get_shader_path(cd_engine *engine, cd_material material);
+/* Fills up to `capacity` entries, and gives the number of parameters: 0 with no shader, or none that compiles. */
+CD_API uint32_t cd_material_get_parameters(cd_engine *engine, cd_material material, cd_material_parameter *parameters,
+                                           uint32_t capacity);
+
 #endif

@@ -19,10 +19,18 @@ typedef struct cd_render_desc {
      * that is done. False ends the picture with the paths that it has. */
     bool (*progress)(void *user, double done);
     void *user;
+    bool present;    /* shows it in the engine's window */
+    cd_switch vsync; /* of that; on by default */
+    /* The label of an image of the frame, which is shown in place of the colour; see cd_engine_report_frame. With
+     * NULL, or where the frame has no such image, the picture is shown. */
+    const char *attachment;
 } cd_render_desc;
 
 /* Describes cd_render_settings. */
 CD_API cd_fields cd_render_settings_get_fields(void);
+/* Its struct is cd_render_settings: how a scene asks to be drawn. A world uses its first that is enabled, for each
+ * setting that a picture's own description leaves at zero. */
+CD_API const cd_component_type cd_render_settings_type;
 
 /* Waits for the assets that the world shows, and draws it on the calling thread. With no outputs named, it gives
  * colour and radiance. End the picture with cd_picture_destroy. */
@@ -34,6 +42,9 @@ CD_API const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc 
 
 /* GraphViz text of the frame that was drawn last, by any of the engine's worlds; free() ends it. */
 CD_API char *cd_engine_frame_to_dot(cd_engine *engine, cd_error *error);
+/* That frame as data, and the device's memory after it; free() ends each. All three wait for a frame in hand. */
+CD_API cd_graph_report *cd_engine_report_frame(cd_engine *engine, cd_error *error);
+CD_API cd_memory_report *cd_engine_report_memory(cd_engine *engine, cd_error *error);
 
 /* Adds a pass of your own to the frames of all the engine's worlds. It opens the device. */
 CD_API cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error);
@@ -55,17 +66,21 @@ typedef struct cd_submit_desc {
 CD_API bool cd_render_submit(cd_world *world, const cd_submit_desc *desc, cd_error *error);
 /* Waits for the world's submitted frame, and gives its error. */
 CD_API bool cd_render_wait(cd_world *world, cd_error *error);
+/* Whether a frame of any world is being drawn, so that those two would wait. */
+CD_API bool cd_engine_is_drawing(cd_engine *engine);
 
 typedef struct cd_loop_desc {
     cd_submit_desc frame;
     uint64_t frame_count; /* 0 for no limit */
     double step;          /* seconds a frame; 0 follows the clock. The first frame takes no time. */
     /* Called on this thread before each frame's updates, with `frame.user`. It may change how that frame and later
-     * ones are drawn. False ends the loop. It may be NULL where there is a frame count. */
+     * ones are drawn. False ends the loop. It may be NULL where there is a frame count or a window. */
     bool (*logic)(void *user, cd_world *world, uint64_t frame, cd_render_desc *render);
 } cd_loop_desc;
 
-/* The main loop: updates the world on this thread, while the graphics thread draws the frame before. */
+/* The main loop: updates the world on this thread, while the graphics thread draws the frame before. Where the
+ * engine has a window, the world gets its input, frames take its size and are shown in it, the loop rests while it is
+ * minimised, and closing it ends the loop. */
 CD_API bool cd_world_run(cd_world *world, const cd_loop_desc *desc, cd_error *error);
 
 #endif

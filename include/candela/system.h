@@ -13,4 +13,27 @@ CD_API bool cd_system_has_terminal(void);
 /* Writes a file whole, or else leaves the earlier one as it was. */
 CD_API bool cd_system_write_file(const char *path, const void *data, size_t size, cd_error *error);
 
+/* The path of a file in candela/ of the user's configuration folder, which it makes. NULL where the user has none;
+ * free() ends it. */
+CD_API char *cd_system_locate_settings(const char *name);
+/* Runs the program `name`, from this one's folder, in place of this one. `arguments` begin with its name and end with
+ * NULL. It returns only where it fails. */
+CD_API bool cd_system_switch_program(const char *name, char *const *arguments, cd_error *error);
+
+typedef struct cd_folder_entry {
+    char name[256];
+    bool is_folder; /* or a link to one */
+    uint64_t size;  /* in bytes */
+} cd_folder_entry;
+
+typedef struct cd_folder {
+    char *path;               /* absolute */
+    cd_folder_entry *entries; /* folders first, then by name; without "." and ".." */
+    size_t count;
+} cd_folder;
+
+CD_API cd_folder *cd_folder_list(const char *path, cd_error *error);
+/* NULL is ignored. */
+CD_API void cd_folder_destroy(cd_folder *folder);
+
 #endif

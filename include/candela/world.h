@@ -73,6 +73,10 @@ CD_API bool cd_object_set_active(cd_world *world, cd_object object, bool active,
 CD_API bool cd_object_is_active(const cd_world *world, cd_object object);
 CD_API bool cd_object_is_active_in_hierarchy(const cd_world *world, cd_object object);
 
+/* An object that is not saved is left out of scene files with all below it, and a field that names one is saved as
+ * naming none. */
+CD_API bool cd_object_set_saved(cd_world *world, cd_object object, bool saved, cd_error *error);
+
 /* The tree. In hierarchy order, an object is followed by all that lies below it, and then by its next sibling. */
 
 typedef enum cd_keep {

@@ -22,6 +22,8 @@ cd_engine *cd_engine_create(const cd_engine_desc *given, cd_error *error) {
     engine->gpu_desc.device = memcpy(engine + 1, device, strlen(device) + 1);
     engine->gpu_desc.validation = desc.validation;
     engine->gpu_desc.logger = desc.logger;
+    engine->gpu_desc.surface = desc.window ? cd_window_get_surface(desc.window) : (cd_surface){0};
+    engine->window = desc.window;
     cd_mutex_init(&engine->mutex);
     cd_condition_init(&engine->freed);
     cd_condition_init(&engine->submitted);
@@ -93,12 +95,38 @@ const cd_device_info *cd_engine_open_device(cd_engine *engine, cd_error *error) 
     return info;
 }
 
-char *cd_engine_frame_to_dot(cd_engine *engine, cd_error *error) {
+bool cd_engine_is_drawing(cd_engine *engine) {
+    cd_mutex_lock(&engine->mutex);
+    bool busy = engine->busy;
+    cd_mutex_unlock(&engine->mutex);
+    return busy;
+}
+
+/* Takes the device, whatever it gives. */
+static cd_graph *take_last_frame(cd_engine *engine, cd_error *error) {
     cd_engine_take_device(engine);
     bool drawn = engine->picture.width > 0 || cd_fail(error, CD_ERROR_ARGUMENT, "no frame has been drawn yet");
-    char *text = drawn ? cd_graph_to_dot(cd_renderer_get_graph(engine->renderer), error) : NULL;
+    return drawn ? cd_renderer_get_graph(engine->renderer) : NULL;
+}
+
+char *cd_engine_frame_to_dot(cd_engine *engine, cd_error *error) {
+    cd_graph *graph = take_last_frame(engine, error);
+    char *text = graph ? cd_graph_to_dot(graph, error) : NULL;
     cd_engine_give_device(engine);
     return text;
+}
+
+cd_graph_report *cd_engine_report_frame(cd_engine *engine, cd_error *error) {
+    cd_graph *graph = take_last_frame(engine, error);
+    cd_graph_report *report = graph ? cd_graph_report_frame(graph, error) : NULL;
+    cd_engine_give_device(engine);
+    return report;
+}
+
+cd_memory_report *cd_engine_report_memory(cd_engine *engine, cd_error *error) {
+    cd_memory_report *report = take_last_frame(engine, error) ? cd_gpu_report_memory(engine->gpu, error) : NULL;
+    cd_engine_give_device(engine);
+    return report;
 }
 
 cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error) {
@@ -128,7 +156,9 @@ cd_jobs *cd_engine_get_jobs(const cd_engine *engine) {
 cd_world *cd_world_create(cd_engine *engine) {
     cd_host *host = engine ? calloc(1, sizeof *host) : NULL;
     cd_world *world = host ? cd_world_begin(engine->assets) : NULL;
-    if (!world) {
+    if (!world || !cd_world_register_settings(world)) {
+        if (world)
+            cd_world_end(world);
         free(host);
         return NULL;
     }

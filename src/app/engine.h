@@ -13,6 +13,7 @@ typedef struct cd_packet {
     struct cd_host *host;
     cd_changes changes;
     cd_draw_desc draw;
+    cd_switch vsync;
     cd_picture_function *receive;
     void *user;
 } cd_packet;
@@ -31,6 +32,7 @@ typedef struct cd_host {
 
 struct cd_engine {
     cd_gpu_desc gpu_desc;
+    cd_window *window;
     cd_jobs *jobs;
     cd_assets *assets;
     cd_programs *programs;
@@ -56,5 +58,11 @@ void cd_engine_take_device(cd_engine *engine);
 void cd_engine_give_device(cd_engine *engine);
 /* Opens it where it is not open; the caller has it. */
 bool cd_engine_start_renderer(cd_engine *engine, cd_error *error);
+
+/* scene_settings.c */
+
+bool cd_world_register_settings(cd_world *world);
+/* `given`, with the world's own settings wherever it has a zero. */
+cd_render_settings cd_world_complete_settings(cd_world *world, const cd_render_settings *given);
 
 #endif

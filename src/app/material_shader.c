@@ -6,6 +6,7 @@
 #include "base/reflect.h"
 #include "render/shaded/program.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Takes over `shader`. */
@@ -82,4 +83,46 @@ bool cd_material_set_texture(cd_engine *engine, cd_material material, const char
     cd_material_map map = {texture, sampling ? *sampling : (cd_sampling){0}, .scale = {1, 1}};
     return cd_fields_check(cd_material_map_get_fields(), &map, error) &&
            cd_parameter_value_set_name(&value, name, error) && set(engine, material, &value, &map, error);
+}
+
+const char *cd_material_get_shader_path(cd_engine *engine, cd_material material) {
+    const cd_material_content *content = cd_asset_get_content(engine->assets, material.id, CD_TYPE_MATERIAL);
+    const char *path = content && content->shader ? content->shader->location : NULL;
+    cd_shared_release(content);
+    return path;
+}
+
+static void take_value(cd_material_parameter *parameter, const cd_parameter_values *values,
+                       const cd_material_desc *desc) {
+    for (const cd_parameter_value *value = values->items; value && value < values->items + values->count; value++) {
+        if (strcmp(value->name, parameter->name) != 0 || value->count != parameter->count)
+            continue;
+        memcpy(parameter->numbers, value->numbers, value->count * sizeof(double));
+        if (value->count == 0) {
+            parameter->texture = desc->maps[value->map].texture;
+            parameter->sampling = desc->maps[value->map].sampling;
+        }
+    }
+}
+
+uint32_t cd_material_get_parameters(cd_engine *engine, cd_material material, cd_material_parameter *parameters,
+                                    uint32_t capacity) {
+    const cd_material_content *content = cd_asset_get_content(engine->assets, material.id, CD_TYPE_MATERIAL);
+    const cd_program *program =
+        content && content->shader ? cd_programs_get(engine->programs, content->shader->location, NULL) : NULL;
+    uint32_t count = program ? program->parameters.count : 0;
+    for (uint32_t i = 0; i < CD_MIN(count, capacity); i++) {
+        const cd_variable *variable = &program->parameters.items[i];
+        cd_type type = cd_parameter_is_texture(variable)     ? CD_TYPE_TEXTURE
+                       : variable->type == CD_VARIABLE_FLOAT ? CD_TYPE_FLOAT
+                       : variable->type == CD_VARIABLE_INT   ? CD_TYPE_INT
+                                                             : CD_TYPE_UINT;
+        parameters[i] = (cd_material_parameter){.type = type, .count = (uint32_t)cd_parameter_count_numbers(variable)};
+        snprintf(parameters[i].name, sizeof parameters[i].name, "%s", variable->name);
+        take_value(&parameters[i], &program->file.defaults, &content->desc);
+        take_value(&parameters[i], &content->shader->values, &content->desc);
+    }
+    cd_shared_release(program);
+    cd_shared_release(content);
+    return count;
 }

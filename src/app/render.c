@@ -5,6 +5,8 @@
 #include "world/mirror.h"
 #include "world/view.h"
 
+#include <stdio.h>
+
 #define DEFAULT_WIDTH 1280
 #define DEFAULT_HEIGHT 720
 
@@ -56,22 +58,25 @@ static cd_packet *prepare(cd_world *world, const cd_render_desc *desc, bool wait
     bool sized = desc->width || desc->height;
     *draw = (cd_draw_desc){.width = sized ? desc->width : DEFAULT_WIDTH,
                            .height = sized ? desc->height : DEFAULT_HEIGHT,
-                           .settings = desc->settings,
+                           .settings = cd_world_complete_settings(world, &desc->settings),
                            .continuous = true,
                            .cut = desc->cut,
                            .time = cd_world_get_time(world),
                            .programs = host->engine->programs,
                            .progress = desc->progress,
                            .user = desc->user,
-                           .outputs = desc->outputs};
+                           .outputs = desc->outputs,
+                           .presents = desc->present};
+    snprintf(draw->attachment, sizeof draw->attachment, "%s", desc->attachment ? desc->attachment : "");
+    packet->vsync = desc->vsync;
     cd_sky_light sky;
-    if (cd_fields_check(cd_render_settings_get_fields(), &desc->settings, error) &&
+    if (cd_fields_check(cd_render_settings_get_fields(), &draw->settings, error) &&
         choose_sky(world, desc, &sky, error) && (!waits || cd_mirror_complete(world, error)) &&
         cd_world_choose_view(world, &desc->camera, draw->width, draw->height, &draw->view, error) &&
         get_surroundings(world, &sky, waits, &draw->surroundings, error) &&
         (draw->settings.lod_error == 0 || cd_mirror_add_levels(world, host->engine->jobs, waits, error)) &&
         cd_world_collect(world, &packet->changes, error)) {
-        draw->ground_height = desc->settings.ground ? cd_object_get_bounds(world, CD_NO_OBJECT).min.y : 0;
+        draw->ground_height = draw->settings.ground ? cd_object_get_bounds(world, CD_NO_OBJECT).min.y : 0;
         return packet;
     }
     clear_packet(packet);
@@ -85,7 +90,8 @@ static bool draw_packet(cd_packet *packet, cd_error *error) {
     if (!host->scene && cd_engine_start_renderer(engine, error))
         host->scene = cd_scene_create(engine->renderer, error);
     return host->scene && cd_scene_apply(host->scene, &packet->changes, error) &&
-           cd_scene_draw(host->scene, &packet->draw, &engine->picture, error);
+           cd_scene_draw(host->scene, &packet->draw, &engine->picture, error) &&
+           (!packet->draw.presents || cd_renderer_present(engine->renderer, packet->vsync, error));
 }
 
 /* After any failure the renderer's copy is in doubt, so the world is sent again whole. */

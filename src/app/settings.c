@@ -58,3 +58,9 @@ static const cd_field fields[] = {
 cd_fields cd_render_settings_get_fields(void) {
     return (cd_fields)CD_FIELDS(fields);
 }
+
+const cd_component_type cd_render_settings_type = {
+    .name = "render_settings",
+    .size = sizeof(cd_render_settings),
+    .fields = CD_FIELDS(fields),
+};

@@ -111,9 +111,10 @@ static bool create_device(cd_gpu *gpu, cd_error *error) {
     cd_device_choose_features(gpu->physical, &gpu->info, &features);
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features.core,
                                .queueCreateInfoCount = gpu->family_count, .pQueueCreateInfos = queues};
-    static const char *const extensions[] = {CD_RAY_EXTENSIONS};
-    info.ppEnabledExtensionNames = extensions;
-    info.enabledExtensionCount = gpu->info.has_rays ? CD_COUNT_OF(extensions) : 0;
+    static const char *const extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME, CD_RAY_EXTENSIONS};
+    bool presents = gpu->instance.surface != NULL;
+    info.ppEnabledExtensionNames = extensions + !presents;
+    info.enabledExtensionCount = presents + (gpu->info.has_rays ? CD_COUNT_OF(extensions) - 1 : 0);
     if (!cd_vulkan_check(gpu, vkCreateDevice(gpu->physical, &info, NULL, &gpu->device), "open the device", error))
         return false;
 
@@ -233,6 +234,7 @@ static void close_device(cd_gpu *gpu, leak_report *leaks) {
     vkDeviceWaitIdle(gpu->device);
     gpu->completed = UINT64_MAX; /* from here on, garbage is freed at once */
     cd_garbage_collect(gpu);
+    cd_swapchain_destroy(gpu);
     cd_uploads_destroy(gpu);
     cd_buffer_destroy(gpu, gpu->rays.token);
     destroy_leaks(gpu, leaks);

@@ -55,7 +55,6 @@ typedef struct cd_barrier {
 bool cd_image_desc_resolve(const cd_gpu *gpu, cd_image_desc *desc, cd_error *error);
 /* Checks a range against a resolved description, and fills in its counts. */
 bool cd_image_range_resolve(const cd_image_desc *desc, cd_image_range *range, cd_error *error);
-const char *cd_format_get_name(cd_format format);
 
 static inline const char *cd_label_or_default(const char *label) {
     return label ? label : "unnamed";

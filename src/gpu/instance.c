@@ -64,7 +64,9 @@ static VkResult create_instance(cd_vulkan_instance *instance, PFN_vkGetInstanceP
     VkDirectDriverLoadingListLUNARG drivers = {VK_STRUCTURE_TYPE_DIRECT_DRIVER_LOADING_LIST_LUNARG,
                                                validate ? &messenger : NULL,
                                                VK_DIRECT_DRIVER_LOADING_MODE_EXCLUSIVE_LUNARG, 1, &direct};
-    const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_LUNARG_DIRECT_DRIVER_LOADING_EXTENSION_NAME};
+    const char *extensions[4] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_LUNARG_DIRECT_DRIVER_LOADING_EXTENSION_NAME};
+    uint32_t extension_count = driver ? 2 : 1;
+    extension_count += cd_surface_list_extensions(instance->window, extensions + extension_count);
     VkInstanceCreateInfo info = {
         VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = driver ? &drivers : drivers.pNext,
@@ -72,7 +74,7 @@ static VkResult create_instance(cd_vulkan_instance *instance, PFN_vkGetInstanceP
                                                  .apiVersion = VK_API_VERSION_1_3},
         .enabledLayerCount = validate,
         .ppEnabledLayerNames = (const char *[]){VALIDATION_LAYER},
-        .enabledExtensionCount = driver ? 2 : 1,
+        .enabledExtensionCount = extension_count,
         .ppEnabledExtensionNames = extensions,
     };
     VkInstance handle;
@@ -81,8 +83,9 @@ static VkResult create_instance(cd_vulkan_instance *instance, PFN_vkGetInstanceP
         return result;
     instance->handle = handle;
     instance->validating = validate;
-    if (!validate)
-        return VK_SUCCESS;
+    result = cd_surface_open(instance);
+    if (!validate || result != VK_SUCCESS)
+        return result;
     messenger.pNext = NULL;
     return ((PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(handle, "vkCreateDebugUtilsMessengerEXT"))(
         handle, &messenger, NULL, &instance->messenger);
@@ -134,10 +137,14 @@ static bool open_instance(cd_vulkan_instance *instance, driver_source source, cd
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
         return cd_fail(error, CD_ERROR_UNSUPPORTED, "validation is asked for, but " VALIDATION_LAYER " is not found");
     return result == VK_ERROR_INCOMPATIBLE_DRIVER || result == VK_ERROR_INITIALIZATION_FAILED ||
+           (result == VK_ERROR_EXTENSION_NOT_PRESENT && instance->window.kind != CD_SURFACE_NONE) ||
            cd_vulkan_check(NULL, result, "start Vulkan", error);
 }
 
 void cd_vulkan_close(cd_vulkan_instance *instance) {
+    if (instance->surface)
+        vkDestroySurfaceKHR(instance->handle, instance->surface, NULL);
+    instance->surface = VK_NULL_HANDLE;
     if (instance->messenger)
         ((PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(
             instance->handle, "vkDestroyDebugUtilsMessengerEXT"))(instance->handle, instance->messenger, NULL);
@@ -202,6 +209,7 @@ static VkPhysicalDevice choose_in(const cd_vulkan_instance *instance, const char
         cd_device_describe(found[i], &info);
         if (!matches(request, &info, (*index)++))
             continue;
+        cd_surface_check_device(instance, found[i], &info);
         if (info.unusable[0]) {
             cd_error_set(reason, CD_ERROR_NO_DEVICE, "%s cannot be used: %s", info.name, info.unusable);
         } else if (!chosen || is_better(&info, best)) {
@@ -224,6 +232,7 @@ VkPhysicalDevice cd_vulkan_choose_device(cd_vulkan_instance *instance, const cd_
                      "no device matches \"%s\"; give auto, cpu, gpu, or an index or UUID from `candela devices`",
                      request);
     instance->logger = desc->logger;
+    instance->window = desc->surface;
     const driver_source sources[] = {wants_cpu ? OWN_LAVAPIPE : SYSTEM_DRIVERS,
                                      wants_cpu ? SYSTEM_DRIVERS : OWN_LAVAPIPE};
     for (uint32_t i = 0, index = 0; i < (wants_gpu ? 1 : SOURCE_COUNT); i++) {

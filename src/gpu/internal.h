@@ -18,6 +18,8 @@ typedef struct cd_vulkan_instance {
     VkInstance handle;
     VkDebugUtilsMessengerEXT messenger;
     cd_logger logger;
+    cd_surface window;
+    VkSurfaceKHR surface; /* of that window, or null */
     bool validating;
     atomic_uint message_count;
     char first_message[768];
@@ -27,6 +29,15 @@ typedef struct cd_vulkan_instance {
 VkPhysicalDevice cd_vulkan_choose_device(cd_vulkan_instance *instance, const cd_gpu_desc *desc, cd_device_info *info,
                                          cd_error *error);
 void cd_vulkan_close(cd_vulkan_instance *instance);
+
+/* surface.c and swapchain.c */
+
+/* Writes the names of the instance extensions that a window needs, and gives their number: at most 2. */
+uint32_t cd_surface_list_extensions(cd_surface surface, const char **names);
+VkResult cd_surface_open(cd_vulkan_instance *instance);
+/* Marks the device unusable where there is a window and it cannot present to that. */
+void cd_surface_check_device(const cd_vulkan_instance *instance, VkPhysicalDevice device, cd_device_info *info);
+void cd_swapchain_destroy(cd_gpu *gpu);
 
 /* features.c */
 
@@ -370,6 +381,7 @@ struct cd_gpu {
     VkShaderStageFlags shader_stages; /* all that the device has */
     cd_rays rays;
     cd_bindless bindless;
+    struct cd_swapchain *swapchain; /* made on first use */
     cd_uploads uploads;
     cd_pipeline_cache pipeline_cache;
     cd_pool buffers, images, blocks, pipelines, recorders;

@@ -73,7 +73,7 @@ static const char *copy_label(cd_graph *graph, const char *label) {
 
 /* Resources */
 
-static uint64_t handle_of(const cd_graph *graph, uint32_t version) {
+uint64_t cd_graph_make_handle(const cd_graph *graph, uint32_t version) {
     return (uint64_t)graph->serial << 32 | (version + 1);
 }
 
@@ -91,7 +91,7 @@ uint64_t cd_graph_add_resource(cd_graph *graph, cd_resource resource) {
         resource.desc.mips = resource.desc.layers = 1;
     cd_version first = {(uint32_t)graph->resources.count, CD_NO_VERSION, CD_NO_VERSION};
     if (cd_array_push(&graph->resources, resource) && cd_array_push(&graph->versions, first))
-        return handle_of(graph, resource.newest);
+        return cd_graph_make_handle(graph, resource.newest);
     cd_error_memory(&graph->error);
     return 0;
 }
@@ -127,7 +127,7 @@ static uint64_t import(cd_graph *graph, cd_resource resource) {
     for (size_t i = 0; i < graph->resources.count; i++) {
         const cd_resource *other = &graph->resources.items[i];
         if (other->imported && other->handle == resource.handle && other->is_image == resource.is_image)
-            return handle_of(graph, other->newest);
+            return cd_graph_make_handle(graph, other->newest);
     }
     resource.imported = true;
     return cd_graph_add_resource(graph, resource);
@@ -238,7 +238,8 @@ static cd_use *add_use(cd_pass *pass, uint64_t handle, bool is_image, cd_image_r
 }
 
 static uint64_t result_of(const cd_pass *pass, const cd_use *use) {
-    return use ? handle_of(pass->graph, use->writes ? pass->graph->versions.items[use->version].next : use->version)
+    return use ? cd_graph_make_handle(pass->graph,
+                                      use->writes ? pass->graph->versions.items[use->version].next : use->version)
                : 0;
 }
 

@@ -167,6 +167,7 @@ static inline bool cd_resource_needs_memory(const cd_resource *resource) {
 
 /* declare.c */
 
+uint64_t cd_graph_make_handle(const cd_graph *graph, uint32_t version);
 /* Gives the handle of its first version, or 0. */
 uint64_t cd_graph_add_resource(cd_graph *graph, cd_resource resource);
 /* CD_NO_VERSION for a handle that is zero, of the other kind, or of another frame. */

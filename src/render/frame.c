@@ -60,6 +60,7 @@ static void add_finish(cd_frame_state *frame) {
     cd_add_user_passes(frame, CD_POINT_BEFORE_TONEMAP);
     cd_add_tonemap(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_TONEMAP);
+    cd_add_attachment_view(frame);
 }
 
 void cd_frame_declare(cd_frame_state *frame) {

@@ -165,6 +165,7 @@ void cd_add_exposure(cd_frame_state *frame);
 void cd_add_bloom(cd_frame_state *frame);
 void cd_add_tonemap(cd_frame_state *frame);
 void cd_add_attachments(cd_frame_state *frame);
+void cd_add_attachment_view(cd_frame_state *frame);
 void cd_add_outputs(cd_frame_state *frame);
 void cd_add_counts(cd_frame_state *frame);
 void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point);

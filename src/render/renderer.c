@@ -62,3 +62,7 @@ void cd_renderer_destroy(cd_renderer *renderer) {
 cd_graph *cd_renderer_get_graph(cd_renderer *renderer) {
     return renderer->graph;
 }
+
+bool cd_renderer_present(cd_renderer *renderer, cd_switch vsync, cd_error *error) {
+    return cd_gpu_present(renderer->gpu, renderer->display.image, vsync, error);
+}

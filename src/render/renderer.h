@@ -18,6 +18,8 @@ cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error);
 void cd_renderer_destroy(cd_renderer *renderer);
 /* It holds the frame that was drawn last. */
 cd_graph *cd_renderer_get_graph(cd_renderer *renderer);
+/* Shows the picture that was drawn last in the device's window. */
+bool cd_renderer_present(cd_renderer *renderer, cd_switch vsync, cd_error *error);
 
 /* `id` is the caller's to choose. Adding copies the description. */
 bool cd_renderer_add_pass(cd_renderer *renderer, uint64_t id, const cd_frame_pass_desc *desc, cd_error *error);
@@ -41,6 +43,8 @@ typedef struct cd_draw_desc {
     uint32_t outputs;      /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
     bool (*progress)(void *user, double done); /* as in cd_render_desc */
     void *user;
+    bool presents;         /* it stays there in any case, for cd_renderer_present */
+    char attachment[64];   /* the label of an image to show in place of the picture, or empty */
 } cd_draw_desc;
 
 /* Draws every sample and waits for the device. What `picture` points to is the renderer's, and lasts until it next

@@ -110,7 +110,8 @@ static const struct {
     {&cd_light_type, CD_ROLE_LIGHT},        {&cd_sky_light_type, CD_ROLE_SKY},
     {&cd_camera_type, CD_ROLE_CAMERA},      {&cd_animator_type, CD_ROLE_ANIMATOR},
     {&cd_spinner_type, CD_ROLE_NONE},       {&cd_variants_type, CD_ROLE_NONE},
-    {&cd_light_ring_type, CD_ROLE_NONE},
+    {&cd_light_ring_type, CD_ROLE_NONE},    {&cd_orbit_camera_type, CD_ROLE_NONE},
+    {&cd_fly_camera_type, CD_ROLE_NONE},
 };
 
 bool cd_world_register_builtins(cd_world *world, cd_error *error) {

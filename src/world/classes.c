@@ -63,7 +63,8 @@ static bool fill_class(cd_class *class, const cd_component_type *type, const cd_
     class->role = cd_type_get_role(type) ? cd_type_get_role(type) : base->role;
     class->has_lifecycle = whole->awake || whole->enable || whole->disable || whole->destroy;
     class->has_frame = whole->start || whole->update || whole->late_update;
-    class->listed = class->has_frame || class->role == CD_ROLE_CAMERA || class->role == CD_ROLE_SKY;
+    class->listed = class->has_frame || class->role == CD_ROLE_CAMERA || class->role == CD_ROLE_SKY ||
+                    class->role == CD_ROLE_SETTINGS;
     if (cd_fields_check_layout(whole->fields, whole->size, error))
         return true;
     cd_error_prefix(error, "the component type \"%s\"", type->name);

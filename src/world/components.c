@@ -242,7 +242,8 @@ static void find_firsts(cd_world *world) {
             if (!world->firsts[attachment->class->role] && cd_attachment_is_on(attachment))
                 world->firsts[attachment->class->role] = attachment->handle;
         if ((world->firsts[CD_ROLE_CAMERA] || !world->role_counts[CD_ROLE_CAMERA]) &&
-            (world->firsts[CD_ROLE_SKY] || !world->role_counts[CD_ROLE_SKY]))
+            (world->firsts[CD_ROLE_SKY] || !world->role_counts[CD_ROLE_SKY]) &&
+            (world->firsts[CD_ROLE_SETTINGS] || !world->role_counts[CD_ROLE_SETTINGS]))
             break;
         node = node->listed ? cd_node_next(node, root) : cd_node_skip(node, root);
     }

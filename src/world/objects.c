@@ -195,6 +195,13 @@ bool cd_object_is_active_in_hierarchy(const cd_world *world, cd_object object) {
     return node && node->active_in_hierarchy;
 }
 
+bool cd_object_set_saved(cd_world *world, cd_object object, bool saved, cd_error *error) {
+    cd_node *node = cd_node_require(world, object, error);
+    if (node)
+        node->unsaved = !saved;
+    return node != NULL;
+}
+
 bool cd_object_set_parent(cd_world *world, cd_object object, cd_object parent, cd_keep keep, cd_error *error) {
     cd_node *node = cd_node_require(world, object, error) ? cd_node_require_parent(world, object, error) : NULL;
     cd_node *to = node ? cd_node_require_parent(world, parent, error) : NULL;

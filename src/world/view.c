@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-#define DEFAULT_FOV (CD_PI / 4)
-#define DEFAULT_HEIGHT 2.0
 #define FRAMING_FOV (35 * CD_PI / 180) /* a longer lens flatters a lone model */
 #define FRAMING_AZIMUTH (30 * CD_PI / 180)
 #define FRAMING_ELEVATION (20 * CD_PI / 180)
@@ -65,8 +63,8 @@ static cd_view make_lens(const cd_camera_choice *choice, cd_camera camera, uint3
     if (choice->fx != 0)
         return (cd_view){.fx = choice->fx, choice->fy, choice->cx, choice->cy, view.near_plane, view.far_plane};
     view.orthographic = choice->height != 0 || (choice->fov == 0 && camera.projection == CD_PROJECTION_ORTHOGRAPHIC);
-    double fov = choice->fov != 0 ? choice->fov : camera.fov > 0 ? camera.fov : DEFAULT_FOV;
-    double full = choice->height != 0 ? choice->height : camera.height > 0 ? camera.height : DEFAULT_HEIGHT;
+    double fov = choice->fov != 0 ? choice->fov : camera.fov > 0 ? camera.fov : CD_DEFAULT_FOV;
+    double full = choice->height != 0 ? choice->height : camera.height > 0 ? camera.height : CD_DEFAULT_VIEW_HEIGHT;
     view.fx = view.fy = height / (view.orthographic ? full : 2 * tan(fov / 2));
     return view;
 }
@@ -157,7 +155,7 @@ static bool choose(cd_world *world, const cd_camera_choice *choice, uint32_t wid
         return cd_fail(error, CD_ERROR_ARGUMENT, "a view needs a world, and a width and a height above 0");
     if (!check_choice(choice, error) || !find_camera(world, choice, &camera, error))
         return false;
-    cd_camera plain = {.fov = choice->pose ? DEFAULT_FOV : FRAMING_FOV};
+    cd_camera plain = {.fov = choice->pose ? CD_DEFAULT_FOV : FRAMING_FOV};
     *view = make_lens(choice, camera ? *(const cd_camera *)camera->data : plain, width, height);
     if (view->far_plane > 0 && view->far_plane <= view->near_plane)
         return cd_fail(error, CD_ERROR_ARGUMENT, "the far plane, at %g, must lie beyond the near plane, at %g",

@@ -50,6 +50,15 @@ double cd_world_get_time(const cd_world *world) {
     return world->time;
 }
 
+void cd_world_set_input(cd_world *world, const cd_input *input) {
+    world->input = input;
+}
+
+const cd_input *cd_world_get_input(const cd_world *world) {
+    static const cd_input none = {.scale = 1};
+    return world->input ? world->input : &none;
+}
+
 size_t cd_world_get_object_count(const cd_world *world) {
     return world->nodes.count;
 }

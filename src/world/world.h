@@ -8,6 +8,7 @@
 #include "base/pool.h"
 
 #include <candela/component.h>
+#include <candela/input.h>
 
 /* What moving an object touches comes first, to share a cache line. */
 typedef struct cd_node {
@@ -18,6 +19,7 @@ typedef struct cd_node {
     bool stale : 1;   /* to_world is out of date, and so is that of every node below */
     bool dying : 1;   /* it is being destroyed, and so is every node below */
     bool listed : 1;  /* it, or a node below, has had an attachment of a listed class */
+    bool unsaved : 1; /* scene files leave it out, with all below it */
     uint32_t file_id; /* its number in scene files, or 0 before it has been in one */
     cd_transform local;
     cd_matrix *shear; /* the local matrix but for its translation, where `local` cannot hold it; else NULL */
@@ -37,6 +39,7 @@ typedef enum cd_role {
     CD_ROLE_CAMERA,
     CD_ROLE_SKY,
     CD_ROLE_ANIMATOR,
+    CD_ROLE_SETTINGS,
     CD_ROLE_COUNT,
 } cd_role;
 
@@ -92,6 +95,7 @@ struct cd_world {
     size_t role_counts[CD_ROLE_COUNT];
     uint64_t firsts[CD_ROLE_COUNT]; /* the first attachment of each listed role that is on */
     double time, seconds;
+    const cd_input *input; /* or NULL */
 
     cd_marks moved;    /* nodes whose transform, visibility or attachments differ from the last list of changes */
     cd_marks edited;   /* attachments that the mirror has to read again */
@@ -168,7 +172,7 @@ cd_attachment *cd_attachment_create(cd_world *world, cd_node *node, cd_class *cl
 bool cd_attachment_commit(cd_world *world, cd_attachment *attachment, cd_error *error);
 /* Calls nothing. */
 void cd_attachment_remove(cd_world *world, cd_attachment *attachment);
-/* The first in hierarchy order that is on, for a camera or a sky; or NULL. */
+/* The first in hierarchy order that is on, for a camera, a sky or settings; or NULL. */
 cd_attachment *cd_world_get_first(cd_world *world, cd_role role);
 
 /* lifecycle.c */

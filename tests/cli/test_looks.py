@@ -72,3 +72,20 @@ class Looks(CommandTest):
         self.refuse(1, 'no field "n"; it has count', "info", "builtin:lights", "--set", "light_ring.n=1")
         self.refuse(1, 'type "lamp"', "info", "builtin:lights", "--set", "lamp.n=1")
         self.refuse(2, "TYPE.FIELD=VALUE", "info", "builtin:lights", "--set", "count=1")
+
+    def test_a_scene_asks_for_its_settings_and_flags_win(self):
+        glow = {"type": "material", "emissive": [1, 1, 1], "emissive_strength": 50}
+        shown = {"type": "mesh_renderer", "fields": {"mesh": {"asset": "ball"}, "material": {"asset": "glow"}}}
+        asked = {"type": "render_settings", "fields": {"bloom": "on", "exposure": 1}}
+        scene = {"format": "candela-scene", "version": 1, "objects": [{"id": 1, "components": [shown, asked]}]}
+        scene["assets"] = {"ball": {"type": "mesh", "shape": "sphere", "size": [1, 1, 1]}, "glow": glow}
+        (self.folder / "glow.scene.json").write_text(json.dumps(scene))
+
+        def spreads(*flags):
+            view = ("--size", "33x33", "--samples", 1, "--env", "none", "--eye", "0,0,4")
+            return self.render("glow.scene.json", *view, *flags)["color"][16, 6, 0] > 0
+
+        self.assertTrue(spreads())
+        self.assertFalse(spreads("--bloom", "auto"))
+        self.assertFalse(spreads("--bloom", "on", "--effects", "off"))
+        self.assertTrue(spreads("--effects", "off", "--bloom", "on"))

@@ -274,6 +274,24 @@ static void a_save_that_is_killed_or_out_of_room_leaves_the_earlier_file(void **
     assert_same_text("kept.scene.json", "copy.scene.json");
 }
 
+static void an_unsaved_object_is_left_out_with_its_children_and_all_that_names_them(void **state) {
+    (void)state;
+    cd_object helper = make_object("helper", CD_NO_OBJECT, (cd_vec3){0});
+    cd_object child = make_object("child", helper, (cd_vec3){0});
+    attach(make_object("kept", CD_NO_OBJECT, (cd_vec3){0}), &cd_skinned_mesh_renderer_type,
+           &(cd_skinned_mesh_renderer){.joints = {&child, 1}});
+    const char *path = scratch_path("unsaved.scene.json");
+    must(cd_world_save(test_world, path, &test_error));
+    must(cd_object_set_saved(test_world, helper, false, &test_error) && cd_world_save(test_world, path, &test_error));
+    must(cd_object_destroy(test_world, cd_object_find(test_world, CD_NO_OBJECT, "kept"), &test_error));
+    must(cd_world_load(test_world, path, &test_error));
+    assert_int_equal(cd_world_get_object_count(test_world), 3);
+    cd_component skin =
+        cd_component_get(test_world, cd_object_find(test_world, CD_NO_OBJECT, "kept"), &cd_skinned_mesh_renderer_type);
+    cd_list joints = ((cd_skinned_mesh_renderer *)cd_component_get_data(test_world, skin))->joints;
+    assert_true(joints.count == 1 && ((const cd_object *)joints.items)->id == 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         world_test(saving_loading_and_saving_again_gives_the_same_bytes_and_world),
@@ -283,6 +301,7 @@ int main(void) {
         world_test(the_sample_of_version_1_still_loads),
         world_test(a_wrong_file_is_named_with_its_fault_and_changes_nothing),
         world_test(a_save_that_is_killed_or_out_of_room_leaves_the_earlier_file),
+        world_test(an_unsaved_object_is_left_out_with_its_children_and_all_that_names_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 #include "base/os/cache.h"
 
-#include "base/error.h"
 #include "base/os/file.h"
 #include "base/os/library.h"
 
@@ -8,30 +7,37 @@
 #include <string.h>
 #include <sys/stat.h>
 
-char *cd_cache_locate(const char *folder, const char *name) {
+char *cd_user_file_locate(const char *variable, const char *below_home, const char *name) {
     cd_environment_lock();
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    const char *own = getenv(variable), *home = getenv("HOME");
     char *path = NULL;
     int length = -1;
-    if (folder && folder[0])
-        length = asprintf(&path, "%s/%s", folder, name);
-    else if (cache && cache[0] == '/')
-        length = asprintf(&path, "%s/candela/%s", cache, name);
+    if (own && own[0] == '/')
+        length = asprintf(&path, "%s/candela/%s", own, name);
     else if (home && home[0] == '/')
-        length = asprintf(&path, "%s/.cache/candela/%s", home, name);
+        length = asprintf(&path, "%s/%s/candela/%s", home, below_home, name);
     cd_environment_unlock();
     return length < 0 ? NULL : path;
 }
 
-bool cd_cache_write(const char *path, const void *data, size_t size, cd_error *error) {
+char *cd_cache_locate(const char *folder, const char *name) {
+    char *path = NULL;
+    if (!folder || !folder[0])
+        return cd_user_file_locate("XDG_CACHE_HOME", ".cache", name);
+    return asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path;
+}
+
+void cd_folders_make_for(const char *path) {
     char *folder = strdup(path);
-    if (!folder)
-        return cd_fail_memory(error);
-    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = folder ? strchr(folder + 1, '/') : NULL; slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        mkdir(folder, 0700); /* if it matters that this fails, the write says so */
+        mkdir(folder, 0700);
         *slash = '/';
     }
     free(folder);
+}
+
+bool cd_cache_write(const char *path, const void *data, size_t size, cd_error *error) {
+    cd_folders_make_for(path);
     return cd_file_write(path, data, size, error);
 }

@@ -21,8 +21,7 @@ bool cd_parameter_is_texture(const cd_variable *parameter) {
     return starts_with_member(parameter, "cd_linear_image") || cd_parameter_is_srgb(parameter);
 }
 
-/* 0 for what is not numbers of 32 bits. */
-static uint64_t count_numbers(const cd_variable *parameter) {
+uint64_t cd_parameter_count_numbers(const cd_variable *parameter) {
     return parameter->bits == 32 ? (uint64_t)parameter->rows * parameter->columns * CD_MAX(parameter->array_length, 1)
                                  : 0;
 }
@@ -43,7 +42,7 @@ static void name_type(const cd_variable *parameter, char *name, size_t size) {
 }
 
 static bool fits(const cd_variable *parameter, const cd_parameter_value *value) {
-    bool ok = value->count == count_numbers(parameter);
+    bool ok = value->count == cd_parameter_count_numbers(parameter);
     for (uint32_t i = 0; ok && i < value->count; i++) {
         double number = value->numbers[i];
         if (parameter->type == CD_VARIABLE_FLOAT)
@@ -114,7 +113,8 @@ bool cd_program_find_parameters(cd_program *program, cd_error *error) {
     }
     for (uint32_t i = 0; i < program->parameters.count; i++) {
         const cd_variable *parameter = &program->parameters.items[i];
-        if (!cd_parameter_is_texture(parameter) && count_numbers(parameter) - 1 >= CD_MAX_PARAMETER_NUMBERS)
+        if (!cd_parameter_is_texture(parameter) &&
+            cd_parameter_count_numbers(parameter) - 1 >= CD_MAX_PARAMETER_NUMBERS)
             return cd_fail(error, CD_ERROR_SHADER,
                            "%s: the parameter \"%s\" must be a texture, or at most %d numbers of 32 bits",
                            program->location, parameter->name, CD_MAX_PARAMETER_NUMBERS);

@@ -29,6 +29,8 @@ bool cd_program_find_parameters(cd_program *program, cd_error *error);
 const cd_variable *cd_program_get_block(const cd_program *program, cd_shader_stage stage);
 /* The parameter that a value is for, if it fits; else the error lists them all. */
 const cd_variable *cd_program_match(const cd_program *program, const cd_parameter_value *value, cd_error *error);
+/* 0 for what is not numbers of 32 bits. */
+uint64_t cd_parameter_count_numbers(const cd_variable *parameter);
 bool cd_parameter_is_texture(const cd_variable *parameter);
 bool cd_parameter_is_srgb(const cd_variable *parameter);
 /* Writes matching numbers to their place in a block. */

@@ -59,8 +59,8 @@ json_t *cd_scene_write_handle(cd_scene_writer *writer, cd_type type, uint64_t ha
     }
     const cd_attachment *attachment = type == CD_TYPE_COMPONENT ? cd_attachment_get(writer->world, handle) : NULL;
     const cd_node *node = type == CD_TYPE_OBJECT ? cd_node_get(writer->world, (cd_object){handle}) : NULL;
-    if (!attachment)
-        return node ? json_pack("{s:I}", "object", (json_int_t)node->file_id) : json_null();
+    if (!attachment || !attachment->node->file_id)
+        return node && node->file_id ? json_pack("{s:I}", "object", (json_int_t)node->file_id) : json_null();
     int index = 0;
     for (const cd_attachment *before = attachment->node->attachments; before != attachment; before = before->next)
         index++;

@@ -12,18 +12,34 @@ bool cd_scene_file_has_suffix(const char *path) {
     return strlen(path) >= strlen(suffix) && strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
 }
 
+static cd_node *next_saved(const cd_node *node, const cd_node *root) {
+    cd_node *next = cd_node_next(node, root);
+    while (next && next->unsaved)
+        next = cd_node_skip(next, root);
+    return next;
+}
+
+/* An object that is left out has no id, so nothing names it. */
+static void clear_unsaved_ids(const cd_node *root) {
+    for (cd_node *top = root->first_child; top; top = top->unsaved ? cd_node_skip(top, root) : cd_node_next(top, root))
+        for (cd_node *node = top->unsaved ? top : NULL; node; node = cd_node_next(node, top))
+            node->file_id = 0;
+}
+
 /* An object keeps the id that it has had in any file, so that adding one renumbers no other. */
 static bool give_ids(cd_world *world, cd_error *error) {
+    const cd_node *root = &world->root;
+    clear_unsaved_ids(root);
     cd_lookup taken = {0};
     uint32_t last = 0;
     bool ok = true;
-    for (cd_node *node = world->root.first_child; ok && node; node = cd_node_next(node, &world->root)) {
+    for (cd_node *node = next_saved(root, root); ok && node; node = next_saved(node, root)) {
         if (cd_lookup_get(&taken, node->file_id))
             node->file_id = 0;
         ok = !node->file_id || cd_lookup_set(&taken, node->file_id, 1) || cd_fail_memory(error);
         last = CD_MAX(last, node->file_id);
     }
-    for (cd_node *node = world->root.first_child; ok && node; node = cd_node_next(node, &world->root)) {
+    for (cd_node *node = next_saved(root, root); ok && node; node = next_saved(node, root)) {
         while (!node->file_id) /* past the highest id, the count starts again and takes the gaps */
             node->file_id = cd_lookup_get(&taken, ++last) ? 0 : last;
     }
@@ -98,8 +114,8 @@ static bool print_world(FILE *stream, const void *user, cd_error *error) {
     const cd_node *root = &s->writer->world->root;
     fprintf(stream, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n  \"objects\": [", CD_SCENE_FORMAT,
             CD_SCENE_VERSION);
-    for (const cd_node *node = root->first_child; node; node = cd_node_next(node, root)) {
-        fputs(node == root->first_child ? "\n    " : ",\n    ", stream);
+    for (const cd_node *first = next_saved(root, root), *node = first; node; node = next_saved(node, root)) {
+        fputs(node == first ? "\n    " : ",\n    ", stream);
         if (!print_object(stream, s->writer, node, error)) {
             cd_error_prefix(error, "%s", s->path);
             return false;
