@@ -38,10 +38,14 @@ candela_embed_shaders(candela src)
 candela_embed_glsl(candela)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
-add_executable(candela_cli ${cli_sources})
-target_link_libraries(candela_cli PRIVATE candela PkgConfig::jansson m)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
+add_library(candela_commands STATIC ${cli_sources})
+target_link_libraries(candela_commands PUBLIC candela PkgConfig::jansson m)
+add_executable(candela_cli apps/cli/main.c)
+target_link_libraries(candela_cli PRIVATE candela_commands)
 set_target_properties(candela_cli PROPERTIES OUTPUT_NAME candela)
 
+include(cmake/editor.cmake)
 include(cmake/install.cmake)
 
 if(CANDELA_TESTS)

@@ -15,8 +15,12 @@ all: $(BUILD)/build.ninja
 	@.deps/bin/cmake --build $(BUILD)
 
 run: all
+ifneq ($(DISPLAY)$(WAYLAND_DISPLAY),)
+	$(BUILD)/bin/candela view builtin:showcase
+else
 	$(BUILD)/bin/candela render builtin:showcase -o candela.png
 	@echo "Wrote candela.png"
+endif
 
 test: $(BUILD)/build.ninja
 	@.deps/bin/cmake --build $(BUILD) --target all tests

@@ -19,7 +19,8 @@ LOADED_AT_RUN_TIME = [
 ]
 LOADED_AT_RUN_TIME += [path.name for path in ENVIRONMENT.glob("lib/libOpenImageDenoise_device_cpu.so.*")]
 DATA = ["share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"]
-COMPILED_IN = ["vulkan-memory-allocator", "libvulkan-headers", "spirv-headers"]
+LOADED_AT_RUN_TIME += ["libglfw.so.3", "libSDL3.so.0"]  # ImGui links SDL 2, which loads SDL 3 as it starts
+COMPILED_IN = ["font-ttf-ibm-plex-sans", "vulkan-memory-allocator", "libvulkan-headers", "spirv-headers"]
 
 
 def patchelf(*arguments: str | Path) -> str:

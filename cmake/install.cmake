@@ -20,7 +20,7 @@ Cflags: -I${includedir}
 Libs: -L${libdir} -lcandela
 ]])
 
-install(TARGETS candela_cli candela_shared)
+install(TARGETS candela_cli candela_editor candela_shared)
 install(TARGETS candela_import DESTINATION lib)
 install(DIRECTORY include/candela TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/candela.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
@@ -34,5 +34,5 @@ add_custom_target(archive
     COMMAND ${CMAKE_COMMAND} --install . --prefix staging/${archive_name} --strip
     COMMAND ${vulkan_PREFIX}/bin/python ${PROJECT_SOURCE_DIR}/cmake/archive.py staging/${archive_name} ${archive_name}.tar.gz
     COMMAND ${CMAKE_COMMAND} -E rm -rf staging
-    DEPENDS candela_cli candela_shared
+    DEPENDS candela_cli candela_editor candela_shared
     VERBATIM)

@@ -18,6 +18,7 @@ typedef enum command {
     COMMAND_INFO = 4,
     COMMAND_DEVICES = 8,
     COMMAND_GRAPH = 16,
+    COMMAND_VIEW = 256,
 } command;
 
 typedef enum pose_axes {
@@ -61,6 +62,8 @@ typedef struct options {
     double time, fps;
     const char *animation;
     uint32_t frames; /* 0 for as many as the animation or the turn takes */
+
+    double scale; /* of the editor's panels; 0 follows the screen */
 
     const char *output, *stats, *saved_scene;
     const char *aovs[CD_OUTPUT_COUNT];

@@ -8,11 +8,24 @@ enum {
     EXIT_WRONG_CALL = 2
 };
 
+/* It has the same flags, which have been checked. It returns only where it fails. */
+static bool become_editor(int count, char **words, cd_error *error) {
+    char **arguments = calloc((size_t)count + 2, sizeof *arguments);
+    if (!arguments)
+        return fail(error, CD_ERROR_MEMORY, "out of memory");
+    arguments[0] = "candela-editor";
+    memcpy(arguments + 1, words, (size_t)count * sizeof *words);
+    cd_system_switch_program(arguments[0], arguments, error);
+    free(arguments);
+    return false;
+}
+
 static const struct {
     const char *name, *arguments, *help;
     command command;
     bool (*run)(const options *o, cd_error *error);
 } commands[] = {
+    {"view", "[FILE...]", "Opens the editor; so does a bare `candela FILE`", COMMAND_VIEW},
     {"render", "[FILE...] -o OUT", "Draws one picture or a sequence, with no display", COMMAND_RENDER, run_render},
     {"bench", "[FILE] --frames N", "Times frames, and prints one line of JSON", COMMAND_BENCH, run_bench},
     {"info", "[FILE]", "Lists counts, bounds, cameras, animations and warnings", COMMAND_INFO, run_info},
@@ -40,7 +53,7 @@ static int run(size_t index, int count, char **words) {
     } else if (o.help) {
         printf("candela %s %s\n%s.\n\n", commands[index].name, commands[index].arguments, commands[index].help);
         print_options(o.command);
-    } else if (!commands[index].run(&o, &error)) {
+    } else if (!(o.command == COMMAND_VIEW ? become_editor(count, words, &error) : commands[index].run(&o, &error))) {
         print_message("", error.message);
         status = EXIT_FAILURE;
     }
@@ -64,6 +77,8 @@ static int dispatch(int count, char **words) {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(words[0], commands[i].name) == 0)
             return run(i, count - 1, words + 1);
+    if (strpbrk(words[0], "./:")) /* a file, and no misspelt command */
+        return run(0, count, words);
     cd_error error;
     fail(&error, CD_ERROR_ARGUMENT, "this version has no command \"%s\"; to draw a file, use `candela render`",
          words[0]);

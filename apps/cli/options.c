@@ -208,6 +208,15 @@ static bool set_frames(options *o, const char *text, cd_error *error) {
     return cd_field_parse(&field, o, text, error);
 }
 
+static bool set_vsync(options *o, const char *text, cd_error *error) {
+    static const char *const choices[] = {"auto", "off", "on", NULL};
+    return cd_field_parse(&(cd_field)CD_FIELD(options, render.vsync, CD_TYPE_ENUM, .choices = choices), o, text, error);
+}
+
+static bool set_scale(options *o, const char *text, cd_error *error) {
+    return cd_field_parse(&(cd_field)CD_FIELD(options, scale, CD_TYPE_DOUBLE, .min = 0.5, .max = 4), o, text, error);
+}
+
 static bool set_fps(options *o, const char *text, cd_error *error) {
     return parse_positive(text, &o->fps, error);
 }
@@ -240,10 +249,11 @@ static const flag flags[] = {
     {"--aov", "NAME=FILE", PICTURING, "Also writes depth, id, normal, position, albedo or motion", set_aov},
     {"--stats", "FILE", PICTURING, "Also writes the camera, objects, counts and times as JSON", INTO(stats)},
     {"--save-scene", "FILE.scene.json", LOADING, "Also saves the scene, as it is posed", INTO(saved_scene)},
-    {"--size", "WxH", DRAWING, "In pixels; 1280x720 by default", set_size},
-    {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING, "Only auto falls back on the CPU", set_device},
+    {"--size", "WxH", DRAWING | COMMAND_VIEW, "In pixels; 1280x720 by default", set_size},
+    {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING | COMMAND_VIEW, "Only auto falls back on the CPU", set_device},
     {"--scene", "INDEX|NAME", LOADING, "Which scene of a model file", INTO(scene)},
-    {"--allow-folder", "FOLDER", LOADING, "Lets models read files there, beside their own folder", add_folder},
+    {"--allow-folder", "FOLDER", LOADING | COMMAND_VIEW, "Lets models read files there, beside their own folder",
+     add_folder},
     {"--variant", "INDEX|NAME", LOADING, "Which of a model's sets of materials", INTO(variant)},
     {"--set", "TYPE.FIELD=VALUE", LOADING, "Changes each component of a type, as light_ring.count=8", add_assignment},
     {"--camera", "INDEX|NAME|auto", DRAWING, "By default the file's first; auto frames the model", INTO(camera)},
@@ -261,16 +271,20 @@ static const flag flags[] = {
      set_environment},
     {"--env-rotation", "DEGREES", DRAWING, "Turns the environment about +Y", set_sky_rotation},
     {"--env-intensity", "GAIN", DRAWING, "Multiplies the environment's light", set_sky_gain},
-    {"--background", "env|transparent|R,G,B", DRAWING, "R,G,B is linear, and is not tone mapped", set_background},
-    {"--effects", "auto|off|on", DRAWING, "Off turns off every optional effect; later flags turn single ones on",
-     set_effects},
+    {"--background", "env|transparent|R,G,B", DRAWING | COMMAND_VIEW, "R,G,B is linear, and is not tone mapped",
+     set_background},
+    {"--effects", "auto|off|on", DRAWING | COMMAND_VIEW,
+     "Off turns off every optional effect; later flags turn single ones on", set_effects},
     {"--time", "SECONDS", LOADING, "Poses the scene at this time; by default it is at rest", set_time},
     {"--animation", "INDEX|NAME", LOADING, "Which one plays; the first by default", INTO(animation)},
     {"--frames", "N|auto", COMMAND_RENDER, "A sequence, numbered at the #### of each file's name", set_frames},
     {"--frames", "N", COMMAND_BENCH, "How many are timed; 60 by default", set_frames},
     {"--fps", "RATE", COMMAND_RENDER, "Frames a second of a sequence; 30 by default", set_fps},
     {"--turntable", NULL, COMMAND_RENDER, "A sequence in which the camera circles the model once", INTO(turntable)},
-    {"--validate", NULL, DRAWING, "Fails on any message or leak that Vulkan's validation finds", INTO(validate)},
+    {"--validate", NULL, DRAWING | COMMAND_VIEW, "Fails on any message or leak that Vulkan's validation finds",
+     INTO(validate)},
+    {"--vsync", "on|off", COMMAND_VIEW, "The window waits for the screen; on by default", set_vsync},
+    {"--scale", "FACTOR", COMMAND_VIEW, "Enlarges the panels; by default it follows the screen", set_scale},
     {"--strict", NULL, LOADING, "Fails on any warning", INTO(strict)},
     {"--json", NULL, COMMAND_INFO | COMMAND_DEVICES, "Prints JSON", INTO(json)},
     {"--help", NULL, ~0u, "Prints this list", INTO(help)},
@@ -311,7 +325,7 @@ void print_options(command which) {
         if (flags[i].commands & which)
             print_option(flags[i].name, flags[i].value, flags[i].help);
     cd_fields fields = cd_render_settings_get_fields();
-    for (uint32_t i = 0; which & DRAWING && i < fields.count; i++) {
+    for (uint32_t i = 0; which & (DRAWING | COMMAND_VIEW) && i < fields.count; i++) {
         char name[64], value[256];
         name_setting(&fields.items[i], name, sizeof name);
         cd_field_describe(&fields.items[i], value, sizeof value);
@@ -347,7 +361,7 @@ static int parse_flag(options *o, const char *word, const char *next, cd_error *
     snprintf(given, sizeof given, "%.*s", (int)(joined ? (size_t)(joined - word) : strlen(word)), word);
     const char *name = strcmp(given, "--output") == 0 ? "-o" : strcmp(given, "-h") == 0 ? "--help" : given;
     const flag *own = find_flag(name, o->command);
-    const cd_field *setting = !own && o->command & DRAWING ? find_setting(name) : NULL;
+    const cd_field *setting = !own && o->command & (DRAWING | COMMAND_VIEW) ? find_setting(name) : NULL;
     if (!own && !setting)
         return fail(error, CD_ERROR_ARGUMENT, "this command has no option %s", given);
     if (setting && setting->type == CD_TYPE_BOOL && !joined) /* it stands alone, or takes its value after a = */

@@ -1,0 +1,264 @@
+/* What the parts of the editor share. All of it belongs to the main thread, but where a comment says otherwise. */
+#ifndef EDITOR_EDITOR_H
+#define EDITOR_EDITOR_H
+
+#include "../cli/cli.h"
+#include "controls.h"
+#include "dock.h"
+#include "document.h"
+#include "scene/scene.h"
+#include "screen.h"
+
+typedef enum panel {
+    PANEL_SCENE,
+    PANEL_HIERARCHY,
+    PANEL_INSPECTOR,
+    PANEL_SETTINGS,
+    PANEL_OUTPUT,
+    PANEL_PERFORMANCE,
+    PANEL_GRAPH,
+    PANEL_TIMELINE,
+    PANEL_COUNT,
+} panel;
+
+/* panels/output.c. CD_LOG_DEBUG is the level of the figures. */
+
+typedef struct log_line {
+    cd_log_level level;
+    char clock[9];
+    char *text;
+} log_line;
+
+typedef struct output {
+    mtx_t mutex; /* guards the lines, which come from any thread */
+    ARRAY(log_line) lines;
+    cd_window *window;
+    bool hidden[CD_LOG_ERROR + 1];
+    char filter[128];
+} output;
+
+void output_start(output *log);
+void output_end(output *log);
+/* A cd_logger's function, for an output. */
+void output_write(void *user, cd_log_level level, const char *message);
+void say(editor *e, cd_log_level level, const char *format, ...) PRINTF(3, 4);
+/* Logs the error unless `ok`, and gives `ok`. */
+bool check(editor *e, bool ok, const cd_error *error);
+void draw_last_message(output *log, ui_rect rect);
+
+/* panels/hierarchy.c */
+
+typedef struct tree_row {
+    cd_object object;
+    uint32_t depth;
+} tree_row;
+
+typedef struct hierarchy {
+    ARRAY(tree_row) rows;
+    ARRAY(bool) open;  /* by the objects' numbers */
+    uint64_t revision; /* the document's when the rows were made, or 0 */
+    char search[128], name[256];
+    cd_object renaming, revealed, dragged;
+    bool starts_renaming;
+} hierarchy;
+
+void start_renaming(editor *e);
+
+/* panels/performance.c */
+
+#define PLOTTED_FRAMES 120
+
+typedef struct performance {
+    float times[PLOTTED_FRAMES]; /* in milliseconds; a ring */
+    uint64_t frame_count, logged_count;
+    double smooth_ms;
+    double interval, logged_at; /* seconds between lines of figures, or 0 for none */
+    cd_graph_report *graph;
+    cd_memory_report *memory;
+    uint64_t reported_count; /* the frame that those two are of */
+} performance;
+
+void performance_add_frame(performance *p, double seconds);
+void performance_log(editor *e);
+/* Brings the two reports up to date, unless that would wait for the device. */
+void performance_refresh(editor *e);
+void performance_forget(performance *p);
+void format_bytes(char *text, size_t size, uint64_t bytes);
+void format_count(char *text, size_t size, uint64_t count);
+
+/* loading.c: files are read one at a time, on a thread of their own. */
+
+typedef enum purpose {
+    FOR_OPENING,
+    FOR_IMPORTING, /* a picture becomes the environment, and all else joins the scene */
+    FOR_ENVIRONMENT,
+    FOR_FIELD,
+    FOR_SAVING, /* this and the next are only the file dialog's */
+    FOR_SCREENSHOT,
+} purpose;
+
+typedef struct request {
+    purpose purpose;
+    char path[PATH_SIZE]; /* to open an empty one makes a new scene */
+    cd_type type;         /* of a field, */
+    uint32_t widget;      /* and the id of that */
+} request;
+
+typedef struct loading {
+    ARRAY(request) queue;
+    struct job *job; /* of the one that is being read, or NULL */
+} loading;
+
+void load(editor *e, const request *wanted);
+void load_path(editor *e, purpose why, const char *path);
+void loading_update(editor *e);
+void loading_end(editor *e);
+/* False where nothing is being read. */
+bool draw_progress(editor *e, ui_rect rect);
+/* Makes `e->opened` the document. */
+void switch_document(editor *e);
+
+/* dialogs.c and file_dialog.c */
+
+typedef enum dialog_kind {
+    DIALOG_NONE,
+    DIALOG_FILE,
+    DIALOG_UNSAVED,
+    DIALOG_FAILURE,
+    DIALOG_KEYS,
+} dialog_kind;
+
+typedef struct dialog {
+    dialog_kind kind;
+    const char *title;
+    cd_error failure;
+    request request; /* of the file dialog, as is the rest */
+    cd_folder *folder;
+    char name[PATH_SIZE];
+    bool replaces, takes_focus;
+} dialog;
+
+void show_failure(editor *e, const char *title, const cd_error *error);
+void ask_for_file(editor *e, request wanted);
+/* Quits, or takes `e->opened`, once the user has said what becomes of unsaved work. */
+void leave_document(editor *e);
+/* Takes back the wish to leave. */
+void stay(editor *e);
+/* With no path it asks for one, unless the document has its own. */
+void save(editor *e, const char *path);
+void draw_dialog(editor *e);
+void draw_file_dialog(editor *e);
+
+/* commands.c */
+
+/* Gives the height of the bar. */
+float draw_menus(editor *e);
+void draw_object_menu(editor *e);
+void draw_create_menu(editor *e, cd_object parent);
+void take_shortcuts(editor *e);
+
+/* edits.c: each is one step of the history. */
+
+typedef enum preset {
+    PRESET_EMPTY,
+    PRESET_CUBE,
+    PRESET_SPHERE,
+    PRESET_PLANE,
+    PRESET_POINT_LIGHT,
+    PRESET_SPOT_LIGHT,
+    PRESET_SUN,
+    PRESET_CAMERA,
+    PRESET_COUNT,
+} preset;
+
+const char *get_preset_name(preset which);
+/* Of a preset that is a shape. The caller gets a reference. */
+cd_mesh make_shape(cd_assets *assets, preset which, cd_error *error);
+void create_object(editor *e, preset which, cd_object parent);
+void duplicate_selected(editor *e);
+void delete_selected(editor *e);
+void rename_object(editor *e, cd_object object, const char *name);
+void toggle_object(editor *e, cd_object object);
+/* Puts it before a child of `parent`, or last, and keeps its place in the world. */
+void move_object(editor *e, cd_object object, cd_object parent, cd_object before);
+/* Sets the fields of a component. With none, it first makes an object for one of `type`. */
+void change_component(editor *e, cd_component component, const cd_component_type *type, const void *data);
+/* The scene's own, or else what it is drawn with. */
+cd_render_settings get_settings(const editor *e);
+cd_sky_light get_sky(const editor *e);
+
+/* panels/fields.c and panels/handles.c */
+
+typedef struct field_state {
+    ARRAY(char) copy, list; /* of a component, and of one of its lists, while they are edited */
+    ARRAY(uint64_t) candidates;
+    char search[64];
+    cd_asset offered; /* with a reference, for the widget that asked for it */
+    uint32_t taker;
+    cd_quat rotation; /* the one that was last edited, and its angles */
+    double angles[3];
+} field_state;
+
+/* A row for one field of `owner`. A list that it changes lasts until the next is edited. */
+bool edit_field(editor *e, const cd_field *field, void *owner);
+bool edit_handle(editor *e, cd_type type, uint64_t *handle);
+/* Takes over the reference. */
+void offer_asset(editor *e, uint32_t widget, cd_asset asset);
+/* Rows for all the fields of a component, or with `plain`, for those that are not handles. */
+void edit_component(editor *e, cd_component component, bool plain);
+void edit_material(editor *e, cd_material material);
+
+/* The panels, and playing. */
+
+void draw_scene(editor *e);
+void draw_hierarchy(editor *e);
+void draw_inspector(editor *e);
+void draw_settings(editor *e);
+void draw_output(editor *e);
+void draw_performance(editor *e);
+void draw_frame_graph(editor *e);
+void draw_timeline(editor *e);
+void toggle_playing(editor *e);
+/* Moves the world on to now, if it is playing. */
+void advance_world(editor *e);
+
+/* preferences.c */
+
+void read_preferences(editor *e);
+void write_preferences(editor *e);
+void reset_layout(editor *e);
+
+/* main.c */
+
+struct editor {
+    const options *options;
+    cd_window *window;
+    const cd_input *input;
+    float scale;      /* pixels a point */
+    cd_engine *tools; /* never draws: it holds the camera's world, and the thread that reads files */
+    screen screen;
+    dock dock;
+    document *document, *opened; /* the second waits to take the place of the first, or is NULL */
+    camera camera;
+    viewport viewport;
+    gizmo gizmo;
+    output log;
+    hierarchy hierarchy;
+    performance performance;
+    loading loading;
+    dialog dialog;
+    field_state fields;
+    bool vsync, grid, markers;
+    bool playing, quitting, done;
+    bool faulty; /* a document's device found a fault as it closed */
+    double played_at;
+    double wait; /* seconds until the next frame, if no input comes */
+    char title[320];
+};
+
+void wake_within(editor *e, double seconds);
+/* An empty one, on the device that the flags name. */
+document *open_document(editor *e, cd_error *error);
+void close_document(editor *e, document *doc);
+
+#endif

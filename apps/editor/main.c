@@ -1,0 +1,193 @@
+/* `candela-editor`, which `candela view` becomes. It is a program of its own because ImGui's library needs those of
+ * X11 and OpenGL, which the other commands must run without. */
+#include "editor.h"
+
+#include <math.h>
+
+#define STATUS_HEIGHT 24.0f
+#define SETTLING_FRAMES 3 /* ImGui takes a few to show all that follows from an input */
+#define HOVER_SECONDS 0.8 /* after an input, in which a tooltip may still appear */
+
+void wake_within(editor *e, double seconds) {
+    e->wait = fmin(e->wait, seconds);
+}
+
+document *open_document(editor *e, cd_error *error) {
+    const options *o = e->options;
+    cd_engine_desc desc = {o->device, o->validate ? CD_ON : CD_DEFAULT, {output_write, &e->log}};
+    document *doc = document_create(&desc, error);
+    for (int i = 0; doc && i < o->folder_count; i++)
+        check(e, cd_assets_allow_folder(doc->assets, o->folders[i], error), error);
+    return doc;
+}
+
+void close_document(editor *e, document *doc) {
+    cd_error error;
+    e->faulty |= !check(e, document_destroy(doc, &error), &error);
+}
+
+static void draw_status(editor *e, ui_rect rect) {
+    const viewport *v = &e->viewport;
+    char text[160] = "", triangles[16], objects[16], state[48] = "";
+    ui_begin_panel("status", rect, true);
+    rect = cut_right(cut_left(rect, 10), 10);
+    if (v->picture) {
+        format_count(triangles, sizeof triangles, v->picture->stats.triangles.total);
+        format_count(objects, sizeof objects, e->document->object_count);
+        if (v->samples > 1 && v->samples < v->wanted_samples)
+            snprintf(state, sizeof state, "Sample %u of %u     ", v->samples, v->wanted_samples);
+        snprintf(text, sizeof text, "%s%s objects     %s triangles     %.1f ms", state, objects, triangles,
+                 e->performance.smooth_ms);
+    }
+    ui_draw_text(rect, text, UI_DIM, UI_SMALL | UI_RIGHT);
+    rect = cut_right(rect, ui_measure_text(text, UI_SMALL) + 20);
+    if (!draw_progress(e, rect))
+        draw_last_message(&e->log, rect);
+    ui_end_panel();
+}
+
+static void update_title(editor *e) {
+    char title[sizeof e->title];
+    snprintf(title, sizeof title, "%s%s - Candela", e->document->name, history_is_unsaved(e->document) ? "*" : "");
+    if (strcmp(title, e->title) != 0)
+        cd_window_set_title(e->window, memcpy(e->title, title, sizeof title));
+}
+
+/* Gives whether the window must be drawn even where the panels are the same. */
+static bool take_events(editor *e) {
+    bool exposed = false;
+    for (uint32_t i = 0; i < e->input->event_count; i++) {
+        const cd_event *event = &e->input->events[i];
+        exposed |= event->kind == CD_EVENT_EXPOSE;
+        if (event->kind == CD_EVENT_DROP)
+            load_path(e, is_scene_file(event->path) ? FOR_OPENING : FOR_IMPORTING, event->path);
+        if (event->kind == CD_EVENT_FOCUS) /* a shader may have been edited meanwhile */
+            viewport_invalidate(e);
+    }
+    if (e->input->closing) {
+        e->quitting = true;
+        leave_document(e);
+    }
+    return exposed;
+}
+
+static void draw_panels(editor *e) {
+    float width = (float)e->input->width / e->scale, height = (float)e->input->height / e->scale;
+    take_shortcuts(e);
+    float top = draw_menus(e);
+    e->viewport.width = e->viewport.height = 0; /* until its panel is drawn */
+    dock_draw(&e->dock, (ui_rect){0, top, width, fmaxf(height - top - STATUS_HEIGHT, 1)}, e);
+    draw_status(e, (ui_rect){0, height - STATUS_HEIGHT, width, STATUS_HEIGHT});
+    draw_dialog(e);
+    if (!ui_is_busy())
+        history_seal(e->document);
+    if (e->dock.changed)
+        write_preferences(e);
+}
+
+static bool run_frame(editor *e, cd_error *error) {
+    ui_drawing drawing;
+    bool exposed = take_events(e);
+    e->scale = (float)(e->options->scale > 0 ? e->options->scale : e->input->scale);
+    if (!viewport_receive(e, error))
+        return false;
+    loading_update(e);
+    document_settle(e->document);
+    performance_log(e);
+    ui_begin_frame(e->input, e->scale);
+    if (e->input->width > 0)
+        draw_panels(e);
+    if (!ui_end_frame(e->screen.gpu, &drawing, error) || !viewport_prepare_overlay(e, error))
+        return false;
+    update_title(e);
+    if (e->input->width == 0)
+        return true;
+    document_settle(e->document);
+    if (!e->done && !(e->loading.job && e->document->object_count == 0)) /* that is not worth opening a device for */
+        viewport_submit(e);
+    return !(exposed || drawing.changed || e->screen.overlay_is_stale) ||
+           screen_draw(&e->screen, &drawing, e->input, e->scale, e->vsync, error);
+}
+
+/* With nothing to do, it sleeps until the next input. */
+static bool run(editor *e, cd_error *error) {
+    double touched_at = 0;
+    for (int settling = 0; !e->done; settling -= settling > 0) {
+        e->input = cd_window_poll(e->window, e->wait);
+        e->wait = INFINITY;
+        dialog_kind before = e->dialog.kind;
+        uint64_t revision = e->document->revision;
+        if (!run_frame(e, error))
+            return false;
+        if (e->input->event_count > 0 || ui_has_queued_input() || e->dialog.kind != before ||
+            e->document->revision != revision) {
+            settling = SETTLING_FRAMES;
+            touched_at = cd_system_get_seconds();
+        }
+        if (settling > 0 || cd_system_get_seconds() - touched_at < HOVER_SECONDS)
+            wake_within(e, settling > 0 ? 0 : 0.15);
+    }
+    return true;
+}
+
+/* Panels need little of a device, so they take any that can show them, unless the CPU is asked for. */
+static bool start(editor *e, cd_error *error) {
+    const options *o = e->options;
+    read_preferences(e);
+    e->vsync = o->render.vsync == CD_DEFAULT ? e->vsync : o->render.vsync == CD_ON;
+    e->viewport.view = o->render.settings.view;
+    if (!(e->log.window = e->window =
+              cd_window_create(&(cd_window_desc){NULL, o->render.width, o->render.height}, error)))
+        return error->code == CD_ERROR_NO_DISPLAY &&
+               fail(error, error->code, "%s. Without one, `candela render FILE -o picture.png` draws a picture",
+                    error->message);
+    ui_create(e->window);
+    cd_gpu_desc desc = {o->device && strcmp(o->device, "cpu") == 0 ? "cpu" : "auto",
+                        o->validate ? CD_ON : CD_DEFAULT,
+                        {output_write, &e->log},
+                        .surface = cd_window_get_surface(e->window)};
+    if (!screen_open(&e->screen, &desc, error) ||
+        !(e->tools = cd_engine_create(&(cd_engine_desc){.workers = 1}, error)) ||
+        !camera_create(&e->camera, e->tools, error) || !(e->document = open_document(e, error)))
+        return false;
+    for (int i = 0; i < o->file_count; i++)
+        load_path(e, i == 0 ? FOR_OPENING : FOR_IMPORTING, o->files[i]);
+    return true;
+}
+
+static bool finish(editor *e, bool ok, cd_error *error) {
+    if (e->document) {
+        write_preferences(e);
+        loading_end(e);
+        viewport_forget(e);
+    }
+    close_document(e, e->opened);
+    close_document(e, e->document);
+    cd_engine_destroy(e->tools, NULL);
+    if (e->window)
+        ui_destroy(e->screen.gpu);
+    ok = screen_close(&e->screen, ok ? error : NULL) && ok;
+    cd_window_destroy(e->window);
+    performance_forget(&e->performance);
+    cd_folder_destroy(e->dialog.folder);
+    void *arrays[] = {e->hierarchy.rows.items, e->hierarchy.open.items, e->fields.copy.items, e->fields.list.items,
+                      e->fields.candidates.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    output_end(&e->log);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    static editor e;
+    static options o;
+    cd_error error = {0};
+    bool ok = parse_options(&o, COMMAND_VIEW, argc - 1, argv + 1, &error);
+    e.options = &o;
+    output_start(&e.log);
+    ok = finish(&e, ok && start(&e, &error) && run(&e, &error), &error);
+    if (!ok)
+        print_message("", error.message);
+    free(o.files);
+    return ok && !e.faulty ? EXIT_SUCCESS : EXIT_FAILURE;
+}

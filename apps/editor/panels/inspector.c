@@ -1,0 +1,126 @@
+/* The selected object: its name, its transform, its components and their materials. */
+#include "../editor.h"
+
+#define MAX_MATERIALS 64
+
+static void edit_name(editor *e, cd_object object) {
+    char name[256];
+    bool active = cd_object_is_active(e->document->world, object);
+    if (ui_checkbox("active", &active))
+        toggle_object(e, object);
+    ui_same_line(6);
+    snprintf(name, sizeof name, "%s", cd_object_get_name(e->document->world, object));
+    if (ui_text_field("name", 0, name, sizeof name, "Name", false).changed)
+        rename_object(e, object, name);
+}
+
+static void edit_transform(editor *e, cd_object object) {
+    static const cd_field fields[] = {
+        CD_FIELD(cd_transform, position, CD_TYPE_VEC3, .help = "From its parent, in metres"),
+        CD_FIELD(cd_transform, rotation, CD_TYPE_QUAT, .help = "About Z, then X, then Y"),
+        CD_FIELD(cd_transform, scale, CD_TYPE_VEC3, .help = "Along its own axes"),
+    };
+    document *doc = e->document;
+    cd_error error;
+    cd_transform transform = cd_object_get_transform(doc->world, object);
+    set_label_share(0.24f);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (edit_field(e, &fields[i], &transform))
+            check(e,
+                  history_note_object(doc, "Transform", object, &error) &&
+                      (i == 0 ? cd_object_set_position(doc->world, object, transform.position, &error)
+                              : cd_object_set_transform(doc->world, object, &transform, &error)),
+                  &error);
+    set_label_share(0);
+}
+
+static void draw_component(editor *e, cd_object object, cd_component component) {
+    document *doc = e->document;
+    cd_error error;
+    char title[80];
+    ui_rect heading;
+    make_label(title, sizeof title, cd_component_get_type(doc->world, component)->name);
+    bool open = section(title, true, 52, &heading), enabled = cd_component_is_enabled(doc->world, component);
+    if (icon_button_at("enabled", left_part(right_part(heading, 52), 26), enabled ? ICON_EYE : ICON_EYE_SHUT, false,
+                       "Switch it on or off"))
+        check(e,
+              history_note_object(doc, "Switch component", object, &error) &&
+                  cd_component_set_enabled(doc->world, component, !enabled, &error),
+              &error);
+    if (icon_button_at("remove", right_part(heading, 26), ICON_CLOSE, false, "Remove this component"))
+        check(e,
+              history_note_object(doc, "Remove component", object, &error) &&
+                  cd_component_destroy(doc->world, component, &error),
+              &error);
+    else if (open)
+        edit_component(e, component, false);
+}
+
+static void draw_materials(editor *e, cd_object object) {
+    const document *doc = e->document;
+    const cd_mesh_renderer *renderer =
+        cd_component_get_data(doc->world, cd_component_get(doc->world, object, &cd_mesh_renderer_type));
+    uint32_t parts = renderer ? cd_mesh_get_info(doc->assets, renderer->mesh).part_count : 0, count = 0;
+    cd_material shown[MAX_MATERIALS];
+    for (uint32_t part = 0; part < parts && count < MAX_MATERIALS; part++) {
+        cd_material material = cd_mesh_renderer_get_material(doc->assets, renderer, part);
+        bool fresh = material.id != 0;
+        for (uint32_t i = 0; i < count; i++)
+            fresh &= shown[i].id != material.id;
+        if (!fresh)
+            continue;
+        char title[160];
+        const char *name = cd_asset_get_name(doc->assets, material.id);
+        snprintf(title, sizeof title, "Material%s%s", name[0] ? ": " : "", name);
+        shown[count++] = material;
+        ui_push_id(material.id);
+        if (section(title, count == 1, 0, NULL))
+            edit_material(e, material);
+        ui_pop_id();
+    }
+}
+
+static void draw_adding(editor *e, cd_object object) {
+    document *doc = e->document;
+    ui_take_space(0, 2);
+    if (button("Add component", ui_get_space().width, BUTTON_PLAIN, NULL))
+        ui_open_popup("types");
+    if (!ui_begin_popup("types"))
+        return;
+    const cd_component_type *type;
+    /* The stand-in for types that a file names and Candela lacks comes last, and has a space in its name. */
+    for (uint32_t i = 0; (type = cd_world_get_type(doc->attic, i)) && !strchr(type->name, ' '); i++) {
+        char title[80];
+        cd_error error;
+        make_label(title, sizeof title, type->name);
+        if (ui_option(i, title, false))
+            check(e,
+                  history_note_object(doc, "Add component", object, &error) &&
+                      cd_component_add(doc->world, object, type, NULL, &error).id,
+                  &error);
+    }
+    ui_end_popup();
+}
+
+void draw_inspector(editor *e) {
+    cd_object object = e->document->selected;
+    if (!object.id) {
+        draw_hint("Select an object to see it here");
+        return;
+    }
+    ui_begin_scrolling("rows", 0, 8);
+    ui_push_id(object.id);
+    edit_name(e, object);
+    if (section("Transform", true, 0, NULL))
+        edit_transform(e, object);
+    cd_component component;
+    for (size_t i = 0; (component = get_component_at(e->document->world, object, i)).id; i++) {
+        ui_push_id(i);
+        draw_component(e, object, component);
+        ui_pop_id();
+    }
+    draw_materials(e, object);
+    draw_adding(e, object);
+    ui_pop_id();
+    ui_end_scrolling();
+}

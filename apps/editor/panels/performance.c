@@ -1,0 +1,180 @@
+/* Times, counts and memory. A frame's time runs from its submission to its picture being on the host. */
+#include "../editor.h"
+
+#include <math.h>
+
+#define SMOOTHING 0.2 /* the weight of the newest frame */
+#define LINE 19.0f
+#define LEAST_COLUMN 215.0f
+
+void format_bytes(char *text, size_t size, uint64_t bytes) {
+    snprintf(text, size, bytes >> 20 ? "%.1f MiB" : "%.1f KiB", (double)bytes / (bytes >> 20 ? 1 << 20 : 1 << 10));
+}
+
+void format_count(char *text, size_t size, uint64_t count) {
+    bool millions = count >= 1000000, thousands = count >= 10000;
+    snprintf(text, size,
+             millions    ? "%.2fM"
+             : thousands ? "%.1fk"
+                         : "%.0f",
+             (double)count / (millions    ? 1e6
+                              : thousands ? 1e3
+                                          : 1));
+}
+
+void performance_add_frame(performance *p, double seconds) {
+    double ms = 1000 * seconds;
+    p->smooth_ms = p->smooth_ms > 0 ? exp(log(p->smooth_ms) + SMOOTHING * log(ms / p->smooth_ms)) : ms;
+    p->times[p->frame_count++ % PLOTTED_FRAMES] = (float)ms;
+}
+
+void performance_log(editor *e) {
+    performance *p = &e->performance;
+    const cd_picture *picture = e->viewport.picture;
+    double now = cd_system_get_seconds();
+    if (p->interval <= 0 || !picture) {
+        p->logged_at = now;
+        return;
+    }
+    if (now - p->logged_at >= p->interval) {
+        char triangles[16], memory[24];
+        format_count(triangles, sizeof triangles, picture->stats.triangles.drawn);
+        format_bytes(memory, sizeof memory, picture->stats.gpu_bytes);
+        say(e, CD_LOG_DEBUG, "%.1f ms a frame, %.1f a second; %.0f frames in %.0f s; %s triangles; %s on the device",
+            p->smooth_ms, 1000 / p->smooth_ms, (double)(p->frame_count - p->logged_count), now - p->logged_at,
+            triangles, memory);
+        p->logged_at = now;
+        p->logged_count = p->frame_count;
+    }
+    wake_within(e, p->logged_at + p->interval - now);
+}
+
+void performance_forget(performance *p) {
+    free(p->graph);
+    free(p->memory);
+    p->graph = NULL;
+    p->memory = NULL;
+}
+
+void performance_refresh(editor *e) {
+    performance *p = &e->performance;
+    if (e->viewport.drawing || !e->viewport.picture || p->reported_count == p->frame_count)
+        return;
+    performance_forget(p);
+    p->graph = cd_engine_report_frame(e->document->engine, NULL);
+    p->memory = cd_engine_report_memory(e->document->engine, NULL);
+    p->reported_count = p->frame_count;
+}
+
+/* Takes a line from the top of a column. */
+static ui_rect next_line(ui_rect *column, float height) {
+    column->y += height;
+    return (ui_rect){column->x, column->y - height, column->width, height};
+}
+
+static void draw_figure(ui_rect *column, const char *name, const char *value, double share) {
+    ui_rect line = next_line(column, LINE);
+    ui_fill_rect((ui_rect){line.x - 3, line.y + 1, (line.width + 6) * (float)share, LINE - 2}, UI_CHOSEN, 0);
+    ui_draw_text(cut_right(line, ui_measure_text(value, UI_SMALL) + 6), name, UI_LABEL, UI_SMALL);
+    ui_draw_text(line, value, UI_TEXT, UI_SMALL | UI_RIGHT);
+}
+
+static void draw_plot(const performance *p, ui_rect rect) {
+    size_t count = p->frame_count < PLOTTED_FRAMES ? p->frame_count : PLOTTED_FRAMES;
+    float top = (float)exp2(ceil(log2(1.5 * p->smooth_ms))), step = rect.width / PLOTTED_FRAMES;
+    ui_fill_rect(rect, UI_BACKDROP, 0);
+    for (size_t age = 0; age < count; age++) {
+        float height = rect.height * fminf(p->times[(p->frame_count - 1 - age) % PLOTTED_FRAMES] / top, 1);
+        ui_fill_rect(
+            (ui_rect){rect.x + rect.width - (float)(age + 1) * step, rect.y + rect.height - height, step, height},
+            UI_FADE(UI_ACCENT, 0xC0), 0);
+    }
+    draw_formatted((ui_rect){rect.x + 5, rect.y, rect.width, LINE}, UI_DIM, UI_SMALL, "%g ms", (double)top);
+}
+
+static void draw_times(editor *e, ui_rect *column) {
+    const performance *p = &e->performance;
+    const cd_picture *picture = e->viewport.picture;
+    ui_rect line = next_line(column, UI_ROW);
+    draw_formatted(line, UI_TEXT, UI_BOLD, "%.1f ms, %.1f a second", p->smooth_ms, 1000 / p->smooth_ms);
+    draw_formatted(line, UI_DIM, UI_SMALL | UI_RIGHT, "%u\xC3\x97%u", picture->width, picture->height);
+    draw_plot(p, next_line(column, 56));
+    column->y += 5;
+    const cd_count counts[] = {picture->stats.instances, picture->stats.clusters, picture->stats.triangles};
+    const char *const names[] = {"Instances drawn", "Clusters drawn", "Triangles drawn"};
+    for (int i = 0; i < 3; i++) {
+        char drawn[16], total[16], value[40];
+        format_count(drawn, sizeof drawn, counts[i].drawn);
+        format_count(total, sizeof total, counts[i].total);
+        snprintf(value, sizeof value, "%s of %s", drawn, total);
+        draw_figure(column, names[i], value, 0);
+    }
+    line = next_line(column, UI_ROW + 6);
+    ui_draw_text(line, "Log figures every", UI_LABEL, UI_SMALL);
+    ui_move_to((ui_point){line.x + line.width - 70, line.y + 3});
+    ui_number("interval", 70, &e->performance.interval, &(ui_range){0, 3600, 0.2, true, "s", "never"});
+}
+
+static int compare_passes(const void *left, const void *right) {
+    const cd_pass_time *a = left, *b = right;
+    return (a->gpu_ms < b->gpu_ms) - (a->gpu_ms > b->gpu_ms);
+}
+
+static void draw_passes(editor *e, ui_rect *column) {
+    cd_graph_stats stats = e->viewport.picture->stats.graph;
+    cd_pass_time *passes = calloc(stats.pass_count + 1, sizeof *passes);
+    double total = 0;
+    for (uint32_t i = 0; passes && i < stats.pass_count; i++) {
+        passes[i] = stats.passes[i];
+        total += passes[i].gpu_ms;
+    }
+    draw_formatted(next_line(column, UI_ROW), UI_TEXT, UI_BOLD, "%u passes, %.2f ms", stats.pass_count, total);
+    if (passes)
+        qsort(passes, stats.pass_count, sizeof *passes, compare_passes);
+    for (uint32_t i = 0; passes && i < stats.pass_count; i++) {
+        char value[32];
+        snprintf(value, sizeof value, "%.2f ms", passes[i].gpu_ms);
+        draw_figure(column, passes[i].name, value, total > 0 ? passes[i].gpu_ms / total : 0);
+    }
+    free(passes);
+}
+
+static void draw_bytes(ui_rect *column, const char *name, uint64_t bytes, uint64_t total) {
+    char value[32];
+    format_bytes(value, sizeof value, bytes);
+    draw_figure(column, name, value, total ? fmin((double)bytes / (double)total, 1) : 0);
+}
+
+static void draw_memory(editor *e, ui_rect *column) {
+    const cd_render_stats *stats = &e->viewport.picture->stats;
+    const cd_memory_report *report = e->performance.memory;
+    char total[32];
+    format_bytes(total, sizeof total, stats->gpu_bytes);
+    draw_formatted(next_line(column, UI_ROW), UI_TEXT, UI_BOLD, "%s on the device", total);
+    draw_bytes(column, "Saved by aliasing", stats->graph.unaliased_bytes - stats->graph.transient_bytes, 0);
+    draw_bytes(column, "Peak on the host", cd_system_get_peak_memory(), 0);
+    for (uint32_t i = 0; report && i < report->use_count && i < 40; i++)
+        draw_bytes(column, report->uses[i].label, report->uses[i].bytes, stats->gpu_bytes);
+}
+
+/* Three columns, or one below the other in a narrow panel. */
+void draw_performance(editor *e) {
+    static void (*const parts[])(editor *, ui_rect *) = {draw_times, draw_passes, draw_memory};
+    if (!e->viewport.picture) {
+        draw_hint("No frame has been drawn yet");
+        return;
+    }
+    performance_refresh(e);
+    ui_begin_scrolling("figures", 0, 10);
+    ui_rect space = ui_get_space();
+    bool wide = space.width >= 3 * LEAST_COLUMN;
+    float width = wide ? floorf((space.width - 40) / 3) : space.width, bottom = space.y - 4;
+    for (int i = 0; i < 3; i++) {
+        ui_rect column = {space.x + (wide ? (float)i * (width + 20) : 0), wide ? space.y - 4 : bottom, width};
+        parts[i](e, &column);
+        bottom = fmaxf(bottom, column.y + 6);
+    }
+    ui_move_to((ui_point){space.x, space.y});
+    ui_take_space(0, bottom - space.y);
+    ui_end_scrolling();
+}

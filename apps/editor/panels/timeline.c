@@ -1,0 +1,125 @@
+/* Playing the world, and the timeline of its animations. */
+#include "../editor.h"
+
+#include <math.h>
+
+#define LONGEST_STEP 0.25 /* seconds; after a stall, it goes on where it was */
+
+void toggle_playing(editor *e) {
+    const document *doc = e->document;
+    e->playing = !e->playing;
+    e->played_at = cd_system_get_seconds();
+    for (size_t i = 0; e->playing && i < doc->animators.count; i++) {
+        cd_animator *animator = cd_component_get_data(doc->world, doc->animators.items[i]);
+        if (animator && animator->animation == CD_NO_ANIMATION)
+            cd_animator_play(doc->world, doc->animators.items[i], 0, 0, NULL);
+        else if (animator)
+            animator->playing = true;
+    }
+}
+
+void advance_world(editor *e) {
+    cd_error error;
+    double now = cd_system_get_seconds();
+    if (!e->playing)
+        return;
+    e->playing = check(e, cd_world_update(e->document->world, fmin(now - e->played_at, LONGEST_STEP), &error), &error);
+    e->played_at = now;
+    viewport_invalidate(e);
+}
+
+/* That of the selection, or else the first. */
+static cd_component find_animator(const document *doc) {
+    cd_query query = {&cd_animator_type, .search = CD_SEARCH_PARENTS};
+    cd_component own = cd_component_find(doc->world, doc->selected, &query);
+    return own.id || doc->animators.count == 0 ? own : doc->animators.items[0];
+}
+
+static const char *name_animation(cd_assets *assets, cd_model model, int32_t index, char *text, size_t size) {
+    const char *name = index < 0 ? "Rest pose" : cd_model_get_animation(assets, model, (uint32_t)index).name;
+    snprintf(text, size, "Animation %d", index);
+    return name && name[0] ? name : text;
+}
+
+static bool draw_tools(editor *e, cd_animator *animator) {
+    cd_assets *assets = e->document->assets;
+    char text[32];
+    bool changed = false;
+    ui_same_line(2);
+    if (icon_button(ICON_REWIND, false, "Back to the start")) {
+        animator->time = 0;
+        changed = true;
+    }
+    ui_same_line(10);
+    if (ui_begin_choice("animation", 200,
+                        name_animation(assets, animator->model, animator->animation, text, sizeof text))) {
+        for (int32_t i = CD_NO_ANIMATION; i < (int32_t)cd_model_get_info(assets, animator->model).animation_count;
+             i++) {
+            if (ui_option(i + 1, name_animation(assets, animator->model, i, text, sizeof text),
+                          i == animator->animation)) {
+                animator->animation = i;
+                animator->time = 0;
+                changed = true;
+            }
+        }
+        ui_end_choice();
+    }
+    ui_same_line(10);
+    bool toggled = button("Loop", 0, animator->loop ? BUTTON_ON : BUTTON_OFF, "Start again at the end");
+    animator->loop ^= toggled;
+    ui_same_line(10);
+    return ui_number("speed", 70, &animator->speed, &(ui_range){.speed = 0.01, .unit = "\xC3\x97"}) || changed ||
+           toggled;
+}
+
+static bool draw_ruler(cd_animator *animator, double duration) {
+    ui_rect area = ui_take_space(0, fmaxf(fminf(ui_get_space().height, 70), 30)),
+            track = cut_right(cut_left(area, 10), 10);
+    ui_touch touch = ui_area("ruler", area, false);
+    ui_fill_rect(area, UI_BACKDROP, 4);
+    if (!(duration > 0) || track.width < 1)
+        return false;
+    double least = duration * 70 / track.width, step = pow(10, ceil(log10(least)));
+    step /= step / 5 >= least ? 5 : step / 2 >= least ? 2 : 1;
+    for (int i = 0; i * step / 5 <= duration; i++) {
+        float x = roundf(track.x + track.width * (float)(i * step / 5 / duration));
+        ui_fill_rect((ui_rect){x, track.y + (i % 5 ? 22.0f : 4.0f), 1, track.height - (i % 5 ? 26.0f : 8.0f)},
+                     i % 5 ? UI_RAISED : UI_HOVER, 0);
+        if (i % 5 == 0)
+            draw_formatted((ui_rect){x + 5, track.y + 2, area.x + area.width - x - 5, 18}, UI_DIM, UI_SMALL, "%g s",
+                           i * step / 5);
+    }
+    bool scrubs = touch.pressed || (touch.held && ui_get_pointer().moved.x != 0);
+    if (scrubs)
+        animator->time = duration * fmin(fmax((ui_get_pointer().at.x - track.x) / track.width, 0), 1);
+    float x = roundf(track.x + track.width * (float)fmin(fmax(animator->time / duration, 0), 1));
+    ui_fill_rect((ui_rect){x - 1, track.y, 2, track.height}, UI_ACCENT, 0);
+    ui_fill_polygon((ui_point[]){{x - 6, track.y}, {x + 6, track.y}, {x, track.y + 8}}, 3, UI_ACCENT);
+    return scrubs;
+}
+
+void draw_timeline(editor *e) {
+    document *doc = e->document;
+    cd_component component = find_animator(doc);
+    ui_begin_scrolling("timeline", 0, 6);
+    if (icon_button(e->playing ? ICON_PAUSE : ICON_PLAY, e->playing, "Play or pause (Space)"))
+        toggle_playing(e);
+    const cd_animator *own = cd_component_get_data(doc->world, component);
+    if (own) {
+        cd_animator animator = *own;
+        bool changed = draw_tools(e, &animator), rests = animator.animation == CD_NO_ANIMATION;
+        double duration =
+            cd_model_get_animation(doc->assets, animator.model, rests ? 0 : (uint32_t)animator.animation).duration;
+        ui_same_line(10);
+        draw_formatted(ui_take_space(0, UI_ROW), UI_LABEL, UI_RIGHT, "%.2f of %.2f s", animator.time, duration);
+        bool scrubbed = draw_ruler(&animator, duration);
+        animator.animation = scrubbed && rests ? 0 : animator.animation;
+        if (changed || scrubbed)
+            change_component(e, component, &cd_animator_type, &animator);
+    } else {
+        ui_same_line(10);
+        draw_formatted(ui_take_space(0, UI_ROW), UI_LABEL, 0, "%.2f s", cd_world_get_time(doc->world));
+        draw_hint("No model of this scene has an animation");
+    }
+    ui_end_scrolling();
+}

@@ -1,0 +1,55 @@
+/* The layout and the switches that are kept between runs, in editor.json of the user's configuration. */
+#include "editor.h"
+
+#define FILE_NAME "editor.json"
+
+static const dock_panel panels[PANEL_COUNT] = {
+    {"Scene", draw_scene},
+    {"Hierarchy", draw_hierarchy},
+    {"Inspector", draw_inspector},
+    {"Render settings", draw_settings},
+    {"Output", draw_output},
+    {"Performance", draw_performance},
+    {"Frame graph", draw_frame_graph},
+    {"Timeline", draw_timeline},
+};
+
+void reset_layout(editor *e) {
+    json_t *middle = json_pack("{s:[{s:[s]},{s:[ssss]}],s:f}", "column", "tabs", "Scene", "tabs", "Output",
+                               "Performance", "Frame graph", "Timeline", "share", 0.72);
+    json_t *left = json_pack("{s:[{s:[s]},o],s:f}", "row", "tabs", "Hierarchy", middle, "share", 0.235);
+    json_t *all =
+        json_pack("{s:[o,{s:[ss]}],s:f}", "row", left, "tabs", "Inspector", "Render settings", "share", 0.755);
+    dock_read(&e->dock, all);
+    json_decref(all);
+}
+
+/* What is missing or damaged takes its default. */
+void read_preferences(editor *e) {
+    char *path = cd_system_locate_settings(FILE_NAME);
+    json_t *json = path ? json_load_file(path, 0, NULL) : NULL, *interval = json_object_get(json, "log_interval");
+    e->dock.panels = panels;
+    e->dock.panel_count = PANEL_COUNT;
+    if (!dock_read(&e->dock, json_object_get(json, "layout")))
+        reset_layout(e);
+    e->grid = !json_is_false(json_object_get(json, "grid"));
+    e->markers = !json_is_false(json_object_get(json, "markers"));
+    e->vsync = !json_is_false(json_object_get(json, "vsync"));
+    e->performance.interval = json_is_number(interval) ? json_number_value(interval) : 30;
+    json_decref(json);
+    free(path);
+}
+
+void write_preferences(editor *e) {
+    cd_error error;
+    json_t *json = json_pack("{s:o,s:b,s:b,s:b,s:f}", "layout", dock_write(&e->dock), "grid", e->grid, "markers",
+                             e->markers, "vsync", e->vsync, "log_interval", e->performance.interval);
+    char *path = cd_system_locate_settings(FILE_NAME),
+         *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    if (path && text && !cd_system_write_file(path, text, strlen(text), &error))
+        say(e, CD_LOG_WARNING, "the layout is not kept: %s", error.message);
+    e->dock.changed = false;
+    json_decref(json);
+    free(path);
+    free(text);
+}

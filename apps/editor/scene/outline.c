@@ -1,0 +1,69 @@
+/* The line round the selection, from the picture's ids. It is stamped along the edge, so its cost is the edge's. */
+#include "scene.h"
+
+#include <math.h>
+
+#define MAX_REACH 8
+
+/* A flag for each object's number, up to `*count`. */
+static bool *list_selected(const cd_world *world, cd_object selected, uint32_t *count) {
+    *count = 0;
+    for (cd_object each = selected; each.id; each = cd_object_get_next(world, each, selected))
+        *count = (uint32_t)fmax(*count, cd_object_get_number(world, each) + 1.0);
+    bool *flags = calloc(*count + 1, sizeof *flags);
+    for (cd_object each = selected; flags && each.id; each = cd_object_get_next(world, each, selected))
+        flags[cd_object_get_number(world, each)] = true;
+    return flags;
+}
+
+typedef struct canvas {
+    uint32_t *words;
+    const bool *inside;
+    int width, height, reach;
+    uint8_t stamp[2 * MAX_REACH + 1][2 * MAX_REACH + 1];
+} canvas;
+
+static void press_stamp(const canvas *c, int x, int y) {
+    for (int row = y - c->reach; row <= y + c->reach; row++) {
+        for (int column = x - c->reach; row >= 0 && row < c->height && column <= x + c->reach; column++) {
+            size_t at = (size_t)row * c->width + column;
+            uint8_t coverage = c->stamp[row - y + c->reach][column - x + c->reach];
+            if (column >= 0 && column < c->width && !c->inside[at] && coverage > (c->words[at] & 255))
+                c->words[at] = (c->words[at] & ~255U) | coverage;
+        }
+    }
+}
+
+static void draw_outline(canvas *c, double radius) {
+    c->reach = (int)fmin(ceil(radius), MAX_REACH);
+    for (int y = -c->reach; y <= c->reach; y++)
+        for (int x = -c->reach; x <= c->reach; x++)
+            c->stamp[y + c->reach][x + c->reach] = (uint8_t)(255 * fmin(fmax(radius + 0.8 - hypot(x, y), 0), 1));
+    for (int y = 0; y < c->height; y++) {
+        const bool *row = c->inside + (size_t)y * c->width;
+        for (int x = 0; x < c->width; x++)
+            if (row[x] && ((x > 0 && !row[x - 1]) || (x + 1 < c->width && !row[x + 1]) ||
+                           (y > 0 && !row[x - c->width]) || (y + 1 < c->height && !row[x + c->width])))
+                press_stamp(c, x, y);
+    }
+}
+
+uint32_t *make_guide(const cd_world *world, cd_object selected, const cd_picture *exact, double radius) {
+    size_t size = (size_t)exact->width * exact->height;
+    const uint32_t *ids = exact->pixels[CD_OUTPUT_ID], *depth_bits = exact->pixels[CD_OUTPUT_DEPTH];
+    uint32_t count, *words = malloc(size * sizeof *words);
+    bool *flags = list_selected(world, selected, &count), *inside = malloc(size * sizeof *inside);
+    bool ok = words && flags && inside;
+    for (size_t i = 0; ok && i < size; i++) {
+        words[i] = depth_bits[i] & ~255U;
+        inside[i] = ids[i] < count && flags[ids[i]];
+    }
+    if (ok && selected.id)
+        draw_outline(&(canvas){words, inside, (int)exact->width, (int)exact->height}, fmax(radius, 0.8));
+    free(flags);
+    free(inside);
+    if (ok)
+        return words;
+    free(words);
+    return NULL;
+}

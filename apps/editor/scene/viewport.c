@@ -1,0 +1,216 @@
+/* While anything changes, frames are as small as the device needs to keep up. At rest they have the panel's size, and
+ * the renderer averages one more sample with each. Then nothing is drawn until the next change. */
+#include "../editor.h"
+
+#include <math.h>
+
+#define MOVING_SECONDS 0.05 /* that a frame may take while the view moves */
+#define REST_SECONDS 0.2    /* without a change, before a slow device starts on a full frame */
+#define LAST_LEVEL 5
+#define RASTER_SAMPLES 16
+#define TRACED_SAMPLES 256
+#define OUTLINE_POINTS 2.0
+#define EXACT_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_DEPTH) | CD_OUTPUT_BIT(CD_OUTPUT_ID))
+
+void viewport_invalidate(editor *e) {
+    e->viewport.stale = true;
+    e->viewport.changed_at = cd_system_get_seconds();
+}
+
+static bool receive(void *user, const cd_picture *picture, cd_error *error) {
+    viewport *v = user;
+    v->arrived_at = cd_system_get_seconds();
+    bool ok = (v->arrived = cd_picture_copy(picture, error)) != NULL;
+    v->has_arrived = true;
+    cd_window_wake(v->window);
+    return ok;
+}
+
+static void keep_picture(viewport *v, cd_picture *picture) {
+    if (v->picture != v->exact)
+        cd_picture_destroy(v->picture);
+    v->picture = picture;
+    if (picture && !picture->pixels[CD_OUTPUT_ID])
+        return;
+    cd_picture_destroy(v->exact);
+    v->exact = picture;
+    v->guide_is_stale = true;
+}
+
+void viewport_forget(editor *e) {
+    viewport *v = &e->viewport;
+    if (v->drawing)
+        cd_render_wait(e->document->world, NULL);
+    cd_picture_destroy(v->arrived);
+    v->arrived = NULL;
+    v->drawing = v->has_arrived = v->held = false;
+    v->attachment[0] = 0;
+    keep_picture(v, NULL);
+}
+
+/* The level rises by one step at a time after a small frame, so that a shader being compiled does not count for much.
+ */
+static void choose_level(viewport *v, double seconds) {
+    double level = log2((double)v->width * v->height / v->picture->width / v->picture->height);
+    double wanted = fmin(level + log2(seconds / MOVING_SECONDS), v->level + (level > 0.5 ? 1.0 : LAST_LEVEL));
+    if (v->width > 0 && fabs(wanted - v->level) > 0.8)
+        v->level = (uint32_t)fmin(fmax(round(wanted), 0), LAST_LEVEL);
+}
+
+static void report_failure(editor *e, const cd_error *error) {
+    viewport *v = &e->viewport;
+    if (!v->failed || strcmp(error->message, v->failure.message) != 0)
+        check(e, false, error);
+    v->failed = true;
+    v->failure = *error;
+    v->screenshot[0] = 0;
+    e->playing = false;
+}
+
+bool viewport_receive(editor *e, cd_error *error) {
+    viewport *v = &e->viewport;
+    if (!v->drawing || (!v->has_arrived && cd_engine_is_drawing(e->document->engine)))
+        return true;
+    cd_error reason;
+    bool drawn = cd_render_wait(e->document->world, &reason);
+    v->drawing = v->has_arrived = false;
+    if (!drawn) {
+        report_failure(e, &reason);
+        return true;
+    }
+    v->failed = false;
+    keep_picture(v, v->arrived);
+    v->arrived = NULL;
+    choose_level(v, v->arrived_at - v->submitted_at);
+    performance_add_frame(&e->performance, v->arrived_at - v->submitted_at);
+    return screen_fill(&e->screen, &e->screen.picture, v->picture->width, v->picture->height,
+                       v->picture->pixels[CD_OUTPUT_COLOR], error);
+}
+
+static bool is_full_size(const viewport *v, const cd_picture *picture) {
+    return picture && picture->width == v->width && picture->height == v->height;
+}
+
+static void save_screenshot(editor *e) {
+    viewport *v = &e->viewport;
+    cd_error error;
+    if (cd_picture_save(v->picture, v->screenshot, &error))
+        say(e, CD_LOG_INFO, "Saved %s", v->screenshot);
+    else
+        show_failure(e, "The screenshot cannot be saved", &error);
+    v->screenshot[0] = 0;
+}
+
+/* Each frame is one sample. TAA is the renderer's way of averaging frames, and a plain mean where nothing moves. */
+static cd_render_settings choose_settings(editor *e, bool small) {
+    viewport *v = &e->viewport;
+    cd_render_settings settings = get_settings(e);
+    bool traced = settings.pipeline == CD_SHADING_PATH_TRACED;
+    settings.view = v->view != CD_VIEW_FINAL ? v->view : settings.view;
+    bool averages = settings.view == CD_VIEW_FINAL && (traced || settings.taa != CD_OFF);
+    v->wanted_samples = !averages ? 1 : settings.samples ? settings.samples : traced ? TRACED_SAMPLES : RASTER_SAMPLES;
+    settings.taa = averages && (!small || traced) ? CD_ON : CD_OFF;
+    settings.samples = 1;
+    return settings;
+}
+
+static void submit(editor *e, uint32_t level, bool exact) {
+    viewport *v = &e->viewport;
+    camera_follow(e);
+    const cd_camera *lens = camera_get_lens(&e->camera);
+    cd_matrix pose = camera_get_pose(&e->camera);
+    double scale = exp2(-0.5 * level);
+    cd_submit_desc desc = {
+        .render = {(uint32_t)ceil(v->width * scale),
+                   (uint32_t)ceil(v->height * scale),
+                   {.pose = &pose},
+                   .outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | (exact ? EXACT_OUTPUTS : 0),
+                   .settings = choose_settings(e, level > 0),
+                   .attachment = v->attachment},
+        .receive = receive,
+        .user = v,
+    };
+    if (lens->projection == CD_PROJECTION_ORTHOGRAPHIC)
+        desc.render.camera.height = lens->height;
+    else
+        desc.render.camera.fov = lens->fov;
+    cd_error error;
+    v->window = e->window;
+    v->samples = level > 0 ? 0 : v->stale ? 1 : v->samples + 1;
+    v->stale = false;
+    v->submitted_at = cd_system_get_seconds();
+    v->drawing = cd_render_submit(e->document->world, &desc, &error);
+    if (!v->drawing)
+        report_failure(e, &error);
+}
+
+void viewport_submit(editor *e) {
+    viewport *v = &e->viewport;
+    if (v->revision != e->document->revision)
+        viewport_invalidate(e);
+    v->revision = e->document->revision;
+    if (!v->drawing && !v->held && v->width > 0) {
+        bool finished = v->samples >= fmin(v->wanted_samples, RASTER_SAMPLES) && !v->stale;
+        if (v->screenshot[0] && is_full_size(v, v->picture) && (finished || e->playing))
+            save_screenshot(e);
+        advance_world(e);
+        double rested = cd_system_get_seconds() - v->changed_at;
+        if (v->stale)
+            submit(e, v->screenshot[0] ? 0 : v->level, true);
+        else if (!v->failed && v->samples == 0 && rested < REST_SECONDS)
+            wake_within(e, REST_SECONDS - rested);
+        else if (!v->failed && v->samples < v->wanted_samples)
+            submit(e, 0, !is_full_size(v, v->exact));
+    }
+    if (v->drawing)
+        wake_within(e, 0.25); /* a frame that fails wakes nobody */
+}
+
+static void store(float *to, cd_vec3 from) {
+    memcpy(to, (float[]){(float)from.x, (float)from.y, (float)from.z}, 3 * sizeof *to);
+}
+
+/* The grid is placed from a crossing of its own near the eye, so that floats hold it far from the origin. */
+static overlay make_overlay(const editor *e, const cd_picture *picture) {
+    const cd_view *view = &picture->stats.view;
+    cd_vec3 eye = cd_matrix_get_column(&view->pose, 3);
+    double distance = view->orthographic ? picture->height / view->fy : camera_get_distance(&e->camera);
+    double level = log10(fmax(distance, fabs(eye.y)) / 8), spacing = pow(10, floor(level));
+    cd_vec3 base = {round(eye.x / spacing / 100) * spacing * 100, 0, round(eye.z / spacing / 100) * spacing * 100};
+    overlay made = {
+        .orthographic = view->orthographic,
+        .origin = {(float)-base.x, (float)-base.z},
+        .spacing = e->grid && !e->viewport.attachment[0] ? (float)spacing : 0,
+        .fade = (float)(level - floor(level)),
+        .reach = (float)(40 * pow(10, level) + camera_get_distance(&e->camera)),
+        .scale = e->scale,
+    };
+    cd_vec3 corner = {-(view->cx + 0.5) / view->fx, (view->cy + 0.5) / view->fy, view->orthographic ? 0 : -1};
+    store(made.corner, cd_matrix_transform_direction(&view->pose, corner));
+    store(made.across, cd_vec3_scale(cd_matrix_get_column(&view->pose, 0), picture->width / view->fx));
+    store(made.down, cd_vec3_scale(cd_matrix_get_column(&view->pose, 1), -(picture->height / view->fy)));
+    store(made.forward, cd_vec3_scale(cd_matrix_get_column(&view->pose, 2), -1));
+    store(made.eye, cd_vec3_subtract(eye, base));
+    return made;
+}
+
+bool viewport_prepare_overlay(editor *e, cd_error *error) {
+    viewport *v = &e->viewport;
+    screen *s = &e->screen;
+    const document *doc = e->document;
+    if (!v->exact || v->width == 0)
+        return true;
+    overlay wanted = make_overlay(e, v->exact);
+    s->overlay_is_stale |= wanted.spacing != s->overlay.spacing;
+    s->overlay = wanted;
+    if (!v->guide_is_stale && v->outlined.id == doc->selected.id)
+        return true;
+    v->guide_is_stale = false;
+    v->outlined = doc->selected;
+    uint32_t *guide =
+        make_guide(doc->world, doc->selected, v->exact, OUTLINE_POINTS * e->scale * v->exact->width / v->width);
+    bool ok = guide ? screen_fill(s, &s->guide, v->exact->width, v->exact->height, guide, error)
+                    : fail(error, CD_ERROR_MEMORY, "out of memory");
+    free(guide);
+    return ok;
+}

@@ -1,0 +1,273 @@
+/* ImGui's life, its look, its input and its output. */
+#include "bridge.h"
+
+#include <candela/system.h>
+
+#include <cmath>
+#include <cstring>
+
+namespace {
+
+struct frame {
+    ImVector<ImDrawVert> vertices;
+    ImVector<ImDrawIdx> indices;
+    ImVector<ui_batch> batches;
+};
+
+struct bridge {
+    cd_window *window;
+    double time;
+    frame now, before;
+};
+
+bridge &get_bridge() {
+    return *static_cast<bridge *>(ImGui::GetIO().UserData);
+}
+
+void set_style(ImGuiStyle &style) {
+    const struct {
+        uint32_t color;
+        ImGuiCol uses[7];
+    } palette[] = {
+        {UI_TEXT, {ImGuiCol_Text, ImGuiCol_InputTextCursor}},
+        {UI_DIM, {ImGuiCol_TextDisabled, ImGuiCol_ScrollbarGrabHovered, ImGuiCol_ScrollbarGrabActive}},
+        {UI_BACKDROP, {ImGuiCol_MenuBarBg}},
+        {UI_RAISED, {ImGuiCol_PopupBg}},
+        {UI_FIELD, {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_CheckboxSelectedBg}},
+        {UI_HOVER,
+         {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
+          ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_ScrollbarGrab}},
+        {UI_CHOSEN, {ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_ButtonActive}},
+        {UI_ACCENT, {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_NavCursor}},
+        {UI_FADE(UI_ACCENT, 0x60), {ImGuiCol_TextSelectedBg}},
+        {0x00000090, {ImGuiCol_ModalWindowDimBg}},
+        {0, {ImGuiCol_ScrollbarBg}},
+    };
+    for (const auto &entry : palette)
+        for (int i = 0; i == 0 || (i < IM_ARRAYSIZE(entry.uses) && entry.uses[i]); i++)
+            style.Colors[entry.uses[i]] = ImColor(packed(entry.color));
+    style.FontSizeBase = FONT_SIZE;
+    style.WindowPadding = {10, 8};
+    style.FramePadding = {7, (UI_ROW - FONT_SIZE) / 2};
+    style.ItemSpacing = {8, UI_GAP};
+    style.WindowMinSize = {1, 1};
+    style.WindowBorderSize = 0;
+    style.FrameRounding = style.GrabRounding = 4;
+    style.PopupRounding = style.ScrollbarRounding = 6;
+    style.ScrollbarSize = 11;
+    style.DisplaySafeAreaPadding = {0, 0};
+    style.HoverDelayNormal = 0.5f;
+}
+
+void add_font(const unsigned char *data, int size) {
+    ImFontConfig config;
+    config.FontDataOwnedByAtlas = false;
+    config.RasterizerMultiply = 1.15f; /* light strokes on dark look thin where they are blended in sRGB */
+    ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<unsigned char *>(data), size, FONT_SIZE, &config);
+}
+
+ImGuiKey translate(int key) {
+    static const ImGuiKey named[] = {ImGuiKey_Escape,    ImGuiKey_Enter,   ImGuiKey_Tab,        ImGuiKey_Backspace,
+                                     ImGuiKey_Insert,    ImGuiKey_Delete,  ImGuiKey_RightArrow, ImGuiKey_LeftArrow,
+                                     ImGuiKey_DownArrow, ImGuiKey_UpArrow, ImGuiKey_PageUp,     ImGuiKey_PageDown,
+                                     ImGuiKey_Home,      ImGuiKey_End};
+    static const ImGuiKey modifiers[] = {ImGuiMod_Shift, ImGuiMod_Ctrl, ImGuiMod_Alt, ImGuiMod_Super};
+    if (key >= 'A' && key <= 'Z')
+        return ImGuiKey(ImGuiKey_A + key - 'A');
+    if (key >= '0' && key <= '9')
+        return ImGuiKey(ImGuiKey_0 + key - '0');
+    if (key >= CD_KEY_F1 && key < CD_KEY_F1 + 12)
+        return ImGuiKey(ImGuiKey_F1 + key - CD_KEY_F1);
+    if (key >= CD_KEY_ESCAPE && key <= CD_KEY_END)
+        return named[key - CD_KEY_ESCAPE];
+    if (key >= CD_KEY_SHIFT && key <= CD_KEY_SUPER)
+        return modifiers[key - CD_KEY_SHIFT];
+    return key == CD_KEY_SPACE ? ImGuiKey_Space : key == CD_KEY_KEYPAD_ENTER ? ImGuiKey_Enter : ImGuiKey_None;
+}
+
+void feed(ImGuiIO &io, const cd_event &event, float scale) {
+    bool down = event.kind == CD_EVENT_PRESS;
+    if ((down || event.kind == CD_EVENT_RELEASE) && event.key <= CD_KEY_MOUSE_MIDDLE)
+        io.AddMouseButtonEvent(event.key - CD_KEY_MOUSE_LEFT, down);
+    else if (down || event.kind == CD_EVENT_RELEASE)
+        io.AddKeyEvent(translate(event.character ? int(event.character) : event.key), down);
+    else if (event.kind == CD_EVENT_TEXT)
+        io.AddInputCharacter(event.character);
+    else if (event.kind == CD_EVENT_MOVE)
+        io.AddMousePosEvent(float(event.x) / scale, float(event.y) / scale);
+    else if (event.kind == CD_EVENT_LEAVE && !ImGui::IsAnyMouseDown())
+        io.AddMousePosEvent(-FLT_MAX, -FLT_MAX);
+    else if (event.kind == CD_EVENT_WHEEL)
+        io.AddMouseWheelEvent(float(event.x), float(event.y));
+}
+
+void drop_texture(cd_gpu *gpu, ImTextureData *texture) {
+    if (texture->TexID)
+        cd_image_destroy(gpu, cd_image{texture->TexID});
+    texture->SetTexID(ImTextureID_Invalid);
+    texture->SetStatus(ImTextureStatus_Destroyed);
+}
+
+bool update_texture(cd_gpu *gpu, ImTextureData *texture, cd_error *error) {
+    if (texture->Status == ImTextureStatus_WantDestroy && texture->UnusedFrames > 0)
+        drop_texture(gpu, texture);
+    if (texture->Status != ImTextureStatus_WantCreate && texture->Status != ImTextureStatus_WantUpdates)
+        return true;
+    cd_image_desc desc = {"glyphs", CD_IMAGE_2D, CD_FORMAT_RGBA8, uint32_t(texture->Width), uint32_t(texture->Height)};
+    if (!texture->TexID)
+        texture->SetTexID(cd_image_create(gpu, &desc, error).id);
+    texture->SetStatus(ImTextureStatus_OK);
+    return texture->TexID &&
+           cd_image_upload(gpu, cd_image{texture->TexID}, {}, texture->GetPixels(), texture->GetSizeInBytes(), error);
+}
+
+template <typename item> void extend(ImVector<item> &to, const ImVector<item> &from) {
+    to.resize(to.Size + from.Size);
+    if (from.Size)
+        memcpy(to.Data + to.Size - from.Size, from.Data, from.size_in_bytes());
+}
+
+template <typename item> bool differ(const ImVector<item> &a, const ImVector<item> &b) {
+    return a.Size != b.Size || (a.Size && memcmp((const void *)a.Data, (const void *)b.Data, a.size_in_bytes()) != 0);
+}
+
+/* Most pixels are of plain shapes, and a CPU driver fills those several times as fast with no texture. */
+void add_batches(frame &to, const ImDrawList &list, const ImDrawCmd &command, const ImDrawData &data) {
+    ImVec2 scale = data.FramebufferScale, white = ImGui::GetIO().Fonts->TexUvWhitePixel;
+    ImRect clip(command.ClipRect);
+    clip.ClipWithFull({{0, 0}, data.DisplaySize});
+    uint32_t left = lroundf(clip.Min.x * scale.x), top = lroundf(clip.Min.y * scale.y);
+    uint32_t right = lroundf(clip.Max.x * scale.x), bottom = lroundf(clip.Max.y * scale.y);
+    for (uint32_t i = 0; right > left && bottom > top && i < command.ElemCount; i += 3) {
+        bool plain = true;
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            ImVec2 uv = list.VtxBuffer[int(command.VtxOffset + list.IdxBuffer[int(command.IdxOffset + i + corner)])].uv;
+            plain &= uv.x == white.x && uv.y == white.y;
+        }
+        if (i == 0 || to.batches.back().plain != plain) {
+            to.batches.resize(to.batches.Size + 1);
+            ui_batch &batch = *static_cast<ui_batch *>(memset(&to.batches.back(), 0, sizeof(ui_batch)));
+            const uint32_t pixels[4] = {left, top, right - left, bottom - top};
+            memcpy(batch.clip, pixels, sizeof pixels);
+            batch.image.id = command.GetTexID();
+            batch.first_index = to.indices.Size + command.IdxOffset + i;
+            batch.first_vertex = to.vertices.Size + command.VtxOffset;
+            batch.plain = plain;
+        }
+        to.batches.back().index_count += 3;
+    }
+}
+
+const ImGuiMouseCursor cursors[] = {ImGuiMouseCursor_Arrow, ImGuiMouseCursor_TextInput, ImGuiMouseCursor_Hand,
+                                    ImGuiMouseCursor_ResizeEW, ImGuiMouseCursor_ResizeNS};
+
+} // namespace
+
+void ui_create(cd_window *window) {
+    ImGui::CreateContext();
+    ImGuiIO &io = ImGui::GetIO();
+    io.UserData = IM_NEW(bridge){window};
+    io.IniFilename = io.LogFilename = nullptr;
+    io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
+    io.ConfigDragClickToInputText = true;
+    io.ConfigInputTextCursorBlink = io.ConfigDebugHighlightIdConflicts = false;
+    ImGui::GetCurrentContext()->ConfigNavWindowingKeyNext = ImGui::GetCurrentContext()->ConfigNavWindowingKeyPrev = 0;
+    ImGui::GetCurrentContext()->ConfigNavWindowingWithGamepad = false;
+    ImGuiPlatformIO &platform = ImGui::GetPlatformIO();
+    platform.Platform_GetClipboardTextFn = [](ImGuiContext *) { return cd_window_get_clipboard(get_bridge().window); };
+    platform.Platform_SetClipboardTextFn = [](ImGuiContext *, const char *text) {
+        cd_window_set_clipboard(get_bridge().window, text);
+    };
+    set_style(ImGui::GetStyle());
+    add_font(editor_font_Regular, editor_font_Regular_size);
+    add_font(editor_font_SemiBold, editor_font_SemiBold_size);
+}
+
+void ui_destroy(cd_gpu *gpu) {
+    for (ImTextureData *texture : ImGui::GetPlatformIO().Textures)
+        drop_texture(gpu, texture);
+    IM_DELETE(&get_bridge());
+    ImGui::DestroyContext();
+}
+
+void ui_begin_frame(const cd_input *input, float scale) {
+    ImGuiIO &io = ImGui::GetIO();
+    for (uint32_t i = 0; i < input->event_count; i++)
+        feed(io, input->events[i], scale);
+    double now = cd_system_get_seconds();
+    io.DeltaTime = float(ImClamp(now - get_bridge().time, 1e-4, 1.0));
+    get_bridge().time = now;
+    io.DisplaySize = {float(input->width) / scale, float(input->height) / scale};
+    io.DisplayFramebufferScale = {scale, scale};
+    ImGui::NewFrame();
+    ImGui::GetCurrentContext()->DimBgRatio = 1; /* a fade would need frames of its own */
+    ImGui::GetDrawListSharedData()->InitialFringeScale = 1 / scale;
+}
+
+bool ui_end_frame(cd_gpu *gpu, ui_drawing *drawing, cd_error *error) {
+    bridge &self = get_bridge();
+    ImGui::Render();
+    int shape = IM_ARRAYSIZE(cursors) - 1;
+    while (shape > 0 && cursors[shape] != ImGui::GetMouseCursor())
+        shape--;
+    cd_window_set_cursor(self.window, cd_cursor(shape));
+    for (ImTextureData *texture : ImGui::GetPlatformIO().Textures)
+        if (!update_texture(gpu, texture, error))
+            return false;
+    frame &now = self.now, &before = self.before;
+    now.vertices.swap(before.vertices);
+    now.indices.swap(before.indices);
+    now.batches.swap(before.batches);
+    now.vertices.Size = now.indices.Size = now.batches.Size = 0;
+    const ImDrawData &data = *ImGui::GetDrawData();
+    for (const ImDrawList *list : data.CmdLists) {
+        for (const ImDrawCmd &command : list->CmdBuffer)
+            add_batches(now, *list, command, data);
+        extend(now.vertices, list->VtxBuffer);
+        extend(now.indices, list->IdxBuffer);
+    }
+    *drawing = {now.vertices.Data,
+                now.indices.Data,
+                size_t(now.vertices.size_in_bytes()),
+                size_t(now.indices.size_in_bytes()),
+                now.batches.Data,
+                uint32_t(now.batches.Size),
+                differ(now.vertices, before.vertices) || differ(now.batches, before.batches)};
+    return true;
+}
+
+bool ui_has_queued_input() {
+    return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+}
+
+ui_pointer ui_get_pointer() {
+    const ImGuiIO &io = ImGui::GetIO();
+    return {{io.MousePos.x, io.MousePos.y},
+            {io.MouseDelta.x, io.MouseDelta.y},
+            {io.MouseClickedPos[0].x, io.MouseClickedPos[0].y},
+            io.MouseWheel,
+            io.KeyShift,
+            io.KeyCtrl};
+}
+
+bool ui_is_pressed(int key, unsigned modifiers) {
+    int wanted = (modifiers & UI_CONTROL ? ImGuiMod_Ctrl : 0) | (modifiers & UI_SHIFT ? ImGuiMod_Shift : 0);
+    bool repeats = key >= CD_KEY_RIGHT && key <= CD_KEY_UP;
+    return ImGui::GetIO().KeyMods == wanted && ImGui::IsKeyPressed(translate(key), repeats);
+}
+
+bool ui_is_typing() {
+    return ImGui::GetIO().WantTextInput;
+}
+
+bool ui_is_busy() {
+    return ImGui::IsAnyItemActive();
+}
+
+bool ui_has_popup() {
+    return ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+}
+
+void ui_set_cursor(cd_cursor cursor) {
+    ImGui::SetMouseCursor(cursors[cursor]);
+}

@@ -1,0 +1,345 @@
+/* Regions, layout and widgets. */
+#include "bridge.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace {
+
+float resolve(float width) {
+    return ImMax(width > 0 ? width : ImGui::GetContentRegionAvail().x + width, 1.0f);
+}
+
+/* Gives the next widget its width and its id; ImGui::PopID follows it. */
+const char *prepare(const char *id, float width) {
+    ImGui::PushID(id);
+    ImGui::SetNextItemWidth(resolve(width));
+    return "##";
+}
+
+/* Appends text to a format, without the signs that ImGui would obey. */
+void append_plain(char *format, size_t size, const char *text) {
+    size_t length = strlen(format);
+    for (; *text && length + 1 < size; text++)
+        if (*text != '%' && *text != '#')
+            format[length++] = *text;
+    format[length] = 0;
+}
+
+void make_format(char *format, size_t size, double value, const ui_range *range) {
+    const char *digits = range->whole ? "%lld" : fabs(value) >= 1000 ? "%.9g" : fabs(value) >= 1 ? "%.4g" : "%.3g";
+    format[0] = 0;
+    if (value == 0 && range->zero) {
+        append_plain(format, size / 2, range->zero);
+        ImFormatString(format + strlen(format), size / 2, "##%s", digits); /* the number shows only while typing */
+        return;
+    }
+    bool spaced = range->unit && (unsigned char)range->unit[0] < 0x80;
+    ImFormatString(format, size, "%s%s", digits, spaced ? " " : "");
+    append_plain(format, size, range->unit ? range->unit : "");
+}
+
+} // namespace
+
+void ui_begin_panel(const char *id, ui_rect rect, bool backdrop) {
+    ImGui::SetNextWindowPos({rect.x, rect.y});
+    ImGui::SetNextWindowSize({ImMax(rect.width, 1.0f), ImMax(rect.height, 1.0f)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
+    ImGui::Begin(id, nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBackground |
+                     ImGuiWindowFlags_NoScrollWithMouse | (backdrop ? ImGuiWindowFlags_NoBringToFrontOnFocus : 0) |
+                     ImGuiWindowFlags_NoFocusOnAppearing | ImGuiWindowFlags_NoNavFocus);
+    ImGui::PopStyleVar();
+}
+
+void ui_end_panel() {
+    ImGui::Dummy({0, 0});
+    ImGui::End();
+}
+
+void ui_begin_scrolling(const char *id, float height, float padding) {
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {padding, padding});
+    ImGui::BeginChild(id, {0, height}, ImGuiChildFlags_AlwaysUseWindowPadding,
+                      ImGuiWindowFlags_NoBackground | (height > 0 ? ImGuiWindowFlags_NoScrollbar : 0));
+    ImGui::PopStyleVar();
+}
+
+void ui_end_scrolling() {
+    ImGui::EndChild();
+}
+
+bool ui_is_region_hovered() {
+    return ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows | ImGuiHoveredFlags_AllowWhenBlockedByActiveItem);
+}
+
+bool ui_is_region_focused() {
+    return ImGui::IsWindowFocused(ImGuiFocusedFlags_RootAndChildWindows);
+}
+
+float ui_begin_menu_bar() {
+    ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {7, 6});
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {14, 8});
+    float height = ImGui::GetFrameHeight();
+    if (ImGui::BeginMainMenuBar())
+        return height;
+    ImGui::PopStyleVar(2);
+    return 0;
+}
+
+void ui_end_menu_bar() {
+    ImGui::EndMainMenuBar();
+    ImGui::PopStyleVar(2);
+}
+
+bool ui_begin_menu(const char *title) {
+    return ImGui::BeginMenu(title);
+}
+
+void ui_end_menu() {
+    ImGui::EndMenu();
+}
+
+bool ui_menu_item(const char *title, const char *keys, bool checked, bool enabled) {
+    return ImGui::MenuItem(title, keys, checked, enabled);
+}
+
+void ui_open_popup(const char *id) {
+    ImGui::OpenPopup(id);
+}
+
+bool ui_begin_popup(const char *id) {
+    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {14, 8});
+    bool open = ImGui::BeginPopup(id);
+    if (!open)
+        ImGui::PopStyleVar();
+    return open;
+}
+
+bool ui_begin_modal(float width, float height) {
+    ImVec2 screen = ImGui::GetIO().DisplaySize;
+    if (!ImGui::IsPopupOpen("dialog"))
+        ImGui::OpenPopup("dialog");
+    ImGui::SetNextWindowPos({screen.x / 2, screen.y * 0.46f}, ImGuiCond_Always, {0.5f, 0.5f});
+    ImGui::SetNextWindowSize({ImMin(width, screen.x + 1), ImMin(height, screen.y * 0.9f)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {18, 16});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 8);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 1);
+    bool open = ImGui::BeginPopupModal("dialog", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove);
+    ImGui::PopStyleVar(3);
+    if (open)
+        ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {8, 10});
+    return open;
+}
+
+void ui_close_popup() {
+    ImGui::CloseCurrentPopup();
+}
+
+void ui_end_popup() {
+    bool modal = ImGui::GetCurrentWindow()->Flags & ImGuiWindowFlags_Modal;
+    if (!modal && ImGui::IsKeyPressed(ImGuiKey_Escape))
+        ImGui::CloseCurrentPopup();
+    if (modal)
+        ImGui::PopStyleVar();
+    ImGui::EndPopup();
+    if (!modal)
+        ImGui::PopStyleVar();
+}
+
+bool ui_is_appearing() {
+    return ImGui::IsWindowAppearing();
+}
+
+void ui_push_id(uint64_t number) {
+    ImGui::PushID(int(number ^ (number >> 32) * 0x9E3779B1u));
+}
+
+void ui_push_name(const char *name) {
+    ImGui::PushID(int(ImHashData(name, strlen(name))));
+}
+
+void ui_pop_id() {
+    ImGui::PopID();
+}
+
+uint32_t ui_get_id(const char *id) {
+    return ImGui::GetID(id);
+}
+
+bool *ui_get_flag(const char *id, bool at_first) {
+    return ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID(id), at_first);
+}
+
+ui_rect ui_take_space(float width, float height) {
+    ImVec2 at = ImGui::GetCursorScreenPos(), size = {resolve(width), height};
+    ImGui::Dummy(size);
+    return {at.x, at.y, size.x, size.y};
+}
+
+ui_rect ui_get_space() {
+    ImVec2 at = ImGui::GetCursorScreenPos(), size = ImGui::GetContentRegionAvail();
+    return {at.x, at.y, ImMax(size.x, 1.0f), ImMax(size.y, 1.0f)};
+}
+
+void ui_same_line(float gap) {
+    ImGui::SameLine(0, gap);
+}
+
+void ui_move_to(ui_point point) {
+    ImGui::SetCursorScreenPos({point.x, point.y});
+}
+
+void ui_separator() {
+    ImGui::Separator();
+}
+
+ui_rect ui_take_rows(size_t count, float height, size_t *first, size_t *end) {
+    ui_rect all = ui_take_space(0, float(count) * height);
+    ImRect clip = ImGui::GetCurrentWindow()->ClipRect;
+    *end = ImMin(size_t(ImMax((clip.Max.y - all.y) / height + 1, 0.0f)), count);
+    *first = ImMin(size_t(ImMax((clip.Min.y - all.y) / height, 0.0f)), *end);
+    return {all.x, all.y, all.width, height};
+}
+
+void ui_scroll_to_show(float top, float height) {
+    ImGuiWindow *window = ImGui::GetCurrentWindow();
+    ImGui::ScrollToRect(window, {window->Pos.x, top, window->Pos.x + 1, top + height},
+                        ImGuiScrollFlags_KeepVisibleEdgeY);
+}
+
+void ui_follow_end() {
+    if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY() - 1 && ImGui::GetIO().MouseWheel == 0)
+        ImGui::SetScrollHereY(1);
+}
+
+ui_touch ui_area(const char *id, ui_rect rect, bool any_button) {
+    ImGuiContext &context = *ImGui::GetCurrentContext();
+    ImGuiID own = ImGui::GetID(id);
+    ui_touch touch = {};
+    bool was_held = context.ActiveId == own;
+    int button = context.ActiveIdMouseButton;
+    if (ImGui::GetCurrentWindow()->SkipItems || !ImGui::ItemAdd(to_imgui(rect), own, nullptr, ImGuiItemFlags_NoNav))
+        return touch;
+    bool clicked = ImGui::ButtonBehavior(to_imgui(rect), own, &touch.hovered, &touch.held,
+                                         any_button ? ImGuiButtonFlags_MouseButtonMask_ : 0);
+    button = ImMax(touch.held ? int(context.ActiveIdMouseButton) : button, 0);
+    touch.button = cd_key(CD_KEY_MOUSE_LEFT + button);
+    touch.pressed = touch.held && !was_held;
+    touch.released = was_held && !touch.held;
+    touch.dragged = was_held && context.IO.MouseDragMaxDistanceSqr[button] > 4 * 4;
+    touch.clicked = clicked && !touch.dragged;
+    touch.double_clicked = touch.pressed && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
+    touch.rested = touch.hovered && !touch.held && ImGui::IsItemHovered(ImGuiHoveredFlags_DelayNormal);
+    return touch;
+}
+
+void ui_tooltip(const char *text) {
+    if (!text || !ImGui::BeginTooltip())
+        return;
+    ImGui::PushTextWrapPos(380);
+    ImGui::TextUnformatted(text);
+    ImGui::PopTextWrapPos();
+    ImGui::EndTooltip();
+}
+
+void ui_paragraph(const char *text, uint32_t color) {
+    ImGui::PushStyleColor(ImGuiCol_Text, packed(color));
+    ImGui::PushTextWrapPos();
+    ImGui::TextUnformatted(text);
+    ImGui::PopTextWrapPos();
+    ImGui::PopStyleColor();
+}
+
+bool ui_checkbox(const char *id, bool *value) {
+    bool changed = ImGui::Checkbox(prepare(id, 0), value);
+    ImGui::PopID();
+    return changed;
+}
+
+bool ui_number(const char *id, float width, double *value, const ui_range *range) {
+    char format[96];
+    make_format(format, sizeof format, *value, range);
+    bool bounded = range->min < range->max, changed;
+    double min = bounded ? ImMax(range->min, -1e15) : -1e15, max = bounded ? ImMin(range->max, 1e15) : 1e15;
+    const char *label = prepare(id, width);
+    ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat;
+    if (range->whole) {
+        ImS64 whole = ImS64(*value), limits[] = {ImS64(min), ImS64(max)};
+        changed =
+            ImGui::DragScalar(label, ImGuiDataType_S64, &whole, float(range->speed), limits, limits + 1, format, flags);
+        *value = changed ? double(whole) : *value;
+    } else {
+        changed = ImGui::DragScalar(label, ImGuiDataType_Double, value, float(range->speed), &min, &max, format, flags);
+    }
+    ui_rect rect = from_imgui(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+    if (ImGui::IsItemHovered() && !ImGui::GetIO().WantTextInput)
+        ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    if (range->mark)
+        ui_fill_rect({rect.x, rect.y + 4, 2, rect.height - 8}, range->mark, 0);
+    if (max - min <= 100)
+        ui_fill_rect({rect.x + 3, rect.y + rect.height - 2, (rect.width - 6) * float((*value - min) / (max - min)), 2},
+                     UI_FADE(UI_ACCENT, 0xB0), 0);
+    ImGui::PopID();
+    return changed;
+}
+
+bool ui_color(const char *id, float width, float srgb[3]) {
+    ImGuiColorEditFlags flags = ImGuiColorEditFlags_NoAlpha | ImGuiColorEditFlags_NoTooltip |
+                                ImGuiColorEditFlags_NoDragDrop | ImGuiColorEditFlags_NoSidePreview |
+                                ImGuiColorEditFlags_NoSmallPreview | ImGuiColorEditFlags_NoOptions |
+                                ImGuiColorEditFlags_Float | ImGuiColorEditFlags_HDR;
+    if (ImGui::ColorButton(prepare(id, width), {srgb[0], srgb[1], srgb[2], 1}, flags, {resolve(width), UI_ROW}))
+        ui_open_popup("picker");
+    bool changed = false;
+    if (ui_begin_popup("picker")) {
+        ImGui::SetNextItemWidth(240);
+        changed =
+            ImGui::ColorPicker3("##", srgb, flags | ImGuiColorEditFlags_DisplayRGB | ImGuiColorEditFlags_DisplayHex);
+        ui_end_popup();
+    }
+    ImGui::PopID();
+    return changed;
+}
+
+bool ui_begin_choice(const char *id, float width, const char *text) {
+    ImVec2 at = ImGui::GetCursorScreenPos();
+    float right = at.x + resolve(width), middle = at.y + UI_ROW / 2;
+    ImGuiWindow *window = ImGui::GetCurrentWindow();
+    bool open = ImGui::BeginCombo(prepare(id, width), "", ImGuiComboFlags_NoArrowButton | ImGuiComboFlags_HeightLarge);
+    ImGuiWindow *list = ImGui::GetCurrentWindow();
+    ImGui::GetCurrentContext()->CurrentWindow = window; /* the text belongs to the closed box */
+    const ui_point arrow[] = {{right - 16, middle - 2}, {right - 12, middle + 2}, {right - 8, middle - 2}};
+    ui_draw_text({at.x + 7, at.y, right - at.x - 26, UI_ROW}, text, UI_TEXT, 0);
+    ui_draw_lines(arrow, 3, UI_DIM, 1.5f);
+    ImGui::GetCurrentContext()->CurrentWindow = list;
+    if (!open)
+        ImGui::PopID();
+    return open;
+}
+
+bool ui_option(uint64_t number, const char *text, bool chosen) {
+    ui_push_id(number);
+    ImVec2 at = ImGui::GetCursorScreenPos();
+    float width = ImMax(ImGui::GetContentRegionAvail().x, ImMin(ui_measure_text(text, 0), 320.0f));
+    bool picked = ImGui::Selectable("##", chosen, 0, {width, FONT_SIZE + 2});
+    ui_draw_text({at.x, at.y, width, FONT_SIZE + 2}, text, UI_TEXT, 0);
+    ImGui::PopID();
+    return picked;
+}
+
+void ui_end_choice() {
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape))
+        ImGui::CloseCurrentPopup();
+    ImGui::EndCombo();
+    ImGui::PopID();
+}
+
+ui_typing ui_text_field(const char *id, float width, char *text, size_t size, const char *hint, bool takes_focus) {
+    if (takes_focus)
+        ImGui::SetKeyboardFocusHere();
+    ui_typing typing = {};
+    typing.changed = ImGui::InputTextWithHint(prepare(id, width), hint, text, size, ImGuiInputTextFlags_AutoSelectAll);
+    typing.left = ImGui::IsItemDeactivated();
+    ImGui::PopID();
+    return typing;
+}
