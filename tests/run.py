@@ -126,6 +126,8 @@ def run(suite: Suite, environment: dict[str, str]) -> tuple[Counts, str]:
         passed, failed = max(passed - 1, 0), 1
     seconds = time.monotonic() - start
     line = f"{'FAIL' if failed else 'ok':4} {suite.name}: {passed} of {passed + failed} in {seconds:.1f} s"
+    if skipped := re.search(r"^(?:OK|FAILED) \(.*skipped=(\d+)", output, re.MULTILINE):
+        line += f", {skipped[1]} skipped"
     return (passed, failed), f"{line}\n{output}{ending}\n" if failed else line
 
 

@@ -43,8 +43,8 @@ typedef struct cd_draw_desc {
     uint32_t outputs;      /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
     bool (*progress)(void *user, double done); /* as in cd_render_desc */
     void *user;
-    bool presents;         /* it stays there in any case, for cd_renderer_present */
-    char attachment[64];   /* the label of an image to show in place of the picture, or empty */
+    bool presents;       /* it stays there in any case, for cd_renderer_present */
+    char attachment[64]; /* the label of an image to show in place of the picture, or empty */
 } cd_draw_desc;
 
 /* Draws every sample and waits for the device. What `picture` points to is the renderer's, and lasts until it next

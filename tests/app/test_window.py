@@ -10,10 +10,11 @@ from support.display import WindowTest
 GAME = PROGRAM.parents[1] / "examples/game"
 
 
-def find_ball(picture):
+def find_ball(picture, width=800, height=450):
     """The mean place of the white pixels on the floor, in the lower half of the game's window."""
-    rows, columns = (picture[250:450, 200:600].min(2) > 200).nonzero()
-    return (columns.mean() + 200, rows.mean() + 250) if len(rows) > 30 else None
+    left, top = width * 2 // 5, height * 3 // 5
+    rows, columns = (picture[top : height * 9 // 10, left : width - left].min(2) > 200).nonzero()
+    return (columns.mean() + left, rows.mean() + top) if len(rows) > 30 else None
 
 
 class Game(WindowTest):
@@ -39,7 +40,9 @@ class Game(WindowTest):
         self.screen.do("windowsize", self.window, 1, 1)
         time.sleep(0.2)
         self.screen.do("windowsize", self.window, 1000, 600)
-        self.until(lambda: abs((find_ball(self.screen.look()) or [0])[0] - 500) < 8, "the ball in the new middle")
+        self.until(
+            lambda: abs((find_ball(self.screen.look(), 1000, 600) or [0])[0] - 500) < 8, "the ball in the new middle"
+        )
         self.desktop.ask_to_close(self.window)
         self.expect_end()
 

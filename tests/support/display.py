@@ -15,7 +15,9 @@ import numpy as np
 
 from support.command import CommandTest
 
-PATIENCE = int(os.environ.get("CANDELA_TEST_PATIENCE", "120"))  # seconds for anything to happen, which only a fault should reach
+PATIENCE = int(
+    os.environ.get("CANDELA_TEST_PATIENCE", "120")
+)  # seconds for anything to happen, which only a fault should reach
 Point = tuple[int, int]
 Result = TypeVar("Result")
 
@@ -55,7 +57,9 @@ class Screen:
         data = self.file.read_bytes()
         header = struct.unpack(">25I", data[:100])
         width, height, start = header[4], header[5], header[0] + 12 * header[19]
-        return np.frombuffer(data, np.uint8, width * height * 4, start).reshape(height, width, 4)[..., 2::-1].astype(int)
+        return (
+            np.frombuffer(data, np.uint8, width * height * 4, start).reshape(height, width, 4)[..., 2::-1].astype(int)
+        )
 
 
 class Message(ctypes.Structure):
@@ -144,7 +148,9 @@ class WindowTest(CommandTest):
             self.process = subprocess.Popen([*map(str, command)], cwd=self.folder, env=environment, stderr=log)
         self.addCleanup(self.process.wait)
         self.addCleanup(self.process.kill)
-        self.window = int(self.until(lambda: self.screen.do("search", "--onlyvisible", "--class", "candela"), "a window"))
+        self.window = int(
+            self.until(lambda: self.screen.do("search", "--onlyvisible", "--class", "candela"), "a window")
+        )
         self.screen.do("windowmove", self.window, 0, 0, "windowfocus", self.window)
 
     def log(self) -> str:

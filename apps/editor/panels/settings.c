@@ -5,6 +5,7 @@ typedef enum group {
     GROUP_PICTURE,
     GROUP_ENVIRONMENT,
     GROUP_EFFECTS,
+    GROUP_PATHS,
     GROUP_SPEED,
 } group;
 
@@ -22,7 +23,12 @@ static group find_group(const cd_field *field) {
                   {"bloom", GROUP_EFFECTS},
                   {"raster", GROUP_SPEED},
                   {"culling", GROUP_SPEED},
-                  {"lod", GROUP_SPEED}};
+                  {"lod", GROUP_SPEED},
+                  {"time_limit", GROUP_PATHS},
+                  {"bounces", GROUP_PATHS},
+                  {"aperture", GROUP_PATHS},
+                  {"focus", GROUP_PATHS},
+                  {"denoise", GROUP_PATHS}};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(field->name, starts[i].start, strlen(starts[i].start)) == 0)
             return starts[i].group;
@@ -61,6 +67,8 @@ void draw_settings(editor *e) {
         edit_component(e, e->document->ring, true);
     if (section("Picture", true, 0, NULL))
         edit_group(e, GROUP_PICTURE);
+    if (get_settings(e).pipeline == CD_SHADING_PATH_TRACED && section("Path tracer", true, 0, NULL))
+        edit_group(e, GROUP_PATHS);
     if (section("Effects", true, 0, NULL))
         edit_group(e, GROUP_EFFECTS);
     if (section("Environment", true, 0, NULL)) {

@@ -101,7 +101,7 @@ static void save_screenshot(editor *e) {
     v->screenshot[0] = 0;
 }
 
-/* Each frame is one sample. TAA is the renderer's way of averaging frames, and a plain mean where nothing moves. */
+/* Each frame is one sample. While nothing changes, the path tracer adds it to those before, and so does TAA. */
 static cd_render_settings choose_settings(editor *e, bool small) {
     viewport *v = &e->viewport;
     cd_render_settings settings = get_settings(e);
@@ -109,7 +109,8 @@ static cd_render_settings choose_settings(editor *e, bool small) {
     settings.view = v->view != CD_VIEW_FINAL ? v->view : settings.view;
     bool averages = settings.view == CD_VIEW_FINAL && (traced || settings.taa != CD_OFF);
     v->wanted_samples = !averages ? 1 : settings.samples ? settings.samples : traced ? TRACED_SAMPLES : RASTER_SAMPLES;
-    settings.taa = averages && (!small || traced) ? CD_ON : CD_OFF;
+    settings.taa = averages && !small && !traced ? CD_ON : CD_OFF;
+    settings.denoise &= !small;
     settings.samples = 1;
     return settings;
 }
