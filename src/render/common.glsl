@@ -56,6 +56,10 @@ uint view_index = 0;
 
 #define GEOMETRY(index) Geometries(heap).at[index]
 
+// A thread's number in its group. lavapipe takes 16 divisions to work out gl_LocalInvocationID.
+#define THREAD (HAS(CPU) ? gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID : gl_LocalInvocationIndex)
+#define THREAD_XY uvec2(THREAD % gl_WorkGroupSize.x, THREAD / gl_WorkGroupSize.x)
+
 // For the passes with one thread a pixel. A CPU driver gives each core one run of groups, so there the dispatch has
 // several layers, whose rows interleave: no core gets only the sky.
 #ifdef TRACED
@@ -63,14 +67,14 @@ uint view_index = 0;
 #else
 #define THREAD_PIXEL                                                                                                   \
     (uvec2(gl_WorkGroupID.x, gl_WorkGroupID.y * gl_NumWorkGroups.z + gl_WorkGroupID.z) * gl_WorkGroupSize.xy +         \
-     gl_LocalInvocationID.xy)
+     THREAD_XY)
 #endif
 #define IS_OUTSIDE(pixel) ((pixel).x >= frame.width || (pixel).y >= frame.height)
 #define PIXEL_INDEX(pixel) ((pixel).y * frame.width + (pixel).x)
 
 // For dispatches that are folded into rows.
 #define GROUP_INDEX (gl_WorkGroupID.y * CD_QUEUE_ROW + gl_WorkGroupID.x)
-#define THREAD_INDEX (GROUP_INDEX * gl_WorkGroupSize.x + gl_LocalInvocationID.x)
+#define THREAD_INDEX (GROUP_INDEX * gl_WorkGroupSize.x + THREAD)
 
 // A counted loop that tests at its end. lavapipe runs the body of a `for` loop once more, with no lane active, and a
 // load of one address for all lanes then still happens: past the end of an array, or from an address that was never
@@ -122,6 +126,12 @@ float min3(vec3 v) {
 // From 1 down to 0.
 float fade(float begin, float end, float x) {
     return 1 - smoothstep(begin, end, x);
+}
+
+// For whole numbers within 2^22 of zero, and rounds others to the nearest. lavapipe casts lane by lane.
+ivec2 to_whole(vec2 v) {
+    const float BIAS = 3 << 22; // floats this large are whole numbers
+    return floatBitsToInt(v + BIAS) - floatBitsToInt(BIAS);
 }
 
 // Works at any length that a float can hold; gives `otherwise` for zero, infinity and NaN.

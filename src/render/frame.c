@@ -20,6 +20,12 @@ static void add_visibility(cd_frame_state *frame) {
 }
 
 static void add_shading(cd_frame_state *frame) {
+    if (cd_frame_may_fuse(frame)) {
+        cd_add_light_lists(frame);
+        cd_add_shadows(frame);
+        cd_add_fused_shading(frame);
+        return;
+    }
     cd_add_attachments(frame);
     cd_add_user_passes(frame, CD_POINT_AFTER_DEPTH);
     cd_add_gbuffer(frame);
@@ -75,7 +81,7 @@ void cd_frame_declare(cd_frame_state *frame) {
         if (frame->shades)
             add_shading(frame);
     }
-    if (frame->shades && frame->open.sample == frame->open.sample_count - 1)
+    if (frame->shades && !frame->open.display.id && frame->open.sample == frame->open.sample_count - 1)
         add_finish(frame);
     cd_add_outputs(frame);
     cd_add_counts(frame);

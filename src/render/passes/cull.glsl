@@ -52,8 +52,9 @@ Footprint find_footprint(mat4 clip) {
     float margin = 1.0 / 64 + frame.thin_reach; // for snapping, and the width of points and lines
     vec2 size = vec2(frame.width, frame.height);
     mat4 rows = transpose(clip);
-    return Footprint(reach(rows[2] - rows[3]) < -1e-6 * reach(rows[3]), ivec2(ceil(clamp(low - margin, vec2(0), size))),
-                     ivec2(floor(clamp(high.xy + margin, vec2(-1), size - 1))), high.z * 1.00001);
+    return Footprint(reach(rows[2] - rows[3]) < -1e-6 * reach(rows[3]),
+                     to_whole(ceil(clamp(low - margin, vec2(0), size))),
+                     to_whole(floor(clamp(high.xy + margin, vec2(-1), size - 1))), high.z * 1.00001);
 }
 
 bool is_empty(Footprint footprint) {

@@ -49,7 +49,7 @@ void main() {
     cd_cluster cluster = Clusters(heap).at[rest.clusters + index];
 
     vec3 low = vec3(3e38), high = vec3(-3e38);
-    for (uint i = gl_LocalInvocationID.x; i < (cluster.counts & 255); i += gl_WorkGroupSize.x) {
+    for (uint i = THREAD; i < (cluster.counts & 255); i += gl_WorkGroupSize.x) {
         uint at = cluster.first_vertex + i;
         cd_vertex vertex = Vertices(heap).at[rest.vertices + at];
         uint tangent_bits = rest.tangents != 0 ? heap.at[rest.tangents + at] : 0;

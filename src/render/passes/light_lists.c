@@ -51,6 +51,7 @@ void cd_add_light_lists(cd_frame_state *frame) {
     uint64_t tiles = (uint64_t)values->light_tiles_x * values->light_tiles_y,
              words = cd_divide_up(values->light_count, 32);
     cd_graph_buffer masks = cd_frame_create_buffer(frame, "light masks", tiles * words * sizeof(uint32_t));
+    cd_graph_buffer spheres = cd_frame_create_buffer(frame, "light spheres", values->light_count * sizeof(cd_float4));
     frame->light_cells = cd_frame_create_buffer(frame, "light cells", tiles * CD_LIGHT_SLICES * 2 * sizeof(uint32_t));
     frame->light_entries = cd_frame_create_buffer(frame, "light lists", values->light_capacity * sizeof(uint32_t));
     frame->light_counts = cd_frame_create_buffer(frame, "light counts", sizeof(cd_light_counts));
@@ -60,6 +61,7 @@ void cd_add_light_lists(cd_frame_state *frame) {
     cd_step_read(step, frame->constants);
     cd_step_read(step, frame->lights);
     cd_step_write(step, &masks);
+    cd_step_write(step, &spheres);
     cd_step_write(step, &frame->light_counts);
     cd_step_run(step, (uint32_t)cd_divide_up(tiles, frame->renderer->device->subgroup_size), (uint32_t)words, 1);
     if (async)
@@ -67,7 +69,7 @@ void cd_add_light_lists(cd_frame_state *frame) {
 
     step = cd_step_add(frame, "light lists", (cd_kernel){&cd_shader_light_lists_comp, .variant = tiled});
     cd_step_read(step, frame->constants);
-    cd_step_read(step, frame->lights);
+    cd_step_read(step, spheres);
     cd_step_read(step, masks);
     cd_step_read(step, tiled ? frame->visibility : (cd_graph_buffer){0});
     cd_step_write(step, &frame->light_cells);

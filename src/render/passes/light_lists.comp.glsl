@@ -7,7 +7,7 @@ layout(constant_id = 2) const uint DEPTH_BOUNDS = 0;
 layout(local_size_x = CD_LIGHT_SLICES) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
-    Lights lights;
+    Vec4s spheres;
     Words masks;
     Pairs visibility;
     PairsOut cells;
@@ -23,7 +23,7 @@ uint list_lights(uint tile, vec3 low, vec3 high, uint at, bool write) {
     for (uint word = 0; word < words; word++) {
         for (uint mask = masks.at[tile * words + word]; mask != 0; mask &= mask - 1) {
             uint light = 32 * word + max(findLSB(mask), 0);
-            vec4 sphere = light_sphere(light);
+            vec4 sphere = spheres.at[light];
             vec3 gap = sphere.xyz - clamp(sphere.xyz, low, high);
             if (dot(gap, gap) < sphere.w * sphere.w) {
                 if (write)
@@ -39,14 +39,14 @@ shared uint farthest_depth, nearest_depth;
 
 // The distances between which a tile's opaque surfaces lie; the first is the greater where it has none.
 vec2 opaque_bounds(uint tile) {
-    if (gl_LocalInvocationID.x == 0) {
+    if (THREAD == 0) {
         farthest_depth = floatBitsToUint(2);
         nearest_depth = 0;
     }
     barrier();
     uvec2 corner = uvec2(tile % frame.light_tiles_x, tile / frame.light_tiles_x) << frame.light_tile_shift;
     uint farthest = floatBitsToUint(2), nearest = 0, side = 1 << frame.light_tile_shift;
-    for (uint i = gl_LocalInvocationID.x; i < side * side; i += gl_WorkGroupSize.x) {
+    for (uint i = THREAD; i < side * side; i += gl_WorkGroupSize.x) {
         uvec2 pixel = min(corner + uvec2(i & side - 1, i >> frame.light_tile_shift),
                           uvec2(frame.width, frame.height) - 1);
         uint depth = visibility.at[PIXEL_INDEX(pixel)].y;
@@ -67,7 +67,7 @@ float slice_distance(float slice) {
 }
 
 void main() {
-    uint tile = gl_WorkGroupID.x, slice = gl_LocalInvocationID.x;
+    uint tile = gl_WorkGroupID.x, slice = THREAD;
     vec2 z = vec2(slice_distance(slice - 0.01), slice_distance(slice + 1.01));
     if (DEPTH_BOUNDS != 0) { // cell 1 is for transparent surfaces, which may lie anywhere
         vec2 opaque = opaque_bounds(tile);

@@ -1,14 +1,5 @@
-// A light's reach, for sorting lights into cells.
+// The bounds of a tile, for sorting lights into cells.
 #include "render/camera.glsl"
-
-// The centre and radius of a sphere in view space. That of a narrow spot lies ahead of it, and passes through it.
-vec4 light_sphere(uint index) {
-    cd_light_record light = lights.at[index];
-    vec3 center = relative_to_eye(frame.camera, light.position_high, light.position_low);
-    if (light.radius * light.inverse_range < 0.999)
-        center += light.direction * light.radius;
-    return vec4(view_from_world(frame.camera, center), light.radius);
-}
 
 // The corners of a tile's rays at z = 1, or on any plane of an orthographic view.
 vec4 tile_bounds(uint tile) {

@@ -25,7 +25,7 @@ void store(uint level, uvec2 texel, float depth) {
 }
 
 void main() {
-    uvec2 texel = gl_GlobalInvocationID.xy, local = gl_LocalInvocationID.xy;
+    uvec2 local = THREAD_XY, texel = gl_WorkGroupID.xy * gl_WorkGroupSize.xy + local;
     float depth = NEAREST != 0 ? 0 : 2;
     if (first_level == 0) {
         const uint SIDE = 1 << CD_PYRAMID_SHIFT;

@@ -69,6 +69,11 @@ void plot(Triangle t, Edges edges, ivec2 pixel, vec3 functions) {
         return;
     }
     uint64_t word = pack64(uvec2(t.id, floatBitsToUint(depth)));
+    if (HAS(CPU) && !HAS(MASKS)) { // with one test, not two
+        if ((depth > frame.camera.far_depth ? word : 0) > visibility.at[index])
+            atomicMax(visibility.at[index], word);
+        return;
+    }
     bool wins = depth > frame.camera.far_depth;
     if (HAS(CPU) || masked)
         wins = wins && word > visibility.at[index];
@@ -96,7 +101,7 @@ void fill(Triangle t, Edges edges, ivec4 box) {
     ivec3 start = ivec3(clamp((corner - edges.least) >> SUBPIXEL_BITS, -(1l << 30), 1l << 30));
     vec3 weights = vec3(corner);
     const int COLUMNS = 8, ROWS = int(gl_WorkGroupSize.x) / COLUMNS;
-    ivec2 lane = ivec2(gl_LocalInvocationID.x % COLUMNS, gl_LocalInvocationID.x / COLUMNS), last = box.zw - box.xy;
+    ivec2 lane = ivec2(THREAD % COLUMNS, THREAD / COLUMNS), last = box.zw - box.xy;
     for (int y = 0; y <= last.y; y += ROWS) {
         for (int x = 0; x <= last.x; x += COLUMNS) {
             ivec2 at = ivec2(x, y) + lane;

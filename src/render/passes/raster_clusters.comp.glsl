@@ -3,6 +3,7 @@
 #include "render/common.glsl"
 #include "render/passes/visibility.glsl"
 
+layout(constant_id = 1) const uint SUBGROUP_SIZE = 32;
 layout(local_size_x_id = 2) in;
 layout(push_constant, scalar) uniform Arguments {
     RASTER_ARGUMENTS;
@@ -10,6 +11,10 @@ layout(push_constant, scalar) uniform Arguments {
     WordsOut large;
     uint phase;
 };
+
+// A copy, since lavapipe hoists no load out of a loop.
+#undef frame
+cd_constants frame;
 
 #include "render/passes/raster.glsl"
 
@@ -45,27 +50,47 @@ void draw(uvec3 corners, uint id, uint flags) {
     ivec3 functions = edges.dx * ((pixel.y << SUBPIXEL_BITS) - t.y.yzx) -
         edges.dy * ((pixel.x << SUBPIXEL_BITS) - t.x.yzx);
     ivec3 right = -edges.dy * SUBPIXELS, next_row = edges.dx * SUBPIXELS - right * (size.x - 1);
-    do { // one loop, not two, so that lanes with boxes of different shapes keep in step
-        ivec3 inside = functions - edges.least;
-        if ((inside.x | inside.y | inside.z) >= 0)
-            plot(t, edges, pixel, vec3(functions));
-        bool row_done = pixel.x == box.z;
-        functions += row_done ? next_row : right;
-        pixel = row_done ? ivec2(box.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);
+    // One walk, not two loops, so that lanes with boxes of different shapes keep in step. On a CPU an atomic costs as
+    // much for one lane as for all, so each lane first goes on to its next covered pixel.
+    do {
+        ivec2 at;
+        ivec3 values;
+        int outside;
+        do {
+            at = pixel;
+            values = functions;
+            ivec3 inside = functions - edges.least;
+            outside = inside.x | inside.y | inside.z;
+            bool row_done = pixel.x == box.z;
+            functions += row_done ? next_row : right;
+            pixel = row_done ? ivec2(box.x, pixel.y + 1) : ivec2(pixel.x + 1, pixel.y);
+        } while (HAS(CPU) && (outside & pixel.y - box.w - 1) < 0);
+        if (outside >= 0)
+            plot(t, edges, at, vec3(values));
     } while (pixel.y <= box.w);
 }
 
-// Word `first + stride * lane` of the heap. A CPU loads every lane's word plainly and picks, which beats a gather; the
-// heap has room for that past its end.
-uint load_run(uint first, uint stride) {
-    if (!HAS(CPU))
-        return heap.at[first + stride * gl_LocalInvocationID.x];
-    uint word = 0;
-    [[unroll]] for (uint lane = 0; lane < gl_WorkGroupSize.x; lane++) {
-        uint candidate = heap.at[first + stride * lane];
-        word = lane == gl_LocalInvocationID.x ? candidate : word;
-    }
-    return word;
+// As snap(). lavapipe converts floats to integers lane by lane, so the sum does the rounding: within the guard band
+// it lies from 2^23 to 2^24, where floats are whole numbers.
+void project(uint i, vec4 clip) {
+    const float BIAS = (1 << 23) + GUARD_BAND * SUBPIXELS;
+    precise vec3 screen = clip.xyz * (1 / clip.w);
+    precise vec2 biased = screen.xy * SUBPIXELS + BIAS;
+    ivec2 xy = floatBitsToInt(biased) - floatBitsToInt(BIAS);
+    points[i] = pack64(uvec2(needs_clipping(clip) ? ivec2(UNSNAPPED, 0) : xy));
+    depths[i] = screen.z;
+}
+
+// 0 for a triangle that lies between the pixels' centres or surely faces away, else 1. It has no branch and no bool,
+// since lavapipe makes both dear. `facing` is 1 or -1, or 0 where both sides are seen.
+uint may_draw(uvec3 corners, int facing) {
+    ivec2 a = ivec2(unpack32(points[corners.x])), b = ivec2(unpack32(points[corners.y])),
+        c = ivec2(unpack32(points[corners.z]));
+    ivec2 low = min(a, min(b, c)), high = max(a, max(b, c));
+    ivec2 spare = (high >> SUBPIXEL_BITS) - (low + SUBPIXELS - 1 >> SUBPIXEL_BITS), size = high - low;
+    int area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+    int culled = spare.x | spare.y | -area * facing & max(size.x, size.y) - SMALL_SIDE;
+    return uint(~culled | UNSNAPPED - 1 - high.x) >> 31;
 }
 
 void main() {
@@ -73,25 +98,30 @@ void main() {
         return;
     uint id = drawn.at[GROUP_INDEX];
     cd_candidate candidate = candidates.at[id];
-    ENTER_VIEW(candidate.instance);
+    frame = constants.at[HAS(SHADOW_VIEWS) ? candidate.instance / constants.at[0].instance_stride : 0];
     cd_placement placement = placements.at[candidate.instance];
     if ((placement.flags & CD_FLAG_THIN) != 0)
         return;
-    uint first = 0;
+    uint i = THREAD, vertex_count = candidate.counts & 255, triangle_count = candidate.counts >> 8;
     do {
-        uint i = first + gl_LocalInvocationID.x, at = 4 * (candidate.first_vertex + first);
-        vec3 position = HAS(CPU) ? uintBitsToFloat(uvec3(load_run(at, 4), load_run(at + 1, 4), load_run(at + 2, 4)))
+        uint at = 2 * (candidate.first_vertex + i);
+        vec3 position = HAS(CPU) ? uintBitsToFloat(uvec3(fetch_pair(Pairs(heap), at), heap.at[2 * at + 2]))
                                  : Vertices(heap).at[candidate.first_vertex + i].position;
-        vec4 clip = clip_from_object(placement.rows, position);
-        Snapped vertex = snap(clip);
-        points[i] = pack64(uvec2(needs_clipping(clip) ? ivec2(UNSNAPPED, 0) : vertex.xy));
-        depths[i] = vertex.depth;
-    } while ((first += gl_WorkGroupSize.x) < (candidate.counts & 255));
-    barrier();
-    first = 0;
-    do {
-        uint i = first + gl_LocalInvocationID.x, triangle = load_run(candidate.first_triangle + first, 1);
-        if (i < candidate.counts >> 8)
-            draw(triangle_corners(triangle), id << CD_TRIANGLE_BITS | i, placement.flags);
-    } while ((first += gl_WorkGroupSize.x) < candidate.counts >> 8);
+        project(i, clip_from_object(placement.rows, position));
+    } while ((i += gl_WorkGroupSize.x) < vertex_count);
+    if (gl_WorkGroupSize.x > SUBGROUP_SIZE)
+        barrier();
+    else
+        subgroupBarrier();
+
+    // Each thread first finds which of its triangles are worth the set-up, so that few lanes idle during that.
+    int facing = (placement.flags & (CD_FLAG_DOUBLE_SIDED | CD_FLAG_SOLID)) != 0 ? 0 :
+        (placement.flags & CD_FLAG_MIRRORED) != 0 ? -1 : 1;
+    uint left = 0;
+    for (i = THREAD; i < triangle_count; i += gl_WorkGroupSize.x)
+        left |= may_draw(triangle_corners(heap.at[candidate.first_triangle + i]), facing) << i / gl_WorkGroupSize.x;
+    for (; left != 0; left &= left - 1) {
+        i = THREAD + ((floatBitsToUint(float(int(left & -left))) >> 23) - 127) * gl_WorkGroupSize.x;
+        draw(triangle_corners(heap.at[candidate.first_triangle + i]), id << CD_TRIANGLE_BITS | i, placement.flags);
+    }
 }

@@ -17,7 +17,7 @@ void queue_tiles(Triangle t, Edges edges, ivec4 box) {
     ivec2 first = box.xy / CD_RASTER_TILE, count = box.zw / CD_RASTER_TILE - first + 1;
     // How far each function can rise from a tile's first pixel to its best corner.
     i64vec3 rise = i64vec3(max(edges.dx, 0) + max(-edges.dy, 0)) * ((CD_RASTER_TILE - 1) * SUBPIXELS);
-    for (int i = int(gl_LocalInvocationID.x); i < count.x * count.y; i += int(gl_WorkGroupSize.x)) {
+    for (int i = int(THREAD); i < count.x * count.y; i += int(gl_WorkGroupSize.x)) {
         ivec2 tile = first + ivec2(i % count.x, i / count.x);
         i64vec3 best = wide_functions(t, edges, tile * CD_RASTER_TILE) + rise;
         if ((best.x | best.y | best.z) < 0)

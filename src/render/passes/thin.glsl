@@ -92,7 +92,7 @@ void main() {
     cd_placement placement = placements.at[candidate.instance];
     if ((placement.flags & CD_FLAG_THIN) == 0)
         return;
-    for (uint i = gl_LocalInvocationID.x; i < candidate.counts >> 8; i += gl_WorkGroupSize.x) {
+    for (uint i = THREAD; i < candidate.counts >> 8; i += gl_WorkGroupSize.x) {
         uvec3 corners = candidate.first_vertex + triangle_corners(heap.at[candidate.first_triangle + i]);
         vec4 first = clip_from_object(placement.rows, Vertices(heap).at[corners.x].position);
         if (corners.x == corners.y)

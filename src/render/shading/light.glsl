@@ -28,7 +28,8 @@ uint light_cell(Point point) {
     float slice = log2(max(point.z, frame.slice_start) + frame.slice_shift) * frame.slice_scale + frame.slice_bias;
     uvec2 tile = point.pixel >> frame.light_tile_shift;
     return (tile.y * frame.light_tiles_x + tile.x) * CD_LIGHT_SLICES +
-           (frame.light_depth_bounds != 0 ? uint(!point.opaque) : uint(clamp(slice, 0, CD_LIGHT_SLICES - 1)));
+           (frame.light_depth_bounds != 0 ? uint(!point.opaque) :
+            uint(to_whole(floor(clamp(slice.xx, 0, CD_LIGHT_SLICES - 1))).x));
 }
 
 // The range of entries that a cell lists; with no lists, of the lights themselves.

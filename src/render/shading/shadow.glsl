@@ -53,7 +53,7 @@ float filter_narrow(Receiver receiver) {
         [[unroll]] for (int x = 0; x < 4; x++) {
             vec2 away = abs(corner + vec2(x, y) - receiver.texel), outer = 2 - away, inner = max(1 - away, 0);
             vec2 weights = (outer * outer * outer - 4 * inner * inner * inner) / 6;
-            lit += find_blocker(receiver, ivec2(corner) + ivec2(x, y)) == 0 ? weights.x * weights.y : 0;
+            lit += find_blocker(receiver, to_whole(corner) + ivec2(x, y)) == 0 ? weights.x * weights.y : 0;
         }
     }
     return lit;
@@ -79,7 +79,7 @@ float map_visibility(Point point, uint index, bool soft) {
         float count = 0;
         for (int i = 0; i < SEARCH_TAPS; i++, towards = GOLDEN_TURN * towards) {
             float away = widest * (i * i) / ((SEARCH_TAPS - 1) * (SEARCH_TAPS - 1)); // densest near the middle
-            float depth = find_blocker(receiver, ivec2(round(receiver.texel + towards * away)));
+            float depth = find_blocker(receiver, to_whole(receiver.texel + towards * away));
             float own = penumbra(receiver, map, distance_from_depth(map.camera, depth));
             if (depth > 0 && away < 2 * own + 1) { // one farther aside cannot hide the light
                 radius += own;
@@ -93,7 +93,7 @@ float map_visibility(Point point, uint index, bool soft) {
     float lit = 0;
     for (int i = 0; i < FILTER_TAPS; i++, towards = GOLDEN_TURN * towards) {
         vec2 at = receiver.texel + towards * sqrt((i + noise.y) / FILTER_TAPS * (radius * radius + 1));
-        lit += float(find_blocker(receiver, ivec2(round(at))) == 0);
+        lit += float(find_blocker(receiver, to_whole(at)) == 0);
     }
     return lit / FILTER_TAPS;
 }
