@@ -8,6 +8,7 @@
 #define DEFAULT_FRAMES 60
 #define WARM_UP 5
 #define YAW_STEP (0.1 * CD_PI / 180) /* a frame, to the left about the world's Y */
+#define FRAME_SECONDS (1.0 / 60)     /* by which --animation goes on, within the time of a frame */
 #define LIT_LEVEL 16
 #define PASS_FRAMES 15 /* timing the passes slows a frame, so it has a short run of its own */
 
@@ -38,6 +39,8 @@ static const cd_picture *draw(bench *b, uint32_t frame, uint32_t outputs, cd_err
     session *s = &b->session;
     s->pose = orbit_pose(&b->first_pose, cd_matrix_get_column(&b->first_pose, 3), (cd_vec3){0, 1, 0}, frame * YAW_STEP);
     s->render.outputs = outputs;
+    if (s->options->animation && !cd_world_update(s->world, FRAME_SECONDS, error))
+        return NULL;
     return cd_render_borrow(s->world, &s->render, error);
 }
 

@@ -61,8 +61,8 @@ static bool load_file(cd_world *world, const char *path, const char *scene, cd_e
     return ok;
 }
 
-/* As in glTF, an animation holds its ends; only in a sequence does it go round again. One that a scene file has
- * playing is left as it is, unless --animation names another. */
+/* As in glTF, an animation holds its ends; only in a sequence or a benchmark does it go round again. One that a scene
+ * file has playing is left as it is, unless --animation names another. */
 static bool start_animations(const options *o, cd_world *world, cd_error *error) {
     size_t count, started = 0;
     cd_component *animators = list_components(world, &cd_animator_type, &count, error);
@@ -72,7 +72,7 @@ static bool start_animations(const options *o, cd_world *world, cd_error *error)
         int32_t index = o->animation ? cd_animator_find(world, animators[i], o->animation) : 0;
         if (index == CD_NO_ANIMATION || !animator->model.id || (!o->animation && animator->playing))
             continue;
-        animator->loop = is_sequence(o);
+        animator->loop = is_sequence(o) || o->command == COMMAND_BENCH;
         ok = cd_animator_play(world, animators[i], index, 0, error);
         started++;
     }
