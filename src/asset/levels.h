@@ -6,7 +6,7 @@
 
 #include "asset/geometry.h"
 
-#define CD_FEWEST_TRIANGLES 8 /* so few are not simplified further */
+#define CD_FEWEST_TRIANGLES 20 /* so few are not simplified further: far fewer shade too unlike the source */
 
 /* What is added to a geometry. The numbers of clusters, vertices and triangles go on from the geometry's own. */
 typedef struct cd_levels {
@@ -15,8 +15,8 @@ typedef struct cd_levels {
     CD_ARRAY(cd_member) members; /* every cluster once, the geometry's too */
     CD_ARRAY(cd_cluster) clusters;
     CD_ARRAY(uint32_t) triangles;
-    CD_ARRAY(uint32_t) sources;    /* for each vertex, the geometry's one that it copies */
-    CD_ARRAY(cd_float3) positions; /* of the last vertices, which have moved */
+    CD_ARRAY(uint32_t) sources; /* for each vertex, the geometry's one that it copies */
+    CD_ARRAY(cd_vertex) moved;  /* what the last vertices have become */
 } cd_levels;
 
 typedef struct cd_levels_desc {

@@ -153,7 +153,7 @@ static void taa_converges_on_the_still_and_forgets_at_a_cut(void **state) {
     s.desc.settings.samples = 64;
     cd_picture *still = stage_draw(&s, COLOR);
     s.desc.settings.samples = 1;
-    cd_picture *plain = stage_draw(&s, COLOR | ID);
+    cd_picture *plain = stage_draw(&s, COLOR | RADIANCE | ID); /* radiance keeps its passes apart, as TAA does */
     s.desc.settings.taa = CD_ON;
     cd_picture *converged = draw_frames(&s, 32), *exact = stage_draw(&s, COLOR | ID);
     print_message("one sample: %.1f dB; 32 frames: %.1f dB\n", color_psnr(plain, still), color_psnr(converged, still));
@@ -342,8 +342,34 @@ static void frames_go_on_while_levels_of_detail_are_built(void **state) {
     stage_close(&s);
 }
 
+static void fused_passes_give_the_picture_of_separate_ones(void **state) {
+    (void)state;
+    stage s;
+    stage_open(&s, 0);
+    add_crowd(&s);
+    cd_material_desc sign = cd_material_defaults();
+    sign.unlit = true;
+    sign.base_color = (cd_color){0.2f, 0.7f, 0.4f};
+    stage_add_box(&s, (cd_vec3){1, 1, 1}, stage_material(&s, sign), (cd_vec3){0, 0, 4});
+    stage_add_light(&s, (cd_light){CD_LIGHT_POINT, {1, 0.8f, 0.6f}, 30, .range = 9}, (cd_vec3){1, 1, 5}, (cd_vec3){0});
+    stage_look(&s, (cd_vec3){3, 0, 14}, (cd_vec3){0});
+    s.sky = (cd_sky_light){.color = {0.1f, 0.2f, 0.4f}, .intensity = 1};
+    s.desc.settings.background_color = (cd_color){0.5f, 0.001f, 2};
+    for (cd_background behind = CD_BACKGROUND_ENVIRONMENT; behind <= CD_BACKGROUND_COLOR; behind++) {
+        s.desc.settings.background = behind;
+        cd_picture *fused = stage_draw(&s, COLOR), *apart = stage_draw(&s, COLOR | RADIANCE);
+        assert_true(has_pass(apart, "G-buffer") && !has_pass(fused, "G-buffer"));
+        assert_true(color_psnr(fused, apart) > 55);
+        assert_memory_equal(fused->pixels[CD_OUTPUT_COLOR], apart->pixels[CD_OUTPUT_COLOR], 4);
+        cd_picture_destroy(fused);
+        cd_picture_destroy(apart);
+    }
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fused_passes_give_the_picture_of_separate_ones),
         cmocka_unit_test(frames_go_on_while_levels_of_detail_are_built),
         cmocka_unit_test(history_changes_no_id_after_a_cut_a_move_or_a_resize),
         cmocka_unit_test(a_device_without_wide_atomics_sees_the_same),

@@ -6,6 +6,7 @@ import unittest
 import numpy as np
 from formulas import srgb
 from PIL import Image
+
 from support.command import PLAIN, ROOT, CommandTest
 from support.gltf import Gltf, bumpy_ball, rectangle, sphere
 

@@ -57,6 +57,7 @@ void cd_pieces_free(cd_pieces *pieces);
 void cd_piece_free(cd_piece *piece);
 
 /* As layout.h describes it. */
+uint32_t cd_direction_pack(cd_vec3 v);
 cd_vec3 cd_direction_unpack(uint32_t bits);
 
 /* Writes a meshlet's triangles, and gives its cluster, but for where its vertices and triangles lie. */

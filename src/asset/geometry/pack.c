@@ -17,7 +17,7 @@ static uint32_t snorm16(double value) {
 }
 
 /* Cigolle et al., "A Survey of Efficient Representations for Independent Unit Vectors" (2014). Zero becomes +Z. */
-static uint32_t pack_direction(cd_vec3 v) {
+uint32_t cd_direction_pack(cd_vec3 v) {
     double size = fabs(v.x) + fabs(v.y) + fabs(v.z);
     if (size == 0)
         return 0;
@@ -41,7 +41,7 @@ static uint32_t pack_tangent(const float *tangent, cd_vec3 normal) {
         v = fabs(normal.x) < 0.9 ? (cd_vec3){1, 0, 0} : (cd_vec3){0, 1, 0};
         v = cd_vec3_subtract(v, cd_vec3_scale(normal, cd_vec3_dot(normal, v)));
     }
-    return (pack_direction(v) & ~1u) | (tangent[3] < 0);
+    return (cd_direction_pack(v) & ~1u) | (tangent[3] < 0);
 }
 
 static void pack_joints(cd_geometry *geometry, const cd_geometry_source *source, size_t from, size_t to) {
@@ -74,7 +74,7 @@ static void pack_vertex(const packing *pack, uint32_t vertex, size_t to) {
     cd_vec3 normal = surface->normals ? cd_vec3_at(surface->normals, vertex) : (cd_vec3){0};
     geometry->vertices[to] =
         (cd_vertex){{(float)(at.x + pack->shift.x), (float)(at.y + pack->shift.y), (float)(at.z + pack->shift.z)},
-                    pack_direction(normal)};
+                    cd_direction_pack(normal)};
     if (geometry->tangents)
         geometry->tangents[to] = pack_tangent(&surface->tangents[4 * (size_t)vertex], normal);
     for (int set = 0; set < 2; set++)

@@ -25,7 +25,7 @@ static void finish_levels(void *data) {
     free(levels->clusters.items);
     free(levels->triangles.items);
     free(levels->sources.items);
-    free(levels->positions.items);
+    free(levels->moved.items);
 }
 
 cd_levels *cd_levels_create(void) {
@@ -175,8 +175,7 @@ static bool add_cluster(cd_refinery *refinery, const cd_piece *piece, const stru
         levels->sources.items[first_vertex + i] = piece->vertices[meshlet->vertex_offset + i];
         vertices[i] = geometry->vertices[levels->sources.items[first_vertex + i]];
         if (refinery->inflates)
-            vertices[i].position =
-                levels->positions.items[levels->positions.count - piece->vertex_count + meshlet->vertex_offset + i];
+            vertices[i] = levels->moved.items[levels->moved.count - piece->vertex_count + meshlet->vertex_offset + i];
     }
     cd_cluster cluster = cd_cluster_pack(piece, meshlet, vertices, &levels->triangles.items[first_triangle]);
     if (refinery->has_true_normals)
@@ -189,9 +188,9 @@ static bool add_cluster(cd_refinery *refinery, const cd_piece *piece, const stru
 static bool inflate(cd_refinery *refinery, const cd_patch *patch) {
     cd_levels *levels = refinery->levels;
     cd_group *group = &levels->groups.items[levels->groups.count - 1];
-    size_t first = levels->positions.count;
-    return cd_array_resize(&levels->positions, first + patch->piece.vertex_count) &&
-           cd_patch_inflate(refinery, patch, group, &levels->positions.items[first]);
+    size_t first = levels->moved.count;
+    return cd_array_resize(&levels->moved, first + patch->piece.vertex_count) &&
+           cd_patch_inflate(refinery, patch, group, &levels->moved.items[first]);
 }
 
 /* The next round gets the new clusters, or the old ones where the patch is stuck. */

@@ -24,6 +24,7 @@ typedef struct cd_refinery {
     cd_force force;
     bool inflates;         /* from the round on in which one group is the whole mesh */
     bool has_true_normals; /* they follow its faces, as those of leaves often do not */
+    bool is_smooth;        /* it has few hard edges */
     double silhouette;     /* of the mesh in that round */
 } cd_refinery;
 
@@ -54,9 +55,9 @@ typedef struct cd_patch {
 void cd_patch_simplify(const cd_refinery *refinery, cd_patch *patch);
 
 bool cd_refinery_start_inflating(cd_refinery *refinery, const cd_member *members, size_t count);
-/* Gives a position for each vertex of the patch's piece. The group's sphere grows to hold them, and its error by what
+/* Gives a new form of each vertex of the patch's piece. The group's sphere grows to hold them, and its error by what
  * they fail to cover. */
-bool cd_patch_inflate(const cd_refinery *refinery, const cd_patch *patch, cd_group *group, cd_float3 *positions);
+bool cd_patch_inflate(const cd_refinery *refinery, const cd_patch *patch, cd_group *group, cd_vertex *moved);
 /* Marks the triangles that have turned away from their vertices' normals, as where a ring has become a disc. */
 void cd_cluster_flatten(const cd_vertex *vertices, uint32_t *triangles, uint32_t count);
 

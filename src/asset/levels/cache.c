@@ -36,7 +36,7 @@ typedef struct array {
 #define ARRAY_OF(list) {&(list).items, &(list).count, &(list).capacity, sizeof *(list).items}
 #define ARRAYS_OF(levels)                                                                                              \
     {ARRAY_OF((levels)->groups),    ARRAY_OF((levels)->members), ARRAY_OF((levels)->clusters),                         \
-     ARRAY_OF((levels)->triangles), ARRAY_OF((levels)->sources), ARRAY_OF((levels)->positions)}
+     ARRAY_OF((levels)->triangles), ARRAY_OF((levels)->sources), ARRAY_OF((levels)->moved)}
 
 static uint32_t add_to_sum(uint32_t sum, const void *data, size_t size) {
     return data ? (uint32_t)crc32_z(sum, data, size) : sum + 1;

@@ -34,20 +34,23 @@ bool cd_refinery_start_inflating(cd_refinery *refinery, const cd_member *members
     cd_vec3 *corners = malloc(count * 3 * CD_CLUSTER_TRIANGLES * sizeof *corners), *next = corners;
     if (!corners)
         return false;
-    size_t following = 0;
+    const cd_vertex *all = refinery->desc->geometry->vertices;
+    size_t following = 0, hard = 0;
     for (size_t i = 0; i < count; i++) {
         cd_cluster_view view = cd_refinery_get_cluster(refinery, members[i].cluster);
         for (uint32_t triangle = 0; triangle < view.triangle_count; triangle++) {
             cd_vertex vertices[3];
             for (uint32_t k = 0; k < 3; k++) {
-                vertices[k] = refinery->desc->geometry
-                                  ->vertices[view.vertices[cd_cluster_view_get_corner(&view, 3 * triangle + k)]];
+                uint32_t vertex = view.vertices[cd_cluster_view_get_corner(&view, 3 * triangle + k)];
+                vertices[k] = all[vertex];
+                hard += vertices[k].normal != all[refinery->places[vertex]].normal;
                 *next++ = cd_vec3_at(&vertices[k].position.x, 0);
             }
             following += follows_normals(vertices);
         }
     }
     refinery->inflates = true;
+    refinery->is_smooth = 10 * hard < (size_t)(next - corners);
     refinery->has_true_normals = 4 * following > (size_t)(next - corners); /* three in four */
     refinery->silhouette = cd_silhouette_measure(corners, (size_t)(next - corners));
     free(corners);
@@ -121,14 +124,18 @@ static double find_distance(const shell *s, double wanted, double most, double *
     return distance;
 }
 
-bool cd_patch_inflate(const cd_refinery *refinery, const cd_patch *patch, cd_group *group, cd_float3 *positions) {
+bool cd_patch_inflate(const cd_refinery *refinery, const cd_patch *patch, cd_group *group, cd_vertex *moved) {
     cd_arena arena = {0};
     shell s = {refinery->desc->geometry, &patch->piece};
     bool ok = form_shell(refinery, &s, &arena);
+    /* A vertex's normal may be that of a bump which is gone. Only a mesh some pixels wide has so large an error. */
+    bool smooths = refinery->has_true_normals && refinery->is_smooth && group->error > group->radius / 16;
     double lost = 0, distance = ok ? find_distance(&s, refinery->silhouette, group->error, &lost) : 0;
     for (uint32_t i = 0; ok && i < patch->piece.vertex_count; i++) {
         cd_vec3 at = move(&s, i, distance);
-        positions[i] = (cd_float3){(float)at.x, (float)at.y, (float)at.z};
+        uint32_t normal =
+            smooths ? cd_direction_pack(s.normals[s.firsts[i]]) : s.geometry->vertices[patch->piece.vertices[i]].normal;
+        moved[i] = (cd_vertex){{(float)at.x, (float)at.y, (float)at.z}, normal};
     }
     group->radius += (float)distance;
     group->error = fmaxf(group->error, (float)sqrt(lost) * 2);

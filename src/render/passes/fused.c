@@ -6,7 +6,9 @@
 
 #include <math.h>
 
-#define NEEDS_IMAGES (CD_FEATURE_TRANSPARENCY | CD_FEATURE_OCCLUSION | CD_FEATURE_REFLECTIONS | CD_FEATURE_SHADED | CD_FEATURE_TRACED_SHADOWS)
+#define NEEDS_IMAGES                                                                                                   \
+    (CD_FEATURE_TRANSPARENCY | CD_FEATURE_OCCLUSION | CD_FEATURE_REFLECTIONS | CD_FEATURE_SHADED |                     \
+     CD_FEATURE_TRACED_SHADOWS)
 
 bool cd_frame_may_fuse(const cd_frame_state *frame) {
     const cd_render_settings *settings = &frame->desc->settings;
@@ -30,7 +32,8 @@ typedef struct copy {
 
 static void record_copy(cd_commands *commands, const cd_pass *pass, void *user) {
     const copy *args = user;
-    cd_commands_copy_buffer_to_image(commands, cd_pass_get_buffer(pass, args->from), 0, cd_pass_get_image(pass, args->to), 0);
+    cd_commands_copy_buffer_to_image(commands, cd_pass_get_buffer(pass, args->from), 0,
+                                     cd_pass_get_image(pass, args->to), 0);
 }
 
 /* lavapipe stores to a buffer and copies that in a fifth of the time that it takes to store to an image. */
@@ -48,7 +51,8 @@ void cd_add_fused_shading(cd_frame_state *frame) {
     cd_frame_create_display(frame);
     cd_graph_buffer packed = {0};
     if (frame->features & CD_FEATURE_CPU)
-        packed = cd_frame_create_buffer(frame, "packed colours", sizeof(uint32_t) * frame->open.width * frame->open.height);
+        packed =
+            cd_frame_create_buffer(frame, "packed colours", sizeof(uint32_t) * frame->open.width * frame->open.height);
     cd_kernel kernel = {&cd_shader_fused_comp,
                         .features = CD_FEATURES_OF_SHADING | CD_FEATURE_TEXTURES | CD_FEATURE_OPAQUE_LAYERS,
                         .variant = frame->desc->settings.tonemap};

@@ -87,8 +87,8 @@ static void place(cd_scene_geometry *all, cd_heap_geometry *slot, const cd_geome
     };
     part parts[PART_COUNT];
     cd_box bounds = geometry->bounds;
-    for (size_t i = 0; i < levels->positions.count; i++)
-        bounds = cd_box_merge(bounds, cd_box_around(cd_vec3_from(levels->positions.items[i]), 0));
+    for (size_t i = 0; i < levels->moved.count; i++)
+        bounds = cd_box_merge(bounds, cd_box_around(cd_vec3_from(levels->moved.items[i].position), 0));
     cd_geometry_record_set_bounds(&slot->record, bounds);
     slot->range = cd_ranges_take(&all->ranges, list_parts(geometry, levels, &slot->record, parts));
     slot->index = (uint32_t)(slot->range.offset / sizeof slot->record);
@@ -116,8 +116,8 @@ static bool append_stream(writer *to, cd_stream stream, const cd_geometry *geome
     for (size_t i = 0; i < count; i++)
         memcpy(copies + i * stream.size, (const char *)stream.data + levels->sources.items[i] * stream.size,
                stream.size);
-    for (size_t i = 0; stream.data == geometry->vertices && i < levels->positions.count; i++)
-        ((cd_vertex *)copies)[count - levels->positions.count + i].position = levels->positions.items[i];
+    for (size_t i = 0; stream.data == geometry->vertices && i < levels->moved.count; i++)
+        ((cd_vertex *)copies)[count - levels->moved.count + i] = levels->moved.items[i];
     bool ok = append(to, stream.data, geometry->vertex_count * stream.size) && append(to, copies, count * stream.size);
     free(copies);
     return ok;
