@@ -131,16 +131,16 @@ typedef struct cd_progress {
 } cd_progress;
 
 /* One of a list of folders that models may read beside their own. */
-typedef struct cd_folder {
-    struct cd_folder *next;
+typedef struct cd_allowed_folder {
+    struct cd_allowed_folder *next;
     char *location; /* with every link resolved */
-} cd_folder;
+} cd_allowed_folder;
 
 typedef struct cd_read_options {
-    cd_jobs *jobs;            /* or NULL */
-    cd_progress *progress;    /* or NULL */
-    const char *scene;        /* an index or a name; NULL for the file's default */
-    const cd_folder *folders; /* or NULL */
+    cd_jobs *jobs;                    /* or NULL */
+    cd_progress *progress;            /* or NULL */
+    const char *scene;                /* an index or a name; NULL for the file's default */
+    const cd_allowed_folder *folders; /* or NULL */
 } cd_read_options;
 
 /* End each result with cd_shared_release. */

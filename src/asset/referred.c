@@ -44,7 +44,7 @@ static bool lies_within(const char *location, const char *folder) {
 }
 
 static bool is_allowed(const search *s, const char *location) {
-    const cd_folder *folder = s->referrer->folders;
+    const cd_allowed_folder *folder = s->referrer->folders;
     while (folder && !lies_within(location, folder->location))
         folder = folder->next;
     return folder || lies_within(location, s->roots[0]) || lies_within(location, s->roots[1]);
@@ -77,7 +77,7 @@ static bool try_tail(search *s, const char *from, const char *tail) {
     if (try_path(s, from, "", tail) ||
         (strcmp(from, s->referrer->model) != 0 && try_path(s, s->referrer->model, "", tail)))
         return true;
-    for (const cd_folder *folder = s->referrer->folders; folder; folder = folder->next) {
+    for (const cd_allowed_folder *folder = s->referrer->folders; folder; folder = folder->next) {
         char inside[CD_PATH_SIZE];
         snprintf(inside, sizeof inside, "%s/", folder->location);
         if (try_path(s, inside, "", tail))

@@ -38,8 +38,8 @@ typedef struct cd_entry {
 struct cd_assets {
     cd_jobs *jobs;
     cd_logger logger;
-    _Atomic(cd_folder *) folders;  /* it only grows, at its head, so a load reads it without the mutex */
-    atomic_uint_fast64_t revision; /* read without the mutex, so that a still frame takes no lock */
+    _Atomic(cd_allowed_folder *) folders; /* it only grows, at its head, so a load reads it without the mutex */
+    atomic_uint_fast64_t revision;        /* read without the mutex, so that a still frame takes no lock */
 
     cd_mutex mutex; /* guards all that follows */
     cd_condition queued, settled;

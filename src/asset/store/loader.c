@@ -240,7 +240,7 @@ static cd_asset begin_load(cd_assets *assets, cd_type type, const char *path, co
 bool cd_assets_allow_folder(cd_assets *assets, const char *path, cd_error *error) {
     if (!path || !cd_location_is_folder(path))
         return cd_fail(error, CD_ERROR_FILE, "%s: is not a folder", path ? path : "");
-    cd_folder *folder = malloc(sizeof *folder);
+    cd_allowed_folder *folder = malloc(sizeof *folder);
     if (!folder || !(folder->location = cd_location_follow(path))) {
         free(folder);
         return cd_fail_memory(error);

@@ -47,7 +47,7 @@ void cd_assets_destroy(cd_assets *assets) {
     cd_condition_destroy(&assets->settled);
     cd_condition_destroy(&assets->queued);
     cd_mutex_destroy(&assets->mutex);
-    for (cd_folder *folder = assets->folders, *next; folder; folder = next) {
+    for (cd_allowed_folder *folder = assets->folders, *next; folder; folder = next) {
         next = folder->next;
         free(folder->location);
         free(folder);
