@@ -133,7 +133,7 @@ typedef struct dialog {
     const char *title;
     cd_error failure;
     request request; /* of the file dialog, as is the rest */
-    cd_folder *folder;
+    cd_listing *folder;
     char name[PATH_SIZE];
     bool replaces, takes_focus;
 } dialog;
@@ -250,8 +250,9 @@ struct editor {
     field_state fields;
     bool vsync, grid, markers;
     bool playing, quitting, done;
-    bool faulty; /* a document's device found a fault as it closed */
-    double played_at;
+    bool faulty;   /* a document's device found a fault as it closed */
+    bool outdated; /* the window does not show the last frame of the panels */
+    double played_at, drawn_at;
     double wait; /* seconds until the next frame, if no input comes */
     char title[320];
 };

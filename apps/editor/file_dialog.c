@@ -15,7 +15,7 @@ static const struct {
 
 /* Hidden files are left out. */
 static bool enter_folder(dialog *d, const char *path) {
-    cd_folder *folder = cd_folder_list(path, NULL);
+    cd_listing *folder = cd_listing_read(path, NULL);
     if (!folder)
         return false;
     size_t kept = 0;
@@ -23,7 +23,7 @@ static bool enter_folder(dialog *d, const char *path) {
         if (folder->entries[i].name[0] != '.')
             folder->entries[kept++] = folder->entries[i];
     folder->count = kept;
-    cd_folder_destroy(d->folder);
+    cd_listing_destroy(d->folder);
     d->folder = folder;
     d->replaces = false;
     d->takes_focus = true;
@@ -79,12 +79,12 @@ static void accept(editor *e) {
 }
 
 /* Gives the entry that is double-clicked, or NULL. */
-static const cd_folder_entry *draw_entries(dialog *d) {
-    const cd_folder_entry *chosen = NULL;
+static const cd_listing_entry *draw_entries(dialog *d) {
+    const cd_listing_entry *chosen = NULL;
     size_t first, end;
     ui_rect top = ui_take_rows(d->folder->count, ROW_HEIGHT, &first, &end);
     for (size_t i = first; i < end; i++) {
-        const cd_folder_entry *entry = &d->folder->entries[i];
+        const cd_listing_entry *entry = &d->folder->entries[i];
         ui_rect row = {top.x, top.y + (float)i * ROW_HEIGHT, top.width, ROW_HEIGHT};
         char size[32];
         ui_push_id(i);
@@ -120,7 +120,7 @@ void draw_file_dialog(editor *e) {
     ui_fill_rect(list, UI_PANEL, 4);
     ui_push_name(d->folder->path);
     ui_begin_scrolling("entries", -(UI_ROW + 10), 4);
-    const cd_folder_entry *chosen = draw_entries(d);
+    const cd_listing_entry *chosen = draw_entries(d);
     ui_end_scrolling();
     ui_pop_id();
     if (chosen && chosen->is_folder) {

@@ -6,6 +6,7 @@
 
 #define STATUS_HEIGHT 24.0f
 #define SETTLING_FRAMES 3 /* ImGui takes a few to show all that follows from an input */
+#define CATCHING_UP_SECONDS 0.05
 #define HOVER_SECONDS 0.8 /* after an input, in which a tooltip may still appear */
 
 void wake_within(editor *e, double seconds) {
@@ -53,12 +54,10 @@ static void update_title(editor *e) {
         cd_window_set_title(e->window, memcpy(e->title, title, sizeof title));
 }
 
-/* Gives whether the window must be drawn even where the panels are the same. */
-static bool take_events(editor *e) {
-    bool exposed = false;
+static void take_events(editor *e) {
     for (uint32_t i = 0; i < e->input->event_count; i++) {
         const cd_event *event = &e->input->events[i];
-        exposed |= event->kind == CD_EVENT_EXPOSE;
+        e->outdated |= event->kind == CD_EVENT_EXPOSE;
         if (event->kind == CD_EVENT_DROP)
             load_path(e, is_scene_file(event->path) ? FOR_OPENING : FOR_IMPORTING, event->path);
         if (event->kind == CD_EVENT_FOCUS) /* a shader may have been edited meanwhile */
@@ -68,7 +67,6 @@ static bool take_events(editor *e) {
         e->quitting = true;
         leave_document(e);
     }
-    return exposed;
 }
 
 static void draw_panels(editor *e) {
@@ -87,7 +85,7 @@ static void draw_panels(editor *e) {
 
 static bool run_frame(editor *e, cd_error *error) {
     ui_drawing drawing;
-    bool exposed = take_events(e);
+    take_events(e);
     e->scale = (float)(e->options->scale > 0 ? e->options->scale : e->input->scale);
     if (!viewport_receive(e, error))
         return false;
@@ -105,8 +103,14 @@ static bool run_frame(editor *e, cd_error *error) {
     document_settle(e->document);
     if (!e->done && !(e->loading.job && e->document->object_count == 0)) /* that is not worth opening a device for */
         viewport_submit(e);
-    return !(exposed || drawing.changed || e->screen.overlay_is_stale) ||
-           screen_draw(&e->screen, &drawing, e->input, e->scale, e->vsync, error);
+    /* Where drawing is slow, queued input would fall further behind if each of its frames were shown. */
+    e->outdated |= drawing.changed || e->screen.overlay_is_stale;
+    if (!e->outdated || (ui_has_queued_input() && cd_system_get_seconds() - e->drawn_at < CATCHING_UP_SECONDS))
+        return true;
+    bool ok = screen_draw(&e->screen, &drawing, e->input, e->scale, e->vsync, error);
+    e->outdated = false;
+    e->drawn_at = cd_system_get_seconds();
+    return ok;
 }
 
 /* With nothing to do, it sleeps until the next input. */
@@ -130,6 +134,12 @@ static bool run(editor *e, cd_error *error) {
     return true;
 }
 
+/* All else that the window's device says, the scene's says too. */
+static void write_faults(void *user, cd_log_level level, const char *message) {
+    if (level >= CD_LOG_WARNING)
+        output_write(user, level, message);
+}
+
 /* Panels need little of a device, so they take any that can show them, unless the CPU is asked for. */
 static bool start(editor *e, cd_error *error) {
     const options *o = e->options;
@@ -144,7 +154,7 @@ static bool start(editor *e, cd_error *error) {
     ui_create(e->window);
     cd_gpu_desc desc = {o->device && strcmp(o->device, "cpu") == 0 ? "cpu" : "auto",
                         o->validate ? CD_ON : CD_DEFAULT,
-                        {output_write, &e->log},
+                        {write_faults, &e->log},
                         .surface = cd_window_get_surface(e->window)};
     if (!screen_open(&e->screen, &desc, error) ||
         !(e->tools = cd_engine_create(&(cd_engine_desc){.workers = 1}, error)) ||
@@ -169,7 +179,7 @@ static bool finish(editor *e, bool ok, cd_error *error) {
     ok = screen_close(&e->screen, ok ? error : NULL) && ok;
     cd_window_destroy(e->window);
     performance_forget(&e->performance);
-    cd_folder_destroy(e->dialog.folder);
+    cd_listing_destroy(e->dialog.folder);
     void *arrays[] = {e->hierarchy.rows.items, e->hierarchy.open.items, e->fields.copy.items, e->fields.list.items,
                       e->fields.candidates.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

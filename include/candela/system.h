@@ -20,20 +20,21 @@ CD_API char *cd_system_locate_settings(const char *name);
  * NULL. It returns only where it fails. */
 CD_API bool cd_system_switch_program(const char *name, char *const *arguments, cd_error *error);
 
-typedef struct cd_folder_entry {
+typedef struct cd_listing_entry {
     char name[256];
     bool is_folder; /* or a link to one */
     uint64_t size;  /* in bytes */
-} cd_folder_entry;
+} cd_listing_entry;
 
-typedef struct cd_folder {
-    char *path;               /* absolute */
-    cd_folder_entry *entries; /* folders first, then by name; without "." and ".." */
+/* What a folder holds. */
+typedef struct cd_listing {
+    char *path;                /* absolute */
+    cd_listing_entry *entries; /* folders first, then by name; without "." and ".." */
     size_t count;
-} cd_folder;
+} cd_listing;
 
-CD_API cd_folder *cd_folder_list(const char *path, cd_error *error);
+CD_API cd_listing *cd_listing_read(const char *path, cd_error *error);
 /* NULL is ignored. */
-CD_API void cd_folder_destroy(cd_folder *folder);
+CD_API void cd_listing_destroy(cd_listing *folder);
 
 #endif

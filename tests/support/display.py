@@ -197,7 +197,7 @@ class WindowTest(CommandTest):
         self.screen.do("key", *names)
 
     def type(self, text: object) -> None:
-        self.screen.do("type", "--delay", 2, text)
+        self.screen.do("type", "--delay", 2, "--", text)
         self.keys("Return")
 
     def click(self, at: Point, button: int = 1) -> None:

@@ -73,7 +73,8 @@ void draw_frame_graph(editor *e) {
     ui_rect top = ui_take_rows(report->resource_count, ROW_HEIGHT, &first, &end), row = top;
     for (int images = 1; images >= 0; images--) {
         for (uint32_t i = 0; i < report->resource_count; i++) {
-            if (report->resources[i].is_image != images || place++ < first || place > end)
+            place += report->resources[i].is_image == images;
+            if (report->resources[i].is_image != images || place <= first || place > end)
                 continue;
             row.y = top.y + (float)(place - 1) * ROW_HEIGHT;
             ui_push_id(place);

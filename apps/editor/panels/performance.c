@@ -98,7 +98,7 @@ static void draw_times(editor *e, ui_rect *column) {
     ui_rect line = next_line(column, UI_ROW);
     draw_formatted(line, UI_TEXT, UI_BOLD, "%.1f ms, %.1f a second", p->smooth_ms, 1000 / p->smooth_ms);
     draw_formatted(line, UI_DIM, UI_SMALL | UI_RIGHT, "%u\xC3\x97%u", picture->width, picture->height);
-    draw_plot(p, next_line(column, 56));
+    draw_plot(p, next_line(column, 44));
     column->y += 5;
     const cd_count counts[] = {picture->stats.instances, picture->stats.clusters, picture->stats.triangles};
     const char *const names[] = {"Instances drawn", "Clusters drawn", "Triangles drawn"};
@@ -109,9 +109,9 @@ static void draw_times(editor *e, ui_rect *column) {
         snprintf(value, sizeof value, "%s of %s", drawn, total);
         draw_figure(column, names[i], value, 0);
     }
-    line = next_line(column, UI_ROW + 6);
+    line = next_line(column, UI_ROW + 2);
     ui_draw_text(line, "Log figures every", UI_LABEL, UI_SMALL);
-    ui_move_to((ui_point){line.x + line.width - 70, line.y + 3});
+    ui_move_to((ui_point){line.x + line.width - 70, line.y + 1});
     ui_number("interval", 70, &e->performance.interval, &(ui_range){0, 3600, 0.2, true, "s", "never"});
 }
 

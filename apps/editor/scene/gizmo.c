@@ -148,8 +148,8 @@ static bool move(const gizmo *g, const projection *p, const cd_matrix *to_parent
 
 /* Turning and scaling follow how far the pointer has gone along the handle, as that ran where it was grabbed. */
 static void drag(editor *e, const projection *p) {
-    static const char *const labels[] = {"Move", "Rotate", "Scale"};
     const gizmo *g = &e->gizmo;
+    const char *label = g->tool == TOOL_MOVE ? "Move" : g->tool == TOOL_ROTATE ? "Rotate" : "Scale";
     document *doc = e->document;
     cd_transform transform = g->start;
     cd_matrix parent = cd_object_get_world_matrix(doc->world, cd_object_get_parent(doc->world, g->object)), to_parent;
@@ -167,7 +167,7 @@ static void drag(editor *e, const projection *p) {
             *scales[i] *= fmax(1 + snap(gone, SCALE_STEP), 0.01);
     cd_error error;
     check(e,
-          history_note_object(doc, labels[g->tool], g->object, &error) &&
+          history_note_object(doc, label, g->object, &error) &&
               (g->tool == TOOL_MOVE ? cd_object_set_position(doc->world, g->object, transform.position, &error)
                                     : cd_object_set_transform(doc->world, g->object, &transform, &error)),
           &error);

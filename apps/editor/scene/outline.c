@@ -52,13 +52,13 @@ uint32_t *make_guide(const cd_world *world, cd_object selected, const cd_picture
     size_t size = (size_t)exact->width * exact->height;
     const uint32_t *ids = exact->pixels[CD_OUTPUT_ID], *depth_bits = exact->pixels[CD_OUTPUT_DEPTH];
     uint32_t count, *words = malloc(size * sizeof *words);
-    bool *flags = list_selected(world, selected, &count), *inside = malloc(size * sizeof *inside);
+    bool *flags = list_selected(world, selected, &count), *inside = calloc(size, sizeof *inside);
     bool ok = words && flags && inside;
     for (size_t i = 0; ok && i < size; i++) {
         words[i] = depth_bits[i] & ~255U;
         inside[i] = ids[i] < count && flags[ids[i]];
     }
-    if (ok && selected.id)
+    if (ok && selected.id && size > 0)
         draw_outline(&(canvas){words, inside, (int)exact->width, (int)exact->height}, fmax(radius, 0.8));
     free(flags);
     free(inside);

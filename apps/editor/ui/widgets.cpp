@@ -217,16 +217,19 @@ ui_touch ui_area(const char *id, ui_rect rect, bool any_button) {
     ImGuiID own = ImGui::GetID(id);
     ui_touch touch = {};
     bool was_held = context.ActiveId == own;
-    int button = context.ActiveIdMouseButton;
     if (ImGui::GetCurrentWindow()->SkipItems || !ImGui::ItemAdd(to_imgui(rect), own, nullptr, ImGuiItemFlags_NoNav))
         return touch;
     bool clicked = ImGui::ButtonBehavior(to_imgui(rect), own, &touch.hovered, &touch.held,
                                          any_button ? ImGuiButtonFlags_MouseButtonMask_ : 0);
-    button = ImMax(touch.held ? int(context.ActiveIdMouseButton) : button, 0);
+    int button = ImGuiMouseButton_Middle; /* the first that is down, or has just come up */
+    for (int each = button; each >= 0; each--)
+        button = ImGui::IsMouseDown(each) || ImGui::IsMouseReleased(each) ? each : button;
     touch.button = cd_key(CD_KEY_MOUSE_LEFT + button);
     touch.pressed = touch.held && !was_held;
     touch.released = was_held && !touch.held;
-    touch.dragged = was_held && context.IO.MouseDragMaxDistanceSqr[button] > 4 * 4;
+    ImVec2 from = context.IO.MouseClickedPos[button], to = context.IO.MousePos; /* a flick moves and ends in a frame */
+    float distance = ImMax(sqrtf(context.IO.MouseDragMaxDistanceSqr[button]), hypotf(to.x - from.x, to.y - from.y));
+    touch.dragged = was_held && ImGui::IsMousePosValid() && distance > 4;
     touch.clicked = clicked && !touch.dragged;
     touch.double_clicked = touch.pressed && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
     touch.rested = touch.hovered && !touch.held && ImGui::IsItemHovered(ImGuiHoveredFlags_DelayNormal);
