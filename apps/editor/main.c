@@ -13,9 +13,14 @@ void wake_within(editor *e, double seconds) {
     e->wait = fmin(e->wait, seconds);
 }
 
+static void write_news(void *user, cd_log_level level, const char *message) {
+    if (level >= CD_LOG_INFO)
+        output_write(user, level, message);
+}
+
 document *open_document(editor *e, cd_error *error) {
     const options *o = e->options;
-    cd_engine_desc desc = {o->device, o->validate ? CD_ON : CD_DEFAULT, {output_write, &e->log}};
+    cd_engine_desc desc = {o->device, o->validate ? CD_ON : CD_DEFAULT, {write_news, &e->log}};
     document *doc = document_create(&desc, error);
     for (int i = 0; doc && i < o->folder_count; i++)
         check(e, cd_assets_allow_folder(doc->assets, o->folders[i], error), error);

@@ -64,7 +64,10 @@ static void draw_name(editor *e, cd_object object, ui_rect rect, uint32_t color)
     hierarchy *h = &e->hierarchy;
     const char *name = cd_object_get_name(e->document->world, object);
     if (h->renaming.id != object.id) {
-        ui_draw_text(rect, name[0] ? name : "(unnamed)", name[0] ? color : UI_DIM, 0);
+        if (name[0])
+            ui_draw_text(rect, name, color, 0);
+        else
+            draw_formatted(rect, UI_DIM, 0, "Object %u", cd_object_get_number(e->document->world, object));
         return;
     }
     ui_move_to((ui_point){rect.x - 4, rect.y});

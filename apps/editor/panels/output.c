@@ -7,7 +7,7 @@
 #define MAX_LINES 10000
 #define LINE_HEIGHT 20.0f
 
-static const char *const level_names[] = {"Details", "Info", "Warnings", "Errors"};
+static const char *const level_names[] = {"Figures", "Info", "Warnings", "Errors"};
 static const uint32_t level_colors[] = {UI_DIM, UI_LABEL, UI_WARNING, UI_ERROR};
 
 void output_start(output *log) {

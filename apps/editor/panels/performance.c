@@ -24,7 +24,8 @@ void format_count(char *text, size_t size, uint64_t count) {
 
 void performance_add_frame(performance *p, double seconds) {
     double ms = 1000 * seconds;
-    p->smooth_ms = p->smooth_ms > 0 ? exp(log(p->smooth_ms) + SMOOTHING * log(ms / p->smooth_ms)) : ms;
+    bool alike = ms < 3 * p->smooth_ms && ms > p->smooth_ms / 3; /* a new size or a compiled shader starts anew */
+    p->smooth_ms = alike ? p->smooth_ms + SMOOTHING * (ms - p->smooth_ms) : ms;
     p->times[p->frame_count++ % PLOTTED_FRAMES] = (float)ms;
 }
 
@@ -40,7 +41,7 @@ void performance_log(editor *e) {
         char triangles[16], memory[24];
         format_count(triangles, sizeof triangles, picture->stats.triangles.drawn);
         format_bytes(memory, sizeof memory, picture->stats.gpu_bytes);
-        say(e, CD_LOG_DEBUG, "%.1f ms a frame, %.1f a second; %.0f frames in %.0f s; %s triangles; %s on the device",
+        say(e, CD_LOG_DEBUG, "%.1f ms a frame, %.1f fps; %.0f frames in %.0f s; %s triangles; %s on the device",
             p->smooth_ms, 1000 / p->smooth_ms, (double)(p->frame_count - p->logged_count), now - p->logged_at,
             triangles, memory);
         p->logged_at = now;
@@ -96,7 +97,7 @@ static void draw_times(editor *e, ui_rect *column) {
     const performance *p = &e->performance;
     const cd_picture *picture = e->viewport.picture;
     ui_rect line = next_line(column, UI_ROW);
-    draw_formatted(line, UI_TEXT, UI_BOLD, "%.1f ms, %.1f a second", p->smooth_ms, 1000 / p->smooth_ms);
+    draw_formatted(line, UI_TEXT, UI_BOLD, "%.1f ms, %.1f fps", p->smooth_ms, 1000 / p->smooth_ms);
     draw_formatted(line, UI_DIM, UI_SMALL | UI_RIGHT, "%u\xC3\x97%u", picture->width, picture->height);
     draw_plot(p, next_line(column, 44));
     column->y += 5;

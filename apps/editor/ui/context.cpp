@@ -253,7 +253,15 @@ ui_pointer ui_get_pointer() {
 bool ui_is_pressed(int key, unsigned modifiers) {
     int wanted = (modifiers & UI_CONTROL ? ImGuiMod_Ctrl : 0) | (modifiers & UI_SHIFT ? ImGuiMod_Shift : 0);
     bool repeats = key >= CD_KEY_RIGHT && key <= CD_KEY_UP;
-    return ImGui::GetIO().KeyMods == wanted && ImGui::IsKeyPressed(translate(key), repeats);
+    /* A slow frame may also hold a modifier's later release, so the frame's events are undone back to the key's. */
+    const ImVector<ImGuiInputEvent> &events = ImGui::GetCurrentContext()->InputEventsTrail;
+    int held = ImGui::GetIO().KeyMods;
+    for (int i = events.Size - 1; i >= 0; i--) {
+        if (events[i].Type == ImGuiInputEventType_Key && events[i].Key.Key == translate(key))
+            break;
+        held ^= events[i].Type == ImGuiInputEventType_Key ? events[i].Key.Key & ImGuiMod_Mask_ : 0;
+    }
+    return held == wanted && ImGui::IsKeyPressed(translate(key), repeats);
 }
 
 bool ui_is_typing() {

@@ -1,0 +1,310 @@
+"""The editor in a real window, with validation. Places are those of the first layout at 1280 by 720."""
+
+import json
+import os
+import subprocess
+import time
+
+import numpy as np
+from PIL import Image
+
+from support.command import PROGRAM, CommandTest
+from support.display import WindowTest
+from support.gltf import Gltf, sphere
+
+SCENE = np.s_[92:505, 230:962]
+ACCENT = (245, 169, 60)
+PLAIN = ("--effects", "off", "--samples", 1, "--exposure", 1, "--tonemap", "none", "--background", "0,0,0")
+UNLIT = {"KHR_materials_unlit": {}}
+BLANK = (300, 470)  # in the picture, where nothing is
+
+
+def find(picture, color, region=SCENE):
+    """The number of pixels of a colour, and their middle."""
+    rows, columns = (np.abs(picture[region] - color).max(2) < 12).nonzero()
+    middle = (int(columns.mean()) + region[1].start, int(rows.mean()) + region[0].start) if len(rows) else None
+    return len(rows), middle
+
+
+def write_balls(path, *balls):
+    """Each is a name, a colour and a place along X. They are unlit, so the colour is that of their pixels."""
+    file = Gltf()
+    file.uses("KHR_materials_unlit")
+    for name, color, x in balls:
+        material = file.material(color)
+        file.doc["materials"][material]["extensions"] = UNLIT
+        file.node(name=name, mesh=file.mesh(sphere(12), material), translation=[x, 0, 0])
+    return file.save(path)
+
+
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+ODD_NAME = "50%s ##red"
+
+
+class EditorTest(WindowTest):
+    def open(self, *arguments):
+        write_balls(self.folder / "balls.glb", (ODD_NAME, (1, 0, 0), -2), ("green", (0, 1, 0), 2))
+        self.start(PROGRAM, *(arguments or ["balls.glb"]), "--validate", "--device", "cpu", *PLAIN)
+        self.until(lambda: "Untitled" not in self.title() and " - " in self.title(), "the file")
+        self.screen.do("mousemove", *BLANK)
+        return self.settle()
+
+    def answer(self, keys, text):
+        self.keys(keys)
+        self.settle()
+        self.type(text)
+        return self.settle()
+
+    def save(self):
+        """Gives the objects by name."""
+        if self.title().startswith("saved"):
+            self.keys("ctrl+s")
+        else:
+            self.answer("ctrl+s", "saved")
+        self.until(lambda: self.title() == "saved.scene.json - Candela", "the scene to be saved")
+        return {each["name"]: each for each in json.loads((self.folder / "saved.scene.json").read_text())["objects"]}
+
+    def quit(self):
+        self.keys("ctrl+q")
+        self.expect_end()
+
+
+class Editing(EditorTest):
+    def test_the_view_orbits_zooms_pans_flies_and_frames_and_then_rests(self):
+        first = self.open()
+        size, middle = find(first, RED)
+        self.assertLess(middle[0], find(first, GREEN)[1][0])
+        self.drag(BLANK, (BLANK[0] + 500, BLANK[1]))  # about half a turn
+        turned = self.settle()
+        self.assertGreater(find(turned, RED)[1][0], find(turned, GREEN)[1][0])
+        self.screen.do("click", "--repeat", 4, "--delay", 20, 5)
+        far = find(self.settle(), RED)
+        self.assertLess(far[0], size / 2)
+        self.drag(BLANK, (BLANK[0], BLANK[1] - 60), button=2)
+        self.assertAlmostEqual(find(self.settle(), RED)[1][1], far[1][1] - 60, delta=12)
+        self.screen.do("keydown", "s")
+        self.until(lambda: find(self.screen.look(), RED)[0] < far[0] * 0.7, "the camera to fly back")
+        self.screen.do("keyup", "s")
+        self.click(find(self.settle(), GREEN)[1])
+        self.keys("f")
+        self.assertLess(np.abs(np.subtract(find(self.settle(), GREEN)[1], (596, 298))).max(), 8)
+        before = self.get_processor_seconds()
+        time.sleep(2)
+        self.assertLess(self.get_processor_seconds() - before, 0.05 * 2)
+        self.assertEqual(self.title(), "balls.glb - Candela")
+        self.quit()
+
+    def test_picking_the_gizmo_and_the_inspector_edit_and_undo_and_all_is_there_after_a_restart(self):
+        first = self.open()
+        x, y = find(first, RED)[1]
+        self.click((x, y))
+        self.screen.do("mousemove", *BLANK)
+        picked = self.settle()
+        self.assertEqual(find(first, ACCENT)[0], 0)
+        self.assertLess(np.abs(np.subtract(find(picked, ACCENT)[1], (x, y))).max(), 15)  # the outline rings it
+        handle = find(picked, (134, 206, 74), np.s_[y - 100 : y, x - 12 : x + 12])[1]
+        self.drag(handle, (handle[0] + 25, handle[1] - 50))
+        self.assertAlmostEqual(find(self.settle(), RED)[1][1], y - 50, delta=10)
+        moved = self.save()[ODD_NAME]["position"]
+        self.assertEqual([moved[0], moved[1] > 0.2, moved[2]], [-2, True, 0])
+
+        self.click((1235, 132))  # its z
+        self.settle()
+        self.type("-1.5")
+        self.assertEqual(self.settle_and_save()[ODD_NAME]["position"], [-2, moved[1], -1.5])
+        self.keys("ctrl+z", "ctrl+z")
+        self.assertEqual(self.settle_and_save()[ODD_NAME]["position"], [-2, 0, 0])
+        np.testing.assert_array_equal(self.settle()[SCENE], picked[SCENE])
+        self.keys("ctrl+y", "ctrl+y")
+        self.assertEqual(self.settle_and_save()[ODD_NAME]["position"], [-2, moved[1], -1.5])
+        self.quit()
+
+        again = self.open("view", "saved.scene.json")
+        self.assertLess(find(again, RED)[1][1], find(again, GREEN)[1][1] - 40)
+        self.quit()
+
+    def settle_and_save(self):
+        self.settle()
+        return self.save()
+
+    def test_the_hierarchy_renames_duplicates_reparents_hides_deletes_and_searches(self):
+        self.open()
+        rows = [(130, 106 + 22 * i) for i in range(4)]
+        self.click(rows[2])
+        self.keys("ctrl+d")
+        self.answer("F2", "twin")
+        self.drag(rows[3], rows[1])
+        objects = self.settle_and_save()
+        self.assertEqual(objects["twin"]["parent"], objects[ODD_NAME]["id"])
+        self.assertEqual(objects["twin"]["position"], [4, 0, 0])
+        self.click((100, 73))
+        self.type("##")
+        self.settle()
+        self.click(rows[0])
+        self.keys("h")
+        self.assertEqual(find(self.settle(), RED)[0], 0)
+        self.keys("Delete")
+        self.assertEqual(set(self.settle_and_save()), {"balls.glb", "green"})
+        self.keys("ctrl+z", "ctrl+z")
+        self.assertEqual(self.settle_and_save().keys(), objects.keys())
+        self.assertGreater(find(self.settle(), RED)[0], 1000)
+        self.quit()
+
+    def test_materials_components_and_settings_are_edited_and_undone(self):
+        self.click(find(self.open(), RED)[1])
+        self.screen.do("mousemove", *BLANK)
+        first = self.settle()
+        self.click((1178, 409))  # its material's alpha
+        self.type("0.25")
+        self.click((1247, 215))  # removes its mesh renderer
+        self.assertEqual(find(self.settle(), RED)[0], 0)
+        self.keys("ctrl+z")
+        self.click((1120, 44))  # the render settings, and there, the exposure
+        self.settle()
+        self.click((1178, 105))
+        self.type("2")
+        self.assertEqual(self.settle_and_save()["Render settings"]["components"][0]["fields"]["exposure"], 2)
+        self.assertIn('"alpha": 0.25', (self.folder / "saved.scene.json").read_text())
+        self.assertEqual(find(self.settle(), RED)[1], find(first, RED)[1])
+        self.keys("ctrl+z", "ctrl+z")
+        self.assertNotIn("Render settings", self.settle_and_save())
+        self.assertNotIn('"alpha": 0.25', (self.folder / "saved.scene.json").read_text())
+        self.quit()
+
+    def test_the_timeline_scrubs_and_space_plays_and_pauses(self):
+        file = Gltf()
+        file.uses("KHR_materials_unlit")
+        file.doc["materials"] = [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "extensions": UNLIT}]
+        node = file.node(name="ball", mesh=file.mesh(sphere(12), 0))
+        sampler = {"input": file.accessor([0, 100]), "output": file.accessor([(0, 0, 0), (2, 0, 0)])}
+        channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
+        file.add("animations", {"samplers": [sampler], "channels": [channel]})
+        start = find(self.open(file.save(self.folder / "slide.glb")), RED)[1]
+        self.click((565, 524))
+        self.settle()
+        self.click((596, 610))  # the middle of the ruler
+        self.assertGreater(find(self.settle(), RED)[1][0], start[0] + 60)
+        self.assertAlmostEqual(self.save()["ball"]["position"][0], 1, delta=0.01)
+        scrubbed = self.settle()[SCENE]
+        self.keys("space")
+        self.until(lambda: (self.screen.look()[SCENE] != scrubbed).any(), "it to move")
+        time.sleep(0.5)
+        self.keys("space")
+        self.assertGreater(find(self.settle(), RED)[1][0], start[0] + 60)
+        self.until(lambda: self.save()["ball"]["position"][0] > 1.003, "the later pose")
+        self.quit()
+
+    def test_files_are_imported_or_refused_and_unsaved_work_is_asked_about(self):
+        first = self.open()
+        whole = write_balls(self.folder / "blue.glb", ("blue", (0, 0, 1), 0)).read_bytes()
+        (self.folder / "damaged.glb").write_bytes(whole[: len(whole) // 2])
+        self.answer("ctrl+i", "damaged.glb")
+        self.assertRegex(self.log(), r"damaged\.glb: ")
+        self.assertGreater(find(self.screen.look(), (244, 115, 107))[0], 20)  # the dialog's title
+        self.keys("Return")
+        np.testing.assert_array_equal(self.settle()[SCENE], first[SCENE])
+        self.assertGreater(find(self.answer("ctrl+i", "blue.glb"), BLUE)[0], 1000)
+        self.answer("F12", "shot")
+        self.assertGreater(
+            find(np.asarray(Image.open(self.folder / "shot.png"), int)[..., :3], BLUE, np.s_[0:, 0:])[0], 1000
+        )
+        self.keys("ctrl+z")
+        self.assertEqual(find(self.settle(), BLUE)[0], 0)
+        self.desktop.drop(self.window, self.folder / "blue.glb")
+        self.assertGreater(find(self.settle(), BLUE)[0], 1000)
+        self.desktop.ask_to_close(self.window)
+        self.settle()
+        self.keys("Escape")
+        self.settle()
+        self.keys("ctrl+q")
+        self.settle()
+        self.keys("Return")
+        self.settle()
+        self.type("kept")
+        self.expect_end()
+        self.assertIn('"blue"', (self.folder / "kept.scene.json").read_text())
+
+    def test_the_window_answers_while_a_large_model_is_imported(self):
+        file = Gltf()
+        ball = sphere(160)
+        for i in range(12):
+            file.node(mesh=file.mesh(ball + i, file.material((0, 0, 1))))
+        file.save(self.folder / "large.glb")
+        self.open()
+        self.keys("ctrl+i")
+        self.settle()
+        self.type("large.glb")
+        self.click((1120, 44))
+
+        def shows_both():  # the mark of the tab that was clicked, and the bar of progress
+            picture = self.screen.look()
+            return all(find(picture, ACCENT, part)[0] for part in (np.s_[29:31, 1100:1150], np.s_[700:720, 0:200]))
+
+        self.until(shows_both, "an answer during the import")
+        self.until(lambda: "*" in self.title(), "the import")
+
+
+class Layout(EditorTest):
+    def test_a_panel_is_redocked_and_stays_there_until_the_layout_is_reset(self):
+        everywhere = np.s_[0:, 0:]
+        first = find(self.open(), RED, everywhere)[1]
+        self.drag((40, 42), (1275, 400))  # the hierarchy, to the right edge
+        moved = find(self.settle(), RED, everywhere)[1]
+        self.assertLess(moved[0], first[0] - 150)
+        self.quit()
+        layout = json.loads((self.folder / "candela/editor.json").read_text())["layout"]
+        self.assertEqual(layout["row"][1]["tabs"], ["Hierarchy"])
+        self.assertAlmostEqual(find(self.open(), RED, everywhere)[1][0], moved[0], delta=20)
+        self.click((270, 14))
+        self.settle()
+        self.click((300, 255))
+        self.assertAlmostEqual(find(self.settle(), RED, everywhere)[1][0], first[0], delta=40)
+        self.quit()
+
+    def test_200_quick_resizes_and_minimising_leave_no_message_and_no_leak(self):
+        first = self.open()
+        sizes = np.random.default_rng(7).integers(1, (900, 600), (200, 2))
+        sizes[::20], sizes[5::20, 0], sizes[10::20, 1] = 1, 1, 1
+        self.screen.do(*(word for size in sizes for word in ("windowsize", self.window, *size, "sleep", 0.015)))
+        self.screen.do("windowsize", self.window, 1, 1)
+        self.settle()
+        for minimised in (True, False):
+            self.desktop.set_minimised(self.window, minimised)
+            self.settle()
+        self.screen.do("windowsize", self.window, 1280, 720, "windowfocus", self.window)
+        np.testing.assert_array_equal(self.settle()[SCENE], first[SCENE])
+        self.quit()
+        self.assertEqual(self.log(), "")
+
+    def test_a_screen_of_double_scale_gets_twice_the_pixels(self):
+        self.desktop.set_scale(2)
+        picture = self.open("balls.glb", "--size", "640x360")
+        self.assertIn("1280x720", self.screen.do("getwindowgeometry", self.window))
+        self.assertEqual(find(picture, ACCENT, np.s_[50:70, 1000:1001])[0], 4)  # a tab's mark is 2 points high
+        self.quit()
+
+
+class NoDisplay(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+
+    def test_view_says_so_and_points_to_render(self):
+        for words in (["view"], ["model.glb"]):
+            done = self.candela(*words, env=self.environment)
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stderr, "no display.*candela render")
+        self.refuse(2, "no option --frames", "view", "--frames", 3)
+
+    def test_render_loads_no_library_of_windows(self):
+        # Lavapipe links XCB, which comes with it. A machine's own Vulkan layers are not Candela's doing.
+        words = [PROGRAM, "render", "--device", "cpu", "--size", "8x8", "-o", self.folder / "a.png", *map(str, PLAIN)]
+        done = subprocess.run(
+            words,
+            env=self.environment | {"LD_DEBUG": "libs", "VK_LOADER_LAYERS_DISABLE": "~implicit~"},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        self.assertIn("libvulkan_lvp", done.stderr)
+        self.assertNotRegex(done.stderr, r"calling init: \S*lib(X11\.so|wayland|GL|EGL|OpenGL|glfw|imgui|SDL)")
