@@ -37,7 +37,7 @@ target_link_libraries(candela PRIVATE candela_dependencies)
 candela_embed_shaders(candela src)
 candela_embed_glsl(candela)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
 add_library(candela_commands STATIC ${cli_sources})
 target_link_libraries(candela_commands PUBLIC candela PkgConfig::jansson m)

@@ -8,6 +8,9 @@ target_link_libraries(candela_shared PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,cande
 set_target_properties(candela_shared PROPERTIES
     OUTPUT_NAME candela VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
+# The Python package reads the headers, so the build folder has them where an installed tree does.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
 file(RELATIVE_PATH headers_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(CONFIGURE OUTPUT candela.pc @ONLY CONTENT [[
 libdir=${pcfiledir}/..

@@ -18,7 +18,10 @@ typedef enum command {
     COMMAND_INFO = 4,
     COMMAND_DEVICES = 8,
     COMMAND_GRAPH = 16,
-    COMMAND_VIEW = 256,
+    COMMAND_VIEW = 32,
+    COMMAND_BATCH = 64,
+    COMMAND_JOB = 128,    /* the settings of a batch's job */
+    COMMAND_CAMERA = 256, /* one of its cameras */
 } command;
 
 typedef enum pose_axes {
@@ -67,10 +70,24 @@ typedef struct options {
 
     const char *output, *stats, *saved_scene;
     const char *aovs[CD_OUTPUT_COUNT];
+
+    /* A batch's. */
+    char **words; /* that these were read from */
+    int word_count;
+    uint64_t job_digest; /* of the flags that its jobs inherit */
+    const char *results;
+    uint32_t shard, shard_count;
+    double timeout;
+    bool retry, dry_run, worker;
 } options;
 
 /* options.c. A failure is a wrong call. End options->files with free. */
 bool parse_options(options *o, command which, int count, char **words, cd_error *error);
+/* Reads one more flag, and gives how many words it took, or 0. Then check_call. */
+int parse_flag(options *o, const char *word, const char *next, cd_error *error);
+bool check_call(options *o, cd_error *error);
+/* `word` is "--name", or "--name=value". */
+bool has_flag(command which, const char *word);
 void print_options(command which);
 const char *get_output_name(cd_output output);
 bool is_sequence(const options *o);
@@ -82,6 +99,12 @@ bool fail(cd_error *error, cd_error_code code, const char *format, ...) PRINTF(3
 /* Control characters, which a file's names may hold, are shown and not obeyed. */
 void print_text(FILE *stream, const char *text);
 void print_message(const char *prefix, const char *message);
+/* Draws a progress bar over the last. `done` is from 0 to 1, and `seconds_left` is negative where it is unknown. */
+void print_bar(double done, const char *count, double seconds_left);
+/* A line of any length, without its end; NULL at the stream's. End it with free. */
+char *read_line(FILE *stream);
+/* Adds text to a digest, which starts at 0. */
+uint64_t digest_text(uint64_t digest, const char *text);
 /* Bytes that are not UTF-8 become question marks. */
 json_t *text_to_json(const char *text);
 json_t *numbers_to_json(const double *numbers, size_t count);
@@ -100,7 +123,8 @@ typedef struct session {
     cd_render_desc render; /* it points to the next two */
     cd_matrix pose;
     cd_sky_light sky;
-    mtx_t mutex; /* guards the warnings, which come from any thread */
+    cd_environment own_map; /* the reference that the session took for `sky` */
+    mtx_t mutex;            /* guards the warnings, which come from any thread */
     json_t *warnings;
 } session;
 
@@ -108,6 +132,13 @@ typedef struct session {
 bool open_session(session *s, const options *o, cd_error *error);
 /* Gives `ok`, unless closing fails. */
 bool close_session(session *s, bool ok, cd_error *error);
+/* The steps of those two, for sessions that share an engine. */
+cd_engine *create_engine(const options *o, cd_logger logger, cd_error *error);
+void begin_session(session *s, const options *o);
+bool load_session(session *s, cd_error *error);
+void end_session(session *s);
+/* False for one that it has already. */
+bool add_warning(session *s, const char *message);
 /* A world with the files loaded and posed at --time. */
 cd_world *load_world(session *s, cd_error *error);
 json_t *copy_warnings(session *s);
@@ -135,6 +166,7 @@ cd_vec3 get_center(cd_box box);
 /* stats.c */
 
 json_t *objects_to_json(cd_world *world);
+json_t *camera_to_json(const cd_picture *picture);
 bool write_stats(session *s, const char *path, const char *device, json_t *objects, const cd_picture *picture,
                  cd_error *error);
 
@@ -142,11 +174,15 @@ bool write_stats(session *s, const char *path, const char *device, json_t *objec
 
 /* The CD_OUTPUT_BITs that -o and --aov ask for. A failure is a wrong call. */
 bool choose_outputs(const options *o, uint32_t *outputs, cd_error *error);
+bool check_output_name(const options *o, const char *pattern, cd_error *error);
+/* The path of one frame's or view's file. */
+void name_output(const options *o, const char *pattern, uint32_t frame, char path[FILENAME_MAX]);
 bool write_outputs(const options *o, const cd_picture *picture, uint32_t frame, cd_error *error);
 
 /* The commands. */
 bool run_render(const options *o, cd_error *error);
 bool run_bench(const options *o, cd_error *error);
+bool run_batch(const options *o, cd_error *error);
 bool run_info(const options *o, cd_error *error);
 bool run_graph(const options *o, cd_error *error);
 bool run_devices(const options *o, cd_error *error);

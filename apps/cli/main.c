@@ -28,6 +28,7 @@ static const struct {
     {"view", "[FILE...]", "Opens the editor; so does a bare `candela FILE`", COMMAND_VIEW},
     {"render", "[FILE...] -o OUT", "Draws one picture or a sequence, with no display", COMMAND_RENDER, run_render},
     {"bench", "[FILE] --frames N", "Times frames, and prints one line of JSON", COMMAND_BENCH, run_bench},
+    {"batch", "JOBS.jsonl", "Draws many models and views, and goes on where it stopped", COMMAND_BATCH, run_batch},
     {"info", "[FILE]", "Lists counts, bounds, cameras, animations and warnings", COMMAND_INFO, run_info},
     {"graph", "[FILE] -o frame.dot", "Writes the compiled frame graph, for GraphViz", COMMAND_GRAPH, run_graph},
     {"devices", "", "Lists each device, and why any cannot be used", COMMAND_DEVICES, run_devices},

@@ -9,6 +9,9 @@
 #define PICTURING (COMMAND_RENDER | COMMAND_BENCH)
 #define DRAWING (PICTURING | COMMAND_GRAPH)
 #define LOADING (DRAWING | COMMAND_INFO)
+#define JOBS (COMMAND_BATCH | COMMAND_JOB)      /* a batch's flag is the default of its jobs */
+#define SETTING (DRAWING | JOBS | COMMAND_VIEW) /* these take the render settings */
+#define AIMING (DRAWING | JOBS | COMMAND_CAMERA)
 
 const char *get_output_name(cd_output output) {
     static const char *const names[CD_OUTPUT_COUNT] = {
@@ -221,6 +224,20 @@ static bool set_fps(options *o, const char *text, cd_error *error) {
     return parse_positive(text, &o->fps, error);
 }
 
+static bool set_shard(options *o, const char *text, cd_error *error) {
+    char *middle, *end = NULL;
+    unsigned long index = strtoul(text, &middle, 10), count = *middle == '/' ? strtoul(middle + 1, &end, 10) : 0;
+    if (middle == text || !end || *end || index >= count || count > UINT32_MAX)
+        return fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not I/N, with I from 0 to N - 1", text);
+    o->shard = (uint32_t)index;
+    o->shard_count = (uint32_t)count;
+    return true;
+}
+
+static bool set_timeout(options *o, const char *text, cd_error *error) {
+    return parse_positive(text, &o->timeout, error);
+}
+
 static bool set_aov(options *o, const char *text, cd_error *error) {
     size_t length = strcspn(text, "=");
     for (int output = 0; text[length] && output < CD_OUTPUT_COUNT; output++) {
@@ -249,43 +266,50 @@ static const flag flags[] = {
     {"--aov", "NAME=FILE", PICTURING, "Also writes depth, id, normal, position, albedo or motion", set_aov},
     {"--stats", "FILE", PICTURING, "Also writes the camera, objects, counts and times as JSON", INTO(stats)},
     {"--save-scene", "FILE.scene.json", LOADING, "Also saves the scene, as it is posed", INTO(saved_scene)},
-    {"--size", "WxH", DRAWING | COMMAND_VIEW, "In pixels; 1280x720 by default", set_size},
-    {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING | COMMAND_VIEW, "Only auto falls back on the CPU", set_device},
-    {"--scene", "INDEX|NAME", LOADING, "Which scene of a model file", INTO(scene)},
-    {"--allow-folder", "FOLDER", LOADING | COMMAND_VIEW, "Lets models read files there, beside their own folder",
-     add_folder},
-    {"--variant", "INDEX|NAME", LOADING, "Which of a model's sets of materials", INTO(variant)},
-    {"--set", "TYPE.FIELD=VALUE", LOADING, "Changes each component of a type, as light_ring.count=8", add_assignment},
-    {"--camera", "INDEX|NAME|auto", DRAWING, "By default the file's first; auto frames the model", INTO(camera)},
-    {"--eye", "X,Y,Z", DRAWING, "Where the camera is", set_eye},
-    {"--target", "X,Y,Z", DRAWING, "What it looks at; by default the model's centre", set_target},
-    {"--up", "X,Y,Z", DRAWING, "+Y by default", set_up},
-    {"--pose", "M00,M01,...,M33", DRAWING, "Camera to world, row by row", set_pose},
-    {"--pose-axes", "opengl|opencv", DRAWING, "Looking along -Z with +Y up (default), or +Z with +Y down", set_axes},
-    {"--fov", "DEGREES", DRAWING, "The vertical angle of view", set_fov},
-    {"--ortho", "HEIGHT", DRAWING, "An orthographic view of this full height", set_ortho},
-    {"--intrinsics", "FX,FY,CX,CY", DRAWING, "In pixels; the top left pixel's centre is 0,0", set_intrinsics},
-    {"--near", "DISTANCE", DRAWING, "Hides what is nearer; 0 hides nothing", set_near},
-    {"--far", "DISTANCE", DRAWING, "Hides what is farther; 0 hides nothing", set_far},
-    {"--env", "FILE|studio|sky|dusk|none|R,G,B", DRAWING, "Lights the scene; by default its own, or studio",
+    {"--size", "WxH", AIMING | COMMAND_VIEW, "In pixels; 1280x720 by default", set_size},
+    {"--device", "auto|cpu|gpu|INDEX|UUID", DRAWING | COMMAND_BATCH | COMMAND_VIEW, "Only auto falls back on the CPU",
+     set_device},
+    {"--scene", "INDEX|NAME", LOADING | JOBS, "Which scene of a model file", INTO(scene)},
+    {"--allow-folder", "FOLDER", LOADING | COMMAND_BATCH | COMMAND_VIEW,
+     "Lets models read files there, beside their own folder", add_folder},
+    {"--variant", "INDEX|NAME", LOADING | JOBS, "Which of a model's sets of materials", INTO(variant)},
+    {"--set", "TYPE.FIELD=VALUE", LOADING | JOBS, "Changes each component of a type, as light_ring.count=8",
+     add_assignment},
+    {"--camera", "INDEX|NAME|auto", AIMING, "By default the file's first; auto frames the model", INTO(camera)},
+    {"--eye", "X,Y,Z", AIMING, "Where the camera is", set_eye},
+    {"--target", "X,Y,Z", AIMING, "What it looks at; by default the model's centre", set_target},
+    {"--up", "X,Y,Z", AIMING, "+Y by default", set_up},
+    {"--pose", "M00,M01,...,M33", AIMING, "Camera to world, row by row", set_pose},
+    {"--pose-axes", "opengl|opencv", AIMING, "Looking along -Z with +Y up (default), or +Z with +Y down", set_axes},
+    {"--fov", "DEGREES", AIMING, "The vertical angle of view", set_fov},
+    {"--ortho", "HEIGHT", AIMING, "An orthographic view of this full height", set_ortho},
+    {"--intrinsics", "FX,FY,CX,CY", AIMING, "In pixels; the top left pixel's centre is 0,0", set_intrinsics},
+    {"--near", "DISTANCE", AIMING, "Hides what is nearer; 0 hides nothing", set_near},
+    {"--far", "DISTANCE", AIMING, "Hides what is farther; 0 hides nothing", set_far},
+    {"--env", "FILE|studio|sky|dusk|none|R,G,B", DRAWING | JOBS, "Lights the scene; by default its own, or studio",
      set_environment},
-    {"--env-rotation", "DEGREES", DRAWING, "Turns the environment about +Y", set_sky_rotation},
-    {"--env-intensity", "GAIN", DRAWING, "Multiplies the environment's light", set_sky_gain},
-    {"--background", "env|transparent|R,G,B", DRAWING | COMMAND_VIEW, "R,G,B is linear, and is not tone mapped",
-     set_background},
-    {"--effects", "auto|off|on", DRAWING | COMMAND_VIEW,
-     "Off turns off every optional effect; later flags turn single ones on", set_effects},
-    {"--time", "SECONDS", LOADING, "Poses the scene at this time; by default it is at rest", set_time},
-    {"--animation", "INDEX|NAME", LOADING, "Which one plays; the first by default", INTO(animation)},
+    {"--env-rotation", "DEGREES", DRAWING | JOBS, "Turns the environment about +Y", set_sky_rotation},
+    {"--env-intensity", "GAIN", DRAWING | JOBS, "Multiplies the environment's light", set_sky_gain},
+    {"--background", "env|transparent|R,G,B", SETTING, "R,G,B is linear, and is not tone mapped", set_background},
+    {"--effects", "auto|off|on", SETTING, "Off turns off every optional effect; later flags turn single ones on",
+     set_effects},
+    {"--time", "SECONDS", LOADING | JOBS, "Poses the scene at this time; by default it is at rest", set_time},
+    {"--animation", "INDEX|NAME", LOADING | JOBS, "Which one plays; the first by default", INTO(animation)},
     {"--frames", "N|auto", COMMAND_RENDER, "A sequence, numbered at the #### of each file's name", set_frames},
     {"--frames", "N", COMMAND_BENCH, "How many are timed; 60 by default", set_frames},
     {"--fps", "RATE", COMMAND_RENDER, "Frames a second of a sequence; 30 by default", set_fps},
     {"--turntable", NULL, COMMAND_RENDER, "A sequence in which the camera circles the model once", INTO(turntable)},
-    {"--validate", NULL, DRAWING | COMMAND_VIEW, "Fails on any message or leak that Vulkan's validation finds",
-     INTO(validate)},
+    {"--shard", "I/N", COMMAND_BATCH, "Takes every Nth job, from job I; both count from 0", set_shard},
+    {"--results", "FILE", COMMAND_BATCH, "Where results are kept; JOBS.results.jsonl by default", INTO(results)},
+    {"--timeout", "SECONDS", COMMAND_BATCH, "That a load or a view may take; 300 by default", set_timeout},
+    {"--retry", NULL, COMMAND_BATCH, "Also runs the jobs that failed before", INTO(retry)},
+    {"--dry-run", NULL, COMMAND_BATCH, "Prints each job's result so far, and draws nothing", INTO(dry_run)},
+    {"--worker", NULL, COMMAND_BATCH, NULL, INTO(worker)},
+    {"--validate", NULL, DRAWING | COMMAND_BATCH | COMMAND_VIEW,
+     "Fails on any message or leak that Vulkan's validation finds", INTO(validate)},
     {"--vsync", "on|off", COMMAND_VIEW, "The window waits for the screen; on by default", set_vsync},
     {"--scale", "FACTOR", COMMAND_VIEW, "Enlarges the panels; by default it follows the screen", set_scale},
-    {"--strict", NULL, LOADING, "Fails on any warning", INTO(strict)},
+    {"--strict", NULL, LOADING | JOBS, "Fails on any warning", INTO(strict)},
     {"--json", NULL, COMMAND_INFO | COMMAND_DEVICES, "Prints JSON", INTO(json)},
     {"--help", NULL, ~0u, "Prints this list", INTO(help)},
 };
@@ -322,10 +346,10 @@ static void print_option(const char *name, const char *value, const char *help) 
 
 void print_options(command which) {
     for (size_t i = 0; i < COUNT_OF(flags); i++)
-        if (flags[i].commands & which)
+        if (flags[i].commands & which && flags[i].help)
             print_option(flags[i].name, flags[i].value, flags[i].help);
     cd_fields fields = cd_render_settings_get_fields();
-    for (uint32_t i = 0; which & (DRAWING | COMMAND_VIEW) && i < fields.count; i++) {
+    for (uint32_t i = 0; which & SETTING && i < fields.count; i++) {
         char name[64], value[256];
         name_setting(&fields.items[i], name, sizeof name);
         cd_field_describe(&fields.items[i], value, sizeof value);
@@ -354,21 +378,27 @@ static bool set_value(options *o, const char *name, const char *value, cd_error 
     return fail(error, CD_ERROR_UNSUPPORTED, "this version has no \"%s\"; it takes %s", value, choices);
 }
 
-/* Gives how many words it took, or 0. */
-static int parse_flag(options *o, const char *word, const char *next, cd_error *error) {
+bool has_flag(command which, const char *word) {
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    return strcmp(name, "--help") != 0 && (find_flag(name, which) || (which & SETTING && find_setting(name)));
+}
+
+int parse_flag(options *o, const char *word, const char *next, cd_error *error) {
     char given[64];
     const char *joined = word[1] == '-' ? strchr(word, '=') : NULL;
     snprintf(given, sizeof given, "%.*s", (int)(joined ? (size_t)(joined - word) : strlen(word)), word);
     const char *name = strcmp(given, "--output") == 0 ? "-o" : strcmp(given, "-h") == 0 ? "--help" : given;
     const flag *own = find_flag(name, o->command);
-    const cd_field *setting = !own && o->command & (DRAWING | COMMAND_VIEW) ? find_setting(name) : NULL;
+    const cd_field *setting = !own && o->command & SETTING ? find_setting(name) : NULL;
     if (!own && !setting)
         return fail(error, CD_ERROR_ARGUMENT, "this command has no option %s", given);
     if (setting && setting->type == CD_TYPE_BOOL && !joined) /* it stands alone, or takes its value after a = */
         return set_value(o, name, "on", error);
     if (own && !own->value) {
-        *((bool *)o + own->member) = true;
-        return !joined || fail(error, CD_ERROR_ARGUMENT, "%s takes no value", given);
+        bool is_word = o->command == COMMAND_JOB && joined && (!strcmp(joined, "=on") || !strcmp(joined, "=off"));
+        *((bool *)o + own->member) = !is_word || strcmp(joined, "=on") == 0;
+        return !joined || is_word || fail(error, CD_ERROR_ARGUMENT, "%s takes no value", given);
     }
     if (!joined && !next)
         return fail(error, CD_ERROR_ARGUMENT, "%s needs a value", given);
@@ -377,11 +407,14 @@ static int parse_flag(options *o, const char *word, const char *next, cd_error *
     return joined ? 1 : 2;
 }
 
-static bool check_call(options *o, cd_error *error) {
+bool check_call(options *o, cd_error *error) {
     const cd_camera_choice *camera = &o->render.camera;
     const cd_render_settings *settings = &o->render.settings;
     if (o->command == COMMAND_DEVICES && o->file_count > 0)
         return fail(error, CD_ERROR_ARGUMENT, "this command takes no file, but was given \"%s\"", o->files[0]);
+    if (o->command == COMMAND_BATCH)
+        return o->file_count == 1 ||
+               fail(error, CD_ERROR_ARGUMENT, "give one list of jobs, as in `candela batch jobs.jsonl`");
     if (o->file_count == 0)
         o->files[o->file_count++] = "builtin:showcase";
     if (o->has_eye && o->has_target && cd_vec3_length(cd_vec3_subtract(o->eye, o->target)) == 0)
@@ -394,7 +427,7 @@ static bool check_call(options *o, cd_error *error) {
                     "--denoise, --aperture, --time-limit and --bounces need --pipeline pathtrace");
     if (o->saved_scene && !is_scene_file(o->saved_scene))
         return fail(error, CD_ERROR_ARGUMENT, "--save-scene: %s does not end in .scene.json", o->saved_scene);
-    if (o->command & PICTURING && !choose_outputs(o, &o->render.outputs, error))
+    if (o->command & (PICTURING | COMMAND_JOB) && !choose_outputs(o, &o->render.outputs, error))
         return false;
     return o->command != COMMAND_RENDER || o->render.outputs || o->stats ||
            fail(error, CD_ERROR_ARGUMENT, "say where the picture goes, as in -o picture.png");
@@ -403,11 +436,15 @@ static bool check_call(options *o, cd_error *error) {
 bool parse_options(options *o, command which, int count, char **words, cd_error *error) {
     *o = (options){which, calloc((size_t)count + 1, sizeof *o->files), .render = {1280, 720}, .sky_gain = 1, .fps = 30};
     o->render.camera.up = (cd_vec3){0, 1, 0};
+    o->words = words;
+    o->word_count = count;
+    o->shard_count = 1;
+    o->timeout = 300;
     if (!o->files)
         return fail(error, CD_ERROR_MEMORY, "out of memory");
     bool only_files = false;
     for (int i = 0, taken = 1; i < count; i += taken, taken = 1) {
-        if (only_files || words[i][0] != '-')
+        if (only_files || words[i][0] != '-' || !words[i][1])
             o->files[o->file_count++] = words[i];
         else if (strcmp(words[i], "--") == 0)
             only_files = true;
@@ -415,6 +452,8 @@ bool parse_options(options *o, command which, int count, char **words, cd_error 
             taken = parse_flag(o, words[i], i + 1 < count ? words[i + 1] : NULL, error);
         if (taken == 0)
             return false;
+        for (int word = 0; !only_files && word < taken && has_flag(COMMAND_JOB, words[i]); word++)
+            o->job_digest = digest_text(o->job_digest, words[i + word]);
     }
     return o->help || check_call(o, error);
 }

@@ -6,7 +6,6 @@
 
 #define TURN_SECONDS 4
 #define FRAMING_POSES 48 /* of an animation, that its framing keeps in view */
-#define BAR_WIDTH 30
 
 typedef struct job {
     session session;
@@ -26,14 +25,12 @@ typedef struct job {
 static bool show_progress(void *user, double part) {
     job *j = user;
     double done = (j->written + part) / j->frame_count;
-    char bar[BAR_WIDTH + 1] = {0}, count[32];
-    for (uint32_t i = 0; i < BAR_WIDTH; i++)
-        bar[i] = i < done * BAR_WIDTH ? '#' : '.';
+    char count[32];
     if (is_sequence(j->session.options))
         snprintf(count, sizeof count, "%u/%u frames", j->written, j->frame_count);
     else
         snprintf(count, sizeof count, "%.0f%%", 100 * done);
-    fprintf(stderr, "\r[%s] %s, %.0f s left   ", bar, count, (cd_system_get_seconds() - j->began) * (1 / done - 1));
+    print_bar(done, count, (cd_system_get_seconds() - j->began) * (1 / done - 1));
     j->has_bar = true;
     return true;
 }

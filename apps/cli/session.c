@@ -6,22 +6,25 @@
 #include <string.h>
 
 /* A file may be loaded more than once, but each warning is given once. */
-static bool remember_warning(session *s, const char *message) {
+bool add_warning(session *s, const char *message) {
     json_t *text = text_to_json(message);
     bool known = false;
+    mtx_lock(&s->mutex);
     for (size_t i = 0; i < json_array_size(s->warnings); i++)
         known |= json_equal(json_array_get(s->warnings, i), text);
     if (!known)
         json_array_append(s->warnings, text);
     json_decref(text);
+    mtx_unlock(&s->mutex);
     return !known;
 }
 
 static void write_log(void *user, cd_log_level level, const char *message) {
     session *s = user;
+    if (level == CD_LOG_WARNING ? !add_warning(s, message) : level == CD_LOG_DEBUG)
+        return;
     mtx_lock(&s->mutex);
-    if (level == CD_LOG_WARNING ? remember_warning(s, message) : level != CD_LOG_DEBUG)
-        print_message(level == CD_LOG_WARNING ? "warning: " : "", message);
+    print_message(level == CD_LOG_WARNING ? "warning: " : "", message);
     mtx_unlock(&s->mutex);
 }
 
@@ -86,8 +89,6 @@ cd_world *load_world(session *s, cd_error *error) {
     const options *o = s->options;
     cd_world *world = cd_world_create(s->engine);
     bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
-    for (int i = 0; ok && i < o->folder_count; i++)
-        ok = cd_assets_allow_folder(cd_engine_get_assets(s->engine), o->folders[i], error);
     for (int i = 0; ok && i < o->file_count; i++)
         ok = load_file(world, o->files[i], o->scene, error);
     ok = ok && apply_changes(o, world, error);
@@ -105,7 +106,7 @@ static bool choose_sky(session *s, cd_error *error) {
     s->sky = (cd_sky_light){.color = o->sky_color, .intensity = 1};
     s->render.environment = o->has_sky ? &s->sky : NULL;
     if (o->sky_map)
-        s->sky.environment = cd_environment_load(cd_engine_get_assets(s->engine), o->sky_map, error);
+        s->sky.environment = s->own_map = cd_environment_load(cd_engine_get_assets(s->engine), o->sky_map, error);
     return !o->sky_map || s->sky.environment.id;
 }
 
@@ -123,25 +124,49 @@ static bool adjust_sky(session *s, cd_error *error) {
     s->render.environment = &s->sky;
     if (o->has_sky || own)
         return true;
-    s->sky.environment = cd_environment_load(cd_engine_get_assets(s->engine), "studio", error);
+    s->sky.environment = s->own_map = cd_environment_load(cd_engine_get_assets(s->engine), "studio", error);
     return s->sky.environment.id != 0;
 }
 
-bool open_session(session *s, const options *o, cd_error *error) {
-    *s = (session){o, .render = o->render, .warnings = json_array()};
+cd_engine *create_engine(const options *o, cd_logger logger, cd_error *error) {
+    cd_engine_desc desc = {.device = o->device, .validation = o->validate ? CD_ON : CD_DEFAULT, .logger = logger};
+    cd_engine *engine = cd_engine_create(&desc, error);
+    bool ok = engine != NULL;
+    for (int i = 0; ok && i < o->folder_count; i++)
+        ok = cd_assets_allow_folder(cd_engine_get_assets(engine), o->folders[i], error);
+    if (ok)
+        return engine;
+    cd_engine_destroy(engine, NULL);
+    return NULL;
+}
+
+void begin_session(session *s, const options *o) {
+    *s = (session){o, .warnings = json_array()};
     mtx_init(&s->mutex, mtx_plain);
-    cd_engine_desc desc = {
-        .device = o->device, .validation = o->validate ? CD_ON : CD_DEFAULT, .logger = {write_log, s}};
-    s->engine = cd_engine_create(&desc, error);
-    s->world = s->engine && choose_sky(s, error) ? load_world(s, error) : NULL;
+}
+
+bool load_session(session *s, cd_error *error) {
+    const options *o = s->options;
+    s->render = o->render;
+    s->world = choose_sky(s, error) ? load_world(s, error) : NULL;
     return s->world && adjust_sky(s, error) &&
            (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error)) &&
            (!o->saved_scene || (check_strict(s, error) && cd_world_save(s->world, o->saved_scene, error)));
 }
 
-bool close_session(session *s, bool ok, cd_error *error) {
-    ok = cd_engine_destroy(s->engine, ok ? error : NULL) && ok && check_strict(s, error);
+void end_session(session *s) {
     json_decref(s->warnings);
     mtx_destroy(&s->mutex);
+}
+
+bool open_session(session *s, const options *o, cd_error *error) {
+    begin_session(s, o);
+    s->engine = create_engine(o, (cd_logger){write_log, s}, error);
+    return s->engine && load_session(s, error);
+}
+
+bool close_session(session *s, bool ok, cd_error *error) {
+    ok = cd_engine_destroy(s->engine, ok ? error : NULL) && ok && check_strict(s, error);
+    end_session(s);
     return ok;
 }

@@ -13,7 +13,7 @@ json_t *objects_to_json(cd_world *world) {
 }
 
 /* `intrinsics` and `pose` are as the flags of those names take them. */
-static json_t *camera_to_json(const cd_picture *picture) {
+json_t *camera_to_json(const cd_picture *picture) {
     const cd_view *view = &picture->stats.view;
     json_t *pose = json_array();
     for (int row = 0; row < 4; row++)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define BAR_WIDTH 30
+
 bool fail(cd_error *error, cd_error_code code, const char *format, ...) {
     cd_error made = {.code = code}; /* the arguments may point into `error` */
     va_list arguments;
@@ -30,6 +32,44 @@ void print_message(const char *prefix, const char *message) {
     fprintf(stderr, "candela: %s", prefix);
     print_text(stderr, message);
     fputc('\n', stderr);
+}
+
+void print_bar(double done, const char *count, double seconds_left) {
+    char bar[BAR_WIDTH + 1] = {0}, left[32] = "";
+    for (uint32_t i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < done * BAR_WIDTH ? '#' : '.';
+    if (seconds_left >= 0)
+        snprintf(left, sizeof left, ", %.0f s left", seconds_left);
+    fprintf(stderr, "\r[%s] %s%s   ", bar, count, left);
+}
+
+/* A zero byte would hide the rest of its line, so it becomes another that no JSON holds. */
+char *read_line(FILE *stream) {
+    char *line = NULL;
+    for (size_t length = 0, capacity = 0;; length++) {
+        int byte = getc(stream);
+        if (byte == EOF && length == 0)
+            return NULL;
+        if (length == capacity) {
+            char *grown = realloc(line, capacity = 2 * capacity + 256);
+            if (!grown) {
+                print_message("", "out of memory");
+                _Exit(EXIT_FAILURE);
+            }
+            line = grown;
+        }
+        line[length] = (char)(byte == EOF || byte == '\n' ? 0 : byte ? byte : 1);
+        if (!line[length])
+            return line;
+    }
+}
+
+/* FNV-1a, with the closing zero. */
+uint64_t digest_text(uint64_t digest, const char *text) {
+    digest ^= UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0, size = strlen(text) + 1; i < size; i++)
+        digest = (digest ^ (unsigned char)text[i]) * UINT64_C(0x100000001b3);
+    return digest;
 }
 
 json_t *text_to_json(const char *text) {

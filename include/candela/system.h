@@ -12,6 +12,25 @@ CD_API uint64_t cd_system_get_peak_memory(void);
 CD_API bool cd_system_has_terminal(void);
 /* Writes a file whole, or else leaves the earlier one as it was. */
 CD_API bool cd_system_write_file(const char *path, const void *data, size_t size, cd_error *error);
+/* Whether there is a file or a folder of that name. */
+CD_API bool cd_system_has_file(const char *path);
+/* Makes the folders that a file lies in. If it matters that this fails, writing the file says so. */
+CD_API void cd_system_make_folders(const char *path);
+
+/* A program that this one talks to in lines of text, over its standard input and output. Its errors read on from its
+ * name, as in "crashed (Segmentation fault)". */
+typedef struct cd_child cd_child;
+
+/* NULL as the `program` takes this one. `arguments` begin with its name and end with NULL. */
+CD_API cd_child *cd_child_start(const char *program, const char *const *arguments, cd_error *error);
+CD_API bool cd_child_write(cd_child *child, const char *text, cd_error *error);
+/* Its next line, without the end, valid until the next call. The error is CD_ERROR_LIMIT where none comes within
+ * `seconds`; any other says how it ended. */
+CD_API const char *cd_child_read_line(cd_child *child, double seconds, cd_error *error);
+/* Closes its input, and waits for it to end with a status of 0. */
+CD_API bool cd_child_finish(cd_child *child, double seconds, cd_error *error);
+/* Kills it, unless it has ended. NULL is ignored. */
+CD_API void cd_child_destroy(cd_child *child);
 
 /* The path of a file in candela/ of the user's configuration folder, which it makes. NULL where the user has none;
  * free() ends it. */

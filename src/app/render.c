@@ -1,5 +1,6 @@
 /* A frame is prepared on the world's thread, and drawn either there or on the graphics thread. */
 #include "app/engine.h"
+#include "asset/picture.h"
 #include "base/error.h"
 #include "base/reflect.h"
 #include "world/mirror.h"
@@ -116,7 +117,7 @@ static cd_picture *render_now(cd_world *world, const cd_render_desc *desc, bool 
         packet->draw.outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE);
     cd_engine_take_device(engine);
     if (report_failure(packet->host, error) && draw_packet(packet, error))
-        picture = copies ? cd_picture_copy(&engine->picture, error) : &engine->picture;
+        picture = copies ? cd_picture_copy_on(engine->jobs, &engine->picture, error) : &engine->picture;
     else
         cd_world_resend(world);
     cd_engine_give_device(engine);

@@ -1,4 +1,4 @@
-#include <candela/picture.h>
+#include "asset/picture.h"
 
 #include "asset/image/codecs.h"
 #include "base/os/file.h"
@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define COPY_GRAIN 65536 /* pixels; fewer are not worth waking a thread for */
 
 typedef enum file_format {
     PNG = 1,
@@ -96,16 +98,38 @@ static size_t output_size(const cd_picture *picture, cd_output output) {
     return picture->pixels[output] ? (size_t)picture->width * picture->height * cd_output_get_pixel_size(output) : 0;
 }
 
-/* Copies to `*next`, and moves that on by whole multiples of the widest alignment. */
-static void *append(char **next, const void *data, size_t size) {
-    if (size == 0)
-        return NULL;
-    void *copy = memcpy(*next, data, size);
+/* Moves `*next` on by whole multiples of the widest alignment. */
+static void *take(char **next, size_t size) {
+    void *place = size > 0 ? *next : NULL;
     *next += cd_align_up(size, _Alignof(max_align_t));
-    return copy;
+    return place;
+}
+
+static void *append(char **next, const void *data, size_t size) {
+    return size > 0 ? memcpy(take(next, size), data, size) : NULL;
+}
+
+typedef struct copying {
+    cd_picture *to;
+    const cd_picture *from;
+} copying;
+
+static void copy_pixels(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    const copying *c = user;
+    for (cd_output output = 0; output < CD_OUTPUT_COUNT; output++) {
+        size_t size = cd_output_get_pixel_size(output);
+        if (c->to->pixels[output])
+            memcpy((char *)c->to->pixels[output] + begin * size, (const char *)c->from->pixels[output] + begin * size,
+                   (end - begin) * size);
+    }
 }
 
 cd_picture *cd_picture_copy(const cd_picture *picture, cd_error *error) {
+    return cd_picture_copy_on(NULL, picture, error);
+}
+
+cd_picture *cd_picture_copy_on(cd_jobs *jobs, const cd_picture *picture, cd_error *error) {
     if (!picture) {
         cd_error_set(error, CD_ERROR_ARGUMENT, "there is no picture to copy");
         return NULL;
@@ -125,7 +149,8 @@ cd_picture *cd_picture_copy(const cd_picture *picture, cd_error *error) {
     char *next = (char *)copy;
     append(&next, picture, sizeof *picture);
     for (cd_output output = 0; output < CD_OUTPUT_COUNT; output++)
-        copy->pixels[output] = append(&next, picture->pixels[output], output_size(picture, output));
+        copy->pixels[output] = take(&next, output_size(picture, output));
+    cd_jobs_loop(jobs, (size_t)picture->width * picture->height, COPY_GRAIN, copy_pixels, &(copying){copy, picture});
     cd_pass_time *passes = append(&next, graph->passes, times_size);
     for (uint32_t i = 0; passes && i < graph->pass_count; i++)
         passes[i].name = append(&next, graph->passes[i].name, strlen(graph->passes[i].name) + 1);

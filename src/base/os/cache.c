@@ -27,17 +27,17 @@ char *cd_cache_locate(const char *folder, const char *name) {
     return asprintf(&path, "%s/%s", folder, name) < 0 ? NULL : path;
 }
 
-void cd_folders_make_for(const char *path) {
+void cd_folders_make_for(const char *path, unsigned mode) {
     char *folder = strdup(path);
-    for (char *slash = folder ? strchr(folder + 1, '/') : NULL; slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = folder && folder[0] ? strchr(folder + 1, '/') : NULL; slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
-        mkdir(folder, 0700);
+        mkdir(folder, mode);
         *slash = '/';
     }
     free(folder);
 }
 
 bool cd_cache_write(const char *path, const void *data, size_t size, cd_error *error) {
-    cd_folders_make_for(path);
+    cd_folders_make_for(path, 0700);
     return cd_file_write(path, data, size, error);
 }

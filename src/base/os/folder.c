@@ -65,7 +65,7 @@ void cd_listing_destroy(cd_listing *folder) {
 char *cd_system_locate_settings(const char *name) {
     char *path = cd_user_file_locate("XDG_CONFIG_HOME", ".config", name);
     if (path)
-        cd_folders_make_for(path);
+        cd_folders_make_for(path, 0700);
     return path;
 }
 

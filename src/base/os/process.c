@@ -40,8 +40,8 @@ static void limit(pid_t child, const cd_process_desc *desc) {
     prlimit(child, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
 }
 
-/* Gives an errno. The child inherits none of the caller's handling of signals. */
-static int start(const cd_process_desc *desc, int input, int output, pid_t *child) {
+int cd_process_start(const char *program, const char *const *arguments, int input, int output, bool quiet,
+                     pid_t *child) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t all, none;
@@ -55,10 +55,9 @@ static int start(const cd_process_desc *desc, int input, int output, pid_t *chil
     int status = ENOMEM;
     if (!posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) &&
         !posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) &&
-        !posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0)) {
-        char *arguments[] = {(char *)desc->program, (char *)desc->argument, NULL};
+        !(quiet && posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0))) {
         cd_environment_lock();
-        status = posix_spawn(child, desc->program, &actions, &attributes, arguments, environ);
+        status = posix_spawn(child, program, &actions, &attributes, (char *const *)arguments, environ);
         cd_environment_unlock();
     }
     posix_spawnattr_destroy(&attributes);
@@ -114,8 +113,9 @@ static bool follow(const cd_process_desc *desc, pid_t child, int pipe, byte_arra
 bool cd_process_run(const cd_process_desc *desc, cd_bytes *output, cd_error *error) {
     int input = memfd_create("candela", MFD_CLOEXEC), ends[2] = {-1, -1};
     pid_t child = 0;
+    const char *arguments[] = {desc->program, desc->argument, NULL};
     int fault = input >= 0 && write_all(input, desc->input) && pipe2(ends, O_CLOEXEC) == 0
-                    ? start(desc, input, ends[1], &child)
+                    ? cd_process_start(desc->program, arguments, input, ends[1], true, &child)
                     : errno;
     if (ends[1] >= 0)
         close(ends[1]);

@@ -1,5 +1,6 @@
 #include <candela/system.h>
 
+#include "base/os/cache.h"
 #include "base/os/file.h"
 #include "base/os/thread.h"
 
@@ -17,6 +18,14 @@ uint64_t cd_system_get_peak_memory(void) {
 
 bool cd_system_has_terminal(void) {
     return isatty(STDERR_FILENO);
+}
+
+bool cd_system_has_file(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+void cd_system_make_folders(const char *path) {
+    cd_folders_make_for(path, 0777);
 }
 
 bool cd_system_write_file(const char *path, const void *data, size_t size, cd_error *error) {

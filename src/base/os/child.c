@@ -1,0 +1,115 @@
+/* A conversation with another process. It goes over a socket, which unlike a pipe need not raise SIGPIPE. */
+#include <candela/system.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/os/process.h"
+#include "base/os/thread.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define READ_SIZE 65536
+
+struct cd_child {
+    pid_t id; /* 0 once it has been waited for */
+    int socket, status;
+    CD_ARRAY(char) text; /* that has come */
+    size_t given;        /* of that, as lines */
+};
+
+cd_child *cd_child_start(const char *program, const char *const *arguments, cd_error *error) {
+    cd_child *child = calloc(1, sizeof *child);
+    int ends[2] = {-1, -1};
+    int fault =
+        child && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0
+            ? cd_process_start(program ? program : "/proc/self/exe", arguments, ends[1], ends[1], false, &child->id)
+            : errno;
+    if (ends[1] >= 0)
+        close(ends[1]);
+    if (child && !fault) {
+        child->socket = ends[0];
+        return child;
+    }
+    cd_error_set(error, CD_ERROR_FILE, "cannot be started: %s", strerror(fault));
+    if (ends[0] >= 0)
+        close(ends[0]);
+    free(child);
+    return NULL;
+}
+
+bool cd_child_write(cd_child *child, const char *text, cd_error *error) {
+    for (size_t done = 0, size = strlen(text); done < size;) {
+        ssize_t count = send(child->socket, text + done, size - done, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            return cd_fail(error, CD_ERROR_FILE, "cannot be written to: %s", strerror(errno));
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+static void reap(cd_child *child) {
+    while (child->id && waitpid(child->id, &child->status, 0) < 0 && errno == EINTR)
+        continue;
+    child->id = 0;
+}
+
+static bool receive(cd_child *child, double deadline, cd_error *error) {
+    if (child->given > 0)
+        memmove(child->text.items, child->text.items + child->given, child->text.count - child->given);
+    child->text.count -= child->given;
+    child->given = 0;
+    if (!cd_array_reserve(&child->text, child->text.count + READ_SIZE))
+        return cd_fail(error, CD_ERROR_MEMORY, "wrote more than fits in memory");
+    double left = deadline - cd_seconds();
+    if (poll(&(struct pollfd){child->socket, POLLIN}, 1, (int)ceil(1000 * fmin(fmax(left, 0), 60))) <= 0)
+        return left > 0 || cd_fail(error, CD_ERROR_LIMIT, "did not answer in time");
+    ssize_t count = read(child->socket, child->text.items + child->text.count, READ_SIZE);
+    child->text.count += count > 0 ? (size_t)count : 0;
+    if (count > 0 || (count < 0 && errno == EINTR))
+        return true;
+    reap(child);
+    if (WIFSIGNALED(child->status))
+        return cd_fail(error, CD_ERROR_FILE, "crashed (%s)", strsignal(WTERMSIG(child->status)));
+    return cd_fail(error, CD_ERROR_FILE, "ended with status %d", WEXITSTATUS(child->status));
+}
+
+const char *cd_child_read_line(cd_child *child, double seconds, cd_error *error) {
+    double deadline = cd_seconds() + seconds;
+    do {
+        size_t left = child->text.count - child->given;
+        char *line = left > 0 ? child->text.items + child->given : NULL, *end = line ? memchr(line, '\n', left) : NULL;
+        if (end) {
+            *end = 0;
+            child->given += (size_t)(end + 1 - line);
+            return line;
+        }
+    } while (receive(child, deadline, error));
+    return NULL;
+}
+
+bool cd_child_finish(cd_child *child, double seconds, cd_error *error) {
+    shutdown(child->socket, SHUT_WR);
+    cd_error why;
+    for (double deadline = cd_seconds() + seconds; receive(child, deadline, &why);)
+        child->given = child->text.count;
+    return (!child->id && child->status == 0) || cd_fail(error, why.code, "%s", why.message);
+}
+
+void cd_child_destroy(cd_child *child) {
+    if (!child)
+        return;
+    if (child->id)
+        kill(child->id, SIGKILL);
+    reap(child);
+    close(child->socket);
+    free(child->text.items);
+    free(child);
+}
