@@ -8,7 +8,7 @@ DEPS := $(CURDIR)/.deps
 CONDA ?= $(shell for tool in micromamba mamba conda "$$MAMBA_EXE" "$$CONDA_EXE"; do command -v "$$tool" && break; done)
 export PATH := $(DEPS)/bin:$(PATH)
 
-.PHONY: all run test package clean
+.PHONY: all run test package docs clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -28,6 +28,9 @@ test: $(BUILD)/build.ninja
 
 package: all
 	@.deps/bin/cmake --build $(BUILD) --target archive
+
+docs: all
+	@CANDELA_HOME=$(BUILD) PYTHONPATH=python .deps/bin/python docs/generate.py
 
 clean:
 	rm -rf $(BUILD) candela.png

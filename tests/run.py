@@ -143,7 +143,8 @@ def main() -> int:
         return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
 
     build = options.build.resolve()
-    environment = SANITIZERS | os.environ | {"CANDELA": str(build / "bin/candela"), "PYTHONPATH": str(ROOT / "tests")}
+    environment = SANITIZERS | os.environ | {"CANDELA": str(build / "bin/candela"), "CANDELA_HOME": str(build)}
+    environment["PYTHONPATH"] = os.pathsep.join(str(ROOT / folder) for folder in ("tests", "python"))
     passed = failed = 0
     with tempfile.TemporaryDirectory(prefix="candela-test-") as scratch, ThreadPoolExecutor(options.jobs) as pool:
         suites = find_suites(build, Path(scratch))

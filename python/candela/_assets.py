@@ -1,0 +1,149 @@
+"""What the worlds of an engine share. Each is freed when neither Python nor a world holds it."""
+
+import contextlib
+import ctypes
+import weakref
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from candela._engine import Engine
+from candela._fields import MATERIAL, get_id
+from candela._keywords import MaterialFields
+from candela._library import AnyPath, CandelaError, Handle, c, encode
+from candela._math import to_array, to_vector
+
+
+def _release(engine: Handle, asset: int) -> None:
+    with contextlib.suppress(CandelaError), engine as address:  # a closed engine has freed it
+        c.cd_asset_release(c.cd_engine_get_assets(address), asset)
+
+
+class Asset:
+    _kind: ClassVar[int]
+
+    def _adopt(self, engine: Engine, function: Any, *arguments: object) -> Self:
+        """Takes the reference that `function` gives, and waits until the asset has loaded."""
+        self.engine = engine
+        self._id: int = engine._call_assets(function, *arguments).id
+        weakref.finalize(self, _release, engine._handle, self._id)
+        engine._call_assets(c.cd_asset_wait, self._id)
+        engine._give_warnings()
+        return self
+
+    @classmethod
+    def _make(cls, engine: Engine, function: Any, *arguments: object) -> Self:
+        return cls.__new__(cls)._adopt(engine, function, *arguments)
+
+
+class Mesh(Asset):
+    _kind = c.CD_TYPE_MESH
+
+    def __init__(
+        self,
+        engine: Engine,
+        positions: ArrayLike,
+        triangles: ArrayLike | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        colors: ArrayLike | None = None,
+    ) -> None:
+        """Triangles are N x 3 indices, counter-clockwise. With no normals it is flat. Colours are linear RGBA."""
+        points = to_array(positions, (-1, 3), "positions")
+        origin = (points.min(0) + points.max(0)) / 2 if len(points) else np.zeros(3)  # floats then hold a far mesh
+        desc = c.cd_mesh_desc(vertex_count=len(points), origin=to_vector(origin, "origin"))
+        kept = []
+
+        def keep(value: ArrayLike | None, rows: int, width: int, what: str, kind: Any = np.float32) -> int | None:
+            if value is None:
+                return None
+            kept.append(to_array(value, (rows, width), what, kind))
+            return int(kept[-1].ctypes.data)
+
+        desc.positions = keep(points - origin, len(points), 3, "positions")
+        desc.normals = keep(normals, len(points), 3, "normals")
+        desc.uvs[0] = keep(uvs, len(points), 2, "uvs")
+        desc.colors = keep(colors, len(points), 4, "colors")
+        desc.indices = keep(triangles, -1, 3, "triangles", np.uint32)
+        desc.triangle_count = 0 if triangles is None else len(kept[-1])
+        self._adopt(engine, c.cd_mesh_create, ctypes.byref(desc))
+
+    @classmethod
+    def box(cls, engine: Engine, size: ArrayLike = (1, 1, 1)) -> Self:
+        return cls._make(engine, c.cd_mesh_create_box, to_vector(size, "size"))
+
+    @classmethod
+    def sphere(cls, engine: Engine, radius: float = 0.5, segments: int = 64) -> Self:
+        return cls._make(engine, c.cd_mesh_create_sphere, radius, segments)
+
+    @classmethod
+    def plane(cls, engine: Engine, width: float = 1, depth: float = 1) -> Self:
+        """It faces +Y."""
+        return cls._make(engine, c.cd_mesh_create_plane, width, depth)
+
+
+def _describe_image(image: ArrayLike) -> Any:
+    texels = np.asarray(image)
+    if texels.ndim != 3 or texels.shape[2] not in (3, 4):
+        raise ValueError(f"an image must have the shape (H, W, 3) or (H, W, 4), not {texels.shape}")
+    kinds = {"uint8": (c.CD_TEXEL_UINT8, 255), "uint16": (c.CD_TEXEL_UINT16, 65535)}
+    kind, opaque = kinds.get(texels.dtype.name, (c.CD_TEXEL_FLOAT, 1))
+    rgba = np.full((*texels.shape[:2], 4), opaque, texels.dtype.name if texels.dtype.name in kinds else np.float32)
+    rgba[..., : texels.shape[2]] = texels
+    desc = c.cd_texture_desc(width=rgba.shape[1], height=rgba.shape[0], format=kind, texels=rgba.ctypes.data)
+    desc.kept = rgba
+    return desc
+
+
+class Texture(Asset):
+    _kind = c.CD_TYPE_TEXTURE
+
+    def __init__(self, engine: Engine, image: ArrayLike) -> None:
+        """H x W x 3 or 4, top row first. uint8 and uint16 are sRGB where the map is; other numbers are linear."""
+        self._adopt(engine, c.cd_texture_create, ctypes.byref(_describe_image(image)))
+
+    @classmethod
+    def load(cls, engine: Engine, path: AnyPath) -> Self:
+        return cls._make(engine, c.cd_texture_load, encode(path))
+
+
+class Environment(Asset):
+    _kind = c.CD_TYPE_ENVIRONMENT
+
+    def __init__(self, engine: Engine, radiance: ArrayLike) -> None:
+        """An equirectangular map, H x W x 3."""
+        self._adopt(engine, c.cd_environment_create, ctypes.byref(_describe_image(np.asarray(radiance, np.float32))))
+
+    @classmethod
+    def load(cls, engine: Engine, path: AnyPath) -> Self:
+        """A file, or "studio", "sky" or "dusk"."""
+        return cls._make(engine, c.cd_environment_load, encode(path))
+
+
+def _fill_material(desc: Any, maps: Mapping[str, Texture | None] | None, fields: Mapping[str, object]) -> Any:
+    MATERIAL.write(ctypes.addressof(desc), fields)
+    names = [name.removeprefix("CD_MAP_").lower() for name in c.enums["cd_map"][:-1]]
+    for name, texture in (maps or {}).items():
+        if name not in names:
+            raise TypeError(f"a material has no map {name!r}; it has {', '.join(names)}")
+        desc.maps[names.index(name)].texture.id = get_id(texture, c.CD_TYPE_TEXTURE)
+    return ctypes.byref(desc)
+
+
+class Material(Asset):
+    _kind = c.CD_TYPE_MATERIAL
+
+    def __init__(
+        self, engine: Engine, maps: Mapping[str, Texture | None] | None = None, **fields: Unpack[MaterialFields]
+    ) -> None:
+        """`maps` are named as "base_color", "normal" or "metallic_roughness"."""
+        self._adopt(engine, c.cd_material_create, None, _fill_material(c.cd_material_defaults(), maps, fields))
+
+    def set(self, maps: Mapping[str, Texture | None] | None = None, **fields: Unpack[MaterialFields]) -> None:
+        """Changes it wherever it is shown."""
+        desc, handle = c.cd_material_desc(), c.cd_material(self._id)
+        self.engine._call_assets(c.cd_material_get, handle, ctypes.byref(desc))
+        self.engine._call_assets(c.cd_material_update, handle, _fill_material(desc, maps, fields))

@@ -1,0 +1,94 @@
+"""A device, with the threads and the assets that its worlds share."""
+
+import ctypes
+import warnings
+import weakref
+from collections import deque
+from dataclasses import dataclass
+from typing import Any, Self
+
+from candela._library import AnyPath, CandelaWarning, Handle, c, call, decode, encode
+
+MAX_DEVICES = 64
+LOG_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p)
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    kind: str
+    """"cpu", "integrated_gpu", "discrete_gpu" or "other"."""
+    driver: str
+    uuid: str
+    memory_bytes: int
+    unusable: str
+    """Why Candela cannot use it; empty where it can."""
+
+
+def _to_device(info: Any) -> Device:
+    kind = c.enums["cd_device_kind"][info.kind].removeprefix("CD_DEVICE_").lower()
+    return Device(
+        decode(info.name), kind, decode(info.driver), decode(info.uuid), info.memory_bytes, decode(info.unusable)
+    )
+
+
+def list_devices() -> list[Device]:
+    """In the order of their indices."""
+    infos = (c.cd_device_info * MAX_DEVICES)()
+    return [_to_device(info) for info in infos[: call(c.cd_device_list, infos, MAX_DEVICES)]]
+
+
+class Engine:
+    """Keep one for as long as you draw: opening a device takes far longer than a picture does."""
+
+    def __init__(self, device: str | int = "auto", *, validate: bool = False) -> None:
+        """`device` is "auto", "cpu", "gpu", an index or a UUID. Only "auto" falls back on the CPU, with a warning."""
+        messages: deque[str] = deque()
+        log = LOG_FUNCTION(lambda _, level, text: messages.append(decode(text)) if level > c.CD_LOG_DEBUG else None)
+        desc = c.cd_engine_desc(device=encode(str(device)), validation=c.CD_ON if validate else c.CD_DEFAULT)
+        desc.logger.write = ctypes.cast(log, ctypes.c_void_p)
+
+        def destroy(address: int, kept: object = log) -> None:
+            call(c.cd_engine_destroy, address)
+
+        self._messages = messages
+        self._handle = Handle("engine", call(c.cd_engine_create, ctypes.byref(desc)), destroy)
+        weakref.finalize(self, self._handle.close)
+
+    @property
+    def device(self) -> Device:
+        """The one that draws. This opens it."""
+        with self._handle as engine:
+            device = _to_device(c.cd_device_info.from_address(call(c.cd_engine_open_device, engine)))
+        self._give_warnings()
+        return device
+
+    def allow_folder(self, path: AnyPath) -> None:
+        """Lets models read files there, beside those in their own folder."""
+        self._call_assets(c.cd_assets_allow_folder, encode(path))
+
+    def close(self) -> None:
+        """Ends its worlds and assets too. It raises where validation has found anything."""
+        try:
+            self._handle.close()
+        finally:
+            self._give_warnings()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call_assets(self, function: Any, *arguments: object) -> Any:
+        with self._handle as engine:
+            return call(function, c.cd_engine_get_assets(engine), *arguments)
+
+    def _give_warnings(self) -> None:
+        """The library logs from any thread, where a warning that is made an exception would be lost."""
+        while True:
+            try:
+                message = self._messages.popleft()
+            except IndexError:
+                return
+            warnings.warn(message, CandelaWarning, stacklevel=3)

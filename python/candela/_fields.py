@@ -1,0 +1,99 @@
+"""Keywords, through the library's reflection tables."""
+
+import ctypes
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from candela._library import CandelaError, c, call, decode, encode
+
+NUMBERS: dict[int, Any] = {
+    c.CD_TYPE_BOOL: np.bool_,
+    c.CD_TYPE_INT: np.int32,
+    c.CD_TYPE_UINT: np.uint32,
+    c.CD_TYPE_ENUM: np.uint32,
+    c.CD_TYPE_FLOAT: np.float32,
+    c.CD_TYPE_COLOR: np.float32,
+    c.CD_TYPE_DOUBLE: np.float64,
+    c.CD_TYPE_VEC3: np.float64,
+    c.CD_TYPE_QUAT: np.float64,
+    c.CD_TYPE_MATRIX: np.float64,
+}
+
+
+def get_choices(field: Any) -> list[str]:
+    words = ctypes.cast(field.choices, ctypes.POINTER(ctypes.c_char_p))
+    return [decode(word) for word in itertools.takewhile(bool, (words[i] for i in itertools.count()))]
+
+
+def _to_text(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "on" if value else "off"
+    return value if isinstance(value, str) else ",".join(map(str, np.ravel(value).tolist()))
+
+
+class Table:
+    """The fields of a struct, by name."""
+
+    def __init__(self, what: str, *tables: Any) -> None:
+        self.what = what
+        fields = [item for table in tables for item in (c.cd_field * table.count).from_address(table.items or 0)]
+        self.fields = {decode(field.name): field for field in fields}
+
+    def _find(self, name: str) -> Any:
+        if name not in self.fields:
+            raise TypeError(f"{self.what} has no field {name!r}; it has {', '.join(self.fields)}")
+        return self.fields[name]
+
+    def write(self, owner: int, values: Mapping[str, object]) -> list[object]:
+        """Gives the memory that lists point to, which the caller keeps until the library has copied it."""
+        kept: list[object] = []
+        for name, value in values.items():
+            field = self._find(name)
+            try:
+                if field.list:
+                    kept.append(self._write_list(field, owner, value))
+                elif field.type in NUMBERS or field.type == c.CD_TYPE_TEXT:
+                    call(c.cd_field_parse, ctypes.byref(field), owner, encode(_to_text(value)))
+                else:
+                    ctypes.c_uint64.from_address(owner + field.offset).value = get_id(value, field.type)
+            except CandelaError as error:
+                raise CandelaError(f"{name}: {error}", error.code) from None
+        return kept
+
+    @staticmethod
+    def _write_list(field: Any, owner: int, value: Any) -> object:
+        if field.type in NUMBERS:
+            items = np.array(value, NUMBERS[field.type], order="C")
+        else:
+            items = np.array([get_id(each, field.type) for each in value], np.uint64)
+        member = c.cd_list.from_address(owner + field.offset)
+        member.items, member.count = items.ctypes.data, items.nbytes // c.cd_type_get_size(field.type)
+        return items
+
+    def read(self, owner: int, name: str) -> Any:
+        """A number, a word or a list of numbers."""
+        field = self._find(name)
+        if field.type == c.CD_TYPE_TEXT:
+            return decode(ctypes.string_at(owner + field.offset))
+        if field.type not in NUMBERS:
+            raise TypeError(f"{name} holds handles, which can be set and not read")
+        values = c.cd_field_get_values(ctypes.byref(field), owner)
+        data = ctypes.string_at(values.items, values.count * c.cd_type_get_size(field.type))
+        numbers = np.frombuffer(data, NUMBERS[field.type]).tolist()
+        if field.type == c.CD_TYPE_ENUM:
+            numbers = [get_choices(field)[number] for number in numbers]
+        return numbers if field.list or len(numbers) != 1 else numbers[0]
+
+
+def get_id(value: Any, kind: int) -> int:
+    """Of an asset, an object or a component that is of this `cd_type`; 0 for None."""
+    if value is not None and getattr(value, "_kind", None) != kind:
+        raise TypeError(f"expected {c.enums['cd_type'][kind].removeprefix('CD_TYPE_').title()}, not {value!r}")
+    return 0 if value is None else int(value._id)
+
+
+SETTINGS = Table("a picture", c.cd_render_settings_get_fields())
+MATERIAL = Table("a material", c.cd_material_get_fields())

@@ -1,0 +1,95 @@
+"""Finds the library, and turns its errors into exceptions."""
+
+import ctypes
+import os
+import threading
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from candela._headers import Interface
+
+AnyPath = str | os.PathLike[str]
+
+
+def _find_tree() -> Path:
+    """A wheel holds the tree; an unpacked archive holds the package; a checkout has it in build/."""
+    package, home = Path(__file__).resolve().parent, os.environ.get("CANDELA_HOME")
+    places = [Path(home)] if home else [package / "tree", package.parent.parent, package.parent.parent / "build"]
+    for place in places:
+        if (place / "lib/libcandela.so.0").exists():
+            return place.resolve()
+    raise ImportError(f"there is no lib/libcandela.so.0 in {' or '.join(map(str, places))}; run `make`, or pip install")
+
+
+TREE = _find_tree()
+PROGRAM = TREE / "bin/candela"
+c = Interface(TREE / "lib/libcandela.so.0", TREE / "include/candela")
+
+
+class CandelaError(Exception):
+    """`code` is a `cd_error_code` in lower case, such as "file", "format", "argument" or "no_device"."""
+
+    def __init__(self, message: str, code: str = "argument") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class CandelaWarning(UserWarning):
+    """Something in a file was left out or mended, or the CPU draws in place of a GPU."""
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def encode(text: AnyPath) -> bytes:
+    encoded = os.fsencode(text)
+    if b"\0" in encoded:
+        raise CandelaError(f"{text!r} holds a zero byte")
+    return encoded
+
+
+def call(function: Any, *arguments: object) -> Any:
+    """Calls a function that takes a `cd_error` last."""
+    error = c.cd_error()
+    result = function(*arguments, ctypes.byref(error))
+    if not getattr(result, "id", result):
+        raise CandelaError(
+            decode(error.message), c.enums["cd_error_code"][error.code].removeprefix("CD_ERROR_").lower()
+        )
+    return result
+
+
+class Handle:
+    """Owns something of the library's. `with` gives it, and keeps other threads from using or ending it meanwhile."""
+
+    def __init__(self, kind: str, value: int, destroy: Callable[[int], object], parent: "Handle | None" = None) -> None:
+        self._kind, self._value, self._destroy, self._process = kind, value, destroy, os.getpid()
+        self._lock = threading.RLock()
+        self._children: weakref.WeakSet[Handle] = weakref.WeakSet()
+        if parent:
+            parent._children.add(self)
+
+    def __enter__(self) -> int:
+        if self._process != os.getpid():
+            raise CandelaError(f"the {self._kind} was made before a fork; make one in each process")
+        self._lock.acquire()
+        if not self._value:
+            self._lock.release()
+            raise CandelaError(f"the {self._kind} is closed", "stale_handle")
+        return self._value
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def close(self) -> None:
+        if self._process != os.getpid():  # its threads are not in this process
+            return
+        for child in list(self._children):
+            child.close()
+        with self._lock:
+            value, self._value = self._value, 0
+            if value:
+                self._destroy(value)

@@ -1,0 +1,72 @@
+"""A rendered picture, as NumPy arrays."""
+
+import ctypes
+import weakref
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from candela._library import AnyPath, c, call, encode
+from candela._math import Doubles, from_matrix
+
+Output = Literal["color", "radiance", "depth", "id", "normal", "position", "albedo", "motion"]
+Floats = NDArray[np.float32]
+
+
+def get_output(name: str) -> int:
+    if name not in get_args(Output):
+        raise ValueError(f"{name!r} is not one of the outputs: {', '.join(get_args(Output))}")
+    return int(getattr(c, f"CD_OUTPUT_{name.upper()}"))
+
+
+class Picture:
+    """Its arrays have the top row first, are yours to write to, and outlive both it and the engine."""
+
+    def __init__(self, address: int) -> None:
+        self._struct = c.cd_picture.from_address(address)
+        weakref.finalize(self._struct, c.cd_picture_destroy, address).atexit = False
+
+    def __getitem__(self, name: Output) -> NDArray[Any]:
+        output, picture = get_output(name), self._struct
+        if not picture.pixels[output]:
+            raise KeyError(f"the picture was rendered without {name!r} among its outputs")
+        size = picture.height * picture.width * c.cd_output_get_pixel_size(output)
+        memory: Any = (ctypes.c_ubyte * size).from_address(picture.pixels[output])
+        memory.owner = picture
+        kind = {"color": np.uint8, "id": np.uint32}.get(name, np.float32)
+        array = np.frombuffer(memory, kind).reshape(picture.height, picture.width, -1)
+        return array[..., 0] if array.shape[2] == 1 else array
+
+    @property
+    def color(self) -> NDArray[np.uint8]:
+        """H x W x 4: tone mapped sRGB, with straight alpha."""
+        return self["color"]
+
+    @property
+    def depth(self) -> Floats:
+        """H x W: distance along the view axis, or 0 where nothing is seen."""
+        return self["depth"]
+
+    @property
+    def id(self) -> NDArray[np.uint32]:
+        """H x W: each `Object.number`, or 0."""
+        return self["id"]
+
+    @property
+    def intrinsics(self) -> Doubles:
+        """The 3x3 matrix that was used; in pixels a metre for an orthographic view."""
+        view = self._struct.stats.view
+        return np.array([[view.fx, 0, view.cx], [0, view.fy, view.cy], [0, 0, 1]])
+
+    @property
+    def pose(self) -> Doubles:
+        """The 4x4 camera to world that was used, with OpenGL's axes."""
+        return from_matrix(self._struct.stats.view.pose)
+
+    def save(self, path: AnyPath, output: Output | None = None) -> None:
+        """The suffix chooses the format, and by default the output too: colour for .png and .jpg, else radiance."""
+        if output:
+            call(c.cd_picture_save_output, ctypes.byref(self._struct), get_output(output), encode(path))
+        else:
+            call(c.cd_picture_save, ctypes.byref(self._struct), encode(path))

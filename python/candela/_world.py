@@ -1,0 +1,151 @@
+"""A scene, and drawing it."""
+
+import ctypes
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import Any, Self, Unpack
+
+from numpy.typing import ArrayLike
+
+from candela._assets import Environment, Material, Mesh
+from candela._camera import Camera
+from candela._engine import Engine
+from candela._fields import SETTINGS, get_id
+from candela._keywords import Settings
+from candela._library import AnyPath, Handle, c, call, encode
+from candela._math import Doubles, from_doubles, to_array, to_vector
+from candela._objects import Object
+from candela._picture import Output, Picture, get_output
+
+
+class World:
+    """Threads may use different worlds at once, and take turns at one."""
+
+    def __init__(self, engine: Engine, *paths: AnyPath) -> None:
+        self.engine = engine
+        with engine._handle as address:
+            world = c.cd_world_create(address)
+            if not world:
+                raise MemoryError
+            self._handle = Handle("world", world, c.cd_world_destroy, engine._handle)
+        weakref.finalize(self, self._handle.close)
+        for path in paths:
+            self.load(path)
+
+    def _call(self, function: Any, *arguments: object) -> Any:
+        with self._handle as world:
+            return call(function, world, *arguments)
+
+    def _get_handle(self, item: Object | None) -> Any:
+        if item is not None and item.world is not self:
+            raise ValueError("the object belongs to another world")
+        return c.cd_object(get_id(item, c.CD_TYPE_OBJECT))
+
+    def _walk(self, top: int) -> Iterator[Object]:
+        found, at = [], c.cd_object(top)
+        with self._handle as world:
+            while (at := c.cd_object_get_next(world, at, c.cd_object(top))).id:
+                found.append(Object(self, at.id))
+        return iter(found)
+
+    def load(self, path: AnyPath) -> Object | None:
+        """Adds a model, a .scene.json or "builtin:showcase". Gives the first object it added: a model's top one."""
+        with self._handle as world:
+            last, first = c.cd_object(), c.cd_object_get_first_child(world, c.cd_object())
+            while first.id:
+                last, first = first, c.cd_object_get_next_sibling(world, first)
+            call(c.cd_world_load, world, encode(path))
+            first = (c.cd_object_get_next_sibling if last.id else c.cd_object_get_first_child)(world, last)
+        self.engine._give_warnings()
+        return Object(self, first.id) if first.id else None
+
+    def add(
+        self,
+        mesh: Mesh | None = None,
+        material: Material | None = None,
+        *,
+        name: str = "",
+        parent: Object | None = None,
+        position: ArrayLike = (0, 0, 0),
+        rotation: ArrayLike = (0, 0, 0, 1),
+        scale: ArrayLike = (1, 1, 1),
+    ) -> Object:
+        """A new object. Those that share a mesh are instanced."""
+        desc = c.cd_object_desc(name=encode(name), parent=self._get_handle(parent))
+        desc.position, desc.scale = to_vector(position, "a position"), to_vector(scale, "a scale")
+        desc.rotation = c.cd_quat(*to_array(rotation, (4,), "a rotation"))
+        made = Object(self, self._call(c.cd_object_create, ctypes.byref(desc)).id)
+        if mesh:
+            made.add("mesh_renderer", mesh=mesh, material=material)
+        return made
+
+    def __iter__(self) -> Iterator[Object]:
+        """Every object, in hierarchy order."""
+        return self._walk(0)
+
+    def __getitem__(self, key: str | int) -> Object:
+        """The first object of a name, or the one that a number of the "id" output stands for."""
+        with self._handle as world:
+            if isinstance(key, str):
+                found = c.cd_object_find(world, c.cd_object(), encode(key))
+            else:
+                found = c.cd_object_find_number(world, int(key))
+        if not found.id:
+            raise KeyError(key)
+        return Object(self, found.id)
+
+    @property
+    def bounds(self) -> Doubles:
+        """2x3: the least and the greatest corner of all that is seen."""
+        with self._handle as world:
+            return from_doubles(c.cd_object_get_bounds(world, c.cd_object())).reshape(2, 3)
+
+    def update(self, seconds: float) -> None:
+        """Runs one frame of animation and of the components' logic."""
+        self._call(c.cd_world_update, seconds)
+
+    def save(self, path: AnyPath) -> None:
+        """Writes a .scene.json, which the editor and the command line open."""
+        self._call(c.cd_world_save, encode(path))
+
+    def render(
+        self,
+        size: tuple[int, int] = (1280, 720),
+        camera: Camera | None = None,
+        outputs: Iterable[Output] = ("color",),
+        environment: Environment | ArrayLike | None = None,
+        **settings: Unpack[Settings],
+    ) -> Picture:
+        """`size` is width and height. `environment` is a map or an even RGB radiance, in place of the world's own."""
+        if not all(0 < side < 1 << 32 for side in size):
+            raise ValueError(f"{size} is not the size of a picture")
+        desc = c.cd_render_desc(width=size[0], height=size[1])
+        for name in outputs:
+            desc.outputs |= 1 << get_output(name)
+        desc.settings.graph.timing = c.CD_OFF
+        if "background_color" in settings:
+            desc.settings.background = c.CD_BACKGROUND_COLOR
+        SETTINGS.write(ctypes.addressof(desc.settings), settings)
+        if camera:
+            self._get_handle(camera.source)
+        _kept = camera._fill(desc.camera) if camera else None
+        if environment is not None:
+            sky = c.cd_sky_light_defaults()
+            if isinstance(environment, Environment):
+                sky.environment.id = environment._id
+            else:
+                sky.color = c.cd_color(*to_array(environment, (3,), "an even environment"))
+            desc.environment = ctypes.addressof(sky)
+        picture = Picture(self._call(c.cd_render, ctypes.byref(desc)))
+        self.engine._give_warnings()
+        return picture
+
+    def close(self) -> None:
+        """Frees it now, and not when the last reference to it goes."""
+        self._handle.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

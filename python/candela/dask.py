@@ -1,0 +1,122 @@
+"""Runs a list of `candela batch` on a Dask cluster. Only this module needs `distributed`."""
+
+import contextlib
+import json
+import os
+import subprocess
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import distributed
+
+from candela._library import PROGRAM, AnyPath, CandelaError
+
+Result = dict[str, Any]
+Device = str | Callable[[distributed.Worker], str]
+
+
+class _Runner:
+    """A worker's `candela batch -`, which keeps its engine from one task to the next, and outlives bad models."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.call: tuple[list[str], str] | None = None
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def run(self, flags: list[str], folder: str, jobs: list[tuple[int, bytes]]) -> list[Result]:
+        with self.lock:
+            if self.call != (flags, folder):
+                self.close()
+                pipe = subprocess.PIPE
+                self.process = subprocess.Popen([PROGRAM, "batch", "-", *flags], stdin=pipe, stdout=pipe, cwd=folder)
+                self.call, self.lines = (flags, folder), 0
+            assert self.process and self.process.stdout
+            numbers = {self.lines + 1 + index: number for index, (number, _) in enumerate(jobs)}
+            self.lines += len(jobs) + 1
+            # On a thread, since the first results can fill their pipe before the last job has been read.
+            text = b"".join(line + b"\n" for _, line in jobs) + b"\n"
+            writer = threading.Thread(target=self._write, args=(self.process.stdin, text))
+            writer.start()
+            answers = [self.process.stdout.readline() for _ in jobs]
+            writer.join()
+            if not answers[-1].endswith(b"\n"):
+                self.close()
+                raise CandelaError("`candela batch` ended on a worker, whose log says why", "no_device")
+            return [result | {"line": numbers[result["line"]]} for result in map(json.loads, answers)]
+
+    @staticmethod
+    def _write(stream: Any, text: bytes) -> None:
+        with contextlib.suppress(BrokenPipeError):  # the reader finds that it has ended
+            stream.write(text)
+            stream.flush()
+
+    def close(self) -> None:
+        if self.process:
+            self.process.communicate()
+        self.process = self.call = None
+
+
+def _get_runner(worker: distributed.Worker) -> _Runner:
+    runner: _Runner = vars(worker).setdefault("candela_runner", _Runner())
+    return runner
+
+
+def _run_jobs(jobs: list[tuple[int, bytes]], flags: list[str], folder: str, device: Device) -> list[Result]:
+    worker = distributed.get_worker()
+    return _get_runner(worker).run([*flags, "--device", device(worker) if callable(device) else device], folder, jobs)
+
+
+def _close_runner(dask_worker: distributed.Worker) -> None:
+    runner = _get_runner(dask_worker)
+    if runner.lock.acquire(blocking=False):  # otherwise another list is using it
+        runner.close()
+        runner.lock.release()
+
+
+def _list_results(jobs: Path, results: Path, flags: Sequence[str]) -> list[Result]:
+    command: list[str | Path] = [PROGRAM, "batch", "--dry-run", "--results", results, *flags, "--", jobs]
+    done = subprocess.run(command, capture_output=True, check=False)
+    if done.returncode:
+        raise CandelaError(done.stderr.decode(errors="replace").strip())
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def run_batch(
+    client: distributed.Client,
+    jobs: AnyPath,
+    flags: Sequence[str] = (),
+    *,
+    device: Device = "auto",
+    results: AnyPath | None = None,
+    chunk: int = 8,
+    on_result: Callable[[Result], object] | None = None,
+) -> list[Result]:
+    """Runs the jobs that have no result yet, and gives the results of all, in the list's order.
+
+    `flags` are those of `candela batch`, and the file of results is the same, so either can go on where the other
+    stopped. The workers must see the same files, and take relative paths from this process's folder. `device` may be a
+    function that picks one for each worker. A task is `chunk` jobs, and `on_result` gets each new result as it comes.
+    """
+    path = Path(jobs).absolute()
+    record = Path(results) if results else path.with_name(path.name.removesuffix(".jsonl") + ".results.jsonl")
+    known = {result["line"]: result for result in _list_results(path, record, flags)}
+    lines = path.read_bytes().split(b"\n")
+    pending = [(number, lines[number - 1]) for number, result in known.items() if result["status"] == "pending"]
+    chunks = [pending[start : start + chunk] for start in range(0, len(pending), chunk)]
+    futures = client.map(_run_jobs, chunks, flags=list(flags), folder=os.getcwd(), device=device, pure=False)
+    try:
+        with record.open("a", encoding="utf-8") as file:
+            for future in distributed.as_completed(futures):
+                for result in future.result():
+                    print(json.dumps(result, separators=(",", ":")), file=file, flush=True)
+                    known[result["line"]] = result
+                    if on_result:
+                        on_result(result)
+                future.release()
+    finally:
+        client.cancel(futures)
+    client.run(_close_runner, on_error="ignore")
+    _list_results(path, record, flags)  # this drops the lines that new ones have replaced
+    return list(known.values())

@@ -1,0 +1,171 @@
+"""candela batch"""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+
+from support.command import PROGRAM
+from support.gltf import Gltf, rectangle
+from support.jobs import FLAGS, BatchTest
+
+
+class Batch(BatchTest):
+    def start(self, *flags):
+        command = [PROGRAM, "batch", "jobs.jsonl", *FLAGS, *flags]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        process = self.enterContext(subprocess.Popen(command, cwd=self.folder, start_new_session=True, **pipes))
+        self.addCleanup(process.kill)
+        return process
+
+    def batch(self, *flags, status=0):
+        done = self.candela("batch", "jobs.jsonl", *FLAGS, *flags)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return sorted(map(json.loads, done.stdout.splitlines()), key=lambda result: result["line"])
+
+    def job(self, name, **more):
+        return {"name": name, "model": self.write_wall(f"{name}.glb"), "outputs": {"color": f"{name}.png"}} | more
+
+    def test_killed_half_way_it_goes_on_where_it_stopped(self):
+        self.write_many()
+        process = self.start()
+        first = [json.loads(process.stdout.readline()) for _ in range(100)]
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        self.assertLess((self.folder / "jobs.results.jsonl").read_text().count("\n"), 200)
+        with (self.folder / "jobs.results.jsonl").open("a") as file:
+            file.write('{"line":150,"key":"cut sho')
+        files = [self.folder / f"out/{each['line'] - 1}/color-0.png" for each in first if each["status"] == "ok"]
+        stamps = [file.stat().st_mtime_ns for file in files]
+        results = self.batch(status=1)
+        self.check_many(results)
+        self.assertEqual(self.read_results(), results)
+        self.assertEqual([file.stat().st_mtime_ns for file in files], stamps)
+
+    def test_a_view_is_what_render_draws_with_the_same_flags(self):
+        pose = [[1, 0, 0, 0.2], [0, -1, 0, 0], [0, 0, -1, 3], [0, 0, 0, 1]]
+        camera = {"pose": pose, "pose_axes": "opencv", "intrinsics": [20, 21, 11, 7]}
+        outputs = {"radiance": "a/b-#.npy", "id": "id-#.npy", "stats": "stats-#.json"}
+        settings = {"size": [24, 16], "exposure": 0.5, "env": [1, 0.5, 0.25], "strict": True}
+        self.write_jobs(self.job("wall", cameras=[{}, camera], settings=settings, outputs=outputs))
+        (result,) = self.batch("--validate")
+        flags = ["--pose", ",".join(map(str, np.ravel(pose))), "--pose-axes", "opencv", "--intrinsics", "20,21,11,7"]
+        flags += ["--size", "24x16", "--exposure", 0.5, "--env", "1,0.5,0.25"]
+        single = self.render("wall.glb", *FLAGS, *flags, aovs=["id"])
+        np.testing.assert_array_equal(np.load(self.folder / "a/b-1.npy"), single["color"])
+        np.testing.assert_array_equal(np.load(self.folder / "id-1.npy"), single["id"])
+        self.assertEqual(result["cameras"][1], single["stats"]["camera"])
+        self.assertEqual(json.loads((self.folder / "stats-1.json").read_text())["camera"], result["cameras"][1])
+        self.assertEqual(
+            [result[key] for key in ("device", "objects")], [single["stats"][key] for key in ("device", "objects")]
+        )
+
+    def test_an_orbit_circles_the_model_at_its_elevation(self):
+        self.write_jobs(self.job("wall", cameras={"orbit": 70, "elevation": 30}, outputs={"id": "id-##.npy"}))
+        poses = np.array([camera["pose"] for camera in self.batch()[0]["cameras"]])
+        eyes = poses[:, :3, 3] / np.linalg.norm(poses[0, :3, 3])
+        np.testing.assert_allclose(eyes[:, 1], 0.5)
+        np.testing.assert_allclose(poses[:, :3, 2], eyes, atol=1e-9)
+        np.testing.assert_allclose(np.diff(np.unwrap(np.arctan2(eyes[:, 0], eyes[:, 2]))), 2 * np.pi / 70)
+        self.assertEqual(len(list(self.folder.glob("id-??.npy"))), 70)
+
+    def test_a_job_that_hangs_costs_only_itself(self):
+        os.mkfifo(self.folder / "b.png")  # nobody reads it
+        self.write_jobs(self.job("a"))
+        self.batch()  # so that no shader is compiled under the short limit
+        self.write_jobs(*map(self.job, "abcd"))
+        results = self.batch("--timeout", 4, status=1)
+        self.assertEqual([result["status"] for result in results], ["ok", "error", "ok", "ok"])
+        self.assertRegex(results[1]["error"], "^b.glb: .*4 s")
+
+    def test_a_crash_is_blamed_only_on_a_job_that_crashes_alone(self):
+        for name in "ab":
+            os.mkfifo(self.folder / f"{name}.png")
+        self.write_jobs(*(self.job(name, outputs={"color": f"{name}.png", "stats": f"{name}/s.json"}) for name in "ab"))
+        process = self.start()
+
+        def crash_worker_on_reaching(*names):
+            deadline = time.monotonic() + 120
+            while not all((self.folder / name).exists() for name in names):  # a job makes its folders before it draws
+                self.assertLess(time.monotonic(), deadline)
+                time.sleep(0.01)
+            for name in names:
+                (self.folder / name).rmdir()
+            os.kill(int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()), signal.SIGKILL)
+
+        crash_worker_on_reaching("a", "b")
+        (self.folder / "b.png").unlink()
+        crash_worker_on_reaching("a")
+        self.assertEqual(process.wait(120), 1)
+        first, second = self.read_results()
+        self.assertRegex(first["error"], "^a.glb: .*crashed")
+        self.assertEqual(second["status"], "ok")
+
+    def test_only_what_changed_or_is_missing_is_drawn_again(self):
+        jobs = [*map(self.job, "abc"), self.job("d", model="late.glb")]
+        self.write_jobs(*jobs)
+        self.batch(status=1)
+        (self.folder / "b.png").unlink()
+        self.write_jobs("", jobs[0], jobs[1], jobs[2] | {"settings": {"exposure": 2}}, jobs[3])
+
+        def look(*flags):
+            return [result["status"] for result in self.batch("--dry-run", *flags)]
+
+        self.assertEqual(look(), ["ok", "pending", "pending", "error"])
+        self.assertEqual(look("--samples", 2), ["pending"] * 4)
+        self.write_wall("late.glb")
+        self.assertEqual([result["line"] for result in self.batch("--retry")], [2, 3, 4, 5])
+        self.assertEqual(look(), ["ok"] * 4)
+
+    def test_shards_share_out_the_list(self):
+        self.write_jobs(*map(self.job, "abcde"))
+        for shard, names in enumerate(["ace", "bd"]):
+            self.assertEqual("".join(result["name"] for result in self.batch("--shard", f"{shard}/2")), names)
+            self.assertEqual(len(self.read_results(f"jobs.results-{shard}-of-2.jsonl")), len(names))
+        self.refuse(2, "I/N", "batch", "jobs.jsonl", "--shard", "2/2")
+
+    def test_each_job_has_its_own_warnings(self):
+        file = Gltf()
+        file.node(mesh=file.mesh(rectangle(-1, -1, 1, 1), file.material()))
+        file.uses("VENDOR_unknown")
+        odd = file.save(self.folder / "odd.glb").name
+        self.write_jobs(*(self.job(name, **({} if name == "c" else {"model": odd})) for name in "abcd"))
+        warnings = ["".join(result["warnings"]) for result in self.batch()]
+        self.assertEqual(["VENDOR_unknown" in text for text in warnings], [True, True, False, True])
+
+    def test_a_wrong_line_is_a_named_error(self):
+        faults = {
+            "JSON": "{nonsense",
+            "camras": self.job("a", camras=[]),
+            '"device"': self.job("a", settings={"device": "cpu"}),
+            "samples": self.job("a", settings={"samples": -1}),
+            "camera 1.*fov": self.job("a", cameras=[{}, {"fov": 200}], outputs={"color": "#.png"}),
+            "place for the number": self.job("a", cameras={"orbit": 2}),
+            "must end in": self.job("a", outputs={"depth": "a.png"}),
+            "needs outputs": self.job("a", outputs={}),
+        }
+        self.write_jobs(*faults.values(), self.job("good"))
+        results = self.batch(status=1)
+        for pattern, result in zip(faults, results, strict=False):
+            self.assertRegex(result["error"], pattern)
+        self.assertEqual(results[-1]["status"], "ok")
+
+    def test_a_fault_of_the_batch_marks_no_job_and_spoils_no_file(self):
+        self.write_jobs(self.job("a"))
+        self.refuse(1, "99", "batch", "jobs.jsonl", "--device", 99)
+        self.assertEqual(self.read_results(), [])
+        self.refuse(1, "other than results", "batch", "jobs.jsonl", "--results", "jobs.jsonl")
+        self.refuse(1, "none.jsonl", "batch", "none.jsonl")
+
+    def test_a_terminal_shows_a_bar(self):
+        self.write_jobs(self.job("a"), self.job("b"))
+        ours, theirs = pty.openpty()
+        self.candela("batch", "jobs.jsonl", *FLAGS, stderr=theirs)
+        os.close(theirs)
+        with os.fdopen(ours, "rb") as terminal:
+            self.assertRegex(terminal.read1(), rb"\[#+\.+\] 1/2 jobs")

@@ -1,0 +1,36 @@
+"""A batch on a local Dask cluster."""
+
+import contextlib
+import json
+import logging
+import os
+import signal
+
+import distributed
+
+from candela import CandelaError
+from candela.dask import run_batch
+from support.jobs import FLAGS, BatchTest
+
+
+class Cluster(BatchTest):
+    def test_a_killed_worker_loses_nothing(self):
+        jobs = self.write_many()
+        self.enterContext(contextlib.chdir(self.folder))
+        options = {"threads_per_worker": 1, "dashboard_address": None, "silence_logs": logging.CRITICAL}
+        cluster = self.enterContext(distributed.LocalCluster(n_workers=2, **options))
+        client = self.enterContext(distributed.Client(cluster))
+        with self.assertRaisesRegex(CandelaError, "ended on a worker"):
+            run_batch(client, jobs, FLAGS, device=lambda worker: "99", chunk=200)
+        victim, seen = next(iter(client.run(os.getpid).values())), []
+
+        def kill_half_way(result):
+            seen.append(result)
+            if len(seen) == 100:
+                os.kill(victim, signal.SIGKILL)
+
+        results = run_batch(client, jobs, FLAGS, on_result=kill_half_way)
+        self.check_many(results)
+        self.assertEqual(self.read_results(), results)
+        self.assertEqual(run_batch(client, jobs, FLAGS, on_result=self.fail), results)
+        self.assertEqual(list(map(json.loads, self.candela("batch", jobs, *FLAGS).stdout.splitlines())), results)

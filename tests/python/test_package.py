@@ -1,0 +1,124 @@
+"""The Python package, against formulas and the command line."""
+
+import ctypes
+import gc
+import os
+import subprocess
+import sys
+import threading
+
+import numpy as np
+
+import candela
+from candela import Camera, CandelaError, Material, Mesh
+from support.command import ROOT, CommandTest
+from support.gltf import Gltf, rectangle
+
+PLAIN = {"samples": 1, "effects": False, "exposure": 1}
+ABOVE = Camera(pose=candela.look_at((0, 5, 0), (0, 0, 0), (0, 0, -1)), ortho=1)
+
+
+class Package(CommandTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.engine = cls.enterClassContext(candela.Engine(os.environ.get("CANDELA_TEST_DEVICE", "cpu"), validate=True))
+
+    def setUp(self):
+        super().setUp()
+        self.world = self.enterContext(candela.World(self.engine))
+
+    def test_structs_and_constants_are_laid_out_as_the_compiler_has_them(self):
+        lines = [
+            f"_Static_assert({name} == {value});" for name, value in candela.c.constants.items() if name[:3] == "CD_"
+        ]
+        for name in ("cd_render_desc", "cd_engine_desc", "cd_picture", "cd_render_stats", "cd_camera_choice",
+                     "cd_material_desc", "cd_mesh_desc", "cd_component_type", "cd_field", "cd_device_info"):  # fmt: skip
+            struct = getattr(candela.c, name)
+            lines.append(f"_Static_assert(sizeof({name}) == {ctypes.sizeof(struct)});")
+            lines += [
+                f"_Static_assert(offsetof({name}, {f}) == {getattr(struct, f).offset});" for f, _ in struct._fields_
+            ]
+        command = ["cc", "-fsyntax-only", "-I", ROOT / "include", "-include", "candela/candela.h", "-xc", "-"]
+        subprocess.run(command, input="\n".join(lines), text=True, check=True)
+
+    def test_intrinsics_and_a_pose_put_a_moved_object_where_opencv_projects_it(self):
+        ball = self.world.add(Mesh.sphere(self.engine, 0.1), name="ball")
+        matrix = np.array([[200, 0, 70], [0, 180, 40], [0, 0, 1]])
+        pose = candela.look_at((1, 2, 3), (0, 0, 0)) * (1, -1, -1, 1)
+        for place in ((0.3, 0.1, 0), (-0.5, -0.2, 0.4)):
+            ball.position = place
+            camera = Camera(intrinsics=matrix, pose=pose, axes="opencv")
+            picture = self.world.render((128, 96), camera, ("depth", "id"), **PLAIN)
+            seen = (np.linalg.inv(pose) @ (*place, 1))[:3]
+            rows, columns = np.nonzero(picture.id == ball.number)
+            np.testing.assert_allclose((columns.mean(), rows.mean()), (matrix @ seen)[:2] / seen[2], atol=0.3)
+            self.assertAlmostEqual(picture.depth[rows, columns].min(), seen[2] - 0.1, delta=0.002)
+        np.testing.assert_allclose(picture.intrinsics, matrix)
+        self.assertEqual(self.world[picture.id.max()], self.world["ball"])
+
+    def test_a_built_scene_is_lit_by_its_light(self):
+        matte = Material(self.engine, base_color=(0.5, 0.25, 1), specular=0)
+        self.world.add(Mesh.plane(self.engine, 2, 2), matte)
+        light = self.world.add(position=(0, 2, 0)).add("light", intensity=4)
+        matte.set(base_color=(0.5, 0.25, 0.75))
+        with self.assertRaises(CandelaError):
+            light.set(intensity=8, range=-1)
+        self.assertEqual((light["intensity"], light["kind"]), (4, "point"))
+        picture = self.world.render((9, 9), ABOVE, ["radiance"], (0, 0, 0), **PLAIN)
+        np.testing.assert_allclose(picture["radiance"][4, 4, :3], np.array([0.5, 0.25, 0.75]) / np.pi, rtol=0.02)
+
+    def test_arrays_become_a_textured_mesh(self):
+        tiles = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]], np.uint8)
+        texture = candela.Texture(self.engine, tiles.repeat(8, 0).repeat(8, 1))
+        uvs = np.array([(0, 0), (0, 1), (1, 1), (1, 0)])
+        mesh = Mesh(self.engine, np.insert(uvs - 0.5, 1, 0, 1), [(0, 1, 2), (0, 2, 3)], uvs=uvs)
+        self.world.add(mesh, Material(self.engine, {"base_color": texture}, unlit=True))
+        del mesh, texture
+        color = self.world.render((16, 16), ABOVE, environment=(0, 0, 0), **PLAIN).color
+        gc.collect()
+        self.world.render((16, 16), environment=(0, 0, 0), **PLAIN)
+        np.testing.assert_array_equal(color[4::8, 4::8, :3], tiles)
+
+    def test_a_loaded_model_looks_as_on_the_command_line(self):
+        file = Gltf()
+        file.node(mesh=file.mesh(rectangle(-1, -1, 1, 1), file.material((0.8, 0.2, 0.1))))
+        file.uses("VENDOR_unknown")
+        model = file.save(self.folder / "wall.glb")
+        with self.assertWarnsRegex(candela.CandelaWarning, "VENDOR_unknown"):
+            np.testing.assert_array_equal(self.world.load(model).bounds, [(-1, -1, 0), (1, 1, 0)])
+        self.world.render((32, 24), outputs=["radiance"], **PLAIN).save(self.folder / "own.npy")
+        theirs = self.render(model, "--size", "32x24", "--samples", 1, "--effects", "off", "--exposure", 1)
+        np.testing.assert_allclose(np.load(self.folder / "own.npy"), theirs["color"], atol=0.01)
+
+    def test_errors_are_exceptions(self):
+        with self.assertRaisesRegex(CandelaError, "none.glb") as caught:
+            self.world.load(self.folder / "none.glb")
+        self.assertEqual(caught.exception.code, "file")
+        self.assertRaisesRegex(TypeError, "'sample'.*samples", self.world.render, sample=4)
+        self.assertRaisesRegex(CandelaError, "tonemap.*aces", self.world.render, tonemap="filmic")
+        self.assertRaisesRegex(ValueError, "shape", self.world.add, position=(1, 2))
+        self.assertRaises(CandelaError, Mesh, self.engine, np.eye(3), [(0, 1, 3)])
+        thing = self.world.add()
+        thing.destroy()
+        self.assertRaisesRegex(CandelaError, "destroyed", lambda: thing.position)
+        with candela.Engine() as engine:
+            orphan = candela.World(engine)
+        self.assertRaisesRegex(CandelaError, "closed", orphan.render)
+
+    def test_other_threads_run_while_it_draws(self):
+        self.world.add(Mesh.sphere(self.engine))
+        self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1000)  # a thread now keeps the interpreter's lock until it gives it up
+        lock, seen = self.world._handle._lock, set()
+        drawing = threading.Thread(target=lambda: self.world.render((64, 64), samples=32, effects=False))
+        drawing.start()
+        while drawing.is_alive():
+            if lock.acquire(blocking=False):
+                lock.release()
+            elif frame := sys._current_frames().get(drawing.ident):
+                seen.add(getattr(frame.f_locals.get("function"), "__name__", None))
+            drawing.join(0.001)
+        self.assertIn("cd_render", seen)
+
+    def test_what_is_generated_from_the_tables_is_up_to_date(self):
+        subprocess.run([sys.executable, ROOT / "docs/generate.py", "--check"], check=True)
