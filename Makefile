@@ -8,7 +8,7 @@ DEPS := $(CURDIR)/.deps
 CONDA ?= $(shell for tool in micromamba mamba conda "$$MAMBA_EXE" "$$CONDA_EXE"; do command -v "$$tool" && break; done)
 export PATH := $(DEPS)/bin:$(PATH)
 
-.PHONY: all run test package docs clean
+.PHONY: all run test package wheel wheel-tree docs deps clean
 .NOTPARALLEL:
 
 all: $(BUILD)/build.ninja
@@ -28,6 +28,15 @@ test: $(BUILD)/build.ninja
 
 package: all
 	@.deps/bin/cmake --build $(BUILD) --target archive
+
+wheel: .deps/environment.yml
+	@.deps/bin/python -m pip wheel --quiet --no-deps --no-index --wheel-dir $(BUILD) .
+
+# For python/backend.py, which pip calls.
+wheel-tree: all
+	@.deps/bin/cmake --build $(BUILD) --target wheel_tree
+
+deps: .deps/environment.yml
 
 docs: all
 	@CANDELA_HOME=$(BUILD) PYTHONPATH=python .deps/bin/python docs/generate.py

@@ -1,4 +1,4 @@
-"""Makes an installed tree stand alone, and packs it: archive.py TREE OUTPUT.tar.gz
+"""Makes an installed tree stand alone, and packs it: archive.py full|small TREE [OUTPUT.tar.gz]
 
 Libraries come from the conda environment whose Python runs this. What it lacks (glibc) is the user's.
 """
@@ -12,34 +12,46 @@ from pathlib import Path
 
 ENVIRONMENT = Path(sys.prefix)
 LOADED_AT_RUN_TIME = [
-    "libvulkan_lvp.so",
-    "libVkLayer_khronos_validation.so",
     "libshaderc.so.1",
     "libOpenImageDenoise.so.2",
+    *(path.name for path in ENVIRONMENT.glob("lib/libOpenImageDenoise_device_cpu.so.*")),
+    "libglfw.so.3",
+    "libSDL3.so.0",  # ImGui links SDL 2, which loads SDL 3 as it starts
 ]
-LOADED_AT_RUN_TIME += [path.name for path in ENVIRONMENT.glob("lib/libOpenImageDenoise_device_cpu.so.*")]
-DATA = ["share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"]
-LOADED_AT_RUN_TIME += ["libglfw.so.3", "libSDL3.so.0"]  # ImGui links SDL 2, which loads SDL 3 as it starts
+ONLY_IN_FULL = ["libvulkan_lvp.so", "libVkLayer_khronos_validation.so"]
+LAYER = "share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
 COMPILED_IN = ["font-ttf-ibm-plex-sans", "vulkan-memory-allocator", "libvulkan-headers", "spirv-headers"]
+# A process has one library of each name, and NumPy or a C++ program may have loaded the system's older one by then.
+RENAMED = {"libstdc++.so.6": "libstdc++-candela.so.6"}
 
 
 def patchelf(*arguments: str | Path) -> str:
     return subprocess.check_output([ENVIRONMENT / "bin/patchelf", *arguments], text=True)
 
 
-def gather_libraries(tree: Path) -> set[Path]:
+def relink(binary: Path) -> list[str]:
+    """Gives the libraries that it needs, by their own names."""
+    names = patchelf("--print-needed", binary).split()
+    for name in RENAMED.keys() & names:
+        patchelf("--replace-needed", name, RENAMED[name], binary)
+    return names
+
+
+def gather_libraries(tree: Path, loaded: list[str]) -> set[Path]:
     """Copies all that the tree's own binaries need, and gives the originals."""
-    names, originals = list(LOADED_AT_RUN_TIME), set()
+    names, originals = list(loaded), set()
     for binary in [*tree.glob("bin/*"), *tree.glob("lib/*.so.*.*"), tree / "lib/candela-import"]:
         patchelf("--force-rpath", "--set-rpath", "$ORIGIN/../lib", binary)
-        names += patchelf("--print-needed", binary).split()
+        names += relink(binary)
     while names:
         name = names.pop()
-        original, copy = ENVIRONMENT / "lib" / name, tree / "lib" / name
-        if not copy.exists() and (original.exists() or name in LOADED_AT_RUN_TIME):
+        original, copy = ENVIRONMENT / "lib" / name, tree / "lib" / RENAMED.get(name, name)
+        if not copy.exists() and (original.exists() or name in loaded):
             shutil.copy(original, copy)  # conda's libraries already look for others beside themselves
             originals.add(original.resolve())
-            names += patchelf("--print-needed", copy).split()
+            names += relink(copy)
+            if name in RENAMED:
+                patchelf("--set-soname", copy.name, copy)
     return originals
 
 
@@ -72,11 +84,7 @@ def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     return entry
 
 
-def main(tree: Path, output: Path) -> None:
-    gather_licences(tree / "share/licenses", gather_libraries(tree))
-    for file in DATA:
-        (tree / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ENVIRONMENT / file, tree / file)
+def pack(tree: Path, output: Path) -> None:
     partial = tree.with_name(output.name)
     with tarfile.open(partial, "w:gz", compresslevel=4) as archive:
         archive.add(tree, tree.name, filter=without_owner)
@@ -84,5 +92,15 @@ def main(tree: Path, output: Path) -> None:
     print(f"Wrote {output.resolve()}")
 
 
+def main(variant: str, folder: str, output: str = "") -> None:
+    tree, full = Path(folder), variant == "full"
+    gather_licences(tree / "share/licenses", gather_libraries(tree, LOADED_AT_RUN_TIME + ONLY_IN_FULL * full))
+    if full:
+        (tree / LAYER).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ENVIRONMENT / LAYER, tree / LAYER)
+    if output:
+        pack(tree, Path(output))
+
+
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*sys.argv[1:])

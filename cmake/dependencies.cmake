@@ -1,3 +1,13 @@
+# Within another project, dependencies that it does not offer are installed as `make` installs them.
+find_package(meshoptimizer CONFIG QUIET)
+if(NOT meshoptimizer_FOUND AND NOT PROJECT_IS_TOP_LEVEL)
+    find_program(CANDELA_MAKE NAMES gmake make REQUIRED)
+    execute_process(COMMAND ${CANDELA_MAKE} -C ${PROJECT_SOURCE_DIR} deps COMMAND_ERROR_IS_FATAL ANY)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL AND EXISTS ${PROJECT_SOURCE_DIR}/.deps/environment.yml)
+    list(APPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/.deps)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(meshoptimizer CONFIG REQUIRED)

@@ -1,12 +1,7 @@
-# What `cmake --install` and `make package` lay out: the program, the headers, and the library in its shared form,
-# which exports the public interface alone and spares its users from linking the dependencies.
+# What `cmake --install` and `make package` lay out: the programs, the shared library with all that it takes to build
+# on it, the Python package and the manual.
 include(GNUInstallDirs)
-
-file(CONFIGURE OUTPUT shared.c CONTENT "#include <candela/error.h>\n") # CMake wants a source in every library
-add_library(candela_shared SHARED ${PROJECT_BINARY_DIR}/shared.c)
-target_link_libraries(candela_shared PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,candela>")
-set_target_properties(candela_shared PROPERTIES
-    OUTPUT_NAME candela VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+include(CMakePackageConfigHelpers)
 
 # The Python package reads the headers, so the build folder has them where an installed tree does.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
@@ -22,20 +17,34 @@ Version: @PROJECT_VERSION@
 Cflags: -I${includedir}
 Libs: -L${libdir} -lcandela
 ]])
+# Before version 1, a minor version may change the interface.
+write_basic_package_version_file(candela-config-version.cmake COMPATIBILITY SameMinorVersion)
 
-install(TARGETS candela_cli candela_editor candela_shared)
+install(TARGETS candela_cli candela_editor)
+install(TARGETS candela_shared EXPORT candela INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS candela_import DESTINATION lib)
 install(DIRECTORY include/candela TYPE INCLUDE)
+install(EXPORT candela NAMESPACE candela:: FILE candela-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/candela)
+install(FILES ${PROJECT_BINARY_DIR}/candela-config-version.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/candela)
 install(FILES ${PROJECT_BINARY_DIR}/candela.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES LICENSE README.md TYPE DOC OPTIONAL)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY python/candela DESTINATION python PATTERN __pycache__ EXCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
 
-# Only for a build on a conda environment, whose libraries and licences it gathers.
-set(archive_name candela-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
-add_custom_target(archive
-    COMMAND ${CMAKE_COMMAND} -E rm -rf staging
-    COMMAND ${CMAKE_COMMAND} --install . --prefix staging/${archive_name} --strip
-    COMMAND ${vulkan_PREFIX}/bin/python ${PROJECT_SOURCE_DIR}/cmake/archive.py staging/${archive_name} ${archive_name}.tar.gz
-    COMMAND ${CMAKE_COMMAND} -E rm -rf staging
-    DEPENDS candela_cli candela_editor candela_shared
-    VERBATIM)
+# Lays out a tree that stands alone, as staging/NAME, and packs it where an output is given. Only for a build on a
+# conda environment, whose libraries and licences it gathers.
+function(candela_add_tree target variant name)
+    add_custom_target(${target}
+        COMMAND ${CMAKE_COMMAND} -E rm -rf staging/${name}
+        COMMAND ${CMAKE_COMMAND} --install . --prefix staging/${name} --strip
+        COMMAND ${vulkan_PREFIX}/bin/python ${PROJECT_SOURCE_DIR}/cmake/archive.py ${variant} staging/${name} ${ARGN}
+        DEPENDS candela_cli candela_editor candela_shared
+        VERBATIM)
+endfunction()
+
+set(name candela-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+candela_add_tree(archive_full full ${name} ${name}.tar.gz)
+candela_add_tree(archive_small small ${name}-small ${name}-small.tar.gz)
+candela_add_tree(wheel_tree full wheel)
+add_custom_target(archive COMMAND ${CMAKE_COMMAND} -E rm -rf staging)
+add_dependencies(archive archive_full archive_small)

@@ -25,7 +25,8 @@ class Picture:
 
     def __init__(self, address: int) -> None:
         self._struct = c.cd_picture.from_address(address)
-        weakref.finalize(self._struct, c.cd_picture_destroy, address).atexit = False
+        ending: Any = weakref.finalize(self._struct, c.cd_picture_destroy, address)
+        ending.atexit = False  # a later exit handler may still read the arrays
 
     def __getitem__(self, name: Output) -> NDArray[Any]:
         output, picture = get_output(name), self._struct

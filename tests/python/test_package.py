@@ -31,8 +31,9 @@ class Package(CommandTest):
         lines = [
             f"_Static_assert({name} == {value});" for name, value in candela.c.constants.items() if name[:3] == "CD_"
         ]
-        for name in ("cd_render_desc", "cd_engine_desc", "cd_picture", "cd_render_stats", "cd_camera_choice",
-                     "cd_material_desc", "cd_mesh_desc", "cd_component_type", "cd_field", "cd_device_info"):  # fmt: skip
+        sources = "".join(path.read_text() for path in ROOT.glob("python/candela/*.py"))
+        named = {name for name in candela.c.structs if f"c.{name}" in sources}
+        for name in named | {"cd_render_stats", "cd_camera_choice", "cd_material_map", "cd_view"}:
             struct = getattr(candela.c, name)
             lines.append(f"_Static_assert(sizeof({name}) == {ctypes.sizeof(struct)});")
             lines += [
