@@ -27,6 +27,9 @@ bool cd_library_find(const char *name, char path[CD_PATH_SIZE]) {
         *slash = 0;
         if (find_in(own, "/../lib", name, path))
             return true;
+        /* A tree with its own Vulkan loader stands alone, and what it lacks was left out on purpose. */
+        if (find_in(own, "/../lib", "libvulkan.so.1", path))
+            return false;
     }
     return find_in(CD_DEPENDENCY_LIBRARIES, "", name, path);
 }

@@ -7,7 +7,7 @@
 #define CD_PATH_SIZE 4096
 
 /* Finds a library that comes with Candela: in the lib/ of the tree that this code runs from, or else among the
- * dependencies it was built with. */
+ * dependencies it was built with, unless the tree is a package. */
 bool cd_library_find(const char *name, char path[CD_PATH_SIZE]);
 /* It stays loaded until the process ends: drivers and compilers do not survive unloading. */
 void *cd_library_open(const char *path, cd_error *error);
