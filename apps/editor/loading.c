@@ -41,6 +41,13 @@ void load_path(editor *e, purpose why, const char *path) {
     load(e, &wanted);
 }
 
+/* A built-in scene leaves its sky loading, and the first picture would be dark. */
+static bool wait_for_sky(cd_world *world, cd_error *error) {
+    cd_query query = {&cd_sky_light_type, .search = CD_SEARCH_CHILDREN, .only_enabled = true};
+    const cd_sky_light *sky = cd_component_get_data(world, cd_component_find(world, CD_NO_OBJECT, &query));
+    return !sky || !sky->environment.id || cd_asset_wait(cd_world_get_assets(world), sky->environment.id, error);
+}
+
 static void *run_job(void *user) {
     job *j = user;
     cd_assets *assets = cd_engine_get_assets(j->engine);
@@ -52,6 +59,7 @@ static void *run_job(void *user) {
     }
     j->ok = (!j->asset || cd_asset_wait(assets, j->asset, &j->error)) &&
             (!j->world || !j->request.path[0] || cd_world_load(j->world, j->request.path, &j->error)) &&
+            (!j->world || wait_for_sky(j->world, &j->error)) &&
             (!j->opened || cd_asset_wait(assets, j->opened->studio.id, &j->error));
     return NULL;
 }
