@@ -34,17 +34,18 @@ static void press_stamp(const canvas *c, int x, int y) {
     }
 }
 
-static void draw_outline(canvas *c, double radius) {
+static void draw_outline(canvas *c, size_t size, double radius) {
     c->reach = (int)fmin(ceil(radius), MAX_REACH);
     for (int y = -c->reach; y <= c->reach; y++)
         for (int x = -c->reach; x <= c->reach; x++)
             c->stamp[y + c->reach][x + c->reach] = (uint8_t)(255 * fmin(fmax(radius + 0.8 - hypot(x, y), 0), 1));
-    for (int y = 0; y < c->height; y++) {
-        const bool *row = c->inside + (size_t)y * c->width;
-        for (int x = 0; x < c->width; x++)
-            if (row[x] && ((x > 0 && !row[x - 1]) || (x + 1 < c->width && !row[x + 1]) ||
-                           (y > 0 && !row[x - c->width]) || (y + 1 < c->height && !row[x + c->width])))
-                press_stamp(c, x, y);
+    const bool *inside = c->inside;
+    for (size_t at = 0, width = c->width; at < size; at++) {
+        bool edge = inside[at] && ((at >= width && !inside[at - width]) || (at + width < size && !inside[at + width]) ||
+                                   (at > 0 && !inside[at - 1] && at % width > 0) ||
+                                   (at + 1 < size && !inside[at + 1] && at % width < width - 1));
+        if (edge)
+            press_stamp(c, (int)(at % width), (int)(at / width));
     }
 }
 
@@ -58,8 +59,8 @@ uint32_t *make_guide(const cd_world *world, cd_object selected, const cd_picture
         words[i] = depth_bits[i] & ~255U;
         inside[i] = ids[i] < count && flags[ids[i]];
     }
-    if (ok && selected.id && size > 0)
-        draw_outline(&(canvas){words, inside, (int)exact->width, (int)exact->height}, fmax(radius, 0.8));
+    if (ok && selected.id)
+        draw_outline(&(canvas){words, inside, (int)exact->width, (int)exact->height}, size, fmax(radius, 0.8));
     free(flags);
     free(inside);
     if (ok)
