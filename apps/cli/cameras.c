@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-cd_vec3 get_center(cd_box box) {
-    return cd_box_is_empty(box) ? (cd_vec3){0} : cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
-}
-
 static bool find_camera(session *s, const char *name, cd_error *error) {
     size_t count;
     cd_component *cameras = list_components(s->world, &cd_camera_type, &count, error);
@@ -40,7 +36,7 @@ static bool aim(session *s, cd_error *error) {
             return false;
         eye = cd_matrix_get_column(&view.pose, 3);
     }
-    cd_vec3 target = o->has_target ? o->target : get_center(cd_object_get_bounds(s->world, CD_NO_OBJECT));
+    cd_vec3 target = o->has_target ? o->target : cd_box_get_center(cd_object_get_bounds(s->world, CD_NO_OBJECT));
     s->pose = cd_matrix_look_at(eye, target, o->render.camera.up);
     return true;
 }

@@ -9,7 +9,6 @@
 #include <threads.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* One bit each, so that a flag can name the commands that take it. */
 typedef enum command {
@@ -89,13 +88,16 @@ bool check_call(options *o, cd_error *error);
 /* `word` is "--name", or "--name=value". */
 bool has_flag(command which, const char *word);
 void print_options(command which);
-const char *get_output_name(cd_output output);
 bool is_sequence(const options *o);
 
 /* text.c */
 
-/* Always false. */
-bool fail(cd_error *error, cd_error_code code, const char *format, ...) PRINTF(3, 4);
+/* Always false. The call lets it stand as a statement too. */
+#define fail(...) (cd_error_set(__VA_ARGS__), give_false())
+static inline bool give_false(void) {
+    return false;
+}
+
 /* Control characters, which a file's names may hold, are shown and not obeyed. */
 void print_text(FILE *stream, const char *text);
 void print_message(const char *prefix, const char *message);
@@ -161,7 +163,6 @@ bool is_framed(const session *s);
 void fix_view(session *s, const cd_view *view);
 /* `pose`, turned about an axis through `center`. */
 cd_matrix orbit_pose(const cd_matrix *pose, cd_vec3 center, cd_vec3 axis, double radians);
-cd_vec3 get_center(cd_box box);
 
 /* stats.c */
 

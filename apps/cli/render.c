@@ -102,7 +102,7 @@ static bool place_camera(job *j, cd_error *error) {
         return false;
     fix_view(s, &view);
     j->first_pose = view.pose;
-    j->center = o->has_target ? o->target : get_center(region);
+    j->center = o->has_target ? o->target : cd_box_get_center(region);
     return true;
 }
 

@@ -1,21 +1,10 @@
 /* Messages, JSON and file names. */
 #include "cli.h"
 
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BAR_WIDTH 30
-
-bool fail(cd_error *error, cd_error_code code, const char *format, ...) {
-    cd_error made = {.code = code}; /* the arguments may point into `error` */
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(made.message, sizeof made.message, format, arguments);
-    va_end(arguments);
-    *error = made;
-    return false;
-}
 
 void print_text(FILE *stream, const char *text) {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {

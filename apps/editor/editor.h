@@ -41,7 +41,7 @@ void output_start(output *log);
 void output_end(output *log);
 /* A cd_logger's function, for an output. */
 void output_write(void *user, cd_log_level level, const char *message);
-void say(editor *e, cd_log_level level, const char *format, ...) PRINTF(3, 4);
+void say(editor *e, cd_log_level level, const char *format, ...) __attribute__((format(printf, 3, 4)));
 /* Logs the error unless `ok`, and gives `ok`. */
 bool check(editor *e, bool ok, const cd_error *error);
 void draw_last_message(output *log, ui_rect rect);

@@ -38,6 +38,10 @@ typedef struct cd_error {
     char message[1024]; /* one sentence that a person can act on */
 } cd_error;
 
+/* Fills an error as printf would, for your own callbacks. `error` may be NULL, and the arguments may point into it. */
+CD_API __attribute__((format(printf, 3, 4))) void cd_error_set(cd_error *error, cd_error_code code, const char *format,
+                                                               ...);
+
 typedef enum cd_log_level {
     CD_LOG_DEBUG,
     CD_LOG_INFO,

@@ -69,6 +69,8 @@ CD_API cd_matrix cd_matrix_look_at(cd_vec3 eye, cd_vec3 target, cd_vec3 up);
 
 CD_API cd_box cd_box_empty(void);
 CD_API bool cd_box_is_empty(cd_box box);
+/* Zero for an empty one. */
+CD_API cd_vec3 cd_box_get_center(cd_box box);
 CD_API cd_box cd_box_merge(cd_box a, cd_box b);
 /* The smallest box around the transformed one. */
 CD_API cd_box cd_box_transform(cd_box box, const cd_matrix *matrix);

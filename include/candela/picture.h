@@ -49,6 +49,8 @@ typedef struct cd_picture {
     cd_render_stats stats;
 } cd_picture;
 
+/* As "color" or "depth"; NULL for a value that is no output. */
+CD_API const char *cd_output_get_name(cd_output output);
 /* The bytes that one pixel of an output takes; 0 for a value that is no output. */
 CD_API size_t cd_output_get_pixel_size(cd_output output);
 /* The output that cd_picture_save writes to `path`, so that a wrong suffix is found before anything is rendered. */

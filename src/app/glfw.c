@@ -29,8 +29,7 @@ static bool load(bool x11, cd_error *error) {
     } functions[] = {
 #define ENTRY(name) {"glfw" #name, &glfw.name},
         CD_GLFW_FUNCTIONS(ENTRY)};
-    char path[CD_PATH_SIZE];
-    void *library = cd_library_open(cd_library_find(LIBRARY, path) ? path : LIBRARY, error);
+    void *library = cd_library_load(LIBRARY, error);
     bool ok = library && find(library, x11 ? "glfwGetX11Display" : "glfwGetWaylandDisplay", &glfw.GetDisplay, error) &&
               find(library, x11 ? "glfwGetX11Window" : "glfwGetWaylandWindow", &glfw.GetWindow, error);
     for (size_t i = 0; ok && i < sizeof functions / sizeof *functions; i++)

@@ -46,6 +46,10 @@ static const struct {
     [CD_OUTPUT_MOTION] = {"motion", 2, CD_SAMPLE_FLOAT, NPY},
 };
 
+const char *cd_output_get_name(cd_output output) {
+    return (unsigned)output < CD_OUTPUT_COUNT ? outputs[output].name : NULL;
+}
+
 size_t cd_output_get_pixel_size(cd_output output) {
     if ((unsigned)output >= CD_OUTPUT_COUNT)
         return 0;

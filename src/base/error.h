@@ -7,7 +7,6 @@
 #define CD_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* `error` may be NULL in all of these. */
-void cd_error_set(cd_error *error, cd_error_code code, const char *format, ...) CD_PRINTF(3, 4);
 #define cd_error_memory(error) cd_error_set(error, CD_ERROR_MEMORY, "out of memory")
 /* Puts "PREFIX: " before the message. */
 void cd_error_prefix(cd_error *error, const char *format, ...) CD_PRINTF(2, 3);

@@ -198,6 +198,10 @@ bool cd_box_is_empty(cd_box box) {
     return !(box.min.x <= box.max.x && box.min.y <= box.max.y && box.min.z <= box.max.z);
 }
 
+cd_vec3 cd_box_get_center(cd_box box) {
+    return cd_box_is_empty(box) ? (cd_vec3){0} : cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
+}
+
 static double lower(double a, double b) {
     return b < a ? b : a;
 }
@@ -214,7 +218,7 @@ cd_box cd_box_merge(cd_box a, cd_box b) {
 cd_box cd_box_transform(cd_box box, const cd_matrix *matrix) {
     if (cd_box_is_empty(box))
         return box;
-    cd_vec3 center = cd_matrix_transform_point(matrix, cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5));
+    cd_vec3 center = cd_matrix_transform_point(matrix, cd_box_get_center(box));
     cd_vec3 half = cd_vec3_scale(cd_vec3_subtract(box.max, box.min), 0.5);
     double reach[3];
     for (int i = 0; i < 3; i++)

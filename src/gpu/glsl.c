@@ -78,8 +78,7 @@ static const shaderc_shader_kind kinds[CD_SHADER_STAGE_COUNT] = {
     shaderc_anyhit_shader,  shaderc_intersection_shader, shaderc_callable_shader};
 
 static bool load_shaderc(shaderc_functions *api, cd_error *error) {
-    char path[CD_PATH_SIZE];
-    void *library = cd_library_open(cd_library_find(SHADERC_LIBRARY, path) ? path : SHADERC_LIBRARY, error);
+    void *library = cd_library_load(SHADERC_LIBRARY, error);
     if (!library)
         return false;
     int missing = 0;

@@ -115,6 +115,8 @@ typedef struct cd_lone_commands {
     VkCommandBuffer buffer;
 } cd_lone_commands;
 
+/* It makes the pool too, where that is null. */
+bool cd_command_buffer_make(cd_gpu *gpu, cd_queue queue, VkCommandPool *pool, VkCommandBuffer *buffer, cd_error *error);
 bool cd_lone_commands_begin(cd_gpu *gpu, cd_lone_commands *commands, cd_queue queue, cd_error *error);
 bool cd_lone_commands_submit(cd_gpu *gpu, const cd_lone_commands *commands, cd_queue queue, cd_moment wait,
                              cd_error *error);

@@ -1,14 +1,10 @@
-/* Submitting, waiting, and freeing what the device has finished with. */
+/* Submitting commands, and waiting for them. */
 #include "gpu/internal.h"
 
 #include "base/os/thread.h"
 
-#include <string.h>
-
 /* Waking a sleeping thread takes a good part of a short frame, so a wait for a GPU polls this long first. */
 #define POLL_SECONDS 0.002
-/* The `after` of garbage that the frame being recorded may use. */
-#define AFTER_RECORDING UINT64_MAX
 
 bool cd_queue_submit(cd_gpu *gpu, cd_queue queue, const VkCommandBufferSubmitInfo *commands, uint32_t count,
                      cd_moment wait, cd_error *error) {
@@ -59,82 +55,21 @@ bool cd_queue_wait(cd_gpu *gpu, uint64_t value, cd_error *error) {
     return true;
 }
 
-static void free_garbage(cd_gpu *gpu, cd_garbage garbage) {
-    switch (garbage.kind) {
-    case CD_GARBAGE_BUFFER:
-        vkDestroyBuffer(gpu->device, garbage.object, NULL);
-        break;
-    case CD_GARBAGE_IMAGE:
-        vkDestroyImage(gpu->device, garbage.object, NULL);
-        break;
-    case CD_GARBAGE_VIEW:
-        vkDestroyImageView(gpu->device, garbage.object, NULL);
-        break;
-    case CD_GARBAGE_MEMORY:
-        vmaFreeMemory(gpu->allocator, garbage.object);
-        break;
-    case CD_GARBAGE_PIPELINE:
-        vkDestroyPipeline(gpu->device, garbage.object, NULL);
-        break;
-    case CD_GARBAGE_DESCRIPTOR_POOL:
-        vkDestroyDescriptorPool(gpu->device, garbage.object, NULL);
-        break;
-    case CD_GARBAGE_STRUCTURE:
-        gpu->rays.vkDestroyAccelerationStructureKHR(gpu->device, garbage.object, NULL);
-        break;
-    case CD_GARBAGE_SLOT: {
-        cd_slots *table = garbage.object;
-        table->vacant.items[table->vacant.count++] = garbage.slot;
-        break;
-    }
-    }
-}
-
-void cd_garbage_add(cd_gpu *gpu, cd_garbage garbage) {
-    if (!garbage.object)
-        return;
-    /* A lost device may have work on another queue that the main timeline will never cover. */
-    garbage.after = gpu->recording || gpu->lost ? AFTER_RECORDING : gpu->timelines[CD_QUEUE_MAIN].submitted;
-    if (garbage.after > gpu->completed) {
-        if (cd_array_push(&gpu->garbage, garbage) || gpu->recording) /* with no memory, a leak is the lesser harm */
-            return;
-        vkDeviceWaitIdle(gpu->device);
-    } else if (gpu->instance.validating && garbage.after > gpu->idle_after) {
-        /* The work is over, but synchronisation validation searches its accesses for each image that ends, which
-         * for tens of thousands takes minutes. This call lets it forget them. */
-        vkDeviceWaitIdle(gpu->device);
-        gpu->idle_after = garbage.after;
-    }
-    free_garbage(gpu, garbage);
-}
-
-void cd_garbage_end_recording(cd_gpu *gpu) {
-    gpu->recording = false;
-    for (size_t i = gpu->garbage.count; !gpu->lost && i > 0 && gpu->garbage.items[i - 1].after == AFTER_RECORDING; i--)
-        gpu->garbage.items[i - 1].after = gpu->timelines[CD_QUEUE_MAIN].submitted;
-}
-
-void cd_garbage_collect(cd_gpu *gpu) {
-    size_t due = 0;
-    for (; due < gpu->garbage.count && gpu->garbage.items[due].after <= gpu->completed; due++)
-        free_garbage(gpu, gpu->garbage.items[due]);
-    if (due == 0)
-        return;
-    gpu->garbage.count -= due;
-    memmove(gpu->garbage.items, gpu->garbage.items + due, gpu->garbage.count * sizeof(cd_garbage));
+bool cd_command_buffer_make(cd_gpu *gpu, cd_queue queue, VkCommandPool *pool, VkCommandBuffer *buffer,
+                            cd_error *error) {
+    const char *action = "make a command buffer";
+    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
+                                         VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, gpu->timelines[queue].family};
+    if (!*pool && !cd_vulkan_allocate(gpu, vkCreateCommandPool(gpu->device, &pool_info, NULL, pool), action, error))
+        return false;
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, *pool,
+                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    return cd_vulkan_allocate(gpu, vkAllocateCommandBuffers(gpu->device, &info, buffer), action, error);
 }
 
 bool cd_lone_commands_begin(cd_gpu *gpu, cd_lone_commands *commands, cd_queue queue, cd_error *error) {
-    const char *action = "make a command buffer";
-    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
-                                    VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, gpu->timelines[queue].family};
-    if (!commands->pool &&
-        !cd_vulkan_allocate(gpu, vkCreateCommandPool(gpu->device, &pool, NULL, &commands->pool), action, error))
-        return false;
-    VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, commands->pool,
-                                          VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-    if (!commands->buffer &&
-        !cd_vulkan_allocate(gpu, vkAllocateCommandBuffers(gpu->device, &buffer, &commands->buffer), action, error))
+    const char *action = "begin a command buffer";
+    if (!commands->buffer && !cd_command_buffer_make(gpu, queue, &commands->pool, &commands->buffer, error))
         return false;
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};

@@ -98,16 +98,8 @@ void cd_recorder_end(cd_recorder *recorder) {
 }
 
 static bool add_commands(cd_gpu *gpu, command_pool *pool, cd_queue queue, cd_error *error) {
-    const char *action = "make a command buffer";
-    VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
-                                         VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, gpu->timelines[queue].family};
-    if (!pool->handle &&
-        !cd_vulkan_allocate(gpu, vkCreateCommandPool(gpu->device, &pool_info, NULL, &pool->handle), action, error))
-        return false;
-    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool->handle,
-                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
     VkCommandBuffer handle;
-    if (!cd_vulkan_allocate(gpu, vkAllocateCommandBuffers(gpu->device, &info, &handle), action, error))
+    if (!cd_command_buffer_make(gpu, queue, &pool->handle, &handle, error))
         return false;
     cd_commands *commands = calloc(1, sizeof *commands);
     if (!commands || !cd_array_push(&pool->commands, commands)) {

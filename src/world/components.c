@@ -12,9 +12,13 @@ typedef struct cd_holdings {
     cd_asset assets[]; /* the copies of the lists follow them */
 } cd_holdings;
 
-static void release_holdings(cd_world *world, cd_holdings *holdings) {
+static void release_assets(cd_world *world, const cd_holdings *holdings) {
     for (size_t i = 0; holdings && i < holdings->asset_count; i++)
         cd_asset_release(world->assets, holdings->assets[i]);
+}
+
+static void release_holdings(cd_world *world, cd_holdings *holdings) {
+    release_assets(world, holdings);
     free(holdings);
 }
 
@@ -123,10 +127,8 @@ void cd_attachment_remove(cd_world *world, cd_attachment *attachment) {
     cd_mirror_forget(world, attachment);
     world->role_counts[attachment->class->role]--;
     world->firsts_stale |= attachment->class->listed;
-    cd_holdings *holdings = attachment->holdings;
-    for (size_t i = 0; holdings && i < holdings->asset_count; i++)
-        cd_asset_release(world->assets, holdings->assets[i]);
-    retire(world, holdings);
+    release_assets(world, attachment->holdings);
+    retire(world, attachment->holdings);
     retire(world, attachment->data);
     cd_pool_remove(&world->attachments, attachment->handle);
 }

@@ -59,7 +59,7 @@ static bool add_instance(measurement *m, const cd_attachment *renderer, uint32_t
             add_box(m, (cd_vec3){center.x, center.y, center.z}, (cd_vec3){half.x, half.y, half.z});
         }
     } else if (!cd_box_is_empty(pose.bounds)) {
-        add_box(m, cd_vec3_scale(cd_vec3_add(pose.bounds.min, pose.bounds.max), 0.5),
+        add_box(m, cd_box_get_center(pose.bounds),
                 cd_vec3_scale(cd_vec3_subtract(pose.bounds.max, pose.bounds.min), 0.5));
     }
     return true;

@@ -83,7 +83,7 @@ static cd_vec3 get_up(const cd_camera_choice *choice) {
 
 /* The largest dot product of `direction` with a point of a box, or of what it sweeps as it turns. */
 static double reach_of_region(cd_box box, const cd_camera_choice *choice, cd_vec3 direction) {
-    cd_vec3 center = cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5), up = get_up(choice);
+    cd_vec3 center = cd_box_get_center(box), up = get_up(choice);
     double reach = 0;
     for (int i = 0; i < 8; i++) {
         cd_vec3 corner = {i & 1 ? box.max.x : box.min.x, i & 2 ? box.max.y : box.min.y, i & 4 ? box.max.z : box.min.z};

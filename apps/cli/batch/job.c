@@ -105,7 +105,7 @@ static bool read_outputs(batch_job *job, json_t *outputs, cd_error *error) {
     json_object_foreach(outputs, name, path) {
         const char **place = strcmp(name, "stats") == 0 ? &o->stats : NULL;
         for (int output = 0; output < CD_OUTPUT_COUNT; output++)
-            place = strcmp(name, get_output_name(output)) == 0 ? &o->aovs[output] : place;
+            place = strcmp(name, cd_output_get_name(output)) == 0 ? &o->aovs[output] : place;
         if (!place || !json_is_string(path))
             return fail(error, CD_ERROR_ARGUMENT,
                         "the output \"%s\" is not a path for color, radiance, depth, id, normal, position, albedo, "

@@ -96,7 +96,7 @@ static bool begin_orbit(task *t, orbit *path, cd_error *error) {
     cd_view view;
     if (!cd_world_get_view(s->world, choice, s->render.width, s->render.height, &view, error))
         return false;
-    cd_vec3 middle = get_center(cd_object_get_bounds(s->world, CD_NO_OBJECT));
+    cd_vec3 middle = cd_box_get_center(cd_object_get_bounds(s->world, CD_NO_OBJECT));
     *path = (orbit){view.pose, s->options->has_target ? s->options->target : middle, cd_vec3_normalize(choice->up)};
     if (t->job.has_elevation)
         raise_orbit(t, path, &view, framed);

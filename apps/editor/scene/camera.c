@@ -72,7 +72,7 @@ void camera_reset(editor *e) {
     if (!check(e, cd_world_get_view(world, &choice, width, height, &view, &error), &error))
         return;
     bounds = cd_box_is_empty(bounds) ? (cd_box){{-1, -1, -1}, {1, 1, 1}} : bounds;
-    cd_vec3 from_center = cd_vec3_subtract(cd_matrix_get_column(&view.pose, 3), get_center(bounds));
+    cd_vec3 from_center = cd_vec3_subtract(cd_matrix_get_column(&view.pose, 3), cd_box_get_center(bounds));
     double ahead = cd_vec3_dot(from_center, cd_matrix_get_column(&view.pose, 2)), radius = get_radius(bounds);
     take_view(&e->camera, &view, height, ahead > radius / 100 ? ahead : radius > 0 ? radius / 10 : 1);
     viewport_invalidate(e);
@@ -112,7 +112,7 @@ void camera_frame(editor *e) {
     double aspect = e->viewport.width > 0 ? fmin((double)e->viewport.width / e->viewport.height, 1) : 1;
     double radius = FRAMING_ROOM * get_radius(box), half_angle = atan(aspect * tan(get_lens(c)->fov / 2));
     double distance = empty ? camera_get_distance(c) : radius / sin(half_angle);
-    cd_vec3 center = empty ? cd_object_get_world_position(doc->world, doc->selected) : get_center(box);
+    cd_vec3 center = empty ? cd_object_get_world_position(doc->world, doc->selected) : cd_box_get_center(box);
     cd_matrix pose = camera_get_pose(c);
     cd_vec3 eye = cd_vec3_add(center, cd_vec3_scale(cd_matrix_get_column(&pose, 2), distance));
     pose = cd_matrix_look_at(eye, center, cd_matrix_get_column(&pose, 1));

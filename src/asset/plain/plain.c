@@ -141,7 +141,7 @@ static void grow(cd_box *box, cd_vec3 at) {
 
 /* The box's middle where that lies more than `ratio` times its size from `otherwise`. */
 static cd_vec3 choose_origin(cd_box box, double ratio, cd_vec3 otherwise) {
-    cd_vec3 middle = cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
+    cd_vec3 middle = cd_box_get_center(box);
     double size = cd_vec3_length(cd_vec3_subtract(box.max, box.min));
     double distance = cd_vec3_length(cd_vec3_subtract(middle, otherwise));
     return distance > ratio * size && distance < 1e18 ? middle : otherwise; /* building refuses what lies farther */

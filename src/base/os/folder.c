@@ -1,10 +1,8 @@
-/* Folders, the user's settings, and the programs beside this one. */
+/* Listing a folder. */
 #include <candela/system.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/os/cache.h"
-#include "base/os/library.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static int compare_entries(const void *left, const void *right) {
     const cd_listing_entry *a = left, *b = right;
@@ -60,19 +57,4 @@ void cd_listing_destroy(cd_listing *folder) {
     free(folder->path);
     free(folder->entries);
     free(folder);
-}
-
-char *cd_system_locate_settings(const char *name) {
-    char *path = cd_user_file_locate("XDG_CONFIG_HOME", ".config", name);
-    if (path)
-        cd_folders_make_for(path, 0700);
-    return path;
-}
-
-bool cd_system_switch_program(const char *name, char *const *arguments, cd_error *error) {
-    char own[CD_PATH_SIZE] = "", path[2 * CD_PATH_SIZE];
-    char *slash = realpath("/proc/self/exe", own) ? strrchr(own, '/') : NULL;
-    snprintf(path, sizeof path, "%.*s/%s", slash ? (int)(slash - own) : 0, own, name);
-    execv(path, arguments);
-    return cd_fail(error, CD_ERROR_FILE, "%s: cannot be started: %s", path, strerror(errno));
 }

@@ -41,6 +41,11 @@ void *cd_library_open(const char *path, cd_error *error) {
     return library;
 }
 
+void *cd_library_load(const char *name, cd_error *error) {
+    char path[CD_PATH_SIZE];
+    return cd_library_open(cd_library_find(name, path) ? path : name, error);
+}
+
 cd_library_function *cd_library_get_function(void *library, const char *name) {
     return (cd_library_function *)dlsym(library, name);
 }

@@ -11,6 +11,8 @@
 bool cd_library_find(const char *name, char path[CD_PATH_SIZE]);
 /* It stays loaded until the process ends: drivers and compilers do not survive unloading. */
 void *cd_library_open(const char *path, cd_error *error);
+/* Opens the one of that name that comes with Candela, or else the system's. */
+void *cd_library_load(const char *name, cd_error *error);
 
 typedef void cd_library_function(void);
 cd_library_function *cd_library_get_function(void *library, const char *name);

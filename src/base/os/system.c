@@ -1,9 +1,14 @@
 #include <candela/system.h>
 
+#include "base/error.h"
 #include "base/os/cache.h"
 #include "base/os/file.h"
+#include "base/os/library.h"
 #include "base/os/thread.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -28,6 +33,21 @@ void cd_system_make_folders(const char *path) {
     cd_folders_make_for(path, 0777);
 }
 
+char *cd_system_locate_settings(const char *name) {
+    char *path = cd_user_file_locate("XDG_CONFIG_HOME", ".config", name);
+    if (path)
+        cd_folders_make_for(path, 0700);
+    return path;
+}
+
 bool cd_system_write_file(const char *path, const void *data, size_t size, cd_error *error) {
     return cd_file_write(path, data, size, error);
+}
+
+bool cd_system_switch_program(const char *name, char *const *arguments, cd_error *error) {
+    char own[CD_PATH_SIZE] = "", path[2 * CD_PATH_SIZE];
+    char *slash = realpath("/proc/self/exe", own) ? strrchr(own, '/') : NULL;
+    snprintf(path, sizeof path, "%.*s/%s", slash ? (int)(slash - own) : 0, own, name);
+    execv(path, arguments);
+    return cd_fail(error, CD_ERROR_FILE, "%s: cannot be started: %s", path, strerror(errno));
 }

@@ -30,8 +30,7 @@ typedef struct denoiser {
 } denoiser;
 
 static bool load(denoiser *api, cd_error *error) {
-    char path[CD_PATH_SIZE];
-    void *library = cd_library_open(cd_library_find(OIDN_LIBRARY, path) ? path : OIDN_LIBRARY, error);
+    void *library = cd_library_load(OIDN_LIBRARY, error);
     if (!library) {
         cd_error_prefix(error, "denoising needs Open Image Denoise");
         return false;

@@ -2,6 +2,7 @@
  */
 #include "asset/store/store.h"
 #include "base/error.h"
+#include "base/lookup.h"
 #include "world/stage/stage.h"
 
 #include <math.h>
@@ -78,13 +79,11 @@ static void dress_model(cd_stage *s, const cd_light_ring *ring) {
     cd_component_commit(s->world, component, cd_stage_get_error(s));
 }
 
-/* FNV-1a over the fields. */
 static uint64_t digest(const cd_light_ring *ring) {
-    uint64_t hash = 0xcbf29ce484222325u;
+    uint64_t hash = CD_HASH_START;
     cd_fields fields = cd_light_ring_type.fields;
     for (uint32_t i = 0; i < fields.count; i++)
-        for (size_t byte = 0; byte < fields.items[i].size; byte++)
-            hash = (hash ^ ((const uint8_t *)ring)[fields.items[i].offset + byte]) * 0x100000001b3u;
+        hash = cd_hash_bytes(hash, (const char *)ring + fields.items[i].offset, fields.items[i].size);
     return hash;
 }
 
