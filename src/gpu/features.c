@@ -2,6 +2,8 @@
 #include "gpu/internal.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct feature {
     const char *name;
@@ -78,6 +80,20 @@ static void clear_features(cd_features *features) {
 static void get_features(VkPhysicalDevice device, cd_features *features) {
     clear_features(features);
     vkGetPhysicalDeviceFeatures2(device, &features->core);
+}
+
+bool cd_device_has_extensions(VkPhysicalDevice device, const char *const *names) {
+    uint32_t count = 0;
+    vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL);
+    VkExtensionProperties *offered = calloc(count + 1, sizeof *offered);
+    bool found = offered && vkEnumerateDeviceExtensionProperties(device, NULL, &count, offered) >= 0;
+    for (; found && *names; names++) {
+        found = false;
+        for (uint32_t i = 0; i < count; i++)
+            found |= strcmp(offered[i].extensionName, *names) == 0;
+    }
+    free(offered);
+    return found;
 }
 
 void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties) {

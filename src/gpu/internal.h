@@ -57,6 +57,8 @@ typedef struct cd_properties {
     VkPhysicalDeviceVulkan13Properties v13;
 } cd_properties;
 
+/* NULL ends the names. */
+bool cd_device_has_extensions(VkPhysicalDevice device, const char *const *names);
 void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties);
 void cd_device_describe(VkPhysicalDevice device, cd_device_info *info);
 /* Those that Candela needs, and those of its optional ones that the device has. */

@@ -1,25 +1,8 @@
 /* Whether a device traces rays, and the functions and limits with which it does. */
 #include "gpu/internal.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static bool has_extensions(VkPhysicalDevice device) {
-    static const char *const needed[] = {CD_RAY_EXTENSIONS};
-    uint32_t count = 0, found = 0;
-    vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL);
-    VkExtensionProperties *offered = calloc(count + 1, sizeof *offered);
-    if (!offered || vkEnumerateDeviceExtensionProperties(device, NULL, &count, offered) != VK_SUCCESS)
-        count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        for (size_t k = 0; k < CD_COUNT_OF(needed); k++)
-            found += strcmp(offered[i].extensionName, needed[k]) == 0;
-    free(offered);
-    return found == CD_COUNT_OF(needed);
-}
-
 bool cd_device_has_rays(VkPhysicalDevice device) {
-    if (!has_extensions(device))
+    if (!cd_device_has_extensions(device, (const char *[]){CD_RAY_EXTENSIONS, NULL}))
         return false;
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR};

@@ -2,8 +2,6 @@
 #include "gpu/internal.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* In place of Xlib's header, which a machine that only builds Candela need not have. */
 typedef struct cd_x11_display Display;
@@ -38,18 +36,6 @@ VkResult cd_surface_open(cd_vulkan_instance *instance) {
         handle, &info, NULL, &instance->surface);
 }
 
-static bool has_swapchains(VkPhysicalDevice device) {
-    uint32_t count = 0;
-    vkEnumerateDeviceExtensionProperties(device, NULL, &count, NULL);
-    VkExtensionProperties *extensions = calloc(count + 1, sizeof *extensions);
-    bool found = false;
-    if (extensions && vkEnumerateDeviceExtensionProperties(device, NULL, &count, extensions) >= 0)
-        for (uint32_t i = 0; i < count; i++)
-            found |= strcmp(extensions[i].extensionName, VK_KHR_SWAPCHAIN_EXTENSION_NAME) == 0;
-    free(extensions);
-    return found;
-}
-
 /* The main queue is of the first family that can draw. */
 void cd_surface_check_device(const cd_vulkan_instance *instance, VkPhysicalDevice device, cd_device_info *info) {
     if (!instance->surface || info->unusable[0])
@@ -60,7 +46,7 @@ void cd_surface_check_device(const cd_vulkan_instance *instance, VkPhysicalDevic
     while (family + 1 < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
         family++;
     VkBool32 presents = VK_FALSE;
-    if (has_swapchains(device))
+    if (cd_device_has_extensions(device, (const char *[]){VK_KHR_SWAPCHAIN_EXTENSION_NAME, NULL}))
         vkGetPhysicalDeviceSurfaceSupportKHR(device, family, instance->surface, &presents);
     if (!presents)
         snprintf(info->unusable, sizeof info->unusable, "it cannot present to this display");
