@@ -183,7 +183,7 @@ typedef enum cd_usage {
     CD_USAGE_SAMPLED = 1, /* the default */
     CD_USAGE_STORAGE = 2,
     CD_USAGE_ATTACHMENT = 4,
-    CD_USAGE_HOST_READ = 8,
+    CD_USAGE_HOST_READ = 8, /* any image can be copied and read; alone, this asks for no more than that */
 } cd_usage;
 
 #define CD_ALL_MIPS UINT32_MAX
@@ -230,7 +230,7 @@ CD_API bool cd_image_read(cd_gpu *gpu, cd_image image, cd_image_range range, voi
                           cd_error *error);
 /* Bytes of one texel; 0 for an unknown format. */
 CD_API uint32_t cd_format_get_size(cd_format format);
-/* As "RGBA8". */
+/* As "RGBA8"; NULL for an unknown format. */
 CD_API const char *cd_format_get_name(cd_format format);
 /* Shows an image of CD_FORMAT_RGBA8, whose bytes are sRGB, in the device's window, after all the work submitted so
  * far. It is stretched to the window, which may have any size, or none. Vsync is on by default. */

@@ -4,6 +4,8 @@
 
 #include <candela/error.h>
 
+#include <stdio.h>
+
 /* On a clock that never goes back. */
 CD_API double cd_system_get_seconds(void);
 /* The most memory that the process has had resident, in bytes. */
@@ -12,6 +14,11 @@ CD_API uint64_t cd_system_get_peak_memory(void);
 CD_API bool cd_system_has_terminal(void);
 /* Writes a file whole, or else leaves the earlier one as it was. */
 CD_API bool cd_system_write_file(const char *path, const void *data, size_t size, cd_error *error);
+/* Likewise, with what `write` puts in the stream. Its failed writes need no check: they are found here. */
+CD_API bool cd_system_write_stream(const char *path, bool (*write)(FILE *stream, const void *user, cd_error *error),
+                                   const void *user, cd_error *error);
+/* Claims a file that is open for writing, until this process closes it. False only where another process has. */
+CD_API bool cd_system_lock_file(FILE *file);
 /* Whether there is a file or a folder of that name. */
 CD_API bool cd_system_has_file(const char *path);
 /* Makes the folders that a file lies in. If it matters that this fails, writing the file says so. */

@@ -1,20 +1,14 @@
 #include "app/glfw.h"
 
 #include "base/error.h"
+#include "base/os/environ.h"
 #include "base/os/library.h"
-
-#include <stdlib.h>
 
 #define LIBRARY "libglfw.so.3"
 
 /* GLFW's own state is global too, and belongs to the main thread. */
 static cd_glfw glfw;
 static uint32_t users;
-
-static bool is_set(const char *variable) {
-    const char *value = getenv(variable);
-    return value && value[0];
-}
 
 static bool find(void *library, const char *name, void *member, cd_error *error) {
     cd_library_function **function = member;
@@ -39,8 +33,8 @@ static bool load(bool x11, cd_error *error) {
 
 /* Where there are both, X11 is taken: Candela's own CPU driver cannot present to Wayland. */
 static bool start(cd_error *error) {
-    bool x11 = is_set("DISPLAY");
-    if (!x11 && !is_set("WAYLAND_DISPLAY"))
+    bool x11 = cd_environ_has("DISPLAY");
+    if (!x11 && !cd_environ_has("WAYLAND_DISPLAY"))
         return cd_fail(error, CD_ERROR_NO_DISPLAY, "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set");
     if (!load(x11, error))
         return false;

@@ -22,7 +22,7 @@ static bool take_input(cd_window *window, cd_world *world, cd_render_desc *rende
 
 bool cd_world_run(cd_world *world, const cd_loop_desc *desc, cd_error *error) {
     cd_window *window = world ? ((cd_host *)world->host)->engine->window : NULL;
-    if (!world || (!window && !desc->logic && desc->frame_count == 0))
+    if (!world || !desc || (!window && !desc->logic && desc->frame_count == 0))
         return cd_fail(error, CD_ERROR_ARGUMENT,
                        "a loop needs a world, and a window, logic or a frame count to end it");
     cd_submit_desc frame = desc->frame;

@@ -106,7 +106,6 @@ cd_binding_table cd_binding_table_create(cd_gpu *gpu, const cd_binding_table_des
         cd_error_set(error, CD_ERROR_ARGUMENT, "a binding table needs a device and a description");
         return table;
     }
-    gpu->rays.tables.item_size = sizeof(cd_table_record);
     cd_table_record *record = cd_record_add(&gpu->rays.tables, desc->label, &table.id, error);
     if (record && cd_rays_require(gpu, error) && make_table(gpu, desc, record, error))
         return table;

@@ -2,68 +2,9 @@
 #include "gpu/internal.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_FAMILIES 16
 #define MEMORY_BLOCK_BYTES (64u << 20) /* VMA's own 256 MiB is a lot for a small scene */
-
-bool cd_vulkan_check(cd_gpu *gpu, VkResult result, const char *action, cd_error *error) {
-    switch (result) {
-    case VK_SUCCESS:
-        return true;
-    case VK_ERROR_OUT_OF_HOST_MEMORY:
-        return cd_fail(error, CD_ERROR_MEMORY, "cannot %s: out of memory", action);
-    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
-    case VK_ERROR_OUT_OF_POOL_MEMORY:
-    case VK_ERROR_FRAGMENTATION:
-    case VK_ERROR_TOO_MANY_OBJECTS:
-    case VK_ERROR_MEMORY_MAP_FAILED:
-        return cd_fail(error, CD_ERROR_DEVICE_MEMORY, "cannot %s: the device is out of memory", action);
-    case VK_ERROR_DEVICE_LOST:
-        if (gpu)
-            gpu->lost = true;
-        return cd_fail(error, CD_ERROR_DEVICE_LOST, "cannot %s: the device is lost", action);
-    default:
-        return cd_fail(error, CD_ERROR_UNSUPPORTED, "cannot %s: Vulkan gives error %d", action, result);
-    }
-}
-
-VkResult cd_gpu_admit_allocation(cd_gpu *gpu) {
-    if (gpu->lost)
-        return VK_ERROR_DEVICE_LOST;
-    if (atomic_fetch_sub(&gpu->until_failure, 1) != 0)
-        return VK_SUCCESS;
-    return gpu->failure == CD_ERROR_DEVICE_LOST ? VK_ERROR_DEVICE_LOST : VK_ERROR_OUT_OF_DEVICE_MEMORY;
-}
-
-bool cd_gpu_simulate_failure(cd_gpu *gpu, uint32_t successes, cd_error_code code) {
-    gpu->failure = code;
-    return atomic_exchange(&gpu->until_failure, code == CD_OK ? -1 : (int64_t)successes) >= 0;
-}
-
-void cd_gpu_name_object(const cd_gpu *gpu, VkObjectType type, const void *object, const char *label) {
-    gpu->set_name(gpu->device, &(VkDebugUtilsObjectNameInfoEXT){VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
-                                                                NULL, type, (uintptr_t)object, label});
-}
-
-void *cd_record_add(cd_pool *pool, const char *label, uint64_t *id, cd_error *error) {
-    char *copy = strdup(cd_label_or_default(label));
-    char **record = copy ? cd_pool_add(pool, id) : NULL;
-    if (!record) {
-        free(copy);
-        cd_error_memory(error);
-        return NULL;
-    }
-    *record = copy;
-    return record;
-}
-
-void cd_record_remove(cd_pool *pool, uint64_t id) {
-    char **record = cd_pool_get(pool, id);
-    if (record)
-        free(*record);
-    cd_pool_remove(pool, id);
-}
 
 static uint32_t find_family(const VkQueueFamilyProperties *families, uint32_t count, VkQueueFlags with,
                             VkQueueFlags without) {
@@ -150,6 +91,8 @@ static bool start(cd_gpu *gpu, const cd_gpu_desc *desc, cd_error *error) {
     gpu->blocks.item_size = sizeof(cd_block_record);
     gpu->pipelines.item_size = sizeof(cd_pipeline_record);
     gpu->recorders.item_size = sizeof(cd_recorder *);
+    gpu->rays.structures.item_size = sizeof(cd_structure_record);
+    gpu->rays.tables.item_size = sizeof(cd_table_record);
     gpu->physical = cd_vulkan_choose_device(&gpu->instance, desc, &gpu->info, error);
     if (!gpu->physical)
         return false;
@@ -183,61 +126,15 @@ cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error) {
     return NULL;
 }
 
-typedef struct leak_report {
-    uint32_t count;
-    cd_error first;
-} leak_report;
-
-static void report_leak(cd_gpu *gpu, const char *kind, const char *label, leak_report *leaks) {
-    cd_log(&gpu->instance.logger, CD_LOG_ERROR, "leak: the %s \"%s\" was never destroyed", kind, label);
-    if (leaks->count++ == 0)
-        cd_error_set(&leaks->first, CD_ERROR_VALIDATION, "the %s \"%s\"", kind, label);
-}
-
-/* The handle of the next live record from `slot` on, which it reports; 0 where there are no more. */
-static uint64_t next_leak(cd_gpu *gpu, const cd_pool *pool, const char *kind, size_t *slot, leak_report *leaks) {
-    while (*slot < pool->generations.count) {
-        uint64_t id = cd_pool_handle(pool, (*slot)++);
-        char **label = cd_pool_get(pool, id);
-        if (label) {
-            report_leak(gpu, kind, *label, leaks);
-            return id;
-        }
-    }
-    return 0;
-}
-
-static void destroy_leaks(cd_gpu *gpu, leak_report *leaks) {
-    uint64_t id;
-    for (size_t slot = 0; (id = next_leak(gpu, &gpu->rays.structures, "structure", &slot, leaks));)
-        cd_structure_destroy(gpu, (cd_structure){id});
-    for (size_t slot = 0; (id = next_leak(gpu, &gpu->rays.tables, "binding table", &slot, leaks));)
-        cd_binding_table_destroy(gpu, (cd_binding_table){id});
-    for (size_t slot = 0; (id = next_leak(gpu, &gpu->buffers, "buffer", &slot, leaks));)
-        cd_buffer_destroy(gpu, (cd_buffer){id});
-    for (size_t slot = 0; (id = next_leak(gpu, &gpu->images, "image", &slot, leaks));)
-        cd_image_destroy(gpu, (cd_image){id});
-    for (size_t slot = 0; (id = next_leak(gpu, &gpu->pipelines, "pipeline", &slot, leaks));)
-        cd_pipeline_destroy(gpu, (cd_pipeline){id});
-    for (size_t slot = 0; (id = next_leak(gpu, &gpu->blocks, "memory block", &slot, leaks));)
-        cd_block_destroy(gpu, (cd_block){id});
-    for (size_t slot = 0; slot < gpu->recorders.generations.count; slot++) {
-        cd_recorder **recorder = cd_pool_get(&gpu->recorders, cd_pool_handle(&gpu->recorders, slot));
-        if (recorder) {
-            report_leak(gpu, "command recorder", "frame graph", leaks);
-            cd_recorder_destroy(*recorder);
-        }
-    }
-}
-
-static void close_device(cd_gpu *gpu, leak_report *leaks) {
+static void close_device(cd_gpu *gpu, cd_leaks *leaks) {
     vkDeviceWaitIdle(gpu->device);
     gpu->completed = UINT64_MAX; /* from here on, garbage is freed at once */
     cd_garbage_collect(gpu);
     cd_swapchain_destroy(gpu);
     cd_uploads_destroy(gpu);
+    vkDestroyCommandPool(gpu->device, gpu->errand.pool, NULL);
     cd_buffer_destroy(gpu, gpu->rays.token);
-    destroy_leaks(gpu, leaks);
+    cd_gpu_destroy_leaks(gpu, leaks);
     cd_bindless_destroy(gpu);
     cd_pipeline_cache_close(gpu);
     if (gpu->tiny_images)
@@ -251,7 +148,7 @@ static void close_device(cd_gpu *gpu, leak_report *leaks) {
 bool cd_gpu_destroy(cd_gpu *gpu, cd_error *error) {
     if (!gpu)
         return true;
-    leak_report leaks = {0};
+    cd_leaks leaks = {0};
     if (gpu->device)
         close_device(gpu, &leaks);
     cd_vulkan_close(&gpu->instance);

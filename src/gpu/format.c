@@ -30,7 +30,7 @@ uint32_t cd_format_get_size(cd_format format) {
 }
 
 const char *cd_format_get_name(cd_format format) {
-    return formats[format].name;
+    return (uint32_t)format < CD_FORMAT_COUNT ? formats[format].name : NULL;
 }
 
 VkFormat cd_format_to_vulkan(cd_format format) {

@@ -1,9 +1,8 @@
-/* Images and their views. */
+/* Images. */
 #include "gpu/internal.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define ALL_USAGES (CD_USAGE_SAMPLED | CD_USAGE_STORAGE | CD_USAGE_ATTACHMENT | CD_USAGE_HOST_READ)
 
@@ -24,10 +23,7 @@ static bool check_limits(const cd_gpu *gpu, const cd_image_desc *desc, cd_error 
         return cd_fail(error, CD_ERROR_LIMIT, "%ux%ux%u is more than the device's limit of %ux%ux%u", desc->width,
                        desc->height, desc->layers, side, side, layers);
     uint64_t bytes = cd_image_get_bytes(desc, (cd_image_range){0, desc->mips, 0, cd_image_layer_count(desc)});
-    if (bytes > gpu->properties.v11.maxMemoryAllocationSize)
-        return cd_fail(error, CD_ERROR_LIMIT, "%" PRIu64 " bytes are more than the device's limit of %" PRIu64, bytes,
-                       gpu->properties.v11.maxMemoryAllocationSize);
-    return true;
+    return cd_memory_check_size(gpu, bytes, error);
 }
 
 bool cd_image_desc_resolve(const cd_gpu *gpu, cd_image_desc *desc, cd_error *error) {
@@ -106,98 +102,6 @@ cd_image_record *cd_image_find_range(const cd_gpu *gpu, cd_image image, cd_image
     return NULL;
 }
 
-/* Views */
-
-static bool describe_view(const cd_image_desc *desc, cd_image_range range, cd_usage usage, cd_image_view *view,
-                          cd_error *error) {
-    bool flat = desc->kind == CD_IMAGE_2D || range.layer_count == 1;
-    if (!cd_image_range_resolve(desc, &range, error))
-        return false;
-    if (usage != CD_USAGE_SAMPLED)
-        range.mip_count = 1;
-    bool cube = desc->kind == CD_IMAGE_CUBE && range.layer_count == 6 && usage == CD_USAGE_SAMPLED;
-    VkImageViewType type = desc->kind == CD_IMAGE_3D ? VK_IMAGE_VIEW_TYPE_3D
-                           : flat                    ? VK_IMAGE_VIEW_TYPE_2D
-                           : cube                    ? VK_IMAGE_VIEW_TYPE_CUBE
-                                                     : VK_IMAGE_VIEW_TYPE_2D_ARRAY;
-    *view = (cd_image_view){range, usage, type, .index = CD_NO_INDEX};
-    return true;
-}
-
-const cd_image_view *cd_image_find_view(const cd_image_record *image, cd_image_range range, cd_usage usage) {
-    cd_image_view wanted;
-    if (!describe_view(&image->desc, range, usage, &wanted, NULL))
-        return NULL;
-    for (size_t i = 0; i < image->views.count; i++) {
-        const cd_image_view *view = &image->views.items[i];
-        if (view->usage == usage && view->type == wanted.type &&
-            memcmp(&view->range, &wanted.range, sizeof wanted.range) == 0)
-            return view;
-    }
-    return NULL;
-}
-
-static cd_binding_index binding_of(cd_usage usage) {
-    return usage == CD_USAGE_SAMPLED ? CD_BINDING_TEXTURES : CD_BINDING_STORAGE_IMAGES;
-}
-
-static const cd_image_view *add_view(cd_gpu *gpu, cd_image_record *image, cd_image_range range, cd_usage usage,
-                                     cd_error *error) {
-    cd_image_view view;
-    if (!describe_view(&image->desc, range, usage, &view, error))
-        return NULL;
-    if (!cd_array_reserve(&image->views, image->views.count + 1)) {
-        cd_error_memory(error);
-        return NULL;
-    }
-    VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image->handle,
-                                  .viewType = view.type, .format = cd_format_to_vulkan(image->desc.format),
-                                  .subresourceRange = cd_image_range_to_vulkan(&image->desc, view.range)};
-    if (!cd_vulkan_allocate(gpu, vkCreateImageView(gpu->device, &info, NULL, &view.handle), "make a view", error))
-        return NULL;
-    if (usage != CD_USAGE_ATTACHMENT) {
-        VkDescriptorImageInfo descriptor = {.imageView = view.handle, .imageLayout = VK_IMAGE_LAYOUT_GENERAL};
-        view.index = cd_bindless_add(gpu, binding_of(usage), descriptor, error);
-        if (view.index == CD_NO_INDEX) {
-            vkDestroyImageView(gpu->device, view.handle, NULL);
-            return NULL;
-        }
-    }
-    image->views.items[image->views.count] = view;
-    return &image->views.items[image->views.count++];
-}
-
-bool cd_image_prepare_view(cd_gpu *gpu, cd_image image, cd_image_range range, cd_usage usage, cd_error *error) {
-    cd_image_record *record = cd_image_find(gpu, image, error);
-    if (record && !(record->desc.usage & usage))
-        return cd_fail(error, CD_ERROR_ARGUMENT, "image \"%s\": it was made without CD_USAGE_%s", record->label,
-                       usage == CD_USAGE_SAMPLED   ? "SAMPLED"
-                       : usage == CD_USAGE_STORAGE ? "STORAGE"
-                                                   : "ATTACHMENT");
-    return record && (cd_image_find_view(record, range, usage) || add_view(gpu, record, range, usage, error));
-}
-
-uint32_t cd_image_find_view_index(const cd_gpu *gpu, cd_image image, cd_image_range range, cd_usage usage) {
-    const cd_image_record *record = cd_image_find(gpu, image, NULL);
-    const cd_image_view *view = record ? cd_image_find_view(record, range, usage) : NULL;
-    return view ? view->index : CD_NO_INDEX;
-}
-
-uint32_t cd_image_get_view_index(cd_gpu *gpu, cd_image image, cd_image_range range, cd_usage usage, cd_error *error) {
-    if (usage != CD_USAGE_SAMPLED && usage != CD_USAGE_STORAGE)
-        cd_error_set(error, CD_ERROR_ARGUMENT, "a view is for CD_USAGE_SAMPLED or for CD_USAGE_STORAGE");
-    else if (cd_image_prepare_view(gpu, image, range, usage, error))
-        return cd_image_find_view_index(gpu, image, range, usage);
-    return CD_NO_INDEX;
-}
-
-uint32_t cd_image_get_index(const cd_gpu *gpu, cd_image image) {
-    const cd_image_record *record = cd_image_find(gpu, image, NULL);
-    return record ? record->index : CD_NO_INDEX;
-}
-
-/* Making and destroying */
-
 static bool describe(const cd_gpu *gpu, const cd_image_desc *desc, VkImageCreateInfo *info, cd_error *error) {
     bool depth = desc->format == CD_FORMAT_DEPTH32F;
     const struct {
@@ -264,7 +168,7 @@ static bool make_image(cd_gpu *gpu, cd_image_record *record, VmaAllocation memor
         return false;
     if (!(record->desc.usage & CD_USAGE_SAMPLED))
         return true;
-    const cd_image_view *view = add_view(gpu, record, (cd_image_range){0}, CD_USAGE_SAMPLED, error);
+    const cd_image_view *view = cd_image_add_view(gpu, record, (cd_image_range){0}, CD_USAGE_SAMPLED, error);
     record->index = view ? view->index : CD_NO_INDEX;
     return view != NULL;
 }
@@ -284,15 +188,9 @@ static cd_image_record begin_record(const cd_gpu *gpu, char *label, cd_image_des
 }
 
 static void release(cd_gpu *gpu, cd_image_record *record) {
-    for (size_t i = 0; i < record->views.count; i++) {
-        const cd_image_view *view = &record->views.items[i];
-        if (view->index != CD_NO_INDEX)
-            cd_bindless_remove(gpu, binding_of(view->usage), view->index);
-        cd_garbage_add(gpu, (cd_garbage){CD_GARBAGE_VIEW, view->handle});
-    }
+    cd_image_release_views(gpu, record);
     cd_garbage_add(gpu, (cd_garbage){CD_GARBAGE_IMAGE, record->handle});
     cd_memory_release(gpu, record->allocation);
-    free(record->views.items);
     free(record->pending);
 }
 

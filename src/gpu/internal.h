@@ -11,7 +11,15 @@
 #include <vma/vk_mem_alloc.h>
 #include <vulkan/vulkan.h>
 
-/* instance.c */
+/* instance.c and device_choice.c */
+
+#define CD_MAX_DEVICES 64
+
+typedef enum cd_driver_source {
+    CD_DRIVERS_SYSTEM,
+    CD_DRIVERS_OWN, /* Candela's lavapipe */
+    CD_DRIVERS_COUNT,
+} cd_driver_source;
 
 /* Validation calls back with its address, so it never moves. */
 typedef struct cd_vulkan_instance {
@@ -25,6 +33,9 @@ typedef struct cd_vulkan_instance {
     char first_message[768];
 } cd_vulkan_instance;
 
+/* A source with no working driver is no error: it leaves the instance empty. */
+bool cd_vulkan_open(cd_vulkan_instance *instance, cd_driver_source source, cd_switch validation, cd_error *error);
+uint32_t cd_vulkan_get_devices(const cd_vulkan_instance *instance, VkPhysicalDevice devices[CD_MAX_DEVICES]);
 /* Makes the instance of the driver that has the device, and fills `info`. */
 VkPhysicalDevice cd_vulkan_choose_device(cd_vulkan_instance *instance, const cd_gpu_desc *desc, cd_device_info *info,
                                          cd_error *error);
@@ -119,9 +130,13 @@ typedef struct cd_lone_commands {
 
 /* It makes the pool too, where that is null. */
 bool cd_command_buffer_make(cd_gpu *gpu, cd_queue queue, VkCommandPool *pool, VkCommandBuffer *buffer, cd_error *error);
+bool cd_command_buffer_begin(cd_gpu *gpu, VkCommandBuffer buffer, cd_error *error);
 bool cd_lone_commands_begin(cd_gpu *gpu, cd_lone_commands *commands, cd_queue queue, cd_error *error);
 bool cd_lone_commands_submit(cd_gpu *gpu, const cd_lone_commands *commands, cd_queue queue, cd_moment wait,
                              cd_error *error);
+/* An errand is work outside a frame, which follows all that is pending and is waited for. Null on failure. */
+VkCommandBuffer cd_errand_begin(cd_gpu *gpu, cd_error *error);
+bool cd_errand_run(cd_gpu *gpu, cd_error *error);
 
 /* barrier.c */
 
@@ -146,6 +161,7 @@ typedef struct cd_block_record {
     cd_allocation allocation;
 } cd_block_record;
 
+bool cd_memory_check_size(const cd_gpu *gpu, uint64_t bytes, cd_error *error);
 /* `mapped` may be NULL, and is left NULL where the host cannot reach the memory. */
 bool cd_memory_allocate(cd_gpu *gpu, VkMemoryRequirements needs, cd_memory memory, cd_allocation *allocation,
                         void **mapped, cd_error *error);
@@ -192,7 +208,7 @@ VkImageAspectFlags cd_format_get_aspect(cd_format format);
 VkClearValue cd_format_make_clear_value(cd_format format, const double value[4]);
 VkCompareOp cd_compare_to_vulkan(cd_compare compare);
 
-/* image.c */
+/* image.c and image_view.c */
 
 typedef struct cd_image_view {
     cd_image_range range; /* resolved */
@@ -219,6 +235,9 @@ typedef struct cd_image_record {
 
 cd_image_record *cd_image_find(const cd_gpu *gpu, cd_image image, cd_error *error);
 const cd_image_view *cd_image_find_view(const cd_image_record *image, cd_image_range range, cd_usage usage);
+const cd_image_view *cd_image_add_view(cd_gpu *gpu, cd_image_record *image, cd_image_range range, cd_usage usage,
+                                       cd_error *error);
+void cd_image_release_views(cd_gpu *gpu, cd_image_record *image);
 VkExtent3D cd_image_get_extent(const cd_image_desc *desc, uint32_t mip);
 /* These take resolved ranges; a copy covers the range's first mip. */
 uint64_t cd_image_get_bytes(const cd_image_desc *desc, cd_image_range range);
@@ -287,7 +306,6 @@ typedef struct cd_uploads {
     CD_ARRAY(cd_buffer) buffers;
     CD_ARRAY(cd_image) images;
     CD_ARRAY(cd_image_copy) image_copies;
-    cd_lone_commands reading;
 } cd_uploads;
 
 /* Each puts the resource in the open batch. */
@@ -314,8 +332,10 @@ typedef struct cd_pipeline_record {
     uint32_t group_counts[CD_REGION_COUNT]; /* of one that traces rays */
 } cd_pipeline_record;
 
-/* Names a pipeline that was made. One that was not is destroyed, and named in the error. */
-cd_pipeline cd_pipeline_finish(cd_gpu *gpu, cd_pipeline pipeline, const char *label, bool made, cd_error *error);
+/* Fills a record from its kind of description. */
+typedef bool cd_pipeline_function(cd_gpu *gpu, const void *desc, cd_pipeline_record *record, cd_error *error);
+cd_pipeline cd_pipeline_add(cd_gpu *gpu, const char *label, cd_pipeline_function *make, const void *desc,
+                            cd_error *error);
 
 /* shader_check.c */
 
@@ -387,6 +407,7 @@ struct cd_gpu {
     cd_bindless bindless;
     struct cd_swapchain *swapchain; /* made on first use */
     cd_uploads uploads;
+    cd_lone_commands errand;
     cd_pipeline_cache pipeline_cache;
     cd_pool buffers, images, blocks, pipelines, recorders;
 
@@ -395,6 +416,8 @@ struct cd_gpu {
     cd_error_code failure;
 };
 
+/* failure.c */
+
 /* False, with a sentence that says what could not be done, for any result but success. */
 bool cd_vulkan_check(cd_gpu *gpu, VkResult result, const char *action, cd_error *error);
 /* Success, unless the device is lost or a simulated failure is due. */
@@ -402,6 +425,16 @@ VkResult cd_gpu_admit_allocation(cd_gpu *gpu);
 /* For each Vulkan call that allocates. */
 #define cd_vulkan_allocate(gpu, call, action, error)                                                                   \
     (cd_vulkan_check(gpu, cd_gpu_admit_allocation(gpu), action, error) && cd_vulkan_check(gpu, call, action, error))
+
+/* records.c */
+
+typedef struct cd_leaks {
+    uint32_t count;
+    cd_error first;
+} cd_leaks;
+
+/* Logs and destroys each object that is still alive. */
+void cd_gpu_destroy_leaks(cd_gpu *gpu, cd_leaks *leaks);
 void cd_gpu_name_object(const cd_gpu *gpu, VkObjectType type, const void *object, const char *label);
 /* Adds a record, whose first member is a copy of the label. */
 void *cd_record_add(cd_pool *pool, const char *label, uint64_t *id, cd_error *error);

@@ -20,6 +20,13 @@ static VmaPool find_tiny_pool(cd_gpu *gpu, VkMemoryRequirements needs, const Vma
     return needs.memoryTypeBits >> gpu->tiny_image_type & 1 ? gpu->tiny_images : NULL;
 }
 
+/* So that a buffer and an image may lie side by side. */
+static VkMemoryRequirements round_to_granules(const cd_gpu *gpu, VkMemoryRequirements needs) {
+    needs.alignment = CD_MAX(needs.alignment, gpu->properties.core.properties.limits.bufferImageGranularity);
+    needs.size = cd_align_up(needs.size, needs.alignment);
+    return needs;
+}
+
 static VkResult allocate(cd_gpu *gpu, const VkMemoryRequirements *needs, const VmaAllocationCreateInfo *request,
                          VmaAllocation *handle, VmaAllocationInfo *info) {
     VkResult result = vmaAllocateMemory(gpu->allocator, needs, request, handle, info);
@@ -30,14 +37,18 @@ static VkResult allocate(cd_gpu *gpu, const VkMemoryRequirements *needs, const V
     return result;
 }
 
+bool cd_memory_check_size(const cd_gpu *gpu, uint64_t bytes, cd_error *error) {
+    uint64_t most = gpu->properties.v11.maxMemoryAllocationSize;
+    return bytes <= most || cd_fail(error, CD_ERROR_LIMIT,
+                                    "%" PRIu64 " bytes are more than the device's limit of %" PRIu64, bytes, most);
+}
+
 bool cd_memory_allocate(cd_gpu *gpu, VkMemoryRequirements needs, cd_memory memory, cd_allocation *allocation,
                         void **mapped, cd_error *error) {
-    if (needs.size > gpu->properties.v11.maxMemoryAllocationSize)
-        return cd_fail(error, CD_ERROR_LIMIT, "%" PRIu64 " bytes are more than the device's limit of %" PRIu64,
-                       needs.size, gpu->properties.v11.maxMemoryAllocationSize);
+    if (!cd_memory_check_size(gpu, needs.size, error))
+        return false;
     /* A gap behind an allocation could hold no other, yet the allocator would try every one of them each time. */
-    needs.alignment = CD_MAX(needs.alignment, gpu->properties.core.properties.limits.bufferImageGranularity);
-    needs.size = cd_align_up(needs.size, needs.alignment);
+    needs = round_to_granules(gpu, needs);
     VmaAllocationCreateInfo request = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
     if (memory != CD_MEMORY_DEVICE || (mapped && gpu->shares_memory))
         request = (VmaAllocationCreateInfo){
@@ -66,8 +77,8 @@ void cd_memory_release(cd_gpu *gpu, cd_allocation allocation) {
 }
 
 bool cd_memory_get_footprint(const cd_gpu *gpu, VkMemoryRequirements needs, cd_footprint *footprint, cd_error *error) {
-    footprint->alignment = CD_MAX(needs.alignment, gpu->properties.core.properties.limits.bufferImageGranularity);
-    footprint->size = cd_align_up(needs.size, footprint->alignment);
+    needs = round_to_granules(gpu, needs);
+    *footprint = (cd_footprint){needs.size, needs.alignment};
     VmaAllocationCreateInfo request = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
     return cd_vulkan_check(
         NULL, vmaFindMemoryTypeIndex(gpu->allocator, needs.memoryTypeBits, &request, &footprint->memory_type),

@@ -150,7 +150,8 @@ static bool make_pipeline(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_pipeline
     return ok;
 }
 
-static bool compile_and_make(cd_gpu *gpu, cd_pipeline_desc desc, cd_pipeline_record *record, cd_error *error) {
+static bool compile_and_make(cd_gpu *gpu, const void *given, cd_pipeline_record *record, cd_error *error) {
+    cd_pipeline_desc desc = *(const cd_pipeline_desc *)given;
     if (!desc.glsl.path && !desc.glsl.source)
         return make_pipeline(gpu, &desc, record, error);
     if (desc.compute.words || desc.vertex.words || desc.fragment.words)
@@ -166,25 +167,25 @@ static bool compile_and_make(cd_gpu *gpu, cd_pipeline_desc desc, cd_pipeline_rec
     return ok;
 }
 
-cd_pipeline cd_pipeline_create(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_error *error) {
+cd_pipeline cd_pipeline_add(cd_gpu *gpu, const char *label, cd_pipeline_function *make, const void *desc,
+                            cd_error *error) {
     cd_pipeline pipeline = {0};
     if (!gpu || !desc) {
         cd_error_set(error, CD_ERROR_ARGUMENT, "a pipeline needs a device and a description");
         return pipeline;
     }
-    cd_pipeline_record *record = cd_record_add(&gpu->pipelines, desc->label, &pipeline.id, error);
-    return cd_pipeline_finish(gpu, pipeline, desc->label, record && compile_and_make(gpu, *desc, record, error), error);
-}
-
-cd_pipeline cd_pipeline_finish(cd_gpu *gpu, cd_pipeline pipeline, const char *label, bool made, cd_error *error) {
-    const cd_pipeline_record *record = cd_pool_get(&gpu->pipelines, pipeline.id);
-    if (made) {
+    cd_pipeline_record *record = cd_record_add(&gpu->pipelines, label, &pipeline.id, error);
+    if (record && make(gpu, desc, record, error)) {
         cd_gpu_name_object(gpu, VK_OBJECT_TYPE_PIPELINE, record->handle, record->label);
         return pipeline;
     }
     cd_error_prefix(error, "pipeline \"%s\"", cd_label_or_default(label));
     cd_pipeline_destroy(gpu, pipeline);
     return (cd_pipeline){0};
+}
+
+cd_pipeline cd_pipeline_create(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_error *error) {
+    return cd_pipeline_add(gpu, desc ? desc->label : NULL, compile_and_make, desc, error);
 }
 
 void cd_pipeline_destroy(cd_gpu *gpu, cd_pipeline pipeline) {

@@ -10,7 +10,7 @@
 
 #define MAX_CACHE_BYTES (64u << 20) /* it only ever grows, so past this it starts again */
 
-/* FNV-1a. It follows the data in the file, because drivers trust what they are given. */
+/* It follows the data in the file, because drivers trust what they are given. */
 static uint64_t checksum(const uint8_t *data, size_t size) {
     return cd_hash_bytes(CD_HASH_START, data, size);
 }

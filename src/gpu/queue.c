@@ -67,19 +67,32 @@ bool cd_command_buffer_make(cd_gpu *gpu, cd_queue queue, VkCommandPool *pool, Vk
     return cd_vulkan_allocate(gpu, vkAllocateCommandBuffers(gpu->device, &info, buffer), action, error);
 }
 
-bool cd_lone_commands_begin(cd_gpu *gpu, cd_lone_commands *commands, cd_queue queue, cd_error *error) {
-    const char *action = "begin a command buffer";
-    if (!commands->buffer && !cd_command_buffer_make(gpu, queue, &commands->pool, &commands->buffer, error))
-        return false;
+bool cd_command_buffer_begin(cd_gpu *gpu, VkCommandBuffer buffer, cd_error *error) {
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    return cd_vulkan_check(gpu, vkBeginCommandBuffer(buffer, &begin), "record commands", error);
+}
+
+bool cd_lone_commands_begin(cd_gpu *gpu, cd_lone_commands *commands, cd_queue queue, cd_error *error) {
+    if (!commands->buffer && !cd_command_buffer_make(gpu, queue, &commands->pool, &commands->buffer, error))
+        return false;
     return cd_vulkan_check(gpu, gpu->lost ? VK_ERROR_DEVICE_LOST : vkResetCommandPool(gpu->device, commands->pool, 0),
-                           action, error) &&
-           cd_vulkan_check(gpu, vkBeginCommandBuffer(commands->buffer, &begin), action, error);
+                           "reset commands", error) &&
+           cd_command_buffer_begin(gpu, commands->buffer, error);
 }
 
 bool cd_lone_commands_submit(cd_gpu *gpu, const cd_lone_commands *commands, cd_queue queue, cd_moment wait,
                              cd_error *error) {
     VkCommandBufferSubmitInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL, commands->buffer};
     return cd_queue_submit(gpu, queue, &info, 1, wait, error);
+}
+
+VkCommandBuffer cd_errand_begin(cd_gpu *gpu, cd_error *error) {
+    bool ok = cd_uploads_flush(gpu, NULL, error) && cd_lone_commands_begin(gpu, &gpu->errand, CD_QUEUE_MAIN, error);
+    return ok ? gpu->errand.buffer : VK_NULL_HANDLE;
+}
+
+bool cd_errand_run(cd_gpu *gpu, cd_error *error) {
+    return cd_vulkan_check(gpu, vkEndCommandBuffer(gpu->errand.buffer), "record commands", error) &&
+           cd_lone_commands_submit(gpu, &gpu->errand, CD_QUEUE_MAIN, (cd_moment){0}, error) && cd_gpu_wait(gpu, error);
 }

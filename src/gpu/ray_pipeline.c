@@ -112,7 +112,7 @@ static bool assemble(assembly *work, const cd_ray_pipeline_desc *desc, cd_pipeli
                               "compile it", error);
 }
 
-static bool make_pipeline(cd_gpu *gpu, const cd_ray_pipeline_desc *desc, cd_pipeline_record *record, cd_error *error) {
+static bool make_pipeline(cd_gpu *gpu, const void *desc, cd_pipeline_record *record, cd_error *error) {
     assembly work = {gpu};
     bool ok = cd_rays_require(gpu, error) && assemble(&work, desc, record, error);
     cd_stage_list_end(gpu, &work.list, record);
@@ -122,11 +122,5 @@ static bool make_pipeline(cd_gpu *gpu, const cd_ray_pipeline_desc *desc, cd_pipe
 }
 
 cd_pipeline cd_ray_pipeline_create(cd_gpu *gpu, const cd_ray_pipeline_desc *desc, cd_error *error) {
-    cd_pipeline pipeline = {0};
-    if (!gpu || !desc) {
-        cd_error_set(error, CD_ERROR_ARGUMENT, "a pipeline needs a device and a description");
-        return pipeline;
-    }
-    cd_pipeline_record *record = cd_record_add(&gpu->pipelines, desc->label, &pipeline.id, error);
-    return cd_pipeline_finish(gpu, pipeline, desc->label, record && make_pipeline(gpu, desc, record, error), error);
+    return cd_pipeline_add(gpu, desc ? desc->label : NULL, make_pipeline, desc, error);
 }

@@ -8,23 +8,20 @@
 /* Copies a buffer's bytes from `offset`, or one mip of an image, through a host buffer. */
 static bool read_piece(cd_gpu *gpu, const cd_buffer_record *buffer, uint64_t offset, const cd_image_record *image,
                        cd_image_range range, void *data, uint64_t size, cd_error *error) {
-    cd_lone_commands *commands = &gpu->uploads.reading;
     cd_buffer host = cd_buffer_create(gpu, &(cd_buffer_desc){"read-back", size, CD_MEMORY_HOST_READ}, error);
     const cd_buffer_record *to = cd_buffer_find(gpu, host, NULL);
-    bool ok = to && cd_uploads_flush(gpu, NULL, error) && cd_lone_commands_begin(gpu, commands, CD_QUEUE_MAIN, error);
+    VkCommandBuffer commands = to ? cd_errand_begin(gpu, error) : VK_NULL_HANDLE;
+    bool ok = commands != VK_NULL_HANDLE;
     if (ok) {
-        cd_record_barrier_before_copies(commands->buffer);
+        cd_record_barrier_before_copies(commands);
         if (image) {
             VkBufferImageCopy copy = cd_image_make_copy(&image->desc, range, 0);
-            vkCmdCopyImageToBuffer(commands->buffer, image->handle, VK_IMAGE_LAYOUT_GENERAL, to->storage.handle, 1,
-                                   &copy);
+            vkCmdCopyImageToBuffer(commands, image->handle, VK_IMAGE_LAYOUT_GENERAL, to->storage.handle, 1, &copy);
         } else {
-            vkCmdCopyBuffer(commands->buffer, buffer->storage.handle, to->storage.handle, 1,
-                            &(VkBufferCopy){offset, 0, size});
+            vkCmdCopyBuffer(commands, buffer->storage.handle, to->storage.handle, 1, &(VkBufferCopy){offset, 0, size});
         }
-        cd_record_barrier_after_copies(commands->buffer);
-        ok = cd_vulkan_check(gpu, vkEndCommandBuffer(commands->buffer), "record a read-back", error) &&
-             cd_lone_commands_submit(gpu, commands, CD_QUEUE_MAIN, (cd_moment){0}, error) && cd_gpu_wait(gpu, error);
+        cd_record_barrier_after_copies(commands);
+        ok = cd_errand_run(gpu, error);
     }
     if (ok)
         memcpy(data, to->storage.mapped, size);

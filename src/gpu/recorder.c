@@ -121,10 +121,7 @@ cd_commands *cd_recorder_open(cd_recorder *recorder, uint32_t thread, cd_queue q
     commands->bound_sets[0] = commands->bound_sets[1] = commands->bound_sets[2] = VK_NULL_HANDLE;
     commands->draws = commands->dispatches = 0;
     commands->error.code = CD_OK;
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                      VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    VkResult result = vkBeginCommandBuffer(commands->handle, &begin);
-    return cd_vulkan_check(recorder->gpu, result, "record commands", error) ? commands : NULL;
+    return cd_command_buffer_begin(recorder->gpu, commands->handle, error) ? commands : NULL;
 }
 
 bool cd_commands_close(cd_commands *commands, uint32_t *draws, uint32_t *dispatches, cd_error *error) {

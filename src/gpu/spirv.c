@@ -349,7 +349,7 @@ static bool read_module(module *spirv, cd_shader_code code, cd_error *error) {
     if (spirv->damaged)
         return cd_fail(error, CD_ERROR_SHADER, "the SPIR-V is damaged or cut short");
     if (opcode(spirv->entities[spirv->entry].words) != SpvOpFunction)
-        return cd_fail(error, CD_ERROR_SHADER, "the SPIR-V has no compute, vertex or fragment function named main");
+        return cd_fail(error, CD_ERROR_SHADER, "the SPIR-V has no entry point named main, of a stage that Candela has");
     return true;
 }
 

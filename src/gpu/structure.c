@@ -21,7 +21,6 @@ cd_structure cd_structure_create(cd_gpu *gpu, const cd_structure_desc *desc, cd_
     cd_rays *rays = &gpu->rays;
     if (!rays->token.id)
         rays->token = cd_buffer_create(gpu, &(cd_buffer_desc){"acceleration structures", 4}, error);
-    rays->structures.item_size = sizeof(cd_structure_record);
     cd_structure_record *record =
         rays->token.id ? cd_record_add(&rays->structures, desc->label, &structure.id, error) : NULL;
     if (record)

@@ -12,18 +12,15 @@ typedef struct compaction {
 } compaction;
 
 static VkCommandBuffer begin_work(cd_gpu *gpu, cd_error *error) {
-    cd_lone_commands *commands = &gpu->uploads.reading;
-    if (!cd_lone_commands_begin(gpu, commands, CD_QUEUE_MAIN, error))
-        return VK_NULL_HANDLE;
-    cd_record_full_barrier(commands->buffer);
-    return commands->buffer;
+    VkCommandBuffer commands = cd_errand_begin(gpu, error);
+    if (commands)
+        cd_record_full_barrier(commands);
+    return commands;
 }
 
 static bool finish_work(cd_gpu *gpu, cd_error *error) {
-    const cd_lone_commands *commands = &gpu->uploads.reading;
-    cd_record_full_barrier(commands->buffer);
-    return cd_vulkan_check(gpu, vkEndCommandBuffer(commands->buffer), "record a compaction", error) &&
-           cd_lone_commands_submit(gpu, commands, CD_QUEUE_MAIN, (cd_moment){0}, error) && cd_gpu_wait(gpu, error);
+    cd_record_full_barrier(gpu->errand.buffer);
+    return cd_errand_run(gpu, error);
 }
 
 static bool find_handles(const cd_gpu *gpu, const cd_structure *structures, compaction *work, cd_error *error) {

@@ -177,7 +177,6 @@ void cd_uploads_destroy(cd_gpu *gpu) {
         vkDestroyCommandPool(gpu->device, uploads->staging[i].on_main.pool, NULL);
         vkDestroyCommandPool(gpu->device, uploads->staging[i].on_transfer.pool, NULL);
     }
-    vkDestroyCommandPool(gpu->device, uploads->reading.pool, NULL);
     free(uploads->buffers.items);
     free(uploads->images.items);
     free(uploads->image_copies.items);

@@ -31,11 +31,10 @@ void *cd_blackboard_provide(cd_graph *graph, const char *name, size_t size) {
         cd_error_set(&graph->error, CD_ERROR_GRAPH, "\"%s\" is on the blackboard with %zu bytes, not %zu", name,
                      known->size, size);
     cd_blackboard_entry *entry = cd_graph_allocate(graph, sizeof *entry);
-    char *copy = cd_graph_allocate(graph, strlen(name) + 1);
     void *data = cd_graph_allocate(graph, size);
-    if (!graph || !entry || !copy || !data)
+    if (!graph || !entry || !data)
         return NULL;
-    *entry = (cd_blackboard_entry){graph->blackboard, memcpy(copy, name, strlen(name) + 1), size, data};
+    *entry = (cd_blackboard_entry){graph->blackboard, cd_graph_copy_label(graph, name), size, data};
     graph->blackboard = entry;
     return data;
 }

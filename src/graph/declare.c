@@ -64,7 +64,7 @@ void *cd_graph_allocate(cd_graph *graph, size_t size) {
     return memory;
 }
 
-static const char *copy_label(cd_graph *graph, const char *label) {
+const char *cd_graph_copy_label(cd_graph *graph, const char *label) {
     label = cd_label_or_default(label);
     size_t size = strlen(label) + 1;
     char *copy = cd_graph_allocate(graph, size);
@@ -85,7 +85,7 @@ uint32_t cd_graph_find_version(const cd_graph *graph, uint64_t handle, bool is_i
 }
 
 uint64_t cd_graph_add_resource(cd_graph *graph, cd_resource resource) {
-    resource.label = resource.desc.label = copy_label(graph, resource.label);
+    resource.label = resource.desc.label = cd_graph_copy_label(graph, resource.label);
     resource.newest = (uint32_t)graph->versions.count;
     if (!resource.is_image)
         resource.desc.mips = resource.desc.layers = 1;
@@ -156,7 +156,7 @@ cd_pass *cd_graph_add_pass(cd_graph *graph, const char *label, cd_record_functio
     cd_pass *pass = may_declare(graph) ? cd_graph_allocate(graph, sizeof *pass) : NULL;
     if (!pass)
         return NULL;
-    *pass = (cd_pass){graph, copy_label(graph, label), record, user, .index = (uint32_t)graph->passes.count};
+    *pass = (cd_pass){graph, cd_graph_copy_label(graph, label), record, user, .index = (uint32_t)graph->passes.count};
     if (cd_array_push(&graph->passes, pass))
         return pass;
     cd_error_memory(&graph->error);

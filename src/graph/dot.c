@@ -140,11 +140,7 @@ static void print_resource(writer *out, const cd_graph *graph, uint32_t first_ve
 }
 
 char *cd_graph_to_dot(cd_graph *graph, cd_error *error) {
-    if (!graph) {
-        cd_error_set(error, CD_ERROR_ARGUMENT, "there is no frame graph");
-        return NULL;
-    }
-    if (!graph->compiled && !cd_graph_compile(graph, error))
+    if (!cd_graph_require_plan(graph, error))
         return NULL;
     writer out = {0};
     print(&out, "digraph frame {\n  label=\"transient memory: %" PRIu64 " bytes, or %" PRIu64 " without aliasing\";\n",

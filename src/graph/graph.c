@@ -82,9 +82,15 @@ bool cd_graph_compile(cd_graph *graph, cd_error *error) {
     return graph->compiled;
 }
 
-/* Takes the statistics of the oldest frame, which is done, and frees its place. */
-static void land(cd_graph *graph) {
+bool cd_graph_require_plan(cd_graph *graph, cd_error *error) {
+    return (graph && graph->compiled) || cd_graph_compile(graph, error);
+}
+
+/* Waits for the oldest frame, takes its statistics, and frees its place. */
+static bool land(cd_graph *graph, cd_error *error) {
     cd_flight flight = graph->flights[0];
+    if (!cd_recorder_wait(flight.recorder, error))
+        return false;
     const double *ms = cd_recorder_read_times(flight.recorder);
     double first = INFINITY;
     for (uint32_t i = 0; ms && i < flight.stats.pass_count; i++)
@@ -99,14 +105,14 @@ static void land(cd_graph *graph) {
     flight.arena = spare;
     memmove(graph->flights, graph->flights + 1, --graph->flight_count * sizeof flight);
     graph->flights[graph->flight_count] = flight;
+    return true;
 }
 
 static cd_flight *find_free_flight(cd_graph *graph, cd_error *error) {
     while (graph->flight_count >= CD_FRAMES_IN_FLIGHT ||
            (graph->flight_count > 0 && cd_recorder_is_done(graph->flights[0].recorder))) {
-        if (!cd_recorder_wait(graph->flights[0].recorder, error))
+        if (!land(graph, error))
             return NULL;
-        land(graph);
     }
     cd_flight *flight = &graph->flights[graph->flight_count];
     if (!flight->recorder)
@@ -131,9 +137,8 @@ bool cd_graph_wait(cd_graph *graph, cd_error *error) {
     if (!graph)
         return cd_fail(error, CD_ERROR_ARGUMENT, "there is no frame graph");
     while (graph->flight_count > 0) {
-        if (!cd_recorder_wait(graph->flights[0].recorder, error))
+        if (!land(graph, error))
             return false;
-        land(graph);
     }
     return true;
 }

@@ -165,8 +165,13 @@ static inline bool cd_resource_needs_memory(const cd_resource *resource) {
     return !resource->imported && resource->first > 0;
 }
 
+/* graph.c: compiles the frame, unless nothing has been declared since that was done. */
+bool cd_graph_require_plan(cd_graph *graph, cd_error *error);
+
 /* declare.c */
 
+/* It lasts as long as the frame. */
+const char *cd_graph_copy_label(cd_graph *graph, const char *label);
 uint64_t cd_graph_make_handle(const cd_graph *graph, uint32_t version);
 /* Gives the handle of its first version, or 0. */
 uint64_t cd_graph_add_resource(cd_graph *graph, cd_resource resource);

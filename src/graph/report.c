@@ -33,8 +33,7 @@ static size_t measure_text(const cd_graph *graph) {
 }
 
 cd_graph_report *cd_graph_report_frame(cd_graph *graph, cd_error *error) {
-    if (!(graph ? graph->compiled || cd_graph_compile(graph, error)
-                : cd_fail(error, CD_ERROR_ARGUMENT, "there is no frame graph")))
+    if (!cd_graph_require_plan(graph, error))
         return NULL;
     size_t pass_count = graph->step_count - 1, count = graph->resources.count;
     cd_graph_report *report = calloc(1, sizeof *report + pass_count * sizeof(char *) +

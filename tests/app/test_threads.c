@@ -156,6 +156,7 @@ static void a_failed_frame_is_reported_and_the_world_is_sent_again(void **state)
 static void a_fixed_step_gives_each_frame_its_time(void **state) {
     (void)state;
     cd_world *world = cd_world_create(engine);
+    assert_false(cd_world_run(world, NULL, NULL));
     must(cd_world_run(world, &(cd_loop_desc){{tiny}, .frame_count = 9, .step = 0.25}, &test_error));
     assert_double_equal(cd_world_get_time(world), 2, 0);
     assert_int_equal(device.draws, 9);

@@ -94,6 +94,7 @@ static void every_kind_and_format_of_image_keeps_its_mips_and_layers(void **stat
                   {CD_IMAGE_2D_ARRAY, 5, 3, 3 * 42},
                   {CD_IMAGE_CUBE, 7, 0, 6 * (49 + 9 + 1)},
                   {CD_IMAGE_3D, 5, 4, 4 * 35 + 2 * 6 + 1}};
+    assert_null(cd_format_get_name(CD_FORMAT_DEPTH32F + 1));
     for (cd_format format = 0; format <= CD_FORMAT_DEPTH32F; format++) {
         for (int i = 0; i < (format == CD_FORMAT_DEPTH32F ? 3 : 4); i++) {
             cd_image image = make_image(

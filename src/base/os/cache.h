@@ -4,10 +4,6 @@
 
 #include <candela/error.h>
 
-/* The path of `name` in candela/ of the folder that an XDG variable names, or else of this one below the home. */
-char *cd_user_file_locate(const char *variable, const char *below_home, const char *name);
-/* Makes the folders that a file lies in. If it matters that this fails, writing the file says so. */
-void cd_folders_make_for(const char *path, unsigned mode);
 /* The path of `name` in `folder`, or with no folder, in candela/ of the user's cache. NULL where the user has none;
  * free ends it. */
 char *cd_cache_locate(const char *folder, const char *name);

@@ -56,18 +56,17 @@ bool cd_child_write(cd_child *child, const char *text, cd_error *error) {
 }
 
 static void reap(cd_child *child) {
-    while (child->id && waitpid(child->id, &child->status, 0) < 0 && errno == EINTR)
-        continue;
+    if (child->id)
+        child->status = cd_process_wait(child->id);
     child->id = 0;
 }
 
 static bool receive(cd_child *child, double deadline, cd_error *error) {
-    if (child->given > 0)
-        memmove(child->text.items, child->text.items + child->given, child->text.count - child->given);
-    child->text.count -= child->given;
-    child->given = 0;
     if (!cd_array_reserve(&child->text, child->text.count + READ_SIZE))
         return cd_fail(error, CD_ERROR_MEMORY, "wrote more than fits in memory");
+    child->text.count -= child->given;
+    memmove(child->text.items, child->text.items + child->given, child->text.count);
+    child->given = 0;
     double left = deadline - cd_seconds();
     if (poll(&(struct pollfd){child->socket, POLLIN}, 1, (int)ceil(1000 * fmin(fmax(left, 0), 60))) <= 0)
         return left > 0 || cd_fail(error, CD_ERROR_LIMIT, "did not answer in time");
@@ -84,11 +83,12 @@ static bool receive(cd_child *child, double deadline, cd_error *error) {
 const char *cd_child_read_line(cd_child *child, double seconds, cd_error *error) {
     double deadline = cd_seconds() + seconds;
     do {
-        size_t left = child->text.count - child->given;
-        char *line = left > 0 ? child->text.items + child->given : NULL, *end = line ? memchr(line, '\n', left) : NULL;
+        char *text = child->text.items;
+        char *end = text ? memchr(text + child->given, '\n', child->text.count - child->given) : NULL;
         if (end) {
+            const char *line = text + child->given;
             *end = 0;
-            child->given += (size_t)(end + 1 - line);
+            child->given = (size_t)(end + 1 - text);
             return line;
         }
     } while (receive(child, deadline, error));

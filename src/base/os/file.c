@@ -97,6 +97,16 @@ bool cd_file_write(const char *path, const void *data, size_t size, cd_error *er
     return cd_file_write_with(path, write_bytes, &(cd_bytes){(uint8_t *)data, size}, error);
 }
 
+void cd_file_make_folders(const char *path, unsigned mode) {
+    char *folder = strdup(path);
+    for (char *slash = folder && folder[0] ? strchr(folder + 1, '/') : NULL; slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        mkdir(folder, mode);
+        *slash = '/';
+    }
+    free(folder);
+}
+
 uint64_t cd_file_get_stamp(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)

@@ -24,5 +24,7 @@ uint64_t cd_file_get_stamp(const char *path);
 bool cd_file_write_with(const char *path, bool (*write)(FILE *stream, const void *user, cd_error *error),
                         const void *user, cd_error *error);
 bool cd_file_write(const char *path, const void *data, size_t size, cd_error *error);
+/* Makes the folders that a file lies in. If it matters that this fails, writing the file says so. */
+void cd_file_make_folders(const char *path, unsigned mode);
 
 #endif

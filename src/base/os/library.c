@@ -4,23 +4,21 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static pthread_mutex_t environment_mutex = PTHREAD_MUTEX_INITIALIZER;
-
 static bool find_in(const char *folder, const char *below, const char *name, char path[CD_PATH_SIZE]) {
     return snprintf(path, CD_PATH_SIZE, "%s%s/%s", folder, below, name) < CD_PATH_SIZE && access(path, R_OK) == 0;
 }
 
 bool cd_library_find(const char *name, char path[CD_PATH_SIZE]) {
+    static const char within_this_code;
     Dl_info info;
     struct link_map *module = NULL;
-    bool shared = dladdr1(&environment_mutex, &info, (void **)&module, RTLD_DL_LINKMAP) && module->l_name[0];
+    bool shared = dladdr1(&within_this_code, &info, (void **)&module, RTLD_DL_LINKMAP) && module->l_name[0];
     char own[CD_PATH_SIZE];
     char *slash = realpath(shared ? module->l_name : "/proc/self/exe", own) ? strrchr(own, '/') : NULL;
     if (slash) {
@@ -78,16 +76,4 @@ void cd_library_keep_loaded(size_t first) {
             dlclose(library);
         search.seen = 0;
     }
-}
-
-void cd_environment_lock(void) {
-    pthread_mutex_lock(&environment_mutex);
-}
-
-void cd_environment_unlock(void) {
-    pthread_mutex_unlock(&environment_mutex);
-}
-
-void cd_environment_set(const char *name, const char *value) {
-    setenv(name, value, 1);
 }

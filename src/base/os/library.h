@@ -1,4 +1,4 @@
-/* Shared libraries, and the process's environment. */
+/* Shared libraries. */
 #ifndef CD_BASE_OS_LIBRARY_H
 #define CD_BASE_OS_LIBRARY_H
 
@@ -20,10 +20,5 @@ cd_library_function *cd_library_get_function(void *library, const char *name);
 size_t cd_library_count_loaded(void);
 /* Keeps those loaded since the count was `first` until the process ends, whoever closes them. */
 void cd_library_keep_loaded(size_t first);
-
-/* One lock for the process, held around changes to the environment and the calls that depend on them. */
-void cd_environment_lock(void);
-void cd_environment_unlock(void);
-void cd_environment_set(const char *name, const char *value);
 
 #endif

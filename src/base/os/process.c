@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/os/library.h"
+#include "base/os/environ.h"
 #include "base/os/thread.h"
 
 #include <errno.h>
@@ -56,12 +56,19 @@ int cd_process_start(const char *program, const char *const *arguments, int inpu
     if (!posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) &&
         !posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) &&
         !(quiet && posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0))) {
-        cd_environment_lock();
+        cd_environ_lock();
         status = posix_spawn(child, program, &actions, &attributes, (char *const *)arguments, environ);
-        cd_environment_unlock();
+        cd_environ_unlock();
     }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    return status;
+}
+
+int cd_process_wait(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
     return status;
 }
 
@@ -95,9 +102,7 @@ static bool follow(const cd_process_desc *desc, pid_t child, int pipe, byte_arra
     bool ended = collect(desc, pipe, output, error);
     if (!ended)
         kill(child, SIGKILL);
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
+    int status = cd_process_wait(child);
     if (!ended)
         return false;
     if (WIFSIGNALED(status))

@@ -21,5 +21,7 @@ bool cd_process_run(const cd_process_desc *desc, cd_bytes *output, cd_error *err
 /* Gives an errno. The child inherits none of the caller's handling of signals, and if `quiet`, no standard error. */
 int cd_process_start(const char *program, const char *const *arguments, int input, int output, bool quiet,
                      pid_t *child);
+/* Gives its status, as waitpid does. */
+int cd_process_wait(pid_t child);
 
 #endif

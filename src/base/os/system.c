@@ -1,12 +1,13 @@
 #include <candela/system.h>
 
 #include "base/error.h"
-#include "base/os/cache.h"
+#include "base/os/environ.h"
 #include "base/os/file.h"
 #include "base/os/library.h"
 #include "base/os/thread.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -30,18 +31,29 @@ bool cd_system_has_file(const char *path) {
 }
 
 void cd_system_make_folders(const char *path) {
-    cd_folders_make_for(path, 0777);
+    cd_file_make_folders(path, 0777);
 }
 
 char *cd_system_locate_settings(const char *name) {
-    char *path = cd_user_file_locate("XDG_CONFIG_HOME", ".config", name);
+    char *path = cd_environ_locate("XDG_CONFIG_HOME", ".config", name);
     if (path)
-        cd_folders_make_for(path, 0700);
+        cd_file_make_folders(path, 0700);
     return path;
 }
 
 bool cd_system_write_file(const char *path, const void *data, size_t size, cd_error *error) {
     return cd_file_write(path, data, size, error);
+}
+
+bool cd_system_write_stream(const char *path, bool (*write)(FILE *stream, const void *user, cd_error *error),
+                            const void *user, cd_error *error) {
+    return cd_file_write_with(path, write, user, error);
+}
+
+/* Some cluster file systems have no locks, which must not stop the work. */
+bool cd_system_lock_file(FILE *file) {
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return fcntl(fileno(file), F_SETLK, &whole) == 0 || (errno != EACCES && errno != EAGAIN);
 }
 
 bool cd_system_switch_program(const char *name, char *const *arguments, cd_error *error) {

@@ -1,35 +1,8 @@
+/* Arenas. */
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-bool cd_reserve(void *items, size_t *capacity, size_t wanted, size_t item_size) {
-    if (wanted <= *capacity)
-        return true;
-    size_t grown = CD_MAX(wanted, *capacity + *capacity / 2), bytes;
-    if (__builtin_mul_overflow(grown, item_size, &bytes))
-        return false;
-    void *data;
-    memcpy(&data, items, sizeof data);
-    void *moved = realloc(data, bytes);
-    if (!moved)
-        return false;
-    memcpy(items, &moved, sizeof moved);
-    *capacity = grown;
-    return true;
-}
-
-bool cd_resize(void *items, size_t *count, size_t *capacity, size_t wanted, size_t item_size) {
-    if (!cd_reserve(items, capacity, wanted, item_size))
-        return false;
-    if (wanted > *count) {
-        char *data;
-        memcpy(&data, items, sizeof data);
-        memset(data + *count * item_size, 0, (wanted - *count) * item_size);
-    }
-    *count = wanted;
-    return true;
-}
 
 typedef struct cd_arena_block {
     struct cd_arena_block *previous;
@@ -77,29 +50,4 @@ void cd_arena_free(cd_arena *arena) {
         free(arena->block);
         arena->block = previous;
     }
-}
-
-void *cd_shared_create(size_t size, void (*finish)(void *data)) {
-    cd_shared *shared = calloc(1, size);
-    if (shared) {
-        atomic_init(&shared->references, 1);
-        shared->finish = finish;
-    }
-    return shared;
-}
-
-void *cd_shared_retain(const void *data) {
-    cd_shared *shared = (cd_shared *)data;
-    if (shared)
-        atomic_fetch_add(&shared->references, 1);
-    return shared;
-}
-
-void cd_shared_release(const void *data) {
-    cd_shared *shared = (cd_shared *)data;
-    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1)
-        return;
-    if (shared->finish)
-        shared->finish(shared);
-    free(shared);
 }
