@@ -90,7 +90,7 @@ bool has_flag(command which, const char *word);
 void print_options(command which);
 bool is_sequence(const options *o);
 
-/* text.c */
+/* messages.c */
 
 /* Always false. The call lets it stand as a statement too. */
 #define fail(...) (cd_error_set(__VA_ARGS__), give_false())
@@ -103,18 +103,24 @@ void print_text(FILE *stream, const char *text);
 void print_message(const char *prefix, const char *message);
 /* Draws a progress bar over the last. `done` is from 0 to 1, and `seconds_left` is negative where it is unknown. */
 void print_bar(double done, const char *count, double seconds_left);
-/* A line of any length, without its end; NULL at the stream's. End it with free. */
-char *read_line(FILE *stream);
-/* Adds text to a digest, which starts at 0. */
-uint64_t digest_text(uint64_t digest, const char *text);
+
+/* json.c */
+
 /* Bytes that are not UTF-8 become question marks. */
 json_t *text_to_json(const char *text);
 json_t *numbers_to_json(const double *numbers, size_t count);
 /* Takes over `json`. */
 bool print_json(json_t *json, size_t flags, cd_error *error);
+
+/* paths.c and digest.c */
+
 bool is_scene_file(const char *path);
-/* Puts a frame's number in place of the last "####" or "%04d" of a file's name; false where it has none. */
-bool number_path(const char *pattern, uint32_t frame, char *path, size_t size);
+/* Puts a frame's number in place of the last "####" of a file's name, or else "%04d"; false where it has none. */
+bool number_path(const char *pattern, uint32_t frame, char path[FILENAME_MAX]);
+/* It is the same with or without "./" and doubled slashes. */
+uint64_t digest_path(const char *path);
+/* Adds text to a digest, which starts at 0. */
+uint64_t digest_text(uint64_t digest, const char *text);
 
 /* session.c: an engine, and a world with the files in it. */
 

@@ -38,7 +38,8 @@ static void print_usage(FILE *stream) {
     fprintf(stream, "Candela %s draws 3D scenes.\n\n", cd_get_version());
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  candela %-8s%-22s%s\n", commands[i].name, commands[i].arguments, commands[i].help);
-    fputs("\nFILE is a .gltf, a .glb, a .scene.json, builtin:lights or builtin:showcase, which is the default.\n"
+    fputs("\nFILE is a glTF, OBJ, PLY, STL, FBX or COLLADA model, a .scene.json, builtin:lights, or builtin:showcase,\n"
+          "which is the default.\n"
           "`candela COMMAND --help` lists a command's options, and `candela --version` gives the version.\n",
           stream);
 }
@@ -81,8 +82,7 @@ static int dispatch(int count, char **words) {
     if (strpbrk(words[0], "./:")) /* a file, and no misspelt command */
         return run(0, count, words);
     cd_error error;
-    fail(&error, CD_ERROR_ARGUMENT, "this version has no command \"%s\"; to draw a file, use `candela render`",
-         words[0]);
+    fail(&error, CD_ERROR_ARGUMENT, "there is no command \"%s\"; to draw a file, use `candela render`", words[0]);
     print_message("", error.message);
     fputs("See `candela --help`.\n", stderr);
     return EXIT_WRONG_CALL;

@@ -49,20 +49,13 @@ void print_options(command which) {
 
 static bool set_value(options *o, const char *name, const char *value, cd_error *error) {
     const flag *own = find_flag(name, o->command);
-    const cd_field *setting = find_setting(name);
     if (own && own->set)
         return own->set(o, value, error);
     if (own) {
         *(const char **)((char *)o + own->member) = value;
         return true;
     }
-    if (set_setting(o, setting->name, value, error))
-        return true;
-    if (setting->type != CD_TYPE_ENUM)
-        return false;
-    char choices[256];
-    cd_field_describe(setting, choices, sizeof choices);
-    return fail(error, CD_ERROR_UNSUPPORTED, "this version has no \"%s\"; it takes %s", value, choices);
+    return set_setting(o, find_setting(name)->name, value, error);
 }
 
 bool has_flag(command which, const char *word) {

@@ -9,22 +9,33 @@ static bool has_many(const options *o) {
 
 void name_output(const options *o, const char *pattern, uint32_t frame, char path[FILENAME_MAX]) {
     if (is_sequence(o) || o->command == COMMAND_JOB)
-        number_path(pattern, frame, path, FILENAME_MAX);
+        number_path(pattern, frame, path);
     else
         snprintf(path, FILENAME_MAX, "%s", pattern);
 }
 
 bool check_output_name(const options *o, const char *pattern, cd_error *error) {
     char path[FILENAME_MAX];
-    return !has_many(o) || number_path(pattern, 0, path, sizeof path) ||
+    return !has_many(o) || number_path(pattern, 0, path) ||
            fail(error, CD_ERROR_ARGUMENT, "%s: a sequence needs a place for the number, as in frame-####.png", pattern);
 }
 
-static bool is_named_before(const options *o, int output) {
-    bool named = o->output && strcmp(o->output, o->aovs[output]) == 0;
-    for (int earlier = 0; earlier < output; earlier++)
-        named |= o->aovs[earlier] && strcmp(o->aovs[earlier], o->aovs[output]) == 0;
-    return named;
+static bool check_overlap(const options *o, cd_error *error) {
+    const char *patterns[CD_OUTPUT_COUNT + 3] = {o->output, o->stats, o->saved_scene};
+    memcpy(patterns + 3, o->aovs, sizeof o->aovs);
+    uint64_t digests[COUNT_OF(patterns)];
+    for (size_t i = 0, count = 0; i < COUNT_OF(patterns); i++) {
+        if (!patterns[i])
+            continue;
+        char path[FILENAME_MAX];
+        name_output(o, patterns[i], 0, path);
+        digests[count] = digest_path(path);
+        for (size_t earlier = 0; earlier < count; earlier++)
+            if (digests[earlier] == digests[count])
+                return fail(error, CD_ERROR_ARGUMENT, "%s: two outputs would be written to it", patterns[i]);
+        count++;
+    }
+    return true;
 }
 
 bool choose_outputs(const options *o, uint32_t *outputs, cd_error *error) {
@@ -37,11 +48,9 @@ bool choose_outputs(const options *o, uint32_t *outputs, cd_error *error) {
             continue;
         if (!cd_output_check_path(output, o->aovs[output], error) || !check_output_name(o, o->aovs[output], error))
             return false;
-        if (is_named_before(o, output))
-            return fail(error, CD_ERROR_ARGUMENT, "%s: two outputs would be written to it", o->aovs[output]);
         *outputs |= CD_OUTPUT_BIT(output);
     }
-    return true;
+    return check_overlap(o, error);
 }
 
 bool write_outputs(const options *o, const cd_picture *picture, uint32_t frame, cd_error *error) {

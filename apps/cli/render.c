@@ -41,7 +41,7 @@ static bool write_frame(void *user, const cd_picture *picture, cd_error *error) 
     if (!check_strict(&j->session, error) || !write_outputs(o, picture, j->written, error))
         return false;
     char numbered[FILENAME_MAX];
-    bool each = o->stats && is_sequence(o) && number_path(o->stats, j->written, numbered, sizeof numbered);
+    bool each = o->stats && is_sequence(o) && number_path(o->stats, j->written, numbered);
     bool last = ++j->written == j->frame_count;
     if (j->shows_progress && (j->has_bar || is_sequence(o)))
         show_progress(j, 0);

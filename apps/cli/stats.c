@@ -1,8 +1,6 @@
 /* The JSON of --stats. */
 #include "cli.h"
 
-#include <stdlib.h>
-
 json_t *objects_to_json(cd_world *world) {
     json_t *list = json_array();
     for (cd_object object = CD_NO_OBJECT; (object = cd_object_get_next(world, object, CD_NO_OBJECT)).id;)
@@ -39,6 +37,11 @@ static json_t *count_to_json(cd_count count) {
     return json_pack("{s:I,s:I}", "total", (json_int_t)count.total, "drawn", (json_int_t)count.drawn);
 }
 
+static bool write_json(FILE *stream, const void *json, cd_error *error) {
+    return (json_dumpf(json, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF) ||
+           fail(error, CD_ERROR_MEMORY, "out of memory for the statistics");
+}
+
 bool write_stats(session *s, const char *path, const char *device, json_t *objects, const cd_picture *picture,
                  cd_error *error) {
     const cd_render_stats *stats = &picture->stats;
@@ -51,14 +54,7 @@ bool write_stats(session *s, const char *path, const char *device, json_t *objec
                   "draw_calls", (json_int_t)stats->graph.draws, "dispatches", (json_int_t)stats->graph.dispatches,
                   "instances", count_to_json(stats->instances), "clusters", count_to_json(stats->clusters), "triangles",
                   count_to_json(stats->triangles), "memory", memory, "objects", objects);
-    size_t size = json_dumpb(json, NULL, 0, JSON_INDENT(2));
-    char *text = size ? malloc(size + 1) : NULL;
-    bool ok = text && json_dumpb(json, text, size, JSON_INDENT(2)) == size;
-    if (ok)
-        text[size] = '\n';
-    ok = ok ? cd_system_write_file(path, text, size + 1, error)
-            : fail(error, CD_ERROR_MEMORY, "%s: out of memory", path);
-    free(text);
+    bool ok = cd_system_write_stream(path, write_json, json, error);
     json_decref(json);
     return ok;
 }

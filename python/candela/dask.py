@@ -14,7 +14,7 @@ import distributed
 from candela._library import PROGRAM, AnyPath, CandelaError
 
 Result = dict[str, Any]
-Device = str | Callable[[distributed.Worker], str]
+Device = str | int | Callable[[distributed.Worker], str | int]
 
 
 class _Runner:
@@ -65,7 +65,9 @@ def _get_runner(worker: distributed.Worker) -> _Runner:
 
 def _run_jobs(jobs: list[tuple[int, bytes]], flags: list[str], folder: str, device: Device) -> list[Result]:
     worker = distributed.get_worker()
-    return _get_runner(worker).run([*flags, "--device", device(worker) if callable(device) else device], folder, jobs)
+    return _get_runner(worker).run(
+        ["--device", str(device(worker) if callable(device) else device), *flags], folder, jobs
+    )
 
 
 def _close_runner(dask_worker: distributed.Worker) -> None:
@@ -75,9 +77,9 @@ def _close_runner(dask_worker: distributed.Worker) -> None:
         runner.lock.release()
 
 
-def _list_results(jobs: Path, results: Path, flags: Sequence[str]) -> list[Result]:
-    command: list[str | Path] = [PROGRAM, "batch", "--dry-run", "--results", results, *flags, "--", jobs]
-    done = subprocess.run(command, capture_output=True, check=False)
+def _ask_batch(results: Path, *words: str | Path) -> list[Result]:
+    command: list[str | Path] = [PROGRAM, "batch", "--results", results, *words]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode:
         raise CandelaError(done.stderr.decode(errors="replace").strip())
     return [json.loads(line) for line in done.stdout.splitlines()]
@@ -99,9 +101,14 @@ def run_batch(
     stopped. The workers must see the same files, and take relative paths from this process's folder. `device` may be a
     function that picks one for each worker. A task is `chunk` jobs, and `on_result` gets each new result as it comes.
     """
+    if isinstance(flags, str) or chunk < 1:
+        raise ValueError("flags must be a list of words, and chunk at least 1")
+    for name in {flag.partition("=")[0] for flag in flags} & {"--shard", "--results", "--dry-run"}:
+        raise ValueError(f"{name} is not for a cluster, which shares out the list and keeps one file of results")
     path = Path(jobs).absolute()
     record = Path(results) if results else path.with_name(path.name.removesuffix(".jsonl") + ".results.jsonl")
-    known = {result["line"]: result for result in _list_results(path, record, flags)}
+    _ask_batch(record, "-")  # with no jobs, it makes the file, or mends a line that a kill has cut short
+    known = {result["line"]: result for result in _ask_batch(record, "--dry-run", *flags, "--", path)}
     lines = path.read_bytes().split(b"\n")
     pending = [(number, lines[number - 1]) for number, result in known.items() if result["status"] == "pending"]
     chunks = [pending[start : start + chunk] for start in range(0, len(pending), chunk)]
@@ -118,5 +125,5 @@ def run_batch(
     finally:
         client.cancel(futures)
     client.run(_close_runner, on_error="ignore")
-    _list_results(path, record, flags)  # this drops the lines that new ones have replaced
+    _ask_batch(record, "-")  # this drops the lines that new ones have replaced
     return list(known.values())

@@ -122,6 +122,49 @@ class Batch(BatchTest):
         self.assertEqual([result["line"] for result in self.batch("--retry")], [2, 3, 4, 5])
         self.assertEqual(look(), ["ok"] * 4)
 
+    def test_a_result_falls_when_another_run_writes_over_its_files(self):
+        self.write_jobs(self.job("a", outputs={"depth": "a.npy"}))
+        for side in (4, 8, 4):
+            self.batch("--size", f"{side}x{side}")
+            self.assertEqual(np.load(self.folder / "a.npy").shape, (side, side))
+            self.assertEqual([result["cameras"][0]["width"] for result in self.read_results()], [side])
+
+    def test_a_job_may_not_write_over_an_earlier_one_of_any_shard(self):
+        first = self.job("a", outputs={"depth": "out/0.npy"}, settings={"size": "4x4"})
+        second = self.job("b", outputs={"id": "./out//#.npy"})
+        self.write_jobs(first, second, self.job("c", outputs={"depth": "c.npy", "stats": "c.npy"}))
+        self.assertRegex(self.batch("--shard", "1/2", status=1)[0]["error"], "write over .* line 1")
+        results = self.batch(status=1)
+        self.assertEqual([result["status"] for result in results], ["ok", "error", "error"])
+        self.assertRegex(results[2]["error"], "two outputs")
+        self.assertEqual(self.read_results(), results)
+        self.assertEqual(np.load(self.folder / "out/0.npy").shape, (4, 4))
+        self.write_jobs(second)
+        self.assertEqual(self.batch()[0]["status"], "ok")
+
+    def test_odd_names_stay_as_they_are(self):
+        names = ['-a "b" \\ é\n', "my%20dog", "100%done"]
+        jobs = [self.job(name, model=self.write_wall(f"{name}.glb")) for name in names]
+        jobs.append(self.job("x", cameras=[{}, {}], outputs={"color": "#1/#2-##-%d.png"}))
+        text = "\r\n".join(json.dumps(job, ensure_ascii=False) for job in jobs)
+        (self.folder / "jobs.jsonl").write_text(text, encoding="utf-8-sig")
+        self.assertEqual([result["name"] for result in self.batch()], [*names, "x"])
+        written = {str(path.relative_to(self.folder)) for path in self.folder.rglob("*.png")}
+        self.assertEqual(written, {f"{name}.png" for name in (*names, "#1/#2-00-%d", "#1/#2-01-%d")})
+
+    def test_a_running_batch_keeps_its_results_from_other_calls(self):
+        self.write_jobs(self.job("a", model="late.glb"), self.job("b", model="late.glb"))
+        self.batch(status=1)
+        self.write_wall("late.glb")
+        os.mkfifo(self.folder / "b.png")  # it holds the batch up, with a result that replaces another
+        process = self.start("--retry")
+        process.stdout.readline()
+        self.assertEqual([result["status"] for result in self.batch("--dry-run")], ["ok", "error"])
+        self.refuse(1, "another batch", "batch", "jobs.jsonl")
+        (self.folder / "b.png").read_bytes()
+        self.assertEqual(process.wait(120), 0)
+        self.assertEqual([result["status"] for result in self.read_results()], ["ok", "ok"])
+
     def test_shards_share_out_the_list(self):
         self.write_jobs(*map(self.job, "abcde"))
         for shard, names in enumerate(["ace", "bd"]):
@@ -141,11 +184,11 @@ class Batch(BatchTest):
     def test_a_wrong_line_is_a_named_error(self):
         faults = {
             "JSON": "{nonsense",
-            "camras": self.job("a", camras=[]),
-            '"device"': self.job("a", settings={"device": "cpu"}),
-            "samples": self.job("a", settings={"samples": -1}),
+            "camras": self.job("b", camras=[]),
+            '"device"': self.job("c", settings={"device": "cpu"}),
+            "samples": self.job("d", settings={"samples": -1}),
             "camera 1.*fov": self.job("a", cameras=[{}, {"fov": 200}], outputs={"color": "#.png"}),
-            "place for the number": self.job("a", cameras={"orbit": 2}),
+            "place for the number": self.job("e", cameras={"orbit": 2}),
             "must end in": self.job("a", outputs={"depth": "a.png"}),
             "needs outputs": self.job("a", outputs={}),
         }

@@ -39,6 +39,7 @@ class WrongCalls(CommandTest):
             "--aov shine=a.npy": "depth, id",
             "--aov depth=a.jpg": "a.jpg",
             "--aov depth=a.npy --aov id=a.npy": "two outputs",
+            "--stats ./picture.png": "two outputs",
             "-o picture.bmp": "picture.bmp",
             "--frames 3": "####",
             "--save-scene a.json": r"\.scene\.json",

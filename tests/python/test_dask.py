@@ -21,7 +21,10 @@ class Cluster(BatchTest):
         cluster = self.enterContext(distributed.LocalCluster(n_workers=2, **options))
         client = self.enterContext(distributed.Client(cluster))
         with self.assertRaisesRegex(CandelaError, "ended on a worker"):
-            run_batch(client, jobs, FLAGS, device=lambda worker: "99", chunk=200)
+            run_batch(client, jobs, FLAGS, device=lambda worker: 99, chunk=200)
+        self.assertRaisesRegex(CandelaError, "ended on", run_batch, client, jobs, ["--device", "99"], chunk=200)
+        self.assertRaisesRegex(ValueError, "--shard", run_batch, client, jobs, ["--shard=0/2"])
+        (self.folder / "jobs.results.jsonl").write_text('{"line":150,"key":"cut sho')
         victim, seen = next(iter(client.run(os.getpid).values())), []
 
         def kill_half_way(result):

@@ -10,6 +10,7 @@
 typedef struct batch {
     const options *options;
     FILE *list;
+    json_t *clashes; /* the lines that name a file of an earlier one */
     results results;
     supervisor supervisor;
     size_t total;                  /* of this shard's jobs; 0 for a stream */
@@ -18,6 +19,14 @@ typedef struct batch {
     bool has_bar;
     double began, shown;
 } batch;
+
+/* Without the mark that Windows editors put before the first. */
+static char *read_job(FILE *list) {
+    char *line = read_line(list);
+    if (line && strncmp(line, "\xef\xbb\xbf", 3) == 0)
+        memmove(line, line + 3, strlen(line) - 2);
+    return line;
+}
 
 static bool is_blank(const char *line) {
     return !line[strspn(line, " \t\r")];
@@ -69,26 +78,33 @@ static bool receive_result(void *user, json_t *result, cd_error *error) {
     return add_result(&b->results, result, error) && print_result(b, result, error);
 }
 
-static json_t *begin_result(const char *line, size_t number, const char *key) {
+/* One that is refused has no outputs, since it writes none. */
+static json_t *begin_result(const char *line, size_t number, const char *key, const char *refusal) {
     json_t *job = json_loads(line, 0, NULL);
-    json_t *result =
-        json_pack("{s:I,s:s,s:O*,s:O*,s:s}", "line", (json_int_t)number, "key", key, "name",
-                  json_object_get(job, "name"), "model", json_object_get(job, "model"), "status", "pending");
+    json_t *result = json_pack("{s:I,s:s,s:O*,s:O*,s:s,s:O*}", "line", (json_int_t)number, "key", key, "name",
+                               json_object_get(job, "name"), "model", json_object_get(job, "model"), "status",
+                               "pending", "outputs", refusal[0] ? NULL : json_object_get(job, "outputs"));
+    if (refusal[0])
+        set_error(result, refusal);
     json_decref(job);
     return result;
 }
 
 /* Takes over `line`. */
 static bool take_job(batch *b, char *line, size_t number, cd_error *error) {
-    char key[KEY_SIZE];
-    get_job_key(b->options, line, key);
-    json_t *result = find_result(&b->results, b->options, key);
-    if (!result && !b->options->dry_run)
-        return submit_job(&b->supervisor, line, begin_result(line, number, key), error);
-    b->earlier += result != NULL;
-    result = result ? result : begin_result(line, number, key);
+    char key[KEY_SIZE], refusal[96] = "";
+    size_t other = find_winner(b->clashes, number);
+    if (other)
+        snprintf(refusal, sizeof refusal, "it would write over an output of line %zu", other);
+    get_job_key(b->options, line, refusal, key);
+    json_t *known = find_result(&b->results, b->options, key);
+    json_t *result = known ? known : begin_result(line, number, key, refusal);
+    bool is_new = !known && !b->options->dry_run;
+    if (is_new && !other)
+        return submit_job(&b->supervisor, line, result, error);
+    b->earlier += known != NULL;
     json_object_set_new(result, "line", json_integer((json_int_t)number));
-    bool ok = print_result(b, result, error);
+    bool ok = is_new ? receive_result(b, result, error) : print_result(b, result, error);
     json_decref(result);
     free(line);
     return ok;
@@ -98,7 +114,7 @@ static bool take_job(batch *b, char *line, size_t number, cd_error *error) {
 static bool run_list(batch *b, cd_error *error) {
     bool ok = true;
     char *line;
-    for (size_t number = 1, job = 0; ok && (line = read_line(b->list)); number++) {
+    for (size_t number = 1, job = 0; ok && (line = read_job(b->list)); number++) {
         bool blank = is_blank(line);
         if (!blank && is_ours(b->options, job++)) {
             ok = take_job(b, line, number, error);
@@ -111,6 +127,19 @@ static bool run_list(batch *b, cd_error *error) {
            (!ferror(b->list) || fail(error, CD_ERROR_FILE, "%s: cannot be read", b->options->files[0]));
 }
 
+/* It reads the jobs of all shards, which could write over each other's files too. */
+static void survey_list(batch *b) {
+    claims files = {0};
+    size_t number = 0, job = 0;
+    for (char *line; (line = read_job(b->list)); free(line)) {
+        b->total += !is_blank(line) && is_ours(b->options, job++);
+        json_t *json = json_loads(line, 0, NULL);
+        add_claims(&files, json, ++number);
+        json_decref(json);
+    }
+    b->clashes = settle_claims(&files, true);
+}
+
 static bool open_list(batch *b, cd_error *error) {
     const char *path = b->options->files[0];
     b->list = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
@@ -118,9 +147,7 @@ static bool open_list(batch *b, cd_error *error) {
         return fail(error, CD_ERROR_FILE, "%s: cannot open: %s", path, strerror(errno));
     if (b->list == stdin || fseek(b->list, 0, SEEK_SET) != 0)
         return true;
-    size_t job = 0;
-    for (char *line; (line = read_line(b->list)); free(line))
-        b->total += !is_blank(line) && is_ours(b->options, job++);
+    survey_list(b);
     b->has_bar = b->total > 0 && cd_system_has_terminal() && !b->options->dry_run;
     return (!ferror(b->list) && fseek(b->list, 0, SEEK_SET) == 0) ||
            fail(error, CD_ERROR_FILE, "%s: cannot read: %s", path, strerror(errno));
@@ -145,5 +172,6 @@ bool run_batch(const options *o, cd_error *error) {
     ok = close_results(&b.results, close_supervisor(&b.supervisor, ok, error), error) && summarise(&b, error);
     if (b.list && b.list != stdin)
         fclose(b.list);
+    json_decref(b.clashes);
     return ok;
 }

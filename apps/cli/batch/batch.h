@@ -14,6 +14,27 @@
 #define BATCH_SLOTS 3 /* jobs in hand: one loads, one draws, and one is being written */
 #define KEY_SIZE 17
 
+/* input.c. Where memory runs out, these end the process, and the next run goes on. */
+
+/* Gives an array with room for one more item than `count`. */
+void *make_room(void *items, size_t count, size_t *capacity, size_t item_size);
+/* A line of any length, without its end; NULL at the stream's. End it with free. */
+char *read_line(FILE *stream);
+
+/* claims.c: which of several owners, numbered from 1, a file belongs to. */
+
+typedef struct claims {
+    struct claim *items;
+    size_t count, capacity;
+} claims;
+
+/* Of the first view's files. `job` is a job or a result, or NULL. */
+void add_claims(claims *all, const json_t *job, size_t owner);
+/* Ends the claims, and gives those who have lost a file to a lower owner, or else to a higher. */
+json_t *settle_claims(claims *all, bool first_wins);
+/* 0 for one who has lost none. */
+size_t find_winner(const json_t *losers, size_t owner);
+
 /* job.c: a line of the list, as options. */
 
 typedef struct batch_job {
@@ -39,14 +60,16 @@ typedef struct results {
     FILE *file;
     json_t *offsets; /* of each key's last line */
     size_t waste;    /* lines that are cut short, or that later ones replace */
+    bool has_grown;
 } results;
 
 /* Always follow it with close_results. */
 bool open_results(results *r, const options *o, cd_error *error);
 /* Gives `ok`, unless closing fails. */
 bool close_results(results *r, bool ok, cd_error *error);
-/* What tells a job from all others: its line, and the flags that it inherits. */
-void get_job_key(const options *o, const char *line, char key[KEY_SIZE]);
+/* What tells a job from all others: its line, the flags that it inherits, and why it is refused, or "". */
+void get_job_key(const options *o, const char *line, const char *refusal, char key[KEY_SIZE]);
+void set_error(json_t *result, const char *why);
 /* A result that still stands: an error, or files that are all there. Otherwise NULL. */
 json_t *find_result(results *r, const options *o, const char *key);
 bool add_result(results *r, const json_t *result, cd_error *error);

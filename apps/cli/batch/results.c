@@ -6,8 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-void get_job_key(const options *o, const char *line, char key[KEY_SIZE]) {
-    snprintf(key, KEY_SIZE, "%016" PRIx64, digest_text(o->job_digest, line));
+void get_job_key(const options *o, const char *line, const char *refusal, char key[KEY_SIZE]) {
+    snprintf(key, KEY_SIZE, "%016" PRIx64, digest_text(digest_text(o->job_digest, line), refusal));
+}
+
+void set_error(json_t *result, const char *why) {
+    json_object_set_new(result, "status", json_string("error"));
+    json_object_set_new(result, "error", text_to_json(why));
 }
 
 static bool fail_file(const char *path, cd_error *error) {
@@ -23,14 +28,28 @@ static void remember(results *r, const char *key, long offset) {
     json_object_set_new(r->offsets, key, json_integer(offset));
 }
 
+/* A result no longer stands once a later job has written over its files. */
+static void forget_overwritten(results *r, claims *files) {
+    json_t *losers = settle_claims(files, false), *offset;
+    const char *key;
+    void *next;
+    json_object_foreach_safe(r->offsets, next, key, offset) {
+        if (find_winner(losers, (size_t)json_integer_value(offset) + 1)) {
+            json_object_del(r->offsets, key);
+            r->waste++;
+        }
+    }
+    json_decref(losers);
+}
+
 /* A kill can cut a result short. Any other line means that this is someone else's file. */
 static bool read_index(results *r, cd_error *error) {
     static const char start[] = "{\"line\":";
-    bool ok = true;
+    bool ok = fseek(r->file, 0, SEEK_SET) == 0 || fail_file(r->path, error);
     char *line;
+    claims files = {0};
     r->waste = 0;
     json_object_clear(r->offsets);
-    rewind(r->file);
     for (long offset = 0; ok && (line = read_line(r->file)); offset = ftell(r->file)) {
         json_t *result = json_loads(line, 0, NULL);
         size_t length = strlen(line) < strlen(start) ? strlen(line) : strlen(start);
@@ -41,29 +60,40 @@ static bool read_index(results *r, cd_error *error) {
         else
             ok = fail(error, CD_ERROR_FORMAT, "%s: holds something other than results; choose another --results",
                       r->path);
+        add_claims(&files, result, (size_t)offset + 1);
         json_decref(result);
         free(line);
     }
+    forget_overwritten(r, &files);
     return ok && (!ferror(r->file) || fail_file(r->path, error));
 }
 
-static char *read_at(results *r, const json_t *offset) {
+static char *read_at(const results *r, const json_t *offset) {
     return offset && fseek(r->file, (long)json_integer_value(offset), SEEK_SET) == 0 ? read_line(r->file) : NULL;
 }
 
-/* Leaves one whole line for each job. */
-static bool drop_waste(results *r, cd_error *error) {
-    char path[FILENAME_MAX + 8];
-    snprintf(path, sizeof path, "%s.new", r->path);
-    FILE *file = fopen(path, "w");
-    bool ok = file != NULL;
-    for (void *at = json_object_iter(r->offsets); ok && at; at = json_object_iter_next(r->offsets, at)) {
-        char *line = read_at(r, json_object_iter_value(at));
-        ok = line && fprintf(file, "%s\n", line) > 0;
+/* One whole line for each job. */
+static bool write_standing(FILE *stream, const void *user, cd_error *error) {
+    const results *r = user;
+    const char *key;
+    json_t *offset;
+    json_object_foreach(r->offsets, key, offset) {
+        char *line = read_at(r, offset);
+        if (!line)
+            return fail_file(r->path, error);
+        fprintf(stream, "%s\n", line);
         free(line);
     }
-    ok = file && fclose(file) == 0 && ok && rename(path, r->path) == 0 && (r->file = freopen(r->path, "a+", r->file));
-    return ok ? read_index(r, error) : fail_file(path, error);
+    return true;
+}
+
+static bool take_file(results *r, cd_error *error) {
+    r->file = r->file ? freopen(r->path, "a+", r->file) : fopen(r->path, "a+");
+    if (!r->file)
+        return fail_file(r->path, error);
+    if (!cd_system_lock_file(r->file))
+        return fail(error, CD_ERROR_FILE, "%s: another batch is keeping its results there", r->path);
+    return read_index(r, error);
 }
 
 bool open_results(results *r, const options *o, cd_error *error) {
@@ -78,13 +108,18 @@ bool open_results(results *r, const options *o, cd_error *error) {
         snprintf(r->path, sizeof r->path, "%.*s.results-%u-of-%u.jsonl", stem, list, o->shard, o->shard_count);
     else
         snprintf(r->path, sizeof r->path, "%.*s.results.jsonl", stem, list);
+    if (o->dry_run) { /* another batch may be adding to the file */
+        r->file = fopen(r->path, "r");
+        return r->file ? read_index(r, error) : errno == ENOENT || fail_file(r->path, error);
+    }
     cd_system_make_folders(r->path);
-    r->file = fopen(r->path, "a+");
-    return (r->file || fail_file(r->path, error)) && read_index(r, error) && (r->waste == 0 || drop_waste(r, error));
+    return take_file(r, error) &&
+           (r->waste == 0 || (cd_system_write_stream(r->path, write_standing, r, error) && take_file(r, error)));
 }
 
 bool close_results(results *r, bool ok, cd_error *error) {
-    ok = ok && (r->waste == 0 || drop_waste(r, error));
+    if (ok && r->has_grown)
+        ok = read_index(r, error) && (r->waste == 0 || cd_system_write_stream(r->path, write_standing, r, error));
     if (r->file && fclose(r->file) != 0 && ok)
         ok = fail_file(r->path, error);
     json_decref(r->offsets);
@@ -97,7 +132,7 @@ static bool has_files(const json_t *result) {
     json_object_foreach(json_object_get(result, "outputs"), name, pattern) {
         for (uint32_t view = 0; view < json_array_size(json_object_get(result, "cameras")); view++) {
             char path[FILENAME_MAX];
-            number_path(json_is_string(pattern) ? json_string_value(pattern) : "", view, path, sizeof path);
+            number_path(json_is_string(pattern) ? json_string_value(pattern) : "", view, path);
             if (!cd_system_has_file(path))
                 return false;
         }
@@ -119,6 +154,7 @@ bool add_result(results *r, const json_t *result, cd_error *error) {
     if (!r->file)
         return true;
     bool ok = fseek(r->file, 0, SEEK_END) == 0;
+    r->has_grown = true;
     remember(r, get_key(result), ftell(r->file));
     return (ok && json_dumpf(result, r->file, JSON_COMPACT) == 0 && fputc('\n', r->file) != EOF &&
             fflush(r->file) == 0) ||

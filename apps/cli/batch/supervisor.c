@@ -84,8 +84,7 @@ static bool lose_worker(supervisor *s, const char *why, cd_error *error) {
             const char *path = json_string_value(json_is_array(model) ? json_array_get(model, 0) : model);
             cd_error blame;
             fail(&blame, CD_ERROR_FORMAT, "%s: %s", path ? path : "the job", why);
-            json_object_set_new(t->result, "status", json_string("error"));
-            json_object_set_new(t->result, "error", text_to_json(blame.message));
+            set_error(t->result, blame.message);
             return end_job(s, t, error);
         }
         t->sent = false;

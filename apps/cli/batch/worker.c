@@ -87,12 +87,11 @@ static json_t *describe_end(task *t, const cd_error *failure, double seconds) {
                     failure->code == CD_ERROR_MEMORY))
         return json_pack("{s:i,s:o}", "slot", t->slot, "fault", text_to_json(failure->message));
     json_t *result =
-        json_pack("{s:s,s:o,s:o,s:f}", "status", failure ? "error" : "ok", "device", text_to_json(t->worker->device),
-                  "warnings", copy_warnings(&t->session), "seconds", seconds);
-    json_object_update_new(
-        result, failure ? json_pack("{s:o}", "error", text_to_json(failure->message))
-                        : json_pack("{s:O,s:O,s:O*}", "outputs", json_object_get(t->job.json, "outputs"), "cameras",
-                                    t->cameras, "objects", t->job.options.aovs[CD_OUTPUT_ID] ? t->objects : NULL));
+        json_pack("{s:s,s:o,s:o,s:f,s:O*,s:O*}", "status", "ok", "device", text_to_json(t->worker->device), "warnings",
+                  copy_warnings(&t->session), "seconds", seconds, "cameras", failure ? NULL : t->cameras, "objects",
+                  !failure && t->job.options.aovs[CD_OUTPUT_ID] ? t->objects : NULL);
+    if (failure)
+        set_error(result, failure->message);
     return json_pack("{s:i,s:o}", "slot", t->slot, "result", result);
 }
 
