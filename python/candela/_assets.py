@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from candela._engine import Engine
 from candela._fields import MATERIAL, get_id
 from candela._keywords import MaterialFields
-from candela._library import AnyPath, CandelaError, Handle, c, encode
+from candela._library import AnyPath, CandelaError, Handle, c, encode, expect
 from candela._math import to_array, to_vector
 
 
@@ -26,6 +26,7 @@ class Asset:
 
     def _adopt(self, engine: Engine, function: Any, *arguments: object) -> Self:
         """Takes the reference that `function` gives, and waits until the asset has loaded."""
+        expect(engine, Engine)
         self.engine = engine
         self._id: int = engine._call_assets(function, *arguments).id
         weakref.finalize(self, _release, engine._handle, self._id)
@@ -123,13 +124,15 @@ class Environment(Asset):
         return cls._make(engine, c.cd_environment_load, encode(path))
 
 
-def _fill_material(desc: Any, maps: Mapping[str, Texture | None] | None, fields: Mapping[str, object]) -> Any:
+def _fill_material(
+    engine: Engine, desc: Any, maps: Mapping[str, Texture | None] | None, fields: Mapping[str, object]
+) -> Any:
     MATERIAL.write(ctypes.addressof(desc), fields)
     names = [name.removeprefix("CD_MAP_").lower() for name in c.enums["cd_map"][:-1]]
     for name, texture in (maps or {}).items():
         if name not in names:
             raise TypeError(f"a material has no map {name!r}; it has {', '.join(names)}")
-        desc.maps[names.index(name)].texture.id = get_id(texture, c.CD_TYPE_TEXTURE)
+        desc.maps[names.index(name)].texture.id = get_id(texture, c.CD_TYPE_TEXTURE, engine)
     return ctypes.byref(desc)
 
 
@@ -140,10 +143,10 @@ class Material(Asset):
         self, engine: Engine, maps: Mapping[str, Texture | None] | None = None, **fields: Unpack[MaterialFields]
     ) -> None:
         """`maps` are named as "base_color", "normal" or "metallic_roughness"."""
-        self._adopt(engine, c.cd_material_create, None, _fill_material(c.cd_material_defaults(), maps, fields))
+        self._adopt(engine, c.cd_material_create, None, _fill_material(engine, c.cd_material_defaults(), maps, fields))
 
     def set(self, maps: Mapping[str, Texture | None] | None = None, **fields: Unpack[MaterialFields]) -> None:
         """Changes it wherever it is shown."""
         desc, handle = c.cd_material_desc(), c.cd_material(self._id)
         self.engine._call_assets(c.cd_material_get, handle, ctypes.byref(desc))
-        self.engine._call_assets(c.cd_material_update, handle, _fill_material(desc, maps, fields))
+        self.engine._call_assets(c.cd_material_update, handle, _fill_material(self.engine, desc, maps, fields))

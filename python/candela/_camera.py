@@ -20,6 +20,20 @@ def look_at(eye: ArrayLike, target: ArrayLike, up: ArrayLike = (0, 1, 0)) -> Dou
     return from_matrix(c.cd_matrix_look_at(to_vector(eye, "eye"), to_vector(target, "target"), to_vector(up, "up")))
 
 
+def _read_intrinsics(value: ArrayLike) -> Doubles:
+    numbers = np.asarray(value, np.float64)
+    if numbers.shape == (3, 3):
+        if not np.allclose(numbers.flat[[1, 3, 6, 7, 8]], (0, 0, 0, 0, 1)):
+            raise ValueError(
+                "intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]: not transposed, and with no skew"
+            )
+        numbers = numbers.flat[[0, 4, 2, 5]]
+    numbers = to_array(numbers, (4,), "intrinsics")
+    if not (numbers[:2] > 0).all():
+        raise ValueError("the focal lengths must be above 0")
+    return numbers
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Camera:
     """What is left out comes from the world's first camera, or else from framing the world."""
@@ -49,15 +63,14 @@ class Camera:
             raise ValueError("a camera takes only one of intrinsics, fov and ortho")
         if self.axes not in ("opengl", "opencv"):
             raise ValueError(f"axes must be 'opengl' or 'opencv', not {self.axes!r}")
+        if any(lens is not None and not lens > 0 for lens in (self.fov, self.ortho)):
+            raise ValueError("fov and ortho must be above 0")
+        if any(plane is not None and plane < 0 for plane in (self.near, self.far)):
+            raise ValueError("near and far cannot be negative")
         if self.intrinsics is not None:
-            numbers = np.asarray(self.intrinsics, float)
-            if numbers.shape == (3, 3) and numbers[0, 1] != 0:
-                raise ValueError("intrinsics with skew are not supported")
-            numbers = numbers.flat[[0, 4, 2, 5]] if numbers.shape == (3, 3) else to_array(numbers, (4,), "intrinsics")
-            choice.fx, choice.fy, choice.cx, choice.cy = numbers
+            choice.fx, choice.fy, choice.cx, choice.cy = _read_intrinsics(self.intrinsics)
         choice.fov, choice.height, choice.frame = math.radians(self.fov or 0), self.ortho or 0, self.frame
         choice.near_plane, choice.far_plane = (0 if plane is None else plane or -1 for plane in (self.near, self.far))
-        choice.object.id = self.source._id if self.source else 0
         if self.pose is None:
             return None
         pose = to_array(self.pose, (4, 4), "a pose")

@@ -2,12 +2,14 @@
 
 import ctypes
 import itertools
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from candela._library import CandelaError, c, call, decode, encode
+from candela._math import convert
 
 NUMBERS: dict[int, Any] = {
     c.CD_TYPE_BOOL: np.bool_,
@@ -47,30 +49,33 @@ class Table:
             raise TypeError(f"{self.what} has no field {name!r}; it has {', '.join(self.fields)}")
         return self.fields[name]
 
-    def write(self, owner: int, values: Mapping[str, object]) -> list[object]:
+    def write(self, owner: int, values: Mapping[str, object], *homes: object) -> list[object]:
         """Gives the memory that lists point to, which the caller keeps until the library has copied it."""
         kept: list[object] = []
         for name, value in values.items():
             field = self._find(name)
             try:
                 if field.list:
-                    kept.append(self._write_list(field, owner, value))
+                    kept.append(self._write_list(field, owner, value, *homes))
                 elif field.type in NUMBERS or field.type == c.CD_TYPE_TEXT:
                     call(c.cd_field_parse, ctypes.byref(field), owner, encode(_to_text(value)))
                 else:
-                    ctypes.c_uint64.from_address(owner + field.offset).value = get_id(value, field.type)
+                    ctypes.c_uint64.from_address(owner + field.offset).value = get_id(value, field.type, *homes)
             except CandelaError as error:
                 raise CandelaError(f"{name}: {error}", error.code) from None
         return kept
 
     @staticmethod
-    def _write_list(field: Any, owner: int, value: Any) -> object:
+    def _write_list(field: Any, owner: int, value: Any, *homes: object) -> object:
+        name, size = decode(field.name), c.cd_type_get_size(field.type)
         if field.type in NUMBERS:
-            items = np.array(value, NUMBERS[field.type], order="C")
+            items = convert(value, name, NUMBERS[field.type])
+            if items.size and math.prod(items.shape[1:]) * items.itemsize != size:
+                raise ValueError(f"each item of {name} must have {size // items.itemsize} numbers")
         else:
-            items = np.array([get_id(each, field.type) for each in value], np.uint64)
+            items = np.array([get_id(each, field.type, *homes) for each in value], np.uint64)
         member = c.cd_list.from_address(owner + field.offset)
-        member.items, member.count = items.ctypes.data, items.nbytes // c.cd_type_get_size(field.type)
+        member.items, member.count = items.ctypes.data, len(items)
         return items
 
     def read(self, owner: int, name: str) -> Any:
@@ -88,11 +93,20 @@ class Table:
         return numbers if field.list or len(numbers) != 1 else numbers[0]
 
 
-def get_id(value: Any, kind: int) -> int:
-    """Of an asset, an object or a component that is of this `cd_type`; 0 for None."""
-    if value is not None and getattr(value, "_kind", None) != kind:
-        raise TypeError(f"expected {c.enums['cd_type'][kind].removeprefix('CD_TYPE_').title()}, not {value!r}")
-    return 0 if value is None else int(value._id)
+def get_id(value: Any, kind: int, *homes: object) -> int:
+    """Of an asset, an object or a component that is of this `cd_type`; 0 for None.
+
+    Its engine or world must be among `homes`, since in any other the id would name something else.
+    """
+    if value is None:
+        return 0
+    name = c.enums["cd_type"][kind].removeprefix("CD_TYPE_")
+    if getattr(value, "_kind", None) != kind:
+        raise TypeError(f"expected {name.title()}, not {type(value).__name__}")
+    home = "world" if kind in (c.CD_TYPE_OBJECT, c.CD_TYPE_COMPONENT) else "engine"
+    if getattr(value, home) not in homes:
+        raise ValueError(f"the {name.lower()} belongs to another {home}")
+    return int(value._id)
 
 
 SETTINGS = Table("a picture", c.cd_render_settings_get_fields())

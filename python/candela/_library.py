@@ -51,10 +51,18 @@ def encode(text: AnyPath) -> bytes:
     return encoded
 
 
+def expect(value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"expected {kind.__name__}, not {type(value).__name__}")
+
+
 def call(function: Any, *arguments: object) -> Any:
     """Calls a function that takes a `cd_error` last."""
     error = c.cd_error()
-    result = function(*arguments, ctypes.byref(error))
+    try:
+        result = function(*arguments, ctypes.byref(error))
+    except ctypes.ArgumentError as wrong:
+        raise TypeError(f"{function.__name__}, {wrong}") from None
     if not getattr(result, "id", result):
         raise CandelaError(
             decode(error.message), c.enums["cd_error_code"][error.code].removeprefix("CD_ERROR_").lower()

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from candela._fields import Table
 from candela._library import CandelaError, c, call, decode, encode
-from candela._math import Doubles, from_doubles, from_matrix, to_array, to_matrix, to_vector
+from candela._math import Doubles, from_doubles, from_matrix, to_matrix, to_rotation, to_vector
 
 if TYPE_CHECKING:
     from candela._world import World
@@ -23,7 +23,7 @@ def _get_table(address: int) -> Table:
     return Table(f"a {decode(types[0].name)}", *(each.fields for each in types))
 
 
-@dataclass(unsafe_hash=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Component:
     """Fields are read as `light["intensity"]`, and written with `set`."""
 
@@ -49,7 +49,7 @@ class Component:
             kind, data = self._open(world)
             before = ctypes.string_at(data, c.cd_component_type.from_address(kind).size)
             try:
-                _kept = _get_table(kind).write(data, fields)
+                _kept = _get_table(kind).write(data, fields, self.world, self.world.engine)
                 call(c.cd_component_commit, world, c.cd_component(self._id))
             except BaseException:
                 ctypes.memmove(data, before, len(before))
@@ -59,7 +59,7 @@ class Component:
         self.world._call(c.cd_component_destroy, c.cd_component(self._id))
 
 
-@dataclass(unsafe_hash=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Object:
     """Position, rotation and scale are relative to its parent. What they give is a copy: assign to move it."""
 
@@ -79,6 +79,10 @@ class Object:
     @property
     def name(self) -> str:
         return decode(self._get(c.cd_object_get_name))
+
+    @name.setter
+    def name(self, value: str) -> None:
+        self._call(c.cd_object_set_name, encode(value))
 
     @property
     def number(self) -> int:
@@ -100,7 +104,7 @@ class Object:
 
     @rotation.setter
     def rotation(self, value: ArrayLike) -> None:
-        self._call(c.cd_object_set_rotation, c.cd_quat(*to_array(value, (4,), "a rotation")))
+        self._call(c.cd_object_set_rotation, to_rotation(value))
 
     @property
     def scale(self) -> Doubles:

@@ -1,19 +1,21 @@
 """A scene, and drawing it."""
 
 import ctypes
+import operator
+import os
 import weakref
 from collections.abc import Iterable, Iterator
 from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
-from candela._assets import Environment, Material, Mesh
+from candela._assets import Asset, Environment, Material, Mesh
 from candela._camera import Camera
 from candela._engine import Engine
 from candela._fields import SETTINGS, get_id
 from candela._keywords import Settings
-from candela._library import AnyPath, Handle, c, call, encode
-from candela._math import Doubles, from_doubles, to_array, to_vector
+from candela._library import AnyPath, Handle, c, call, encode, expect
+from candela._math import Doubles, from_doubles, to_array, to_rotation, to_vector
 from candela._objects import Object
 from candela._picture import Output, Picture, get_output
 
@@ -22,6 +24,7 @@ class World:
     """Threads may use different worlds at once, and take turns at one."""
 
     def __init__(self, engine: Engine, *paths: AnyPath) -> None:
+        expect(engine, Engine)
         self.engine = engine
         with engine._handle as address:
             world = c.cd_world_create(address)
@@ -37,9 +40,7 @@ class World:
             return call(function, world, *arguments)
 
     def _get_handle(self, item: Object | None) -> Any:
-        if item is not None and item.world is not self:
-            raise ValueError("the object belongs to another world")
-        return c.cd_object(get_id(item, c.CD_TYPE_OBJECT))
+        return c.cd_object(get_id(item, c.CD_TYPE_OBJECT, self))
 
     def _walk(self, top: int) -> Iterator[Object]:
         found, at = [], c.cd_object(top)
@@ -71,9 +72,12 @@ class World:
         scale: ArrayLike = (1, 1, 1),
     ) -> Object:
         """A new object. Those that share a mesh are instanced."""
+        if not get_id(mesh, c.CD_TYPE_MESH, self.engine) and material is not None:
+            raise ValueError("a material needs a mesh to be shown on")
+        get_id(material, c.CD_TYPE_MATERIAL, self.engine)  # so that a wrong one leaves no object behind
         desc = c.cd_object_desc(name=encode(name), parent=self._get_handle(parent))
         desc.position, desc.scale = to_vector(position, "a position"), to_vector(scale, "a scale")
-        desc.rotation = c.cd_quat(*to_array(rotation, (4,), "a rotation"))
+        desc.rotation = to_rotation(rotation)
         made = Object(self, self._call(c.cd_object_create, ctypes.byref(desc)).id)
         if mesh:
             made.add("mesh_renderer", mesh=mesh, material=material)
@@ -89,10 +93,14 @@ class World:
             if isinstance(key, str):
                 found = c.cd_object_find(world, c.cd_object(), encode(key))
             else:
-                found = c.cd_object_find_number(world, int(key))
+                found = c.cd_object_find_number(world, key if 0 < operator.index(key) < 1 << 32 else 0)
         if not found.id:
             raise KeyError(key)
         return Object(self, found.id)
+
+    def __contains__(self, key: object) -> bool:
+        """Takes a name, a number or an object."""
+        return any(key in (each, each.name, each.number) for each in self)
 
     @property
     def bounds(self) -> Doubles:
@@ -112,27 +120,29 @@ class World:
         self,
         size: tuple[int, int] = (1280, 720),
         camera: Camera | None = None,
-        outputs: Iterable[Output] = ("color",),
+        outputs: Output | Iterable[Output] = ("color",),
         environment: Environment | ArrayLike | None = None,
         **settings: Unpack[Settings],
     ) -> Picture:
         """`size` is width and height. `environment` is a map or an even RGB radiance, in place of the world's own."""
-        if not all(0 < side < 1 << 32 for side in size):
+        width, height = to_array(size, (2,), "the width and the height", "uint32")
+        if not (width and height):
             raise ValueError(f"{size} is not the size of a picture")
-        desc = c.cd_render_desc(width=size[0], height=size[1])
-        for name in outputs:
+        desc = c.cd_render_desc(width=width, height=height)
+        for name in [outputs] if isinstance(outputs, str) else outputs:
             desc.outputs |= 1 << get_output(name)
         desc.settings.graph.timing = c.CD_OFF
         if "background_color" in settings:
             desc.settings.background = c.CD_BACKGROUND_COLOR
         SETTINGS.write(ctypes.addressof(desc.settings), settings)
-        if camera:
-            self._get_handle(camera.source)
-        _kept = camera._fill(desc.camera) if camera else None
+        if camera is not None:
+            expect(camera, Camera)
+            _kept = camera._fill(desc.camera)
+            desc.camera.object = self._get_handle(camera.source)
         if environment is not None:
             sky = c.cd_sky_light_defaults()
-            if isinstance(environment, Environment):
-                sky.environment.id = environment._id
+            if isinstance(environment, Asset | str | os.PathLike):
+                sky.environment.id = get_id(environment, c.CD_TYPE_ENVIRONMENT, self.engine)
             else:
                 sky.color = c.cd_color(*to_array(environment, (3,), "an even environment"))
             desc.environment = ctypes.addressof(sky)

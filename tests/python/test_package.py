@@ -106,6 +106,55 @@ class Package(CommandTest):
             orphan = candela.World(engine)
         self.assertRaisesRegex(CandelaError, "closed", orphan.render)
 
+    def test_a_wrong_argument_is_refused_and_changes_nothing(self):
+        box, render = Mesh.box(self.engine), self.world.render
+        matrix = np.array([[200, 0, 70], [0, 180, 40], [0, 0, 1]])
+        faults = [
+            (TypeError, "Engine, not str", lambda: candela.World("model.glb")),
+            (TypeError, "Mesh, not str", lambda: self.world.add("model.glb")),
+            (TypeError, "Material, not tuple", lambda: self.world.add(box, (1, 0, 0))),
+            (TypeError, "Camera, not ndarray", lambda: render(camera=np.eye(4))),
+            (TypeError, "Environment, not str", lambda: render(environment="dusk")),
+            (TypeError, "cd_world_update", lambda: self.world.update("soon")),
+            (ValueError, "needs a mesh", lambda: self.world.add(material=Material(self.engine))),
+            (ValueError, "whole numbers", lambda: Mesh(self.engine, np.eye(3), [(0, 1.5, 2)])),
+            (ValueError, "whole numbers", lambda: Mesh(self.engine, np.eye(3), np.array([(0, 1, 2 + 2**32)]))),
+            (ValueError, "shape", lambda: render((8, 8, 3))),
+            (ValueError, "transposed", lambda: render(camera=Camera(intrinsics=matrix.T))),
+            (ValueError, "focal", lambda: render(camera=Camera(intrinsics=(0, 0, 0, 0)))),
+            (ValueError, "above 0", lambda: render(camera=Camera(fov=0))),
+            (ValueError, "negative", lambda: render(camera=Camera(near=-1))),
+        ]
+        for kind, pattern, attempt in faults:
+            with self.subTest(pattern):
+                self.assertRaisesRegex(kind, pattern, attempt)
+        self.assertEqual(list(self.world), [])
+        thing = self.world.add(name="thing")
+        self.assertRaises(AttributeError, setattr, thing, "postion", (1, 2, 3))
+        self.assertRaises(KeyError, lambda: self.world[thing.number + 2**32])
+        self.assertRaisesRegex(ValueError, "12 numbers", thing.add, "skinned_mesh_renderer", inverse_binds=[np.eye(4)])
+        thing.name = "other"
+        self.assertEqual([key in self.world for key in ("thing", "other", thing)], [False, True, True])
+
+    def test_what_belongs_to_another_engine_or_world_is_refused(self):
+        with candela.Engine() as engine, candela.World(self.engine) as world:
+            texture, sky = candela.Texture(engine, np.ones((1, 1, 3))), candela.Environment(engine, np.ones((1, 2, 3)))
+            self.assertRaisesRegex(ValueError, "another engine", self.world.add, Mesh.box(engine))
+            self.assertRaisesRegex(ValueError, "another engine", Material, self.engine, {"normal": texture})
+            self.assertRaisesRegex(ValueError, "another engine", self.world.render, environment=sky)
+            add = self.world.add().add
+            self.assertRaisesRegex(ValueError, "another world", add, "skinned_mesh_renderer", joints=[world.add()])
+
+    def test_an_array_outlives_its_picture_and_its_engine(self):
+        with candela.Engine(os.environ.get("CANDELA_TEST_DEVICE", "cpu")) as engine:
+            world = candela.World(engine)
+            world.add(Mesh.plane(engine, 2, 2))
+            depth = world.render((8, 8), ABOVE, "depth", (0, 0, 0), **PLAIN).depth[2:]
+        del world, engine
+        gc.collect()
+        self.world.render((8, 8), ABOVE, "depth", (0, 0, 0), **PLAIN)
+        np.testing.assert_allclose(depth, np.full((6, 8), 5), 1e-5)
+
     def test_other_threads_run_while_it_draws(self):
         self.world.add(Mesh.sphere(self.engine))
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
