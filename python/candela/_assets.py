@@ -53,6 +53,8 @@ class Mesh(Asset):
         colors: ArrayLike | None = None,
     ) -> None:
         """Triangles are N x 3 indices, counter-clockwise. With no normals it is flat. Colours are linear RGBA."""
+        if colors is not None and np.asarray(colors).dtype == np.uint8:
+            raise TypeError("colors must be linear numbers from 0 to 1, not bytes")
         points = to_array(positions, (-1, 3), "positions")
         origin = (points.min(0) + points.max(0)) / 2 if len(points) else np.zeros(3)  # floats then hold a far mesh
         desc = c.cd_mesh_desc(vertex_count=len(points), origin=to_vector(origin, "origin"))

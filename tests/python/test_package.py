@@ -116,6 +116,7 @@ class Package(CommandTest):
             (TypeError, "Camera, not ndarray", lambda: render(camera=np.eye(4))),
             (TypeError, "Environment, not str", lambda: render(environment="dusk")),
             (TypeError, "cd_world_update", lambda: self.world.update("soon")),
+            (TypeError, "not bytes", lambda: Mesh(self.engine, np.eye(3), colors=np.full((3, 4), 255, np.uint8))),
             (ValueError, "needs a mesh", lambda: self.world.add(material=Material(self.engine))),
             (ValueError, "whole numbers", lambda: Mesh(self.engine, np.eye(3), [(0, 1.5, 2)])),
             (ValueError, "whole numbers", lambda: Mesh(self.engine, np.eye(3), np.array([(0, 1, 2 + 2**32)]))),
