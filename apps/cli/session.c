@@ -128,8 +128,17 @@ static bool adjust_sky(session *s, cd_error *error) {
     return s->sky.environment.id != 0;
 }
 
+/* A scene file has settings of its own, and so has each job of a batch. */
+static bool may_trace_rays(const options *o) {
+    bool may = o->command == COMMAND_BATCH || cd_render_settings_need_rays(&o->render.settings);
+    for (int i = 0; i < o->file_count; i++)
+        may |= is_scene_file(o->files[i]);
+    return may;
+}
+
 cd_engine *create_engine(const options *o, cd_logger logger, cd_error *error) {
     cd_engine_desc desc = {.device = o->device, .validation = o->validate ? CD_ON : CD_DEFAULT, .logger = logger};
+    desc.rays = may_trace_rays(o) ? CD_ON : CD_OFF;
     cd_engine *engine = cd_engine_create(&desc, error);
     bool ok = engine != NULL;
     for (int i = 0; ok && i < o->folder_count; i++)

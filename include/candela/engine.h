@@ -15,6 +15,7 @@ typedef struct cd_engine_desc {
     cd_logger logger;     /* also gets the warnings of each file that loads */
     uint32_t workers;     /* of the job pool; 0 for one fewer than there are processors */
     cd_window *window;    /* that its frames can be shown in, or NULL; it must outlive the engine */
+    cd_switch rays;       /* on by default; off, an NVIDIA device opens sooner and with less memory */
 } cd_engine_desc;
 
 /* As "1.2.3". */

@@ -104,4 +104,7 @@ typedef struct cd_render_settings {
     cd_graph_options graph;
 } cd_render_settings;
 
+/* Whether they ask for the path tracer or a traced effect. */
+CD_API bool cd_render_settings_need_rays(const cd_render_settings *settings);
+
 #endif

@@ -72,7 +72,7 @@ static void add_finish(cd_frame_state *frame) {
 void cd_frame_declare(cd_frame_state *frame) {
     cd_add_updates(frame);
     cd_add_start(frame);
-    if (cd_settings_need_rays(&frame->desc->settings))
+    if (cd_render_settings_need_rays(&frame->desc->settings))
         cd_add_structures(frame);
     if (frame->path_traced) {
         add_path_tracing(frame);

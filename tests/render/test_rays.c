@@ -1,5 +1,6 @@
 /* What rays see as a world changes, and how paths add up from frame to frame. */
 #include "render/stage.h"
+#include "support/device.h"
 
 #include <math.h>
 
@@ -160,12 +161,26 @@ static void a_device_without_rays_draws_all_else(void **state) {
     stage_close(&s);
 }
 
+static void an_engine_may_turn_rays_off(void **state) {
+    (void)state;
+    cd_error error;
+    cd_engine *engine = cd_engine_create(&(cd_engine_desc){test_gpu_desc().device, .rays = CD_OFF}, &error);
+    const cd_device_info *device = cd_engine_open_device(engine, &error);
+    assert_ok(device, error);
+    assert_false(device->has_rays);
+    cd_render_desc desc = {8, 8, .settings.reflections = CD_EFFECT_TRACED};
+    assert_null(cd_render(cd_world_create(engine), &desc, &error));
+    assert_error(error, CD_ERROR_UNSUPPORTED, "turned off");
+    assert_ok(cd_engine_destroy(engine, &error), error);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moving_adding_and_removing_show_in_the_next_frame),
         cmocka_unit_test(paths_add_up_until_something_changes),
         cmocka_unit_test(a_users_pass_finds_the_traced_attachments),
         cmocka_unit_test(a_device_without_rays_draws_all_else),
+        cmocka_unit_test(an_engine_may_turn_rays_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

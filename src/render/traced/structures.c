@@ -15,7 +15,7 @@ bool cd_settings_trace_paths(const cd_render_settings *settings) {
     return settings->pipeline == CD_SHADING_PATH_TRACED && settings->view == CD_VIEW_FINAL;
 }
 
-bool cd_settings_need_rays(const cd_render_settings *settings) {
+bool cd_render_settings_need_rays(const cd_render_settings *settings) {
     return cd_settings_trace_paths(settings) || settings->shadows == CD_SHADOWS_TRACED ||
            settings->ssao == CD_EFFECT_TRACED || settings->reflections == CD_EFFECT_TRACED;
 }

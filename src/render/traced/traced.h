@@ -79,7 +79,6 @@ bool cd_traced_is_double_sided(const cd_scene *scene, uint32_t instance);
 /* structures.c */
 
 bool cd_settings_trace_paths(const cd_render_settings *settings);
-bool cd_settings_need_rays(const cd_render_settings *settings);
 /* Before a picture that needs rays: builds the bottom levels that are missing, in frames of their own. */
 bool cd_traced_prepare(cd_scene *scene, cd_error *error);
 /* Refits what is posed, builds the top level if anything has moved, and fills frame->rays. */
