@@ -142,6 +142,15 @@ class Effects(CommandTest):
             halos.append(got[44 + shift, 81 - shift + 6])
         self.assertGreater(min(halos), 0.7 * max(halos))  # it does not flicker as the spark crosses pixels
 
+    def test_bloom_leaves_surfaces_opaque_beside_unlit_ones_and_beside_nothing(self):
+        file = Gltf()
+        file.node(mesh=file.mesh(rectangle(-9, -9, 0, 1), file.material(emissiveFactor=[1, 1, 1])))
+        file.node(mesh=file.mesh(rectangle(0, -9, 9, 1), file.material(extensions={"KHR_materials_unlit": {}})))
+        flags = (*DARK, *Camera((0, 0, 5), size=(32, 32), ortho=4).flags(), "--background", "transparent")
+        alpha = self.render(file.save(self.folder / "halves.glb"), *flags, "--bloom", "on")["color"][..., 3]
+        np.testing.assert_array_equal(alpha[8:], 1)
+        self.assertTrue(0 < alpha[7, 8] < 0.06)  # the halo
+
     def test_automatic_exposure_mends_only_what_is_out_of_range(self):
         def exposed(lux, color, *flags):
             file = Gltf()

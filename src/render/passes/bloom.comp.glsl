@@ -19,6 +19,8 @@ void main() {
     for (int i = 0; i < 4; i++)
         sum += textureLod(cd_sampler_2d(coarse, frame.clamp_sampler), (texel - 0.5 + 2 * vec2(i & 1, i >> 1)) / size,
                           0) / 4;
-    imageStore(cd_images_2d[mixed], ivec2(texel),
-               mix(texelFetch(cd_textures_2d[fine], ivec2(texel), 0), sum, coarse_share));
+    vec4 own = texelFetch(cd_textures_2d[fine], ivec2(texel), 0), color = mix(own, sum, coarse_share);
+    if (level == 0) // light spreads beyond a surface, which stays as opaque as it was
+        color.a = max(color.a, own.a);
+    imageStore(cd_images_2d[mixed], ivec2(texel), color);
 }

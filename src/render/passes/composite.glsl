@@ -7,5 +7,6 @@ vec4 exposed_color(ivec2 pixel) {
 vec4 composite(ivec2 pixel, vec4 color) {
     if (HAS(UNLIT))
         color += texelFetch(cd_textures_2d[unlit_image], pixel, 0);
-    return color + frame.background * max(1 - color.a, 0);
+    color.a = min(color.a, 1); // bloom spreads over what is unlit
+    return color + frame.background * (1 - color.a);
 }
