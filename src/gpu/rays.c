@@ -32,6 +32,7 @@ void cd_rays_start(cd_gpu *gpu) {
 }
 
 bool cd_rays_require(const cd_gpu *gpu, cd_error *error) {
-    return gpu->info.has_rays || cd_fail(error, CD_ERROR_UNSUPPORTED,
-                                         "%s cannot trace rays: it has no ray-tracing pipelines, or they were turned off", gpu->info.name);
+    return gpu->info.has_rays ||
+           cd_fail(error, CD_ERROR_UNSUPPORTED,
+                   "%s cannot trace rays: it has no ray-tracing pipelines, or they were turned off", gpu->info.name);
 }

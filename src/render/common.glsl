@@ -49,8 +49,9 @@ uint view_index = 0;
     (HAS(SHADOW_VIEWS) ? (view_index = (placement) / frame.instance_stride, (placement) % frame.instance_stride) :     \
      (placement))
 
-// These match cd_step_read_scene, cd_step_read_candidates and cd_step_read_shading.
+// These match cd_step_read_scene, cd_step_read_placements, cd_step_read_candidates and cd_step_read_shading.
 #define SCENE_ARGUMENTS Constants constants; Words heap; Instances instances; Materials materials
+#define CULL_ARGUMENTS SCENE_ARGUMENTS; Floats pyramid; Placements placements
 #define CANDIDATE_ARGUMENTS SCENE_ARGUMENTS; Placements placements; Candidates candidates
 #define SHADING_ARGUMENTS Pairs light_cells; Words light_entries; Pairs ambient
 

@@ -122,6 +122,12 @@ void cd_step_read_scene(cd_step *step, const cd_frame_state *frame) {
     cd_step_read(step, frame->materials);
 }
 
+void cd_step_read_placements(cd_step *step, const cd_frame_state *frame) {
+    cd_step_read_scene(step, frame);
+    cd_step_read(step, frame->pyramid);
+    cd_step_read(step, frame->placements);
+}
+
 void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame) {
     cd_step_read_scene(step, frame);
     cd_step_read(step, frame->placements);

@@ -115,6 +115,9 @@ float cd_frame_get_thin_reach(const cd_frame_state *frame);
 void cd_frame_set_cameras(cd_frame_state *frame);
 void cd_frame_set_environment(cd_frame_state *frame);
 
+/* Zero where it cannot be made. */
+cd_cached_pipeline cd_pipelines_find(cd_renderer *renderer, const char *label, cd_kernel kernel, cd_error *error);
+void cd_pipelines_free(cd_renderer *renderer);
 /* Makes the BRDF table and filters `map`, if they are not there yet. `sky` becomes NULL for no map. */
 bool cd_environment_prepare(cd_renderer *renderer, const cd_pixels *map, const cd_sky **sky, cd_error *error);
 void cd_environment_free(cd_renderer *renderer);
@@ -155,6 +158,8 @@ void cd_add_lighting(cd_frame_state *frame);
 void cd_add_ground(cd_frame_state *frame);
 /* The colour as it is now, with mips that are more and more blurred. */
 cd_graph_image cd_add_blurred_color(cd_frame_state *frame, const char *label, bool with_unlit);
+uint32_t cd_frame_count_blur_levels(const cd_frame_state *frame);
+void cd_step_run_blur_level(cd_step *step, const cd_frame_state *frame, uint32_t level);
 void cd_add_reflections(cd_frame_state *frame);
 void cd_add_transparency(cd_frame_state *frame);
 void cd_add_debug_view(cd_frame_state *frame);
@@ -178,8 +183,9 @@ cd_address cd_frame_import_table(cd_frame_state *frame, const cd_table *table, c
 /* Transient resources; an image has the picture's size. */
 cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size);
 cd_graph_image cd_frame_create_image(cd_frame_state *frame, const char *label, cd_format format);
-/* The arguments that common.glsl calls SCENE_ARGUMENTS, CANDIDATE_ARGUMENTS and SHADING_ARGUMENTS. */
+/* The arguments that common.glsl calls SCENE_ARGUMENTS, CULL_ARGUMENTS, CANDIDATE_ARGUMENTS and SHADING_ARGUMENTS. */
 void cd_step_read_scene(cd_step *step, const cd_frame_state *frame);
+void cd_step_read_placements(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_candidates(cd_step *step, const cd_frame_state *frame);
 void cd_step_read_shading(cd_step *step, const cd_frame_state *frame);
 /* What follows those in RASTER_ARGUMENTS, and the features that a rasteriser tells apart. */

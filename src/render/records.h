@@ -29,9 +29,7 @@
 #define CD_BRDF_SIZE 64
 
 /* What a shader is specialised for: its constant 0. Constant 1 is the size of a subgroup. */
-#define CD_FEATURE_CPU                                                                                                 \
-    1u /* lanes of a CPU: uniform loads are far cheaper than scattered ones, and atomics are dear                      \
-        */
+#define CD_FEATURE_CPU 1u      /* its lanes share a load cheaply, but scattered ones and atomics are dear */
 #define CD_FEATURE_TEXTURES 2u /* maps or vertex colours */
 #define CD_FEATURE_MASKS 4u
 #define CD_FEATURE_UNLIT 8u
@@ -116,8 +114,8 @@ CD_STRUCT(cd_constants) {
 
     uint32_t light_count, global_light_count;
     uint32_t light_tile_shift, light_tiles_x, light_tiles_y;
-    uint32_t
-        light_depth_bounds; /* cells in place of slices: one for a tile's opaque surfaces, and maybe one for the rest */
+    /* Cells in place of slices: one for a tile's opaque surfaces, and maybe one for the rest. */
+    uint32_t light_depth_bounds;
     float slice_start, slice_shift, slice_scale, slice_bias; /* slice = log2(z + shift) * scale + bias */
 
     uint32_t traces_reflections;

@@ -43,19 +43,15 @@ void cd_renderer_destroy(cd_renderer *renderer) {
     cd_graph_destroy(renderer->graph);
     cd_user_passes_free(renderer);
     cd_environment_free(renderer);
+    cd_pipelines_free(renderer);
     cd_canvas_free(&renderer->mean_color, gpu);
     cd_canvas_free(&renderer->mean_radiance, gpu);
     cd_canvas_free(&renderer->mean_unlit, gpu);
     cd_canvas_free(&renderer->display, gpu);
-    for (size_t i = 0; i < renderer->pipelines.count; i++) {
-        cd_binding_table_destroy(gpu, renderer->pipelines.items[i].table);
-        cd_pipeline_destroy(gpu, renderer->pipelines.items[i].pipeline);
-    }
     for (int output = 0; output < CD_OUTPUT_COUNT; output++)
         cd_table_free(gpu, &renderer->outputs[output]);
     cd_table_free(gpu, &renderer->counts);
     cd_buffer_destroy(gpu, renderer->nothing);
-    free(renderer->pipelines.items);
     free(renderer);
 }
 

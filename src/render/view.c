@@ -11,10 +11,9 @@ void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *f
     *nearest = *farthest = 0;
     if (cd_box_is_empty(box))
         return;
-    cd_vec3 forward = forward_of(view), center = cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
+    cd_vec3 forward = forward_of(view), center = cd_box_get_center(box);
     double middle = cd_vec3_dot(forward, cd_vec3_subtract(center, cd_matrix_get_column(&view->pose, 3)));
-    double reach =
-        cd_vec3_dot((cd_vec3){fabs(forward.x), fabs(forward.y), fabs(forward.z)}, cd_vec3_subtract(box.max, center));
+    double reach = cd_box_get_reach(box, forward);
     *nearest = middle - reach;
     *farthest = middle + reach;
 }

@@ -76,9 +76,8 @@ static void resend_instances(cd_world *world) {
     }
 }
 
-static bool finish_batch(cd_world *world) {
+static bool finish_batch(cd_world *world, cd_level_batch *batch) {
     cd_mirror *mirror = world->mirror;
-    cd_level_batch *batch = mirror->level_batch;
     cd_future_wait(batch->future);
     batch->future = NULL;
     bool ok = true;
@@ -106,7 +105,7 @@ bool cd_mirror_add_levels(cd_world *world, cd_jobs *jobs, bool waits, cd_error *
             mirror->lacks_levels = false;
             ok = start_batch(mirror, jobs);
         } else if (waits || cd_future_is_ready(mirror->level_batch->future)) {
-            ok = finish_batch(world);
+            ok = finish_batch(world, mirror->level_batch);
         } else {
             break;
         }

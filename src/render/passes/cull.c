@@ -33,9 +33,7 @@ static void add_group_culling(cd_frame_state *frame, const char *label, cd_graph
     frame->by_run = create_numbering(frame, frame->values->candidate_capacity);
     cd_step *step = cd_step_add(frame, label, KERNEL(cull_groups));
     cd_step_run_queue(step, CD_WORK_GROUPS);
-    cd_step_read_scene(step, frame);
-    cd_step_read(step, frame->pyramid);
-    cd_step_read(step, frame->placements);
+    cd_step_read_placements(step, frame);
     cd_step_read(step, frame->by_placement.starts);
     cd_step_read(step, frame->by_placement.blocks);
     cd_step_read(step, first_groups);
@@ -100,9 +98,7 @@ void cd_add_cluster_culling(cd_frame_state *frame, uint32_t phase) {
 
     cd_step *step = cd_step_add(frame, labels[phase], KERNEL(cull_clusters, .variant = phase));
     cd_step_run_queue(step, CD_WORK_CANDIDATES);
-    cd_step_read_scene(step, frame);
-    cd_step_read(step, frame->pyramid);
-    cd_step_read(step, frame->placements);
+    cd_step_read_placements(step, frame);
     cd_step_read(step, numbering.starts);
     cd_step_read(step, numbering.blocks);
     cd_step_read(step, first ? frame->runs : (cd_graph_buffer){0});

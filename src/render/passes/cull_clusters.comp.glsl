@@ -9,9 +9,7 @@ ARRAY(16) restrict readonly buffer Runs { cd_run at[]; };
 layout(constant_id = 2) const uint PHASE = CD_PHASE_EARLY;
 layout(local_size_x_id = 1) in;
 layout(push_constant, scalar) uniform Arguments {
-    SCENE_ARGUMENTS;
-    Floats pyramid;
-    Placements placements;
+    CULL_ARGUMENTS;
     Words starts;
     Words blocks;
     Runs runs;

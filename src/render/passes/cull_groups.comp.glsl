@@ -7,9 +7,7 @@ ARRAY(16) buffer RunsOut { cd_run at[]; };
 
 layout(local_size_x_id = 1) in;
 layout(push_constant, scalar) uniform Arguments {
-    SCENE_ARGUMENTS;
-    Floats pyramid;
-    Placements placements;
+    CULL_ARGUMENTS;
     Words starts;
     Words blocks;
     Words first_groups;

@@ -13,8 +13,9 @@
 bool cd_frame_may_fuse(const cd_frame_state *frame) {
     const cd_render_settings *settings = &frame->desc->settings;
     return frame->open.sample_count == 1 && !frame->temporal && !(frame->features & NEEDS_IMAGES) &&
-           frame->renderer->user_passes.count == 0 && !frame->desc->attachment[0] && !(frame->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE)) &&
-           settings->exposure > 0 && settings->view == CD_VIEW_FINAL && settings->bloom != CD_ON && !settings->ground;
+           frame->renderer->user_passes.count == 0 && !frame->desc->attachment[0] &&
+           !(frame->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE)) && settings->exposure > 0 &&
+           settings->view == CD_VIEW_FINAL && settings->bloom != CD_ON && !settings->ground;
 }
 
 static uint32_t pack_background(cd_float4 color) {

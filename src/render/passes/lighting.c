@@ -4,8 +4,6 @@
 
 #include "shaders.h"
 
-#include <math.h>
-
 #define SHADOW_RAYS 32 /* to each lamp, over all the samples of a pixel */
 
 enum {
@@ -13,39 +11,6 @@ enum {
     FROM_VISIBILITY,
     LAYERED_ONLY
 };
-
-static uint32_t import(cd_frame_state *frame, cd_image image, cd_graph_image *imported) {
-    if (!image.id)
-        return 0;
-    *imported = cd_graph_import_image(frame->open.graph, image);
-    return cd_image_get_index(frame->open.gpu, image);
-}
-
-void cd_frame_set_environment(cd_frame_state *frame) {
-    const cd_renderer *renderer = frame->renderer;
-    const cd_surroundings *surroundings = &frame->desc->surroundings;
-    const cd_render_settings *settings = &frame->desc->settings;
-    const cd_sky *sky = frame->sky ? frame->sky : &(cd_sky){0};
-    cd_color radiance = surroundings->radiance, plain = settings->background_color;
-    cd_constants *values = frame->values;
-    values->environment_radiance = (cd_float3){radiance.r, radiance.g, radiance.b};
-    values->environment_turn = (cd_float2){cosf(surroundings->rotation), sinf(surroundings->rotation)};
-    values->show_environment = settings->background == CD_BACKGROUND_ENVIRONMENT;
-    values->background_blur = values->show_environment ? fminf(settings->background_blur, 1) : 0;
-    if (settings->background == CD_BACKGROUND_COLOR)
-        values->background = (cd_float4){plain.r, plain.g, plain.b, 1};
-    values->clamp_sampler = renderer->clamp_sampler;
-    values->panorama_sampler = renderer->panorama_sampler;
-    values->brdf_table = import(frame, renderer->brdf, &frame->environment[0]);
-    values->environment_map = import(frame, sky->map, &frame->environment[1]);
-    values->specular_map = import(frame, sky->specular, &frame->environment[2]);
-    values->irradiance_map = import(frame, sky->irradiance, &frame->environment[3]);
-}
-
-void cd_step_reach_environment(cd_step *step, const cd_frame_state *frame) {
-    for (size_t i = 0; i < CD_COUNT_OF(frame->environment); i++)
-        cd_step_reach_image(step, frame->environment[i]);
-}
 
 void cd_step_read_shading(cd_step *step, const cd_frame_state *frame) {
     cd_step_read(step, frame->light_cells);
@@ -89,17 +54,4 @@ void cd_add_lighting(cd_frame_state *frame) {
     add_shading(frame, "lighting", deferred ? FROM_GBUFFER : FROM_VISIBILITY);
     if (deferred && (frame->features & CD_FEATURE_OPAQUE_LAYERS))
         add_shading(frame, "layered materials", LAYERED_ONLY);
-}
-
-void cd_add_ground(cd_frame_state *frame) {
-    if (!frame->desc->settings.ground || !(frame->features & CD_FEATURE_SHADOWS))
-        return;
-    frame->values->ground_height = (float)(frame->desc->ground_height - frame->open.view.pose.m[1][3]);
-    cd_step *step =
-        cd_step_add(frame, "ground", (cd_kernel){&cd_shader_ground_comp, .features = CD_FEATURES_OF_SHADING});
-    cd_step_read(step, frame->constants);
-    cd_step_read_shading(step, frame);
-    cd_step_read(step, frame->visibility);
-    cd_step_modify(step, &frame->open.color);
-    cd_step_run_pixels(step);
 }

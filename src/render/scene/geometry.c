@@ -58,7 +58,7 @@ static uint64_t list_parts(const cd_geometry *geometry, const cd_levels *levels,
 void cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds) {
     if (cd_box_is_empty(bounds))
         bounds = (cd_box){0};
-    cd_vec3 center = cd_vec3_scale(cd_vec3_add(bounds.min, bounds.max), 0.5);
+    cd_vec3 center = cd_box_get_center(bounds);
     cd_vec3 extent = cd_vec3_subtract(bounds.max, center);
     record->center = cd_float3_from(center);
     record->extent = cd_float3_from(extent);

@@ -2,6 +2,7 @@
 #include "render/scene/scene.h"
 
 #include "base/error.h"
+#include "base/srgb.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,10 +18,8 @@ static uint16_t *linearize(const cd_pixels *pixels) {
     if (!linear)
         return NULL;
     uint16_t *table = linear + count;
-    for (int i = 0; i < 65536; i++) {
-        double value = i / 65535.0;
-        table[i] = (uint16_t)lround(65535 * (value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4)));
-    }
+    for (int i = 0; i < 65536; i++)
+        table[i] = (uint16_t)lroundf(65535 * cd_srgb_decode((float)i / 65535));
     const uint16_t *encoded = pixels->data;
     for (size_t i = 0; i < count; i++)
         linear[i] = i % 4 == 3 ? encoded[i] : table[encoded[i]];

@@ -10,6 +10,8 @@
 #include "render/shaded/shaded.h"
 #include "render/traced/traced.h"
 
+#include <math.h>
+
 /* All geometry lies in one buffer, the heap, so that shaders name its parts with 32 bits. */
 typedef struct cd_heap_geometry {
     cd_range range;
@@ -148,9 +150,8 @@ struct cd_scene {
 };
 
 #define CD_HEAP_ALIGNMENT sizeof(cd_geometry_record) /* every other item's size divides it */
-#define CD_HEAP_SLACK                                                                                                  \
-    (CD_CLUSTER_VERTICES * sizeof(cd_vertex)) /* the rasteriser reads whole groups, also at the end                    \
-                                               */
+/* The rasteriser reads whole groups, also at the end. */
+#define CD_HEAP_SLACK (CD_CLUSTER_VERTICES * sizeof(cd_vertex))
 
 bool cd_scene_apply_geometry(cd_scene *scene, const cd_changes *changes, cd_error *error);
 bool cd_scene_apply_materials(cd_scene *scene, const cd_changes *changes, cd_error *error);
@@ -189,6 +190,12 @@ static inline void cd_split_position(cd_vec3 position, cd_float3 *high, cd_float
 static inline cd_box cd_box_around(cd_vec3 center, double radius) {
     return (cd_box){{center.x - radius, center.y - radius, center.z - radius},
                     {center.x + radius, center.y + radius, center.z + radius}};
+}
+
+/* From its centre, along a direction. */
+static inline double cd_box_get_reach(cd_box box, cd_vec3 direction) {
+    cd_vec3 size = {fabs(direction.x), fabs(direction.y), fabs(direction.z)};
+    return cd_vec3_dot(size, cd_vec3_subtract(box.max, cd_box_get_center(box)));
 }
 
 void cd_geometry_record_set_bounds(cd_geometry_record *record, cd_box bounds);

@@ -7,9 +7,7 @@ ARRAY(16) restrict readonly buffer Members { cd_shaded_member at[]; };
 
 layout(local_size_x_id = 1) in;
 layout(push_constant, scalar) uniform Arguments {
-    SCENE_ARGUMENTS;
-    Floats pyramid;
-    Placements placements;
+    CULL_ARGUMENTS;
     Members members;
     CandidatesOut candidates;
     WordsOut drawn;

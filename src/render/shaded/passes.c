@@ -39,9 +39,7 @@ static void add_culling(cd_frame_state *frame, const char *label) {
     cd_step *step =
         cd_step_add(frame, label, (cd_kernel){&cd_shader_cull_shaded_comp, .features = CD_FEATURE_SHADOW_VIEWS});
     cd_step_run_queue(step, CD_WORK_CANDIDATES);
-    cd_step_read_scene(step, frame);
-    cd_step_read(step, frame->pyramid);
-    cd_step_read(step, frame->placements);
+    cd_step_read_placements(step, frame);
     cd_step_read(step, cd_table_import(graph, &all->members));
     cd_step_write(step, &frame->candidates);
     cd_step_write(step, &frame->shaded_clusters);

@@ -49,6 +49,7 @@ typedef struct cd_scene_shaded {
 
 /* Before each picture: reloads programs, and brings parameters and groups up to date. */
 bool cd_shaded_prepare(cd_scene *scene, const cd_draw_desc *desc, cd_error *error);
+bool cd_shaded_make_groups(cd_scene *scene, cd_error *error);
 void cd_shaded_free(cd_scene *scene);
 
 #endif

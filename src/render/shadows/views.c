@@ -9,16 +9,6 @@
 #define SKY_SIZE 256
 #define SKY_RADIUS 0.2 /* the tangent that makes 48 directions overlap a little */
 
-static cd_vec3 box_center(cd_box box) {
-    return cd_vec3_scale(cd_vec3_add(box.min, box.max), 0.5);
-}
-
-/* From its centre, along a direction. */
-static double box_reach(cd_box box, cd_vec3 direction) {
-    cd_vec3 size = {fabs(direction.x), fabs(direction.y), fabs(direction.z)};
-    return cd_vec3_dot(size, cd_vec3_subtract(box.max, box_center(box)));
-}
-
 /* Up to the next of four steps an octave, so that small changes of the scene leave a map's texels where they are. */
 static double quantize(double size) {
     return exp2(ceil(4 * log2(fmax(size, 1e-30))) / 4);
@@ -30,7 +20,7 @@ bool cd_view_may_see(const cd_view *view, uint32_t width, uint32_t height, cd_bo
     cd_vec3 right = cd_matrix_get_column(&view->pose, 0),
             down = cd_vec3_scale(cd_matrix_get_column(&view->pose, 1), -1);
     cd_vec3 forward = cd_vec3_scale(cd_matrix_get_column(&view->pose, 2), -1);
-    cd_vec3 center = cd_vec3_subtract(box_center(box), cd_matrix_get_column(&view->pose, 3));
+    cd_vec3 center = cd_vec3_subtract(cd_box_get_center(box), cd_matrix_get_column(&view->pose, 3));
     const struct {
         cd_vec3 inwards;
         double spread;
@@ -41,10 +31,11 @@ bool cd_view_may_see(const cd_view *view, uint32_t width, uint32_t height, cd_bo
     for (size_t i = 0; i < CD_COUNT_OF(sides); i++) {
         cd_vec3 normal =
             cd_vec3_add(sides[i].inwards, cd_vec3_scale(forward, view->orthographic ? 0 : sides[i].spread));
-        if (cd_vec3_dot(normal, center) + box_reach(box, normal) + (view->orthographic ? sides[i].spread : 0) < 0)
+        if (cd_vec3_dot(normal, center) + cd_box_get_reach(box, normal) + (view->orthographic ? sides[i].spread : 0) <
+            0)
             return false;
     }
-    double z = cd_vec3_dot(forward, center), reach = box_reach(box, forward);
+    double z = cd_vec3_dot(forward, center), reach = cd_box_get_reach(box, forward);
     return z + reach >= 0 && (view->far_plane == 0 || z - reach <= view->far_plane);
 }
 
@@ -61,7 +52,8 @@ static cd_matrix facing(cd_vec3 direction) {
 }
 
 static double sideways_reach(cd_box box, const cd_matrix *pose) {
-    return fmax(box_reach(box, cd_matrix_get_column(pose, 0)), box_reach(box, cd_matrix_get_column(pose, 1)));
+    return fmax(cd_box_get_reach(box, cd_matrix_get_column(pose, 0)),
+                cd_box_get_reach(box, cd_matrix_get_column(pose, 1)));
 }
 
 /* An orthographic view of a square, through all of the scene. It moves only by whole texels, so edges hold still,
@@ -71,8 +63,9 @@ static cd_view parallel_view(cd_matrix pose, cd_vec3 center, double radius, doub
     double texel = 2 * quantize(radius * (1 + 8.0 / size) / (1 - slack)) / size, stride = texel * fmax(slack * size, 1);
     cd_vec3 right = cd_matrix_get_column(&pose, 0), up = cd_matrix_get_column(&pose, 1),
             back = cd_matrix_get_column(&pose, 2);
-    double depth = quantize(fmax(2.5 * box_reach(bounds, back), 16 * texel)), step = depth / 16;
-    double start = (floor((cd_vec3_dot(box_center(bounds), back) + box_reach(bounds, back)) / step) + 2) * step;
+    double depth = quantize(fmax(2.5 * cd_box_get_reach(bounds, back), 16 * texel)), step = depth / 16;
+    double start =
+        (floor((cd_vec3_dot(cd_box_get_center(bounds), back) + cd_box_get_reach(bounds, back)) / step) + 2) * step;
     cd_vec3 eye = cd_vec3_add(cd_vec3_add(cd_vec3_scale(right, round(cd_vec3_dot(center, right) / stride) * stride),
                                           cd_vec3_scale(up, round(cd_vec3_dot(center, up) / stride) * stride)),
                               cd_vec3_scale(back, start));
@@ -96,7 +89,8 @@ static double slice_sphere(const cd_view *eye, const cd_draw_desc *desc, double 
 }
 
 static void measure_box(cd_box box, cd_vec3 from, double *nearest, double *farthest) {
-    cd_vec3 away = cd_vec3_subtract(box_center(box), from), half = cd_vec3_subtract(box.max, box_center(box));
+    cd_vec3 away = cd_vec3_subtract(cd_box_get_center(box), from),
+            half = cd_vec3_subtract(box.max, cd_box_get_center(box));
     away = (cd_vec3){fabs(away.x), fabs(away.y), fabs(away.z)};
     *nearest = cd_vec3_length((cd_vec3){fmax(away.x - half.x, 0), fmax(away.y - half.y, 0), fmax(away.z - half.z, 0)});
     *farthest = cd_vec3_length(cd_vec3_add(away, half));
@@ -122,7 +116,7 @@ uint32_t cd_add_cascade_views(cd_shadow_views *views, const cd_light_change *lig
     for (bool last = false; !last && count > 0; count--) {
         double ahead, radius = slice_sphere(eye, desc, from, reach, &ahead);
         last = radius >= whole;
-        cd_vec3 center = last ? box_center(bounds) : cd_vec3_add(position, cd_vec3_scale(back, -ahead));
+        cd_vec3 center = last ? cd_box_get_center(bounds) : cd_vec3_add(position, cd_vec3_scale(back, -ahead));
         cd_view view = parallel_view(pose, center, fmin(radius, whole), last ? 0 : CASCADE_SLACK, size, bounds);
         add_view(views, light->slot, view, size, cd_light_get_radius(&light->light))->map.reach = (float)reach;
         from = CD_CASCADE_BLEND * reach;
@@ -135,8 +129,8 @@ uint32_t cd_add_cascade_views(cd_shadow_views *views, const cd_light_change *lig
 uint32_t cd_add_local_views(cd_shadow_views *views, const cd_light_change *light, uint32_t size, cd_box bounds) {
     double nearest, farthest;
     measure_box(bounds, light->position, &nearest, &farthest);
-    cd_vec3 to_scene = cd_vec3_subtract(box_center(bounds), light->position), direction = light->direction;
-    double sine = cd_vec3_length(cd_vec3_subtract(bounds.max, box_center(bounds))) / cd_vec3_length(to_scene);
+    cd_vec3 to_scene = cd_vec3_subtract(cd_box_get_center(bounds), light->position), direction = light->direction;
+    double sine = cd_vec3_length(cd_vec3_subtract(bounds.max, cd_box_get_center(bounds))) / cd_vec3_length(to_scene);
     double angle = light->light.kind == CD_LIGHT_SPOT ? light->light.outer_angle : CD_PI;
     if (sine < 0.6 && asin(sine) < angle) {
         angle = asin(sine);
@@ -160,52 +154,13 @@ uint32_t cd_add_local_views(cd_shadow_views *views, const cd_light_change *light
     return cube ? CD_SHADOW_CUBE : CD_SHADOW_SINGLE;
 }
 
-enum {
-    SKY_COLUMNS = 64,
-    SKY_ROWS = 16
-}; /* cells of the upper half of the environment */
-
-/* What each cell gives to a level floor. */
-static void weigh_sky(const cd_pixels *map, double weights[SKY_COLUMNS][SKY_ROWS]) {
-    uint32_t across = map ? (uint32_t)CD_MIN(cd_divide_up(map->width, SKY_COLUMNS), 16) : 1;
-    for (int column = 0; column < SKY_COLUMNS; column++) {
-        for (int row = 0; row < SKY_ROWS; row++) {
-            double sum = 1e-12;
-            for (uint32_t i = 0; map && i < across * across; i++) {
-                size_t x = (column * across + i % across) * (size_t)map->width / (SKY_COLUMNS * across);
-                size_t y = (row * across + i / across) * (size_t)map->height / (2 * SKY_ROWS * across);
-                const float *texel = (const float *)map->data + 4 * (y * map->width + x);
-                sum += texel[0] + texel[1] + texel[2];
-            }
-            weights[column][row] = sum * sin((row + 0.5) * CD_PI / SKY_ROWS); /* the sine times the cosine */
-        }
-    }
-}
-
-/* Where a share of the total is reached, in items. */
-static double find_share(const double *weights, int count, double share) {
-    double left = 0;
-    for (int i = 0; i < count; i++)
-        left += share * weights[i];
-    int at = 0;
-    for (; at < count - 1 && left >= weights[at]; at++)
-        left -= weights[at];
-    return at + fmin(left / weights[at], 0.999);
-}
-
-/* A lattice of directions, each of which stands for an equal share of the light. */
 void cd_add_sky_views(cd_shadow_views *views, const cd_surroundings *surroundings, cd_box bounds) {
-    double weights[SKY_COLUMNS][SKY_ROWS], columns[SKY_COLUMNS] = {0};
-    weigh_sky(surroundings->map, weights);
-    for (int i = 0; i < SKY_COLUMNS * SKY_ROWS; i++)
-        columns[i / SKY_ROWS] += weights[i / SKY_ROWS][i % SKY_ROWS];
+    cd_vec3 directions[CD_SKY_VIEWS];
+    cd_sky_choose_directions(surroundings, directions);
     for (int i = 0; i < CD_SKY_VIEWS; i++) {
-        double column = find_share(columns, SKY_COLUMNS, (i + 0.5) / CD_SKY_VIEWS);
-        double polar =
-            find_share(weights[(int)column], SKY_ROWS, fmod(0.5 + i * 0.6180339887, 1)) * CD_PI / (2 * SKY_ROWS);
-        double turn = (column / SKY_COLUMNS - 0.5) * 2 * CD_PI - surroundings->rotation;
-        cd_matrix pose = facing((cd_vec3){-sin(polar) * cos(turn), -cos(polar), -sin(polar) * sin(turn)});
-        cd_view view = parallel_view(pose, box_center(bounds), sideways_reach(bounds, &pose), 0, SKY_SIZE, bounds);
+        cd_matrix pose = facing(directions[i]);
+        cd_view view =
+            parallel_view(pose, cd_box_get_center(bounds), sideways_reach(bounds, &pose), 0, SKY_SIZE, bounds);
         add_view(views, CD_NONE, view, SKY_SIZE, SKY_RADIUS);
     }
 }

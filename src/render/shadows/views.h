@@ -15,5 +15,7 @@ void cd_add_sky_views(cd_shadow_views *views, const cd_surroundings *surrounding
 
 /* Whether any part of a box may lie within a view's frustum. */
 bool cd_view_may_see(const cd_view *view, uint32_t width, uint32_t height, cd_box box);
+/* A lattice of the ways that its light goes, each of which stands for an equal share. */
+void cd_sky_choose_directions(const cd_surroundings *surroundings, cd_vec3 directions[CD_SKY_VIEWS]);
 
 #endif

@@ -47,7 +47,6 @@ void cd_add_paths(cd_frame_state *frame) {
     cd_graph_image means[] = {
         import_if(frame, &paths->color, true), import_if(frame, &paths->unlit, frame->features & CD_FEATURE_UNLIT),
         import_if(frame, &paths->albedo, settings->denoise), import_if(frame, &paths->normal, settings->denoise)};
-    frame->values->ground_height = (float)(frame->desc->ground_height - frame->open.view.pose.m[1][3]);
     cd_kernel kernel = {&cd_shader_path_rgen,
                         .features = CD_FEATURE_UNLIT | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_LAYERS,
                         .variant = choose_variant(frame)};

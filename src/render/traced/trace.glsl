@@ -2,7 +2,7 @@
 
 layout(location = 0) rayPayloadEXT Payload payload;
 
-const uint SKY_MISS = 0, PLAIN_MISS = 1; // as in step.c
+const uint SKY_MISS = 0, PLAIN_MISS = 1; // as in pipelines.c
 const float FARTHEST = 1e30;
 
 struct Ray {

@@ -1,5 +1,5 @@
 /* What rays see of a scene, and the paths that have been traced through it. All of it is empty until a picture asks for
- * rays. groups.c sorts instances into meshes, structures.c builds those, and trees.c weighs what gives light. */
+ * rays. groups.c sorts instances into meshes, meshes.c builds those, and trees.c weighs what gives light. */
 #ifndef CD_RENDER_TRACED_TRACED_H
 #define CD_RENDER_TRACED_TRACED_H
 
@@ -76,10 +76,16 @@ bool cd_traced_regroup(cd_scene *scene, cd_error *error);
 bool cd_traced_is_see_through(const cd_scene *scene, uint32_t instance);
 bool cd_traced_is_double_sided(const cd_scene *scene, uint32_t instance);
 
+/* meshes.c */
+
+/* Builds the bottom levels that are missing, in frames of their own. */
+bool cd_traced_build_meshes(cd_scene *scene, cd_error *error);
+void cd_add_refits(cd_frame_state *frame);
+
 /* structures.c */
 
 bool cd_settings_trace_paths(const cd_render_settings *settings);
-/* Before a picture that needs rays: builds the bottom levels that are missing, in frames of their own. */
+/* Before a picture that needs rays. */
 bool cd_traced_prepare(cd_scene *scene, cd_error *error);
 /* Refits what is posed, builds the top level if anything has moved, and fills frame->rays. */
 void cd_add_structures(cd_frame_state *frame);

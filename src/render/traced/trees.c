@@ -7,9 +7,8 @@
 
 #include <stdlib.h>
 
-#define MOST_EMITTERS                                                                                                  \
-    (1u << 22) /* 32 MiB. With more, paths find them only by chance, which is slower and as right.                     \
-                */
+/* 32 MiB. With more, paths find them only by chance, which is slower and as right. */
+#define MOST_EMITTERS (1u << 22)
 
 bool cd_traced_upload_light_radii(cd_scene *scene, cd_error *error) {
     cd_scene_traced *all = &scene->traced;
