@@ -35,9 +35,12 @@ CD_API const cd_component_type cd_render_settings_type;
 /* Waits for the assets that the world shows, and draws it on the calling thread. With no outputs named, it gives
  * colour and radiance. End the picture with cd_picture_destroy. */
 CD_API cd_picture *cd_render(cd_world *world, const cd_render_desc *desc, cd_error *error);
-/* The same with no copy: the picture is the engine's, until any of its worlds is next drawn. With no outputs named,
- * the frame is drawn and nothing is read back. These pictures are a run of frames: automatic exposure eases from one
- * to the next, and TAA blends them, until `cut` is set. */
+/* The same, but the job pool reads the picture back while you go on to draw the next. cd_future_wait gives the
+ * cd_picture, never NULL, on any thread; call it before the engine ends. */
+CD_API cd_future *cd_render_ahead(cd_world *world, const cd_render_desc *desc, cd_error *error);
+/* As cd_render, with no copy: the picture is the engine's, until any of its worlds is next drawn. With no outputs
+ * named, the frame is drawn and nothing is read back. These pictures are a run of frames: automatic exposure eases from
+ * one to the next, and TAA blends them, until `cut` is set. */
 CD_API const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error);
 
 /* GraphViz text of the frame that was drawn last, by any of the engine's worlds; free() ends it. */

@@ -26,6 +26,7 @@ cd_engine *cd_engine_create(const cd_engine_desc *given, cd_error *error) {
     engine->gpu_desc.surface = desc.window ? cd_window_get_surface(desc.window) : (cd_surface){0};
     engine->window = desc.window;
     cd_mutex_init(&engine->mutex);
+    cd_mutex_init(&engine->read_back.mutex);
     cd_condition_init(&engine->freed);
     cd_condition_init(&engine->submitted);
     engine->jobs = cd_jobs_create(desc.workers, error);
@@ -52,6 +53,7 @@ bool cd_engine_destroy(cd_engine *engine, cd_error *error) {
     cd_mutex_unlock(&engine->mutex);
     if (engine->has_thread)
         cd_thread_join(engine->thread);
+    cd_engine_end_read_back(engine);
     if (engine->renderer)
         cd_renderer_destroy(engine->renderer);
     if (engine->gpu)
@@ -61,6 +63,7 @@ bool cd_engine_destroy(cd_engine *engine, cd_error *error) {
     cd_jobs_destroy(engine->jobs);
     cd_condition_destroy(&engine->submitted);
     cd_condition_destroy(&engine->freed);
+    cd_mutex_destroy(&engine->read_back.mutex);
     cd_mutex_destroy(&engine->mutex);
     free(engine);
     return ok;

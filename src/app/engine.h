@@ -30,12 +30,20 @@ typedef struct cd_host {
     cd_error failure; /* of a submitted frame, until it is reported */
 } cd_host;
 
+/* A picture that still lies in the device's memory. */
+typedef struct cd_read_back {
+    cd_mutex mutex;
+    cd_picture from;
+    cd_picture *to; /* NULL once it is copied */
+} cd_read_back;
+
 struct cd_engine {
     cd_gpu_desc gpu_desc;
     cd_window *window;
     cd_jobs *jobs;
     cd_assets *assets;
     cd_programs *programs;
+    cd_read_back read_back;
 
     cd_mutex mutex; /* guards this group */
     cd_condition freed, submitted;
@@ -58,6 +66,12 @@ void cd_engine_take_device(cd_engine *engine);
 void cd_engine_give_device(cd_engine *engine);
 /* Opens it where it is not open; the caller has it. */
 bool cd_engine_start_renderer(cd_engine *engine, cd_error *error);
+
+/* read_back.c */
+
+/* Of the picture that was just drawn; the caller has the device. */
+cd_future *cd_engine_begin_read_back(cd_engine *engine, cd_error *error);
+void cd_engine_end_read_back(cd_engine *engine);
 
 /* scene_settings.c */
 

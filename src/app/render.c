@@ -106,31 +106,54 @@ static bool report_failure(cd_host *host, cd_error *error) {
     return false;
 }
 
-static cd_picture *render_now(cd_world *world, const cd_render_desc *desc, bool copies, cd_error *error) {
+/* Hands the picture that was just drawn to the caller, who still has the device. NULL for a failure. */
+typedef void *delivery(cd_engine *engine, cd_error *error);
+
+static void *lend(cd_engine *engine, cd_error *error) {
+    (void)error;
+    return &engine->picture;
+}
+
+static void *copy_now(cd_engine *engine, cd_error *error) {
+    cd_picture *copy = cd_picture_allocate_like(&engine->picture, error);
+    if (copy)
+        cd_picture_fill(engine->jobs, copy, &engine->picture);
+    return copy;
+}
+
+static void *copy_later(cd_engine *engine, cd_error *error) {
+    return cd_engine_begin_read_back(engine, error);
+}
+
+static void *render_now(cd_world *world, const cd_render_desc *desc, delivery *deliver, cd_error *error) {
     cd_packet *packet = prepare(world, desc, true, error);
     if (!packet)
         return NULL;
     cd_engine *engine = packet->host->engine;
-    cd_picture *picture = NULL;
-    packet->draw.continuous = !copies;
-    if (copies && !packet->draw.outputs)
+    void *result = NULL;
+    packet->draw.continuous = deliver == lend;
+    if (deliver != lend && !packet->draw.outputs)
         packet->draw.outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE);
     cd_engine_take_device(engine);
     if (report_failure(packet->host, error) && draw_packet(packet, error))
-        picture = copies ? cd_picture_copy_on(engine->jobs, &engine->picture, error) : &engine->picture;
+        result = deliver(engine, error);
     else
         cd_world_resend(world);
     cd_engine_give_device(engine);
     clear_packet(packet);
-    return picture;
+    return result;
 }
 
 cd_picture *cd_render(cd_world *world, const cd_render_desc *desc, cd_error *error) {
-    return render_now(world, desc, true, error);
+    return render_now(world, desc, copy_now, error);
+}
+
+cd_future *cd_render_ahead(cd_world *world, const cd_render_desc *desc, cd_error *error) {
+    return render_now(world, desc, copy_later, error);
 }
 
 const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error) {
-    return render_now(world, desc, false, error);
+    return render_now(world, desc, lend, error);
 }
 
 static void draw_submitted(cd_engine *engine, cd_packet *packet) {

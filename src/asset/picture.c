@@ -129,11 +129,18 @@ static void copy_pixels(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-cd_picture *cd_picture_copy(const cd_picture *picture, cd_error *error) {
-    return cd_picture_copy_on(NULL, picture, error);
+void cd_picture_fill(cd_jobs *jobs, cd_picture *to, const cd_picture *from) {
+    cd_jobs_loop(jobs, (size_t)from->width * from->height, COPY_GRAIN, copy_pixels, &(copying){to, from});
 }
 
-cd_picture *cd_picture_copy_on(cd_jobs *jobs, const cd_picture *picture, cd_error *error) {
+cd_picture *cd_picture_copy(const cd_picture *picture, cd_error *error) {
+    cd_picture *copy = cd_picture_allocate_like(picture, error);
+    if (copy)
+        cd_picture_fill(NULL, copy, picture);
+    return copy;
+}
+
+cd_picture *cd_picture_allocate_like(const cd_picture *picture, cd_error *error) {
     if (!picture) {
         cd_error_set(error, CD_ERROR_ARGUMENT, "there is no picture to copy");
         return NULL;
@@ -154,7 +161,6 @@ cd_picture *cd_picture_copy_on(cd_jobs *jobs, const cd_picture *picture, cd_erro
     append(&next, picture, sizeof *picture);
     for (cd_output output = 0; output < CD_OUTPUT_COUNT; output++)
         copy->pixels[output] = take(&next, output_size(picture, output));
-    cd_jobs_loop(jobs, (size_t)picture->width * picture->height, COPY_GRAIN, copy_pixels, &(copying){copy, picture});
     cd_pass_time *passes = append(&next, graph->passes, times_size);
     for (uint32_t i = 0; passes && i < graph->pass_count; i++)
         passes[i].name = append(&next, graph->passes[i].name, strlen(graph->passes[i].name) + 1);

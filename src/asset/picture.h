@@ -5,7 +5,9 @@
 #include <candela/jobs.h>
 #include <candela/picture.h>
 
-/* As cd_picture_copy, on many threads: one takes longer to copy a picture than a GPU takes to draw it. */
-cd_picture *cd_picture_copy_on(cd_jobs *jobs, const cd_picture *picture, cd_error *error);
+/* The two halves of cd_picture_copy: all but the pixels, and the pixels. One thread takes longer to copy those than a
+ * GPU takes to draw them. */
+cd_picture *cd_picture_allocate_like(const cd_picture *picture, cd_error *error);
+void cd_picture_fill(cd_jobs *jobs, cd_picture *to, const cd_picture *from);
 
 #endif

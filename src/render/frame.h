@@ -53,7 +53,7 @@ struct cd_renderer {
     cd_canvas mean_color, mean_radiance, mean_unlit; /* of a still's samples */
     cd_canvas display;
     cd_table counts; /* a cd_counters for each sample */
-    cd_table outputs[CD_OUTPUT_COUNT];
+    cd_table outputs[CD_OUTPUT_COUNT], spare_outputs[CD_OUTPUT_COUNT];
 };
 
 /* See numbering.glsl. */

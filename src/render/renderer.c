@@ -23,7 +23,8 @@ cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error) {
         .counts = {.label = "counts", .memory = CD_MEMORY_HOST_READ},
     };
     for (int output = 0; output < CD_OUTPUT_COUNT; output++)
-        renderer->outputs[output] = (cd_table){.label = "read-back", .memory = CD_MEMORY_HOST_READ};
+        renderer->outputs[output] = renderer->spare_outputs[output] =
+            (cd_table){.label = "read-back", .memory = CD_MEMORY_HOST_READ};
     static const char zeros[4096];
     if (renderer->graph)
         renderer->nothing = cd_buffer_create(gpu, &(cd_buffer_desc){"nothing", sizeof zeros, .data = zeros}, error);
@@ -48,8 +49,10 @@ void cd_renderer_destroy(cd_renderer *renderer) {
     cd_canvas_free(&renderer->mean_radiance, gpu);
     cd_canvas_free(&renderer->mean_unlit, gpu);
     cd_canvas_free(&renderer->display, gpu);
-    for (int output = 0; output < CD_OUTPUT_COUNT; output++)
+    for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
         cd_table_free(gpu, &renderer->outputs[output]);
+        cd_table_free(gpu, &renderer->spare_outputs[output]);
+    }
     cd_table_free(gpu, &renderer->counts);
     cd_buffer_destroy(gpu, renderer->nothing);
     free(renderer);
@@ -57,6 +60,14 @@ void cd_renderer_destroy(cd_renderer *renderer) {
 
 cd_graph *cd_renderer_get_graph(cd_renderer *renderer) {
     return renderer->graph;
+}
+
+void cd_renderer_swap_outputs(cd_renderer *renderer) {
+    for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
+        cd_table drawn = renderer->outputs[output];
+        renderer->outputs[output] = renderer->spare_outputs[output];
+        renderer->spare_outputs[output] = drawn;
+    }
 }
 
 bool cd_renderer_present(cd_renderer *renderer, cd_switch vsync, cd_error *error) {

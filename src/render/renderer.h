@@ -18,6 +18,8 @@ cd_renderer *cd_renderer_create(cd_gpu *gpu, cd_jobs *jobs, cd_error *error);
 void cd_renderer_destroy(cd_renderer *renderer);
 /* It holds the frame that was drawn last. */
 cd_graph *cd_renderer_get_graph(cd_renderer *renderer);
+/* The pixels of the picture that was drawn last then last until this is called again and another is drawn. */
+void cd_renderer_swap_outputs(cd_renderer *renderer);
 /* Shows the picture that was drawn last in the device's window. */
 bool cd_renderer_present(cd_renderer *renderer, cd_switch vsync, cd_error *error);
 

@@ -367,8 +367,39 @@ static void fused_passes_give_the_picture_of_separate_ones(void **state) {
     stage_close(&s);
 }
 
+static void pictures_read_back_later_are_those_read_at_once(void **state) {
+    (void)state;
+    stage s;
+    cd_error error;
+    cd_picture *expected[6];
+    cd_future *futures[6];
+    stage_open(&s, CD_SIMULATE_SEPARATE_MEMORY);
+    add_bars(&s);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 6; i++) {
+            stage_look(&s, (cd_vec3){i, 0, 5}, (cd_vec3){0});
+            s.desc.width = 60 + 10 * i;
+            if (round == 0)
+                expected[i] = stage_draw(&s, COLOR | DEPTH);
+            else
+                assert_ok(futures[i] = cd_render_ahead(s.world, &s.desc, &error), error);
+        }
+        cd_picture_destroy(stage_draw(&s, COLOR | DEPTH));
+    }
+    for (int i = 5; i >= 0; i--) {
+        cd_picture *picture = cd_future_wait(futures[i]);
+        assert_int_equal(picture->width, expected[i]->width);
+        assert_same_output(picture, expected[i], CD_OUTPUT_COLOR);
+        assert_same_output(picture, expected[i], CD_OUTPUT_DEPTH);
+        cd_picture_destroy(picture);
+        cd_picture_destroy(expected[i]);
+    }
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pictures_read_back_later_are_those_read_at_once),
         cmocka_unit_test(fused_passes_give_the_picture_of_separate_ones),
         cmocka_unit_test(frames_go_on_while_levels_of_detail_are_built),
         cmocka_unit_test(history_changes_no_id_after_a_cut_a_move_or_a_resize),

@@ -1,4 +1,4 @@
-/* Draws a job's views one after another, while other threads encode and write those before. */
+/* Draws a job's views one after another, while other threads read back, encode and write those before. */
 #include "batch.h"
 
 #include <math.h>
@@ -9,7 +9,8 @@
 typedef struct writing {
     task *task;
     uint32_t view;
-    cd_picture *picture;
+    cd_future *reading;
+    cd_picture *picture; /* what that gives */
     cd_future *future;
     cd_error error;
 } writing;
@@ -31,6 +32,7 @@ static void *write_view(void *user) {
     task *t = w->task;
     const options *o = &t->job.options;
     char path[FILENAME_MAX];
+    w->picture = cd_future_wait(w->reading);
     bool ok = write_outputs(o, w->picture, w->view, &w->error);
     if (ok && o->stats) {
         name_output(o, o->stats, w->view, path);
@@ -47,6 +49,7 @@ static bool end_write(queue *all, bool ok, cd_error *error) {
         ok = false;
     }
     all->pixels -= (size_t)w->picture->width * w->picture->height;
+    json_array_append_new(w->task->cameras, camera_to_json(w->picture));
     cd_picture_destroy(w->picture);
     w->task->done = (double)all->ended / w->task->job.view_count;
     report_task(w->task, true);
@@ -54,16 +57,16 @@ static bool end_write(queue *all, bool ok, cd_error *error) {
 }
 
 /* Takes over the picture. Writes that are done are ended at once, so that the next picture gets their warm memory. */
-static bool begin_write(task *t, queue *all, cd_picture *picture, cd_error *error) {
+static bool begin_write(task *t, queue *all, cd_future *reading, cd_error *error) {
     writing *w = &all->ring[all->begun % MAX_WRITES];
-    *w = (writing){t, all->begun, picture};
+    *w = (writing){t, all->begun, reading};
     w->future = cd_jobs_run(t->worker->encoders, write_view, w, error);
     if (!w->future) {
-        cd_picture_destroy(picture);
+        cd_picture_destroy(cd_future_wait(reading));
         return false;
     }
     all->begun++;
-    all->pixels += (size_t)picture->width * picture->height;
+    all->pixels += (size_t)t->session.render.width * t->session.render.height;
     report_task(t, true);
     bool ok = true;
     while (all->ended < all->begun && (all->begun - all->ended == MAX_WRITES || all->pixels > MAX_WAITING_PIXELS ||
@@ -152,13 +155,12 @@ bool draw_views(task *t, cd_error *error) {
     report_task(t, true);
     queue all = {0};
     options own;
-    orbit path;
+    orbit path = {0};
     bool ok = true;
     for (uint32_t view = 0; ok && view < t->job.view_count; view++) {
-        cd_picture *picture = place_camera(t, view, &own, &path, error) ? cd_render(s->world, &s->render, error) : NULL;
-        if (picture)
-            json_array_append_new(t->cameras, camera_to_json(picture));
-        ok = picture && begin_write(t, &all, picture, error);
+        cd_future *reading =
+            place_camera(t, view, &own, &path, error) ? cd_render_ahead(s->world, &s->render, error) : NULL;
+        ok = reading && begin_write(t, &all, reading, error);
     }
     s->options = o;
     cd_world_destroy(s->world);
