@@ -5,7 +5,8 @@ find_program(CANDELA_GLSLC glslc REQUIRED)
 function(candela_embed_shaders target folder)
     set(out ${CMAKE_CURRENT_BINARY_DIR}/shaders/${target})
     file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${folder}/*.comp.glsl ${folder}/*.vert.glsl ${folder}/*.frag.glsl
-        ${folder}/*.rgen.glsl ${folder}/*.rmiss.glsl ${folder}/*.rchit.glsl ${folder}/*.rahit.glsl)
+        ${folder}/*.rgen.glsl ${folder}/*.rmiss.glsl ${folder}/*.rchit.glsl ${folder}/*.rahit.glsl
+        ${folder}/*.rcall.glsl)
     set(header "#include <candela/gpu.h>\n")
     set(source "#include \"shaders.h\"\n")
     foreach(shader ${shaders})

@@ -48,6 +48,7 @@ typedef struct cd_frame_pass_desc {
     void (*record)(cd_frame *frame, void *user);
     /* When it is removed or the engine ends, if `create` had succeeded. */
     void (*destroy)(cd_gpu *gpu, void *user);
+    bool traces; /* it calls cd_frame_trace_world, so every picture needs a device with rays */
 } cd_frame_pass_desc;
 
 /* What cd_frame_draw_objects draws into. Each image has the picture's size. */
@@ -61,6 +62,18 @@ typedef struct cd_frame_targets {
 /* For `record`: adds a graph pass that draws the objects whose .shader names this pass's label, culled and instanced,
  * and leaves the images' new versions in `targets`. Their shaders have lights from CD_POINT_AFTER_LIGHTING on. */
 CD_API void cd_frame_draw_objects(cd_frame *frame, cd_frame_targets *targets);
+
+/* For `record`: declares that a graph pass sends rays through the world. The address of the buffer that it gives is the
+ * cd_world of glsl/world.glsl. Every triangle takes hit record 0. */
+CD_API cd_graph_buffer cd_frame_trace_world(cd_frame *frame, cd_pass *pass);
+
+/* For the pipeline of such a pass. They read the vertices, materials and textures that the rasteriser reads. */
+typedef struct cd_hit_shaders {
+    cd_shader_code describe; /* a callable shader, which fills a cd_hit */
+    cd_shader_code masks;    /* an any-hit shader, which lets rays through the holes of masks */
+} cd_hit_shaders;
+
+CD_API cd_hit_shaders cd_frame_get_hit_shaders(void);
 
 typedef struct cd_frame_pass {
     uint64_t id;

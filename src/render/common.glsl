@@ -8,7 +8,11 @@
 
 #include "render/records.h"
 
+#ifdef FIXED_FEATURES
+const uint FEATURES = FIXED_FEATURES;
+#else
 layout(constant_id = 0) const uint FEATURES = 0;
+#endif
 #define HAS(feature) ((FEATURES & CD_FEATURE_##feature) != 0)
 
 const float PI = 3.14159265358979;

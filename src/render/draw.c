@@ -177,7 +177,7 @@ bool cd_scene_draw(cd_scene *scene, const cd_draw_desc *desc, cd_picture *pictur
     if (!check_desc(renderer, desc, error) ||
         !cd_environment_prepare(renderer, desc->surroundings.map, &drawing.sky, error) ||
         !cd_user_passes_prepare(renderer, desc->width, desc->height, error) ||
-        (cd_render_settings_need_rays(settings) && !cd_traced_prepare(scene, error)) ||
+        (cd_renderer_needs_rays(renderer, settings) && !cd_traced_prepare(scene, error)) ||
         (!path_traced && !cd_shadows_plan(scene, desc, &drawing.view, error)))
         return false;
     if (!path_traced)

@@ -72,7 +72,7 @@ static void add_finish(cd_frame_state *frame) {
 void cd_frame_declare(cd_frame_state *frame) {
     cd_add_updates(frame);
     cd_add_start(frame);
-    if (cd_render_settings_need_rays(&frame->desc->settings))
+    if (cd_renderer_needs_rays(frame->renderer, &frame->desc->settings))
         cd_add_structures(frame);
     if (frame->path_traced) {
         add_path_tracing(frame);
@@ -96,9 +96,13 @@ cd_frame_state cd_frame_begin(cd_renderer *renderer, const cd_graph_options *opt
     };
 }
 
+cd_address cd_frame_get_address(const cd_frame_state *frame, const cd_table *table) {
+    return table->buffer.id ? cd_buffer_get_address(frame->open.gpu, table->buffer) : frame->renderer->nothing_address;
+}
+
 cd_address cd_frame_import_table(cd_frame_state *frame, const cd_table *table, cd_graph_buffer *imported) {
     *imported = cd_table_import(frame->open.graph, table);
-    return table->buffer.id ? cd_buffer_get_address(frame->open.gpu, table->buffer) : frame->renderer->nothing_address;
+    return cd_frame_get_address(frame, table);
 }
 
 cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size) {

@@ -27,10 +27,11 @@ typedef struct cd_user_pass {
     uint32_t width, height;
 } cd_user_pass;
 
-/* On the blackboard, for cd_frame_draw_objects. */
+/* On the blackboard, for cd_frame_draw_objects and cd_frame_trace_world. */
 typedef struct cd_running_pass {
     cd_frame_state *frame;
     const char *label;
+    bool traces;
 } cd_running_pass;
 
 struct cd_renderer {
@@ -179,6 +180,7 @@ void cd_add_counts(cd_frame_state *frame);
 void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point);
 
 /* For a table that shaders find through the constants. */
+cd_address cd_frame_get_address(const cd_frame_state *frame, const cd_table *table);
 cd_address cd_frame_import_table(cd_frame_state *frame, const cd_table *table, cd_graph_buffer *imported);
 /* Transient resources; an image has the picture's size. */
 cd_graph_buffer cd_frame_create_buffer(cd_frame_state *frame, const char *label, uint64_t size);

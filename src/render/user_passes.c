@@ -76,7 +76,7 @@ void cd_add_user_passes(cd_frame_state *frame, cd_frame_point point) {
             continue;
         cd_running_pass *running = cd_blackboard_put(frame->open.graph, cd_running_pass);
         if (running)
-            *running = (cd_running_pass){frame, desc->label};
+            *running = (cd_running_pass){frame, desc->label, desc->traces};
         cd_frame lent = frame->open;
         desc->record(&lent, desc->user);
         frame->open.depth = lent.depth;

@@ -19,7 +19,8 @@
 
 /* A tree is a binary heap of floats: node 1 is the root, node n the sum of 2n and 2n + 1, and the leaves come last. */
 CD_STRUCT(cd_ray_constants) {
-    cd_address top_level;
+    cd_address top_level;                                                 /* first, as in glsl/world.glsl */
+    cd_address frame_constants, geometry, instance_table, material_table; /* for lent.glsl */
     cd_address members, indices;
     cd_address lights, global_lights;
     cd_address light_radii; /* by slot: metres, or the tangent of an angle; negative for a light with no shadows */

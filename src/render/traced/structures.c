@@ -18,6 +18,13 @@ bool cd_render_settings_need_rays(const cd_render_settings *settings) {
            settings->ssao == CD_EFFECT_TRACED || settings->reflections == CD_EFFECT_TRACED;
 }
 
+bool cd_renderer_needs_rays(const cd_renderer *renderer, const cd_render_settings *settings) {
+    bool needs = cd_render_settings_need_rays(settings);
+    for (size_t i = 0; i < renderer->user_passes.count; i++)
+        needs |= renderer->user_passes.items[i].desc.traces;
+    return needs;
+}
+
 static bool upload_groups(cd_scene *scene, cd_error *error) {
     cd_scene_traced *all = &scene->traced;
     cd_ray_group *records = malloc((all->groups.count + 1) * sizeof *records);
@@ -70,18 +77,23 @@ static void add_top_level(cd_frame_state *frame) {
 
 static void record_constants(cd_commands *commands, const cd_pass *pass, void *user) {
     const cd_frame_rays *rays = user;
+    rays->values->frame_constants = cd_pass_get_address(pass, rays->frame_constants);
     cd_commands_update_buffer(commands, cd_pass_get_buffer(pass, rays->constants), 0, rays->values,
                               sizeof *rays->values);
 }
 
 void cd_add_structures(cd_frame_state *frame) {
-    cd_scene_traced *all = &frame->scene->traced;
-    const cd_scene_lights *lights = &frame->scene->lights;
+    cd_scene *scene = frame->scene;
+    cd_scene_traced *all = &scene->traced;
+    const cd_scene_lights *lights = &scene->lights;
     cd_frame_rays *rays = &frame->rays, *copy = cd_graph_allocate(frame->open.graph, sizeof *copy);
     rays->values = cd_graph_allocate(frame->open.graph, sizeof *rays->values);
     if (!copy || !rays->values)
         return;
     *rays->values = (cd_ray_constants){
+        .geometry = cd_frame_get_address(frame, &scene->geometry.heap),
+        .instance_table = cd_frame_get_address(frame, &scene->instances.table),
+        .material_table = cd_frame_get_address(frame, &scene->materials.table),
         .members = cd_frame_import_table(frame, &all->member_table, &rays->members),
         .indices = cd_frame_import_table(frame, &all->indices, &rays->indices),
         .lights = cd_frame_import_table(frame, &lights->table, &rays->lights),
@@ -96,6 +108,8 @@ void cd_add_structures(cd_frame_state *frame) {
     cd_pass *pass = cd_graph_add_pass(frame->open.graph, "ray constants", record_constants, copy);
     rays->constants = cd_pass_write_buffer(pass, cd_frame_create_buffer(frame, "ray constants", sizeof *rays->values),
                                            CD_ACCESS_COPY_TO);
+    rays->frame_constants = frame->constants;
+    cd_pass_read_buffer(pass, frame->constants, CD_ACCESS_COPY_FROM); /* only for its address */
     *copy = *rays;
 
     cd_vec3 eye = cd_matrix_get_column(&frame->open.view.pose, 3);

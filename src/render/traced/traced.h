@@ -61,6 +61,7 @@ typedef struct cd_scene_traced {
 /* The frame's own part. */
 typedef struct cd_frame_rays {
     cd_ray_constants *values;
+    cd_graph_buffer frame_constants;
     cd_graph_buffer constants, members, indices, lights, global_lights, light_radii, sky_tree, emitter_tree;
 } cd_frame_rays;
 
@@ -85,6 +86,7 @@ void cd_add_refits(cd_frame_state *frame);
 /* structures.c */
 
 bool cd_settings_trace_paths(const cd_render_settings *settings);
+bool cd_renderer_needs_rays(const cd_renderer *renderer, const cd_render_settings *settings);
 /* Before a picture that needs rays. */
 bool cd_traced_prepare(cd_scene *scene, cd_error *error);
 /* Refits what is posed, builds the top level if anything has moved, and fills frame->rays. */
