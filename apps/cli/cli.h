@@ -145,14 +145,24 @@ cd_engine *create_engine(const options *o, cd_logger logger, cd_error *error);
 void begin_session(session *s, const options *o);
 bool load_session(session *s, cd_error *error);
 void end_session(session *s);
-/* False for one that it has already. */
-bool add_warning(session *s, const char *message);
 /* A world with the files loaded and posed at --time. */
 cd_world *load_world(session *s, cd_error *error);
-json_t *copy_warnings(session *s);
-bool check_strict(session *s, cd_error *error);
 /* All the components of a type, in hierarchy order; end them with free. NULL only where memory runs out. */
 cd_component *list_components(cd_world *world, const cd_component_type *type, size_t *count, cd_error *error);
+
+/* warnings.c */
+
+/* False for one that it has already. */
+bool add_warning(session *s, const char *message);
+/* A logger that keeps warnings in the session `user`, and prints. */
+void write_session_log(void *user, cd_log_level level, const char *message);
+json_t *copy_warnings(session *s);
+bool check_strict(session *s, cd_error *error);
+
+/* sky.c: before the world is loaded, and after. */
+
+bool choose_sky(session *s, cd_error *error);
+bool adjust_sky(session *s, cd_error *error);
 
 /* changes.c */
 

@@ -1,47 +1,8 @@
 /* Opens an engine, and loads and poses the files. */
 #include "cli.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* A file may be loaded more than once, but each warning is given once. */
-bool add_warning(session *s, const char *message) {
-    json_t *text = text_to_json(message);
-    bool known = false;
-    mtx_lock(&s->mutex);
-    for (size_t i = 0; i < json_array_size(s->warnings); i++)
-        known |= json_equal(json_array_get(s->warnings, i), text);
-    if (!known)
-        json_array_append(s->warnings, text);
-    json_decref(text);
-    mtx_unlock(&s->mutex);
-    return !known;
-}
-
-static void write_log(void *user, cd_log_level level, const char *message) {
-    session *s = user;
-    if (level == CD_LOG_WARNING ? !add_warning(s, message) : level == CD_LOG_DEBUG)
-        return;
-    mtx_lock(&s->mutex);
-    print_message(level == CD_LOG_WARNING ? "warning: " : "", message);
-    mtx_unlock(&s->mutex);
-}
-
-json_t *copy_warnings(session *s) {
-    mtx_lock(&s->mutex);
-    json_t *copy = json_deep_copy(s->warnings);
-    mtx_unlock(&s->mutex);
-    return copy;
-}
-
-bool check_strict(session *s, cd_error *error) {
-    mtx_lock(&s->mutex);
-    size_t count = s->options->strict ? json_array_size(s->warnings) : 0;
-    mtx_unlock(&s->mutex);
-    return count == 0 || fail(error, CD_ERROR_FORMAT, "--strict: there %s %zu warning%s", count == 1 ? "is" : "are",
-                              count, count == 1 ? "" : "s");
-}
 
 cd_component *list_components(cd_world *world, const cd_component_type *type, size_t *count, cd_error *error) {
     cd_query query = {.type = type, .search = CD_SEARCH_CHILDREN};
@@ -100,34 +61,6 @@ cd_world *load_world(session *s, cd_error *error) {
     return NULL;
 }
 
-/* It loads on its own thread while the model does. */
-static bool choose_sky(session *s, cd_error *error) {
-    const options *o = s->options;
-    s->sky = (cd_sky_light){.color = o->sky_color, .intensity = 1};
-    s->render.environment = o->has_sky ? &s->sky : NULL;
-    if (o->sky_map)
-        s->sky.environment = s->own_map = cd_environment_load(cd_engine_get_assets(s->engine), o->sky_map, error);
-    return !o->sky_map || s->sky.environment.id;
-}
-
-/* The flags turn and scale whichever environment there would be without them. */
-static bool adjust_sky(session *s, cd_error *error) {
-    const options *o = s->options;
-    if (o->sky_degrees == 0 && o->sky_gain == 1)
-        return true;
-    cd_query query = {&cd_sky_light_type, .search = CD_SEARCH_CHILDREN, .only_enabled = true};
-    const cd_sky_light *own = cd_component_get_data(s->world, cd_component_find(s->world, CD_NO_OBJECT, &query));
-    if (!o->has_sky)
-        s->sky = own ? *own : cd_sky_light_defaults();
-    s->sky.rotation += (float)(fmod(o->sky_degrees, 360) * CD_PI / 180);
-    s->sky.intensity *= (float)o->sky_gain;
-    s->render.environment = &s->sky;
-    if (o->has_sky || own)
-        return true;
-    s->sky.environment = s->own_map = cd_environment_load(cd_engine_get_assets(s->engine), "studio", error);
-    return s->sky.environment.id != 0;
-}
-
 /* A scene file has settings of its own, and so has each job of a batch. */
 static bool may_trace_rays(const options *o) {
     bool may = o->command == COMMAND_BATCH || cd_render_settings_need_rays(&o->render.settings);
@@ -170,7 +103,7 @@ void end_session(session *s) {
 
 bool open_session(session *s, const options *o, cd_error *error) {
     begin_session(s, o);
-    s->engine = create_engine(o, (cd_logger){write_log, s}, error);
+    s->engine = create_engine(o, (cd_logger){write_session_log, s}, error);
     return s->engine && load_session(s, error);
 }
 

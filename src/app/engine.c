@@ -1,8 +1,7 @@
-/* The life of an engine, its device and its worlds. */
+/* The life of an engine and its device. */
 #include "app/engine.h"
 
 #include "base/error.h"
-#include "world/mirror.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,91 +105,10 @@ bool cd_engine_is_drawing(cd_engine *engine) {
     return busy;
 }
 
-/* Takes the device, whatever it gives. */
-static cd_graph *take_last_frame(cd_engine *engine, cd_error *error) {
-    cd_engine_take_device(engine);
-    bool drawn = engine->picture.width > 0 || cd_fail(error, CD_ERROR_ARGUMENT, "no frame has been drawn yet");
-    return drawn ? cd_renderer_get_graph(engine->renderer) : NULL;
-}
-
-char *cd_engine_frame_to_dot(cd_engine *engine, cd_error *error) {
-    cd_graph *graph = take_last_frame(engine, error);
-    char *text = graph ? cd_graph_to_dot(graph, error) : NULL;
-    cd_engine_give_device(engine);
-    return text;
-}
-
-cd_graph_report *cd_engine_report_frame(cd_engine *engine, cd_error *error) {
-    cd_graph *graph = take_last_frame(engine, error);
-    cd_graph_report *report = graph ? cd_graph_report_frame(graph, error) : NULL;
-    cd_engine_give_device(engine);
-    return report;
-}
-
-cd_memory_report *cd_engine_report_memory(cd_engine *engine, cd_error *error) {
-    cd_memory_report *report = take_last_frame(engine, error) ? cd_gpu_report_memory(engine->gpu, error) : NULL;
-    cd_engine_give_device(engine);
-    return report;
-}
-
-cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error) {
-    cd_engine_take_device(engine);
-    cd_frame_pass pass = {++engine->last_pass};
-    bool ok = cd_engine_start_renderer(engine, error) && cd_renderer_add_pass(engine->renderer, pass.id, desc, error);
-    cd_engine_give_device(engine);
-    return ok ? pass : (cd_frame_pass){0};
-}
-
-bool cd_engine_remove_pass(cd_engine *engine, cd_frame_pass pass, cd_error *error) {
-    cd_engine_take_device(engine);
-    bool ok = engine->renderer ? cd_renderer_remove_pass(engine->renderer, pass.id, error)
-                               : cd_fail(error, CD_ERROR_STALE_HANDLE, "the pass was never added");
-    cd_engine_give_device(engine);
-    return ok;
-}
-
 cd_assets *cd_engine_get_assets(const cd_engine *engine) {
     return engine->assets;
 }
 
 cd_jobs *cd_engine_get_jobs(const cd_engine *engine) {
     return engine->jobs;
-}
-
-cd_world *cd_world_create(cd_engine *engine) {
-    cd_host *host = engine ? calloc(1, sizeof *host) : NULL;
-    cd_world *world = host ? cd_world_begin(engine->assets) : NULL;
-    if (!world || !cd_world_register_settings(world)) {
-        if (world)
-            cd_world_end(world);
-        free(host);
-        return NULL;
-    }
-    world->host = host;
-    cd_mutex_lock(&engine->mutex);
-    *host = (cd_host){engine, world, engine->hosts, .packets = {{host}, {host}}};
-    engine->hosts = host;
-    cd_mutex_unlock(&engine->mutex);
-    return world;
-}
-
-void cd_world_destroy(cd_world *world) {
-    if (!world)
-        return;
-    cd_host *host = world->host;
-    cd_engine *engine = host->engine;
-    cd_world_end(world);
-    cd_engine_take_device(engine);
-    if (host->scene)
-        cd_scene_destroy(host->scene);
-    cd_engine_give_device(engine);
-    cd_mutex_lock(&engine->mutex);
-    cd_host **link = &engine->hosts;
-    while (*link != host)
-        link = &(*link)->next;
-    *link = host->next;
-    cd_mutex_unlock(&engine->mutex);
-    cd_changes_free(&host->packets[0].changes);
-    cd_changes_free(&host->packets[1].changes);
-    free(host);
 }

@@ -1,0 +1,47 @@
+/* Looking into the engine's frame, and adding passes to it. */
+#include "app/engine.h"
+
+#include "base/error.h"
+
+/* Takes the device, whatever it gives. */
+static cd_graph *take_last_frame(cd_engine *engine, cd_error *error) {
+    cd_engine_take_device(engine);
+    bool drawn = engine->picture.width > 0 || cd_fail(error, CD_ERROR_ARGUMENT, "no frame has been drawn yet");
+    return drawn ? cd_renderer_get_graph(engine->renderer) : NULL;
+}
+
+char *cd_engine_frame_to_dot(cd_engine *engine, cd_error *error) {
+    cd_graph *graph = take_last_frame(engine, error);
+    char *text = graph ? cd_graph_to_dot(graph, error) : NULL;
+    cd_engine_give_device(engine);
+    return text;
+}
+
+cd_graph_report *cd_engine_report_frame(cd_engine *engine, cd_error *error) {
+    cd_graph *graph = take_last_frame(engine, error);
+    cd_graph_report *report = graph ? cd_graph_report_frame(graph, error) : NULL;
+    cd_engine_give_device(engine);
+    return report;
+}
+
+cd_memory_report *cd_engine_report_memory(cd_engine *engine, cd_error *error) {
+    cd_memory_report *report = take_last_frame(engine, error) ? cd_gpu_report_memory(engine->gpu, error) : NULL;
+    cd_engine_give_device(engine);
+    return report;
+}
+
+cd_frame_pass cd_engine_add_pass(cd_engine *engine, const cd_frame_pass_desc *desc, cd_error *error) {
+    cd_engine_take_device(engine);
+    cd_frame_pass pass = {++engine->last_pass};
+    bool ok = cd_engine_start_renderer(engine, error) && cd_renderer_add_pass(engine->renderer, pass.id, desc, error);
+    cd_engine_give_device(engine);
+    return ok ? pass : (cd_frame_pass){0};
+}
+
+bool cd_engine_remove_pass(cd_engine *engine, cd_frame_pass pass, cd_error *error) {
+    cd_engine_take_device(engine);
+    bool ok = engine->renderer ? cd_renderer_remove_pass(engine->renderer, pass.id, error)
+                               : cd_fail(error, CD_ERROR_STALE_HANDLE, "the pass was never added");
+    cd_engine_give_device(engine);
+    return ok;
+}

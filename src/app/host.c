@@ -1,0 +1,44 @@
+/* The life of a world within its engine. */
+#include "app/engine.h"
+
+#include "world/mirror.h"
+
+#include <stdlib.h>
+
+cd_world *cd_world_create(cd_engine *engine) {
+    cd_host *host = engine ? calloc(1, sizeof *host) : NULL;
+    cd_world *world = host ? cd_world_begin(engine->assets) : NULL;
+    if (!world || !cd_world_register_settings(world)) {
+        if (world)
+            cd_world_end(world);
+        free(host);
+        return NULL;
+    }
+    world->host = host;
+    cd_mutex_lock(&engine->mutex);
+    *host = (cd_host){engine, world, engine->hosts, .packets = {{host}, {host}}};
+    engine->hosts = host;
+    cd_mutex_unlock(&engine->mutex);
+    return world;
+}
+
+void cd_world_destroy(cd_world *world) {
+    if (!world)
+        return;
+    cd_host *host = world->host;
+    cd_engine *engine = host->engine;
+    cd_world_end(world);
+    cd_engine_take_device(engine);
+    if (host->scene)
+        cd_scene_destroy(host->scene);
+    cd_engine_give_device(engine);
+    cd_mutex_lock(&engine->mutex);
+    cd_host **link = &engine->hosts;
+    while (*link != host)
+        link = &(*link)->next;
+    *link = host->next;
+    cd_mutex_unlock(&engine->mutex);
+    cd_changes_free(&host->packets[0].changes);
+    cd_changes_free(&host->packets[1].changes);
+    free(host);
+}
