@@ -34,6 +34,8 @@ EXAMPLE_ARGUMENTS = {
     "rays": [ROOT / "examples/shaders/rays.glsl"],
 }
 
+SLOWEST = {"shared/fidelity", "render/engine"}  # these start first, so that neither runs alone at the end
+
 WINDOWED_EXAMPLES = {"game"}  # tests/app/test_window.py plays these
 
 # A report must not end with status 1, which a test of a refusal would accept.
@@ -149,6 +151,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="candela-test-") as scratch, ThreadPoolExecutor(options.jobs) as pool:
         suites = find_suites(build, Path(scratch))
         chosen = [s for s in suites if matches(s.name, options.patterns) and not matches(s.name, options.skip)]
+        chosen.sort(key=lambda suite: suite.name not in SLOWEST)
         for future in as_completed([pool.submit(run, suite, environment) for suite in chosen]):
             counts, report = future.result()
             passed, failed = passed + counts[0], failed + counts[1]
