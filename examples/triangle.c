@@ -1,5 +1,6 @@
-/* Draws a triangle with the GPU layer and the frame graph alone, and writes it as triangle.ppm. */
+/* Draws a triangle with the GPU layer and the frame graph alone, and writes it as triangle.png. */
 #include <candela/graph.h>
+#include <candela/picture.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,27 +64,14 @@ static bool draw(cd_gpu *gpu, uint8_t (*pixels)[4], cd_error *error) {
     return ok;
 }
 
-static bool save(uint8_t (*pixels)[4], const char *path) {
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        return false;
-    bool ok = fprintf(file, "P6 %d %d 255\n", SIZE, SIZE) > 0;
-    for (int i = 0; ok && i < SIZE * SIZE; i++)
-        ok = fwrite(pixels[i], 3, 1, file) == 1;
-    return fclose(file) == 0 && ok;
-}
-
 int main(void) {
     static uint8_t pixels[SIZE * SIZE][4];
     cd_error error;
     cd_gpu *gpu = cd_gpu_create(&(cd_gpu_desc){.validation = CD_ON}, &error);
-    bool ok = gpu && draw(gpu, pixels, &error);
+    bool ok = gpu && draw(gpu, pixels, &error) &&
+              cd_picture_save(&(cd_picture){SIZE, SIZE, .pixels[CD_OUTPUT_COLOR] = pixels}, "triangle.png", &error);
     if (!cd_gpu_destroy(gpu, ok ? &error : NULL) || !ok) {
         fprintf(stderr, "%s\n", error.message);
-        return 1;
-    }
-    if (!save(pixels, "triangle.ppm")) {
-        perror("triangle.ppm");
         return 1;
     }
 
