@@ -1,8 +1,6 @@
 /* One table gives the menus and the shortcuts. */
 #include "editor.h"
 
-#define DOTS "\xE2\x80\xA6"
-
 typedef enum action {
     NEW,
     OPEN,
@@ -83,10 +81,14 @@ static bool is_on(const editor *e, action which) {
 static void run(editor *e, action which) {
     static const purpose purposes[] = {
         [OPEN] = FOR_OPENING, [IMPORT] = FOR_IMPORTING, [SAVE_AS] = FOR_SAVING, [SCREENSHOT] = FOR_SCREENSHOT};
-    static void (*const simple[ACTION_COUNT])(editor *) = {
-        [RENAME] = start_renaming, [DUPLICATE] = duplicate_selected,   [DELETE] = delete_selected,
-        [FRAME] = camera_frame,    [FOLLOW] = camera_toggle_following, [ORTHOGRAPHIC] = camera_toggle_projection,
-        [PLAY] = toggle_playing};
+    static void (*const simple[ACTION_COUNT])(editor *) = {[RENAME] = start_renaming,
+                                                           [DUPLICATE] = duplicate_selected,
+                                                           [DELETE] = delete_selected,
+                                                           [FRAME] = camera_frame,
+                                                           [FOLLOW] = camera_toggle_following,
+                                                           [ORTHOGRAPHIC] = camera_toggle_projection,
+                                                           [PLAY] = toggle_playing,
+                                                           [QUIT] = quit};
     cd_error error;
     switch (which) {
     case NEW:
@@ -100,10 +102,6 @@ static void run(editor *e, action which) {
         break;
     case SAVE:
         save(e, NULL);
-        break;
-    case QUIT:
-        e->quitting = true;
-        leave_document(e);
         break;
     case UNDO:
     case REDO:
@@ -173,15 +171,10 @@ static void draw_window_menu(editor *e) {
         bool open = dock_is_open(&e->dock, each);
         if (!ui_menu_item(e->dock.panels[each].title, NULL, open, true))
             continue;
-        int neighbour = each == PANEL_INSPECTOR  ? PANEL_SETTINGS
-                        : each == PANEL_SETTINGS ? PANEL_INSPECTOR
-                        : each == PANEL_OUTPUT   ? PANEL_PERFORMANCE
-                        : each > PANEL_OUTPUT    ? PANEL_OUTPUT
-                                                 : PANEL_COUNT;
         if (open)
             dock_close(&e->dock, each);
         else
-            dock_show(&e->dock, each, neighbour);
+            dock_show(&e->dock, each);
     }
     ui_separator();
     if (ui_menu_item("Reset the layout", NULL, false, true))

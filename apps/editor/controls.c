@@ -1,13 +1,13 @@
 #include "controls.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 #define TOOLBAR_PADDING 6.0f
 #define LABEL_SHARE 0.42f /* of a row */
+
+const uint32_t axis_colors[4] = {UI_RED, UI_GREEN, UI_BLUE, UI_DIM};
 
 static float label_share = LABEL_SHARE;
 
@@ -33,31 +33,6 @@ ui_rect left_part(ui_rect rect, float width) {
 
 ui_rect right_part(ui_rect rect, float width) {
     return cut_left(rect, rect.width - width);
-}
-
-bool contains(const char *text, const char *part) {
-    for (;; text++) {
-        size_t same = 0;
-        while (part[same] && tolower((unsigned char)text[same]) == tolower((unsigned char)part[same]))
-            same++;
-        if (!part[same] || !*text)
-            return !part[same];
-    }
-}
-
-void make_label(char *label, size_t size, const char *name) {
-    static const char *const capitals[] = {"ssao", "taa", "lod", "ior", "fov", "uv", "pcf", "pcss", "aces"};
-    snprintf(label, size, "%s", name);
-    for (char *word = label; *word;) {
-        size_t length = strcspn(word, "_"), raised = word == label;
-        for (size_t i = 0; i < sizeof capitals / sizeof *capitals; i++)
-            raised = strlen(capitals[i]) == length && strncmp(word, capitals[i], length) == 0 ? length : raised;
-        for (size_t i = 0; i < raised; i++)
-            word[i] = (char)toupper((unsigned char)word[i]);
-        word += length;
-        if (*word)
-            *word++ = ' ';
-    }
 }
 
 void draw_formatted(ui_rect rect, uint32_t color, unsigned style, const char *format, ...) {
@@ -95,6 +70,10 @@ bool button(const char *text, float width, button_look look, const char *help) {
     bool clicked = touch_button(text, rect, look, help).clicked;
     ui_draw_text(rect, text, colors[look], UI_CENTER | (look == BUTTON_MAIN ? UI_BOLD : 0));
     return clicked;
+}
+
+bool main_button(const char *text, float width) {
+    return button(text, width, BUTTON_MAIN, NULL) || (!ui_is_appearing() && ui_is_pressed(CD_KEY_ENTER, 0));
 }
 
 bool icon_button_at(const char *id, ui_rect rect, icon which, bool on, const char *help) {

@@ -2,6 +2,7 @@
 #ifndef EDITOR_CONTROLS_H
 #define EDITOR_CONTROLS_H
 
+#include "text.h"
 #include "ui/ui.h"
 
 typedef struct editor editor;
@@ -34,6 +35,8 @@ typedef enum icon {
     ICON_COUNT,
 } icon;
 
+extern const uint32_t axis_colors[4]; /* X, Y, Z and a fourth */
+
 /* 16 points wide, in the middle of the rectangle. */
 void draw_icon(icon which, ui_rect rect, uint32_t color);
 
@@ -46,10 +49,6 @@ ui_rect cut_right(ui_rect rect, float width);
 ui_rect left_part(ui_rect rect, float width);
 ui_rect right_part(ui_rect rect, float width);
 
-/* Ignores the case of ASCII letters. */
-bool contains(const char *text, const char *part);
-/* From "base_color" to "Base color". */
-void make_label(char *label, size_t size, const char *name);
 void draw_formatted(ui_rect rect, uint32_t color, unsigned style, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 /* In the middle of an empty panel. */
@@ -65,6 +64,8 @@ typedef enum button_look {
 float measure_button(const char *text);
 /* A width of 0 fits the text. */
 bool button(const char *text, float width, button_look look, const char *help);
+/* That of a dialog which Enter presses too. */
+bool main_button(const char *text, float width);
 bool icon_button(icon which, bool on, const char *help);
 bool icon_button_at(const char *id, ui_rect rect, icon which, bool on, const char *help);
 /* Puts what follows, of this width, at the right end of the line. */

@@ -1,4 +1,4 @@
-/* The questions that the editor asks, one at a time, and saving. */
+/* The questions that the editor asks, one at a time. */
 #include "editor.h"
 
 #define BUTTON_WIDTH 96.0f
@@ -8,41 +8,6 @@ void show_failure(editor *e, const char *title, const cd_error *error) {
     e->dialog.kind = DIALOG_FAILURE;
     e->dialog.title = title;
     e->dialog.failure = *error;
-}
-
-void stay(editor *e) {
-    close_document(e, e->opened);
-    e->opened = NULL;
-    e->quitting = false;
-    e->dialog.kind = DIALOG_NONE;
-}
-
-static void go_on(editor *e) {
-    e->dialog.kind = DIALOG_NONE;
-    e->done = e->quitting;
-    if (e->opened && !e->quitting)
-        switch_document(e);
-}
-
-void leave_document(editor *e) {
-    if (history_is_unsaved(e->document))
-        e->dialog.kind = DIALOG_UNSAVED;
-    else
-        go_on(e);
-}
-
-void save(editor *e, const char *path) {
-    cd_error error;
-    document *doc = e->document;
-    if (!path && !doc->path[0]) {
-        ask_for_file(e, (request){FOR_SAVING});
-    } else if (document_save(doc, path ? path : doc->path, &error)) {
-        say(e, CD_LOG_INFO, "Saved %s", doc->path);
-        go_on(e);
-    } else {
-        stay(e);
-        show_failure(e, "The scene cannot be saved", &error);
-    }
 }
 
 static void draw_unsaved(editor *e) {
@@ -57,14 +22,14 @@ static void draw_unsaved(editor *e) {
     if (button("Cancel", BUTTON_WIDTH, BUTTON_PLAIN, NULL))
         stay(e);
     ui_same_line(8);
-    if (button("Save", BUTTON_WIDTH, BUTTON_MAIN, NULL) || (!ui_is_appearing() && ui_is_pressed(CD_KEY_ENTER, 0)))
+    if (main_button("Save", BUTTON_WIDTH))
         save(e, NULL);
 }
 
 static void draw_closing_button(editor *e) {
     align_right(BUTTON_WIDTH);
-    if (button("Close", BUTTON_WIDTH, BUTTON_MAIN, NULL) || (!ui_is_appearing() && ui_is_pressed(CD_KEY_ENTER, 0)))
-        e->dialog.kind = DIALOG_NONE;
+    if (main_button("Close", BUTTON_WIDTH))
+        stay(e);
 }
 
 static void draw_failure(editor *e) {

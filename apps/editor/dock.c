@@ -9,14 +9,6 @@
 #define EDGE_REACH 14.0f /* from the window's edge, within which a tab docks along all of it */
 #define EDGE_SHARE 0.22f
 
-typedef enum side {
-    SIDE_LEFT,
-    SIDE_RIGHT,
-    SIDE_TOP,
-    SIDE_BOTTOM,
-    SIDE_TABS,
-} side;
-
 /* The tree. It has at most one group a panel, so nodes never run out. */
 
 static dock_node *add_node(dock *d, dock_node *parent) {
@@ -64,7 +56,7 @@ void dock_close(dock *d, int panel) {
         remove_tab(d, group, place);
 }
 
-static void insert(dock *d, int panel, dock_node *at, side where, float share) {
+static void insert(dock *d, int panel, dock_node *at, dock_side where, float share) {
     dock_node *group = at;
     if (where != SIDE_TABS && (at->halves[0] || at->tab_count > 0)) {
         dock_node *split = add_node(d, NULL);
@@ -81,15 +73,28 @@ static void insert(dock *d, int panel, dock_node *at, side where, float share) {
     d->changed = true;
 }
 
-void dock_show(dock *d, int panel, int neighbour) {
+/* The largest group; or for a side, the column that holds that. */
+static dock_node *find_room(dock *d, dock_side home) {
+    dock_node *node = d->root;
+    while (node->halves[0] && (home >= SIDE_TOP || !node->stacked))
+        node = node->halves[node->share < 0.5f];
+    return node;
+}
+
+void dock_show(dock *d, int panel) {
     int place;
+    dock_side home = d->panels[panel].home;
     dock_node *group = find_group(d, panel, &place);
-    if (group)
+    if (group) {
         group->shown = place;
-    else if ((group = find_group(d, neighbour, &place)))
+        return;
+    }
+    for (int other = 0; !group && other < d->panel_count; other++)
+        group = d->panels[other].home == home ? find_group(d, other, &place) : NULL;
+    if (group)
         insert(d, panel, group, SIDE_TABS, 0);
     else
-        insert(d, panel, d->root, SIDE_RIGHT, EDGE_SHARE);
+        insert(d, panel, find_room(d, home), home, d->panels[panel].share);
 }
 
 /* Saving */
@@ -149,7 +154,7 @@ typedef struct gesture {
     bool dropped;
 } gesture;
 
-static ui_rect get_part(ui_rect rect, side where, float length) {
+static ui_rect get_part(ui_rect rect, dock_side where, float length) {
     if (where <= SIDE_RIGHT)
         return where == SIDE_LEFT ? left_part(rect, length) : right_part(rect, length);
     return (ui_rect){rect.x, where == SIDE_TOP ? rect.y : rect.y + rect.height - length, rect.width, length};
@@ -203,7 +208,7 @@ static void draw_node(dock *d, dock_node *node, ui_rect rect, gesture *made) {
         draw_tabs(d, node, made);
         return;
     }
-    side first = node->stacked ? SIDE_TOP : SIDE_LEFT, second = first + 1;
+    dock_side first = node->stacked ? SIDE_TOP : SIDE_LEFT, second = first + 1;
     float room = (node->stacked ? rect.height : rect.width) - SPLITTER, least = fminf(LEAST_SIDE, room / 2);
     float length = roundf(fminf(fmaxf(room * node->share, least), room - least));
     move_splitter(d, node, get_part(get_part(rect, first, length + SPLITTER), second, SPLITTER), room);
@@ -211,18 +216,18 @@ static void draw_node(dock *d, dock_node *node, ui_rect rect, gesture *made) {
     draw_node(d, node->halves[1], get_part(rect, second, room - length), made);
 }
 
-static side find_nearest_side(ui_rect rect, ui_point at, ui_point unit, float *distance) {
+static dock_side find_nearest_side(ui_rect rect, ui_point at, ui_point unit, float *distance) {
     const float distances[] = {(at.x - rect.x) / unit.x, (rect.x + rect.width - at.x) / unit.x,
                                (at.y - rect.y) / unit.y, (rect.y + rect.height - at.y) / unit.y};
-    side nearest = SIDE_LEFT;
-    for (side each = SIDE_RIGHT; each < SIDE_TABS; each++)
+    dock_side nearest = SIDE_LEFT;
+    for (dock_side each = SIDE_RIGHT; each < SIDE_TABS; each++)
         nearest = distances[each] < distances[nearest] ? each : nearest;
     *distance = distances[nearest];
     return nearest;
 }
 
 /* A bar of tabs, or the middle of a group, takes it as a tab. Near a side, it takes half of the group. */
-static dock_node *find_target(dock *d, ui_point at, side *where, float *share) {
+static dock_node *find_target(dock *d, ui_point at, dock_side *where, float *share) {
     dock_node *group = d->root;
     while (group->halves[0])
         group = group->halves[is_inside(group->halves[1]->rect, at)];
@@ -240,7 +245,7 @@ static dock_node *find_target(dock *d, ui_point at, side *where, float *share) {
 
 static void drag_tab(dock *d, int panel, bool dropped) {
     ui_point at = ui_get_pointer().at;
-    side where;
+    dock_side where;
     float share;
     int place;
     dock_node *target = find_target(d, at, &where, &share), *home = find_group(d, panel, &place);

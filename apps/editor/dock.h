@@ -8,9 +8,19 @@
 
 #define DOCK_MAX_PANELS 16
 
+typedef enum dock_side {
+    SIDE_LEFT,
+    SIDE_RIGHT,
+    SIDE_TOP,
+    SIDE_BOTTOM,
+    SIDE_TABS,
+} dock_side;
+
 typedef struct dock_panel {
     const char *title; /* a saved layout names it by this too */
     void (*draw)(editor *e);
+    dock_side home; /* where it opens, */
+    float share;    /* and how much it takes there */
 } dock_panel;
 
 typedef struct dock_node {
@@ -35,8 +45,9 @@ typedef struct dock {
 bool dock_read(dock *d, json_t *layout);
 json_t *dock_write(const dock *d);
 bool dock_is_open(const dock *d, int panel);
-/* Brings its tab to the front. One that is closed joins the group of `neighbour`, or else takes the right edge. */
-void dock_show(dock *d, int panel, int neighbour);
+/* Brings its tab to the front. One that is closed joins another of the same home. Where none is open, it takes that
+ * side of the largest. */
+void dock_show(dock *d, int panel);
 void dock_close(dock *d, int panel);
 void dock_draw(dock *d, ui_rect rect, editor *e);
 

@@ -4,13 +4,14 @@
 
 #define MAX_COMPONENTS 256 /* of one object, that the editor reaches */
 
-document *document_create(const cd_engine_desc *desc, cd_error *error) {
+document *document_create(cd_engine *engine, cd_error *error) {
     document *doc = calloc(1, sizeof *doc);
     if (!doc) {
+        cd_engine_destroy(engine, NULL);
         fail(error, CD_ERROR_MEMORY, "out of memory");
         return NULL;
     }
-    doc->engine = cd_engine_create(desc, error);
+    doc->engine = engine;
     doc->world = cd_world_create(doc->engine);
     doc->attic = cd_world_create(doc->engine);
     if (doc->world && doc->attic) {
@@ -18,7 +19,7 @@ document *document_create(const cd_engine_desc *desc, cd_error *error) {
         doc->studio = cd_environment_load(doc->assets, "studio", error);
         doc->shelf = cd_object_create(doc->attic, &(cd_object_desc){.inactive = true}, error);
         doc->trash = cd_object_create(doc->world, &(cd_object_desc){.inactive = true}, error);
-    } else if (doc->engine) {
+    } else {
         fail(error, CD_ERROR_MEMORY, "out of memory");
     }
     if (!doc->studio.id || !doc->shelf.id || !cd_object_set_saved(doc->world, doc->trash, false, NULL)) {
@@ -45,11 +46,6 @@ bool document_destroy(document *doc, cd_error *error) {
     return ok;
 }
 
-const char *get_file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 void document_set_path(document *doc, const char *path) {
     snprintf(doc->name, sizeof doc->name, "%.255s", path[0] ? get_file_name(path) : "Untitled");
     if (path != doc->path)
@@ -73,6 +69,10 @@ bool is_within(const cd_world *world, cd_object object, cd_object top) {
     while (object.id && object.id != top.id)
         object = cd_object_get_parent(world, object);
     return object.id != 0;
+}
+
+bool document_has(const document *doc, cd_object object) {
+    return cd_object_exists(doc->world, object) && !is_within(doc->world, object, doc->trash);
 }
 
 uint32_t get_sibling_index(const cd_world *world, cd_object object) {
@@ -128,6 +128,6 @@ void document_settle(document *doc) {
             index_component(doc, found[i]);
     }
     doc->object_count = cd_world_get_object_count(world) - count_within(world, doc->trash);
-    if (!cd_object_exists(world, doc->selected) || is_within(world, doc->selected, doc->trash))
+    if (!document_has(doc, doc->selected))
         doc->selected = CD_NO_OBJECT;
 }

@@ -3,6 +3,7 @@
 #define EDITOR_DOCUMENT_H
 
 #include "array.h"
+#include "text.h"
 
 #include <candela/candela.h>
 
@@ -52,7 +53,8 @@ typedef struct document {
 
 /* document.c */
 
-document *document_create(const cd_engine_desc *desc, cd_error *error);
+/* Takes over the engine, also where it fails. */
+document *document_create(cd_engine *engine, cd_error *error);
 /* As cd_engine_destroy. */
 bool document_destroy(document *doc, cd_error *error);
 void document_set_path(document *doc, const char *path);
@@ -62,10 +64,11 @@ void document_touch(document *doc);
 void document_settle(document *doc);
 /* Whether it is `top`, or lies below that. */
 bool is_within(const cd_world *world, cd_object object, cd_object top);
+/* Whether it is in the scene, and neither destroyed nor deleted. */
+bool document_has(const document *doc, cd_object object);
 uint32_t get_sibling_index(const cd_world *world, cd_object object);
 /* The component of an object at a place in the order added, or zero. */
 cd_component get_component_at(const cd_world *world, cd_object object, size_t index);
-const char *get_file_name(const char *path);
 
 /* history.c. Note a thing before changing it. Notes with one label join one step, until history_seal. */
 
@@ -81,6 +84,11 @@ bool history_is_unsaved(const document *doc);
 void history_mark_saved(document *doc);
 /* Forgets the changes from this one on. */
 void history_cut(document *doc, size_t first);
+
+/* copies.c */
+
+/* Gives `target` the name, transform, active flag and components of `source`. */
+bool copy_object(const cd_world *from, cd_object source, cd_world *to, cd_object target, cd_error *error);
 /* Copies the fields of `data` into a component and has them take effect. After a failure it is as it was. */
 bool set_fields(cd_world *world, cd_component component, const void *data, cd_error *error);
 bool set_parameter(cd_engine *engine, cd_material material, const cd_material_parameter *parameter, cd_error *error);

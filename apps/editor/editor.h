@@ -21,7 +21,7 @@ typedef enum panel {
     PANEL_COUNT,
 } panel;
 
-/* panels/output.c. CD_LOG_DEBUG is the level of the figures. */
+/* log.c. CD_LOG_DEBUG is the level of the figures. */
 
 typedef struct log_line {
     cd_log_level level;
@@ -39,12 +39,13 @@ typedef struct output {
 
 void output_start(output *log);
 void output_end(output *log);
+/* Forgets the oldest lines. The caller holds the mutex. */
+void output_drop(output *log, size_t count);
 /* A cd_logger's function, for an output. */
 void output_write(void *user, cd_log_level level, const char *message);
 void say(editor *e, cd_log_level level, const char *format, ...) __attribute__((format(printf, 3, 4)));
 /* Logs the error unless `ok`, and gives `ok`. */
 bool check(editor *e, bool ok, const cd_error *error);
-void draw_last_message(output *log, ui_rect rect);
 
 /* panels/hierarchy.c */
 
@@ -57,16 +58,17 @@ typedef struct hierarchy {
     ARRAY(tree_row) rows;
     ARRAY(bool) open;  /* by the objects' numbers */
     uint64_t revision; /* the document's when the rows were made, or 0 */
-    char search[128], name[256];
+    char search[128];
     cd_object renaming, revealed, dragged;
     bool starts_renaming;
 } hierarchy;
 
 void start_renaming(editor *e);
 
-/* panels/performance.c */
+/* figures.c */
 
 #define PLOTTED_FRAMES 120
+#define LONGEST_INTERVAL 3600
 
 typedef struct performance {
     float times[PLOTTED_FRAMES]; /* in milliseconds; a ring */
@@ -83,8 +85,6 @@ void performance_log(editor *e);
 /* Brings the two reports up to date, unless that would wait for the device. */
 void performance_refresh(editor *e);
 void performance_forget(performance *p);
-void format_bytes(char *text, size_t size, uint64_t bytes);
-void format_count(char *text, size_t size, uint64_t count);
 
 /* loading.c: files are read one at a time, on a thread of their own. */
 
@@ -113,10 +113,24 @@ void load(editor *e, const request *wanted);
 void load_path(editor *e, purpose why, const char *path);
 void loading_update(editor *e);
 void loading_end(editor *e);
-/* False where nothing is being read. */
-bool draw_progress(editor *e, ui_rect rect);
-/* Makes `e->opened` the document. */
-void switch_document(editor *e);
+/* The path that is being read, or NULL. `share` is from 0 to 1, or negative where it is not known. */
+const char *loading_get_progress(const editor *e, float *share);
+/* Only while one is. */
+void loading_cancel(editor *e);
+
+/* files.c */
+
+/* An empty one, on the device that the flags name. */
+document *open_document(editor *e, cd_error *error);
+void close_document(editor *e, document *doc);
+/* Quits, or takes `e->opened`, once the user has said what becomes of unsaved work. */
+void leave_document(editor *e);
+void quit(editor *e);
+/* Both close the dialog: the first leaves at once, and the second takes back the wish to. */
+void go_on(editor *e);
+void stay(editor *e);
+/* With no path it asks for one, unless the document has its own. */
+void save(editor *e, const char *path);
 
 /* dialogs.c and file_dialog.c */
 
@@ -140,12 +154,6 @@ typedef struct dialog {
 
 void show_failure(editor *e, const char *title, const cd_error *error);
 void ask_for_file(editor *e, request wanted);
-/* Quits, or takes `e->opened`, once the user has said what becomes of unsaved work. */
-void leave_document(editor *e);
-/* Takes back the wish to leave. */
-void stay(editor *e);
-/* With no path it asks for one, unless the document has its own. */
-void save(editor *e, const char *path);
 void draw_dialog(editor *e);
 void draw_file_dialog(editor *e);
 
@@ -176,9 +184,13 @@ const char *get_preset_name(preset which);
 cd_mesh make_shape(cd_assets *assets, preset which, cd_error *error);
 void create_object(editor *e, preset which, cd_object parent);
 void duplicate_selected(editor *e);
+/* Quick only once the file's assets are loaded. */
+bool import_file(editor *e, const char *path, cd_error *error);
 void delete_selected(editor *e);
 void rename_object(editor *e, cd_object object, const char *name);
 void toggle_object(editor *e, cd_object object);
+/* One that is only moved keeps its shear. */
+void transform_object(editor *e, const char *label, cd_object object, const cd_transform *transform, bool only_moved);
 /* Puts it before a child of `parent`, or last, and keeps its place in the world. */
 void move_object(editor *e, cd_object object, cd_object parent, cd_object before);
 /* Sets the fields of a component. With none, it first makes an object for one of `type`. */
@@ -190,7 +202,7 @@ cd_sky_light get_sky(const editor *e);
 /* panels/fields.c and panels/handles.c */
 
 typedef struct field_state {
-    ARRAY(char) copy, list; /* of a component, and of one of its lists, while they are edited */
+    ARRAY(char) copy, list; /* of a component or a name, and of a list, while they are edited */
     ARRAY(uint64_t) candidates;
     char search[64];
     cd_asset offered; /* with a reference, for the widget that asked for it */
@@ -202,13 +214,17 @@ typedef struct field_state {
 /* A row for one field of `owner`. A list that it changes lasts until the next is edited. */
 bool edit_field(editor *e, const cd_field *field, void *owner);
 bool edit_handle(editor *e, cd_type type, uint64_t *handle);
+/* Gives whether the user is done with it. */
+bool edit_name(editor *e, cd_object object, float width, bool takes_focus);
 /* Takes over the reference. */
 void offer_asset(editor *e, uint32_t widget, cd_asset asset);
 /* Rows for all the fields of a component, or with `plain`, for those that are not handles. */
 void edit_component(editor *e, cd_component component, bool plain);
 void edit_material(editor *e, cd_material material);
 
-/* The panels, and playing. */
+/* The panels. */
+
+extern const uint32_t level_colors[]; /* of the log's lines */
 
 void draw_scene(editor *e);
 void draw_hierarchy(editor *e);
@@ -218,6 +234,11 @@ void draw_output(editor *e);
 void draw_performance(editor *e);
 void draw_frame_graph(editor *e);
 void draw_timeline(editor *e);
+void draw_status(editor *e, ui_rect rect);
+
+/* playing.c */
+
+void draw_play_button(editor *e);
 void toggle_playing(editor *e);
 /* Moves the world on to now, if it is playing. */
 void advance_world(editor *e);
@@ -258,8 +279,5 @@ struct editor {
 };
 
 void wake_within(editor *e, double seconds);
-/* An empty one, on the device that the flags name. */
-document *open_document(editor *e, cd_error *error);
-void close_document(editor *e, document *doc);
 
 #endif

@@ -80,6 +80,31 @@ void duplicate_selected(editor *e) {
         e->document->selected = copy;
 }
 
+/* New objects come last. Several get a parent that is named after the file, so that one change undoes them. */
+bool import_file(editor *e, const char *path, cd_error *error) {
+    document *doc = e->document;
+    cd_world *world = doc->world;
+    cd_object group = cd_object_create(world, &(cd_object_desc){get_file_name(path)}, error);
+    bool was_empty = doc->object_count == 0, ok = group.id && cd_world_load(world, path, error);
+    cd_object top = ok ? cd_object_get_next_sibling(world, group) : CD_NO_OBJECT;
+    if (!top.id || cd_object_get_next_sibling(world, top).id)
+        top = group;
+    for (cd_object each; ok && top.id == group.id && (each = cd_object_get_next_sibling(world, group)).id;)
+        ok = cd_object_set_parent(world, each, group, CD_KEEP_LOCAL, error);
+    if (top.id != group.id)
+        cd_object_destroy(world, group, NULL);
+    history_seal(doc);
+    if (!ok || !history_note_creation(doc, "Import", top, error)) {
+        cd_object_destroy(world, top, NULL);
+        return false;
+    }
+    history_seal(doc);
+    doc->selected = top;
+    if (was_empty)
+        camera_reset(e);
+    return true;
+}
+
 void delete_selected(editor *e) {
     cd_error error;
     document *doc = e->document;
@@ -106,6 +131,16 @@ void toggle_object(editor *e, cd_object object) {
     check(e,
           history_note_object(doc, active ? "Hide" : "Show", object, &error) &&
               cd_object_set_active(doc->world, object, !active, &error),
+          &error);
+}
+
+void transform_object(editor *e, const char *label, cd_object object, const cd_transform *transform, bool only_moved) {
+    cd_error error;
+    document *doc = e->document;
+    check(e,
+          history_note_object(doc, label, object, &error) &&
+              (only_moved ? cd_object_set_position(doc->world, object, transform->position, &error)
+                          : cd_object_set_transform(doc->world, object, transform, &error)),
           &error);
 }
 

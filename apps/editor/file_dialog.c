@@ -30,27 +30,26 @@ static bool enter_folder(dialog *d, const char *path) {
     return true;
 }
 
+static int measure_stem(const char *name) {
+    if (is_scene_file(name))
+        return (int)(strlen(name) - strlen(purposes[FOR_SAVING].suffix));
+    return (int)(strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name));
+}
+
 void ask_for_file(editor *e, request wanted) {
     dialog *d = &e->dialog;
     const char *suffix = purposes[wanted.purpose].suffix, *name = e->document->name;
-    name += strstr(name, "builtin:") == name ? strlen("builtin:") : 0;
-    snprintf(d->name, sizeof d->name, "%.*s%s", suffix ? (int)strcspn(name, ".") : 0, name, suffix ? suffix : "");
+    name = get_built_in_name(name) ? get_built_in_name(name) : name;
+    snprintf(d->name, sizeof d->name, "%.*s%s", suffix ? measure_stem(name) : 0, name, suffix ? suffix : "");
     d->request = wanted;
     if (enter_folder(d, d->folder ? d->folder->path : ".") || enter_folder(d, "/"))
         d->kind = DIALOG_FILE;
 }
 
 static void join(const dialog *d, const char *name, char path[PATH_SIZE]) {
-    bool whole = name[0] == '/' || strstr(name, "builtin:") == name;
+    bool whole = name[0] == '/' || get_built_in_name(name);
     snprintf(path, PATH_SIZE, "%.2000s%s%.2000s", whole ? "" : d->folder->path, whole || !d->folder->path[1] ? "" : "/",
              name);
-}
-
-static bool exists(const char *path) {
-    FILE *file = fopen(path, "rb");
-    if (file)
-        fclose(file);
-    return file != NULL;
 }
 
 static void accept(editor *e) {
@@ -65,7 +64,7 @@ static void accept(editor *e) {
     }
     if (why == FOR_SAVING ? !is_scene_file(path) : why == FOR_SCREENSHOT && !strchr(get_file_name(path), '.'))
         snprintf(path + strlen(path), PATH_SIZE - strlen(path), "%s", purposes[why].suffix);
-    if (why >= FOR_SAVING && !d->replaces && exists(path)) {
+    if (why >= FOR_SAVING && !d->replaces && cd_system_has_file(path)) {
         d->replaces = true;
         return;
     }
@@ -135,7 +134,6 @@ void draw_file_dialog(editor *e) {
     if (button("Cancel", 84, BUTTON_PLAIN, NULL))
         stay(e);
     ui_same_line(8);
-    if (button(d->replaces ? "Replace" : purposes[d->request.purpose].verb, 84, BUTTON_MAIN, NULL) || chosen ||
-        (!ui_is_appearing() && ui_is_pressed(CD_KEY_ENTER, 0)))
+    if (main_button(d->replaces ? "Replace" : purposes[d->request.purpose].verb, 84) || chosen)
         accept(e);
 }

@@ -1,8 +1,6 @@
 /* Reads files beside the window's thread. The scene changes only once a file has been read whole. */
 #include "editor.h"
 
-#include <math.h>
-
 #define PROGRESS_SECONDS 0.1
 
 typedef struct job {
@@ -74,8 +72,8 @@ static bool start_asset(job *j) {
         j->asset = cd_texture_load(assets, r->path, &j->error).id;
     else if (r->type == CD_TYPE_MESH)
         j->asset = cd_mesh_load(assets, r->path, NULL, &j->error).id;
-    else if (r->type == CD_TYPE_MATERIAL || !r->path[0] || is_scene_file(r->path) ||
-             strstr(r->path, "builtin:") == r->path)
+    else if (r->type == CD_TYPE_MATERIAL ||
+             (r->purpose != FOR_FIELD && (!r->path[0] || is_scene_file(r->path) || get_built_in_name(r->path))))
         return true;
     else
         j->asset = cd_model_load(assets, r->path, NULL, &j->error).id;
@@ -98,24 +96,6 @@ static void start_job(editor *e, job *j) {
     j->future = cd_jobs_run(cd_engine_get_jobs(e->tools), run_job, j, &j->error);
 }
 
-/* The assets are loaded by now, so this is quick. New objects come last. */
-static bool import(editor *e, const char *path, cd_error *error) {
-    document *doc = e->document;
-    cd_object last = cd_object_get_first_child(doc->world, CD_NO_OBJECT);
-    while (cd_object_get_next_sibling(doc->world, last).id)
-        last = cd_object_get_next_sibling(doc->world, last);
-    bool was_empty = doc->object_count == 0, ok = cd_world_load(doc->world, path, error);
-    history_seal(doc);
-    while (ok && (last = cd_object_get_next_sibling(doc->world, last)).id) {
-        ok = history_note_creation(doc, "Import", last, error);
-        doc->selected = last;
-    }
-    history_seal(doc);
-    if (ok && was_empty)
-        camera_reset(e);
-    return ok;
-}
-
 static bool take_result(editor *e, job *j) {
     cd_sky_light sky = get_sky(e);
     switch (j->request.purpose) {
@@ -126,7 +106,7 @@ static bool take_result(editor *e, job *j) {
         j->world = NULL;
         return true;
     case FOR_IMPORTING:
-        return import(e, j->request.path, &j->error);
+        return import_file(e, j->request.path, &j->error);
     case FOR_ENVIRONMENT:
         sky.environment.id = j->asset;
         change_component(e, e->document->sky, &cd_sky_light_type, &sky);
@@ -186,53 +166,24 @@ static cd_asset get_watched(const job *j) {
     return j->request.type == CD_TYPE_MATERIAL ? 0 : j->asset;
 }
 
-static void cancel(job *j) {
+void loading_cancel(editor *e) {
+    job *j = e->loading.job;
     j->cancelled = true;
     cd_asset_cancel(cd_engine_get_assets(j->engine), get_watched(j));
 }
 
 void loading_end(editor *e) {
     if (e->loading.job) {
-        cancel(e->loading.job);
+        loading_cancel(e);
         finish_job(e, e->loading.job);
     }
     free(e->loading.queue.items);
 }
 
-bool draw_progress(editor *e, ui_rect rect) {
-    job *j = e->loading.job;
+const char *loading_get_progress(const editor *e, float *share) {
+    const job *j = e->loading.job;
     if (!j)
-        return false;
-    char text[320];
-    float share = cd_asset_get_progress(cd_engine_get_assets(j->engine), get_watched(j));
-    ui_rect bar = {rect.x, rect.y + rect.height / 2 - 3, 160, 6}, filled = bar;
-    filled.width *= get_watched(j) ? fmaxf(share, 0.04f) : 0.25f;
-    if (!get_watched(j)) /* only that it goes on is known */
-        filled.x += (bar.width - filled.width) * (float)(1 - cos(3 * (cd_system_get_seconds() - j->started_at))) / 2;
-    ui_fill_rect(bar, UI_FIELD, 3);
-    ui_fill_rect(filled, UI_ACCENT, 3);
-    if (icon_button_at("cancel", (ui_rect){bar.x + bar.width + 4, rect.y + 1, 22, rect.height - 2}, ICON_CLOSE, false,
-                       "Stop reading it"))
-        cancel(j);
-    snprintf(text, sizeof text, "Reading %.255s", get_file_name(j->request.path));
-    ui_draw_text(cut_left(rect, bar.width + 32), text, UI_TEXT, UI_SMALL);
-    return true;
-}
-
-void switch_document(editor *e) {
-    offer_asset(e, 0, 0);
-    viewport_forget(e);
-    performance_forget(&e->performance);
-    close_document(e, e->document);
-    document *doc = e->document = e->opened;
-    e->opened = NULL;
-    e->playing = false;
-    free(e->hierarchy.open.items);
-    e->hierarchy = (hierarchy){.rows = e->hierarchy.rows};
-    document_touch(doc);
-    document_settle(doc);
-    cd_render_settings *own = cd_component_get_data(doc->world, doc->settings);
-    if (own)
-        apply_settings(e->options, own);
-    camera_reset(e);
+        return NULL;
+    *share = get_watched(j) ? cd_asset_get_progress(cd_engine_get_assets(j->engine), get_watched(j)) : -1;
+    return j->request.path;
 }

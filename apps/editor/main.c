@@ -13,45 +13,6 @@ void wake_within(editor *e, double seconds) {
     e->wait = fmin(e->wait, seconds);
 }
 
-static void write_news(void *user, cd_log_level level, const char *message) {
-    if (level >= CD_LOG_INFO)
-        output_write(user, level, message);
-}
-
-document *open_document(editor *e, cd_error *error) {
-    const options *o = e->options;
-    cd_engine_desc desc = {o->device, o->validate ? CD_ON : CD_DEFAULT, {write_news, &e->log}};
-    document *doc = document_create(&desc, error);
-    for (int i = 0; doc && i < o->folder_count; i++)
-        check(e, cd_assets_allow_folder(doc->assets, o->folders[i], error), error);
-    return doc;
-}
-
-void close_document(editor *e, document *doc) {
-    cd_error error;
-    e->faulty |= !check(e, document_destroy(doc, &error), &error);
-}
-
-static void draw_status(editor *e, ui_rect rect) {
-    const viewport *v = &e->viewport;
-    char text[160] = "", triangles[16], objects[16], state[48] = "";
-    ui_begin_panel("status", rect, true);
-    rect = cut_right(cut_left(rect, 10), 10);
-    if (v->picture) {
-        format_count(triangles, sizeof triangles, v->picture->stats.triangles.total);
-        format_count(objects, sizeof objects, e->document->object_count);
-        if (v->samples > 1 && v->samples < v->wanted_samples)
-            snprintf(state, sizeof state, "Sample %u of %u     ", v->samples, v->wanted_samples);
-        snprintf(text, sizeof text, "%s%s objects     %s triangles     %.1f ms", state, objects, triangles,
-                 e->performance.smooth_ms);
-    }
-    ui_draw_text(rect, text, UI_DIM, UI_SMALL | UI_RIGHT);
-    rect = cut_right(rect, ui_measure_text(text, UI_SMALL) + 20);
-    if (!draw_progress(e, rect))
-        draw_last_message(&e->log, rect);
-    ui_end_panel();
-}
-
 static void update_title(editor *e) {
     char title[sizeof e->title];
     snprintf(title, sizeof title, "%s%s - Candela", e->document->name, history_is_unsaved(e->document) ? "*" : "");
@@ -68,10 +29,8 @@ static void take_events(editor *e) {
         if (event->kind == CD_EVENT_FOCUS) /* a shader may have been edited meanwhile */
             viewport_invalidate(e);
     }
-    if (e->input->closing) {
-        e->quitting = true;
-        leave_document(e);
-    }
+    if (e->input->closing)
+        quit(e);
 }
 
 static void draw_panels(editor *e) {
@@ -100,7 +59,7 @@ static bool run_frame(editor *e, cd_error *error) {
     ui_begin_frame(e->input, e->scale);
     if (e->input->width > 0)
         draw_panels(e);
-    if (!ui_end_frame(e->screen.gpu, &drawing, error) || !viewport_prepare_overlay(e, error))
+    if (!ui_end_frame(e->screen.gpu, &drawing, error) || !prepare_overlay(e, error))
         return false;
     update_title(e);
     if (e->input->width == 0)
@@ -150,7 +109,6 @@ static bool start(editor *e, cd_error *error) {
     const options *o = e->options;
     read_preferences(e);
     e->vsync = o->render.vsync == CD_DEFAULT ? e->vsync : o->render.vsync == CD_ON;
-    e->viewport.view = o->render.settings.view;
     if (!(e->log.window = e->window =
               cd_window_create(&(cd_window_desc){NULL, o->render.width, o->render.height}, error)))
         return error->code == CD_ERROR_NO_DISPLAY &&
@@ -199,6 +157,8 @@ int main(int argc, char **argv) {
     cd_error error = {0};
     bool ok = parse_options(&o, COMMAND_VIEW, argc - 1, argv + 1, &error);
     e.options = &o;
+    e.viewport.view = o.render.settings.view; /* it is the editor's own, and no part of a scene */
+    o.render.settings.view = CD_VIEW_FINAL;
     output_start(&e.log);
     ok = finish(&e, ok && start(&e, &error) && run(&e, &error), &error);
     if (!ok)

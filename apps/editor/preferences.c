@@ -1,17 +1,19 @@
 /* The layout and the switches that are kept between runs, in editor.json of the user's configuration. */
 #include "editor.h"
 
+#include <math.h>
+
 #define FILE_NAME "editor.json"
 
 static const dock_panel panels[PANEL_COUNT] = {
-    {"Scene", draw_scene},
-    {"Hierarchy", draw_hierarchy},
-    {"Inspector", draw_inspector},
-    {"Render settings", draw_settings},
-    {"Output", draw_output},
-    {"Performance", draw_performance},
-    {"Frame graph", draw_frame_graph},
-    {"Timeline", draw_timeline},
+    {"Scene", draw_scene, SIDE_TOP, 0.72f},
+    {"Hierarchy", draw_hierarchy, SIDE_LEFT, 0.235f},
+    {"Inspector", draw_inspector, SIDE_RIGHT, 0.32f},
+    {"Render settings", draw_settings, SIDE_RIGHT, 0.32f},
+    {"Output", draw_output, SIDE_BOTTOM, 0.28f},
+    {"Performance", draw_performance, SIDE_BOTTOM, 0.28f},
+    {"Frame graph", draw_frame_graph, SIDE_BOTTOM, 0.28f},
+    {"Timeline", draw_timeline, SIDE_BOTTOM, 0.28f},
 };
 
 void reset_layout(editor *e) {
@@ -35,7 +37,7 @@ void read_preferences(editor *e) {
     e->grid = !json_is_false(json_object_get(json, "grid"));
     e->markers = !json_is_false(json_object_get(json, "markers"));
     e->vsync = !json_is_false(json_object_get(json, "vsync"));
-    e->performance.interval = json_is_number(interval) ? json_number_value(interval) : 30;
+    e->performance.interval = json_is_number(interval) ? fmin(ceil(json_number_value(interval)), LONGEST_INTERVAL) : 30;
     json_decref(json);
     free(path);
 }

@@ -2,20 +2,20 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 
 import numpy as np
 from PIL import Image
 
-from support.command import PROGRAM, CommandTest
+from support.command import PROGRAM, ROOT, CommandTest
 from support.display import WindowTest
 from support.gltf import Gltf, sphere
 
 SCENE = np.s_[92:505, 230:962]
-ACCENT = (245, 169, 60)
+ACCENT, Y_AXIS = (245, 169, 60), (134, 206, 74)
 PLAIN = ("--effects", "off", "--samples", 1, "--exposure", 1, "--tonemap", "none", "--background", "0,0,0")
-UNLIT = {"KHR_materials_unlit": {}}
 BLANK = (300, 470)  # in the picture, where nothing is
 
 
@@ -26,14 +26,18 @@ def find(picture, color, region=SCENE):
     return len(rows), middle
 
 
-def write_balls(path, *balls):
-    """Each is a name, a colour and a place along X. They are unlit, so the colour is that of their pixels."""
-    file = Gltf()
+def add_ball(file, name, color, x=0):
+    """It is unlit, so the colour is that of its pixels."""
     file.uses("KHR_materials_unlit")
-    for name, color, x in balls:
-        material = file.material(color)
-        file.doc["materials"][material]["extensions"] = UNLIT
-        file.node(name=name, mesh=file.mesh(sphere(12), material), translation=[x, 0, 0])
+    material = file.material(color)
+    file.doc["materials"][material]["extensions"] = {"KHR_materials_unlit": {}}
+    return file.node(name=name, mesh=file.mesh(sphere(12), material), translation=[x, 0, 0])
+
+
+def write_balls(path, *balls):
+    file = Gltf()
+    for ball in balls:
+        add_ball(file, *ball)
     return file.save(path)
 
 
@@ -57,6 +61,7 @@ class EditorTest(WindowTest):
 
     def save(self):
         """Gives the objects by name."""
+        self.settle()
         if self.title().startswith("saved"):
             self.keys("ctrl+s")
         else:
@@ -102,7 +107,7 @@ class Editing(EditorTest):
         picked = self.settle()
         self.assertEqual(find(first, ACCENT)[0], 0)
         self.assertLess(np.abs(np.subtract(find(picked, ACCENT)[1], (x, y))).max(), 15)  # the outline rings it
-        handle = find(picked, (134, 206, 74), np.s_[y - 100 : y, x - 12 : x + 12])[1]
+        handle = find(picked, Y_AXIS, np.s_[y - 100 : y, x - 12 : x + 12])[1]
         self.drag(handle, (handle[0] + 25, handle[1] - 50))
         self.assertAlmostEqual(find(self.settle(), RED)[1][1], y - 50, delta=10)
         moved = self.save()[ODD_NAME]["position"]
@@ -111,21 +116,86 @@ class Editing(EditorTest):
         self.click((1235, 132))  # its z
         self.settle()
         self.type("-1.5")
-        self.assertEqual(self.settle_and_save()[ODD_NAME]["position"], [-2, moved[1], -1.5])
+        self.assertEqual(self.save()[ODD_NAME]["position"], [-2, moved[1], -1.5])
         self.keys("ctrl+z", "ctrl+z")
-        self.assertEqual(self.settle_and_save()[ODD_NAME]["position"], [-2, 0, 0])
+        self.assertEqual(self.save()[ODD_NAME]["position"], [-2, 0, 0])
         np.testing.assert_array_equal(self.settle()[SCENE], picked[SCENE])
         self.keys("ctrl+y", "ctrl+y")
-        self.assertEqual(self.settle_and_save()[ODD_NAME]["position"], [-2, moved[1], -1.5])
+        self.assertEqual(self.save()[ODD_NAME]["position"], [-2, moved[1], -1.5])
         self.quit()
 
         again = self.open("view", "saved.scene.json")
         self.assertLess(find(again, RED)[1][1], find(again, GREEN)[1][1] - 40)
         self.quit()
 
-    def settle_and_save(self):
+    def test_the_handles_rotate_and_scale_by_steps(self):
+        x, y = find(self.open(), RED)[1]
+        self.click((x, y))
+        self.keys("2")
+        ring = find(self.settle(), Y_AXIS, np.s_[y : y + 60, x - 2 : x + 2])[1]
+        self.screen.do("keydown", "ctrl")
+        self.drag(ring, (ring[0] + 60, ring[1]))  # at a radius of 76, that is 45 degrees
+        self.screen.do("keyup", "ctrl", "sleep", 0.1, "key", "3", "keydown", "ctrl")
+        self.drag((x, y), (x + 30, y - 30))  # half of an axis's length
+        self.screen.do("keyup", "ctrl")
+        ball = self.save()[ODD_NAME]
+        np.testing.assert_allclose(ball["rotation"], [0, np.sin(np.pi / 8), 0, np.cos(np.pi / 8)], atol=1e-9)
+        np.testing.assert_allclose(ball["scale"], 1.5)
+        self.keys("ctrl+z", "ctrl+z")
+        self.assertFalse({"rotation", "scale"} & self.save()[ODD_NAME].keys())
+        self.quit()
+
+    def test_100000_imported_objects_keep_their_names_and_a_row_is_dragged_beyond_the_list(self):
+        names = ["a\nb\x1b[31m %s%n ###c", "\u00e9" * 300, *map(str, range(2, 100_000))]
+        objects = [{"id": i + 1, "name": name} for i, name in enumerate(names)]
+        objects[0]["components"] = [{"type": "odd\n%s"}]
+        scene = {"format": "candela-scene", "version": 1, "objects": objects}
+        (self.folder / "many.scene.json").write_text(json.dumps(scene))
+        self.open()
+        self.answer("ctrl+i", "many.scene.json")
+        self.assertEqual(self.log().count("is not registered"), 1)
+        self.click((130, 216))
+        self.keys("F2")
         self.settle()
-        return self.save()
+        self.keys("Return")  # the long name stays whole
+        self.screen.do("mousemove", 130, 194, "sleep", 0.05, "mousedown", 1, "sleep", 0.05, "mousemove", 130, 400)
+        self.screen.do("sleep", 0.1, "click", "--repeat", 10, "--delay", 20, 5)  # its own row goes out of sight
+        self.settle()
+        self.screen.do("mouseup", 1)
+        saved = self.save()
+        self.assertEqual(saved[names[1]]["parent"], saved["many.scene.json"]["id"])
+        self.assertGreater(list(saved).index(names[0]), 40)
+        self.click((870, 555))  # copies the log, which then becomes the selection's name
+        self.click((1130, 76))
+        self.settle()
+        self.keys("ctrl+v", "Return")
+        self.assertEqual(sum('"odd %s" is not registered' in name for name in self.save()), 1)
+        self.keys("ctrl+z", "ctrl+z", "ctrl+z")
+        self.assertEqual(len(self.save()), 3)
+        self.quit()
+
+    def test_a_debug_view_from_a_flag_can_be_left_and_a_shader_s_parameter_is_edited_and_undone(self):
+        shutil.copytree(ROOT / "examples/shaders", self.folder, dirs_exist_ok=True)
+        (self.folder / "toon.scene.json").rename(self.folder / "saved.scene.json")
+
+        def get_parameters():
+            self.save()
+            assets = json.loads((self.folder / "saved.scene.json").read_text())["assets"].values()
+            return next(each["parameters"] for each in assets if "shader" in each)
+
+        self.assertGreater(find(self.open("saved.scene.json", "--view", "normal"), (128, 255, 128))[0], 1000)
+        for place in ((130, 106), (900, 73), (890, 103)):  # the ball; the list of views, and its first
+            self.click(place)
+            first = self.settle()
+        self.assertLess(find(first, (128, 255, 128))[0], 100)
+        self.click((1178, 490))
+        self.type("0.9")
+        self.assertAlmostEqual(get_parameters()["ink"], 0.9)
+        self.assertGreater(find(self.settle(), (0, 0, 0))[0], find(first, (0, 0, 0))[0] + 10_000)
+        self.keys("ctrl+z")
+        self.assertEqual(get_parameters()["ink"], 0.25)
+        np.testing.assert_array_equal(self.settle()[SCENE], first[SCENE])
+        self.quit()
 
     def test_the_hierarchy_renames_duplicates_reparents_hides_deletes_and_searches(self):
         self.open()
@@ -134,7 +204,7 @@ class Editing(EditorTest):
         self.keys("ctrl+d")
         self.answer("F2", "twin")
         self.drag(rows[3], rows[1])
-        objects = self.settle_and_save()
+        objects = self.save()
         self.assertEqual(objects["twin"]["parent"], objects[ODD_NAME]["id"])
         self.assertEqual(objects["twin"]["position"], [4, 0, 0])
         self.click((100, 73))
@@ -144,9 +214,9 @@ class Editing(EditorTest):
         self.keys("h")
         self.assertEqual(find(self.settle(), RED)[0], 0)
         self.keys("Delete")
-        self.assertEqual(set(self.settle_and_save()), {"balls.glb", "green"})
+        self.assertEqual(set(self.save()), {"balls.glb", "green"})
         self.keys("ctrl+z", "ctrl+z")
-        self.assertEqual(self.settle_and_save().keys(), objects.keys())
+        self.assertEqual(self.save().keys(), objects.keys())
         self.assertGreater(find(self.settle(), RED)[0], 1000)
         self.quit()
 
@@ -163,19 +233,17 @@ class Editing(EditorTest):
         self.settle()
         self.click((1178, 105))
         self.type("2")
-        self.assertEqual(self.settle_and_save()["Render settings"]["components"][0]["fields"]["exposure"], 2)
+        self.assertEqual(self.save()["Render settings"]["components"][0]["fields"]["exposure"], 2)
         self.assertIn('"alpha": 0.25', (self.folder / "saved.scene.json").read_text())
         self.assertEqual(find(self.settle(), RED)[1], find(first, RED)[1])
         self.keys("ctrl+z", "ctrl+z")
-        self.assertNotIn("Render settings", self.settle_and_save())
+        self.assertNotIn("Render settings", self.save())
         self.assertNotIn('"alpha": 0.25', (self.folder / "saved.scene.json").read_text())
         self.quit()
 
     def test_the_timeline_scrubs_and_space_plays_and_pauses(self):
         file = Gltf()
-        file.uses("KHR_materials_unlit")
-        file.doc["materials"] = [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "extensions": UNLIT}]
-        node = file.node(name="ball", mesh=file.mesh(sphere(12), 0))
+        node = add_ball(file, "ball", (1, 0, 0))
         sampler = {"input": file.accessor([0, 100]), "output": file.accessor([(0, 0, 0), (2, 0, 0)])}
         channel = {"sampler": 0, "target": {"node": node, "path": "translation"}}
         file.add("animations", {"samplers": [sampler], "channels": [channel]})
@@ -192,6 +260,11 @@ class Editing(EditorTest):
         self.keys("space")
         self.assertGreater(find(self.settle(), RED)[1][0], start[0] + 60)
         self.until(lambda: self.save()["ball"]["position"][0] > 1.003, "the later pose")
+        self.click((130, 128))
+        self.click((1078, 132))  # its x, which the paused animation leaves alone
+        self.settle()
+        self.type("-3")
+        self.assertEqual(self.save()["ball"]["position"][0], -3)
         self.quit()
 
     def test_files_are_imported_or_refused_and_unsaved_work_is_asked_about(self):
@@ -260,6 +333,19 @@ class Layout(EditorTest):
         self.click((300, 255))
         self.assertAlmostEqual(find(self.settle(), RED, everywhere)[1][0], first[0], delta=40)
         self.quit()
+
+    def test_a_splitter_moves_and_a_closed_panel_opens_where_it_was(self):
+        first = self.open()
+        self.click((80, 43))  # the cross of the hierarchy's tab
+        self.assertLess(find(self.settle(), GREEN)[1][0], find(first, GREEN)[1][0] - 50)
+        self.click((270, 14))
+        self.settle()
+        self.click((300, 72))
+        np.testing.assert_array_equal(self.settle()[SCENE], first[SCENE])
+        self.drag((600, 508), (600, 363))
+        self.quit()
+        layout = json.loads((self.folder / "candela/editor.json").read_text())["layout"]
+        self.assertAlmostEqual(layout["row"][0]["row"][1]["share"], 0.5, delta=0.01)
 
     def test_200_quick_resizes_and_minimising_leave_no_message_and_no_leak(self):
         first = self.open()

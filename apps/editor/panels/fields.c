@@ -6,6 +6,7 @@
 
 #define DEGREES (180 / CD_PI)
 #define MAX_LISTED 200 /* items of a list that get a row */
+#define NAME_ROOM 256  /* bytes by which a name may grow at a time */
 
 /* Angles are shown in degrees. */
 static bool edit_number(const cd_field *field, float width, double *value, uint32_t mark) {
@@ -35,14 +36,13 @@ static bool edit_number(const cd_field *field, float width, double *value, uint3
 
 /* Side by side. */
 static bool edit_numbers(const cd_field *field, double *values, size_t count) {
-    static const uint32_t marks[] = {UI_RED, UI_GREEN, UI_BLUE, UI_DIM};
     float width = floorf((ui_get_space().width + 3) / (float)count) - 3;
     bool changed = false;
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
             ui_same_line(3);
         ui_push_id(i);
-        changed |= edit_number(field, i + 1 < count ? fmaxf(width, 1) : 0, &values[i], count > 1 ? marks[i] : 0);
+        changed |= edit_number(field, i + 1 < count ? fmaxf(width, 1) : 0, &values[i], count > 1 ? axis_colors[i] : 0);
         ui_pop_id();
     }
     return changed;
@@ -187,6 +187,19 @@ bool edit_field(editor *e, const cd_field *field, void *owner) {
     }
     ui_pop_id();
     return changed;
+}
+
+bool edit_name(editor *e, cd_object object, float width, bool takes_focus) {
+    const char *name = cd_object_get_name(e->document->world, object);
+    size_t size = strlen(name) + NAME_ROOM;
+    if (!RESERVE(&e->fields.copy, size))
+        return true;
+    snprintf(e->fields.copy.items, size, "%s", name);
+    ui_blank_controls(e->fields.copy.items);
+    ui_typing typing = ui_text_field("name", width, e->fields.copy.items, size, "Name", takes_focus);
+    if (typing.changed)
+        rename_object(e, object, e->fields.copy.items);
+    return typing.left;
 }
 
 static void edit_own_fields(editor *e, cd_component component, const cd_component_type *type, bool plain) {

@@ -13,7 +13,7 @@ static const char *get_name(const document *doc, cd_type type, uint64_t handle, 
     cd_object object =
         type == CD_TYPE_COMPONENT ? cd_component_get_object(doc->world, (cd_component){handle}) : (cd_object){handle};
     bool asset = type > CD_TYPE_COMPONENT;
-    if (!handle || (!asset && (!cd_object_exists(doc->world, object) || is_within(doc->world, object, doc->trash))))
+    if (!handle || (!asset && !document_has(doc, object)))
         return "None";
     const char *name = asset ? cd_asset_get_name(doc->assets, handle) : cd_object_get_name(doc->world, object);
     if (type != CD_TYPE_COMPONENT)
@@ -60,7 +60,7 @@ static void gather(editor *e, cd_type wanted) {
     const document *doc = e->document;
     e->fields.candidates.count = 0;
     for (cd_object object = CD_NO_OBJECT; (object = cd_object_get_next(doc->world, object, CD_NO_OBJECT)).id;) {
-        if (is_within(doc->world, object, doc->trash))
+        if (!document_has(doc, object))
             continue;
         consider(e, wanted, CD_TYPE_OBJECT, object.id);
         cd_component component;
@@ -85,8 +85,7 @@ static void draw_new_assets(editor *e, cd_type type, uint32_t widget) {
             offer_asset(e, widget, make_shape(assets, shape, NULL).id);
     if (type == CD_TYPE_MATERIAL && ui_option(0, "New material", false))
         offer_asset(e, widget, cd_material_create(assets, "Material", &plain, NULL).id);
-    if (ui_option(PRESET_COUNT,
-                  type == CD_TYPE_MATERIAL ? "From a .shader file\xE2\x80\xA6" : "From a file\xE2\x80\xA6", false))
+    if (ui_option(PRESET_COUNT, type == CD_TYPE_MATERIAL ? "From a .shader file" DOTS : "From a file" DOTS, false))
         ask_for_file(e, wanted);
     ui_pop_id();
     ui_separator();

@@ -5,6 +5,7 @@
 
 #define ROW_HEIGHT 22.0f
 #define INDENT 14.0f
+#define SCROLL_SECONDS 0.03 /* between steps, while a row is dragged to the list's edge */
 
 /* Objects at the top start open, and the rest closed: the flag says that the user has changed that. */
 static bool is_open(const editor *e, cd_object object) {
@@ -56,8 +57,9 @@ void start_renaming(editor *e) {
     h->renaming = e->document->selected;
     h->starts_renaming = true;
     h->revealed = CD_NO_OBJECT;
-    snprintf(h->name, sizeof h->name, "%s", cd_object_get_name(e->document->world, h->renaming));
-    dock_show(&e->dock, PANEL_HIERARCHY, PANEL_INSPECTOR);
+    h->search[0] = 0; /* it might hide the row */
+    h->revision = 0;
+    dock_show(&e->dock, PANEL_HIERARCHY);
 }
 
 static void draw_name(editor *e, cd_object object, ui_rect rect, uint32_t color) {
@@ -71,10 +73,8 @@ static void draw_name(editor *e, cd_object object, ui_rect rect, uint32_t color)
         return;
     }
     ui_move_to((ui_point){rect.x - 4, rect.y});
-    if (ui_text_field("name", rect.width + 4, h->name, sizeof h->name, "", h->starts_renaming).left) {
-        rename_object(e, object, h->name);
+    if (edit_name(e, object, rect.width + 4, h->starts_renaming))
         h->renaming = CD_NO_OBJECT;
-    }
     h->starts_renaming = false;
 }
 
@@ -121,7 +121,9 @@ static void drag_row(editor *e, ui_rect top) {
     bool before = !under.id || place - (float)index < 0.25f;
     bool allowed = ui_is_region_hovered() && !is_within(world, under, h->dragged);
     ui_rect row = {top.x, top.y + (float)index * ROW_HEIGHT, top.width, before ? 2 : ROW_HEIGHT};
-    if (ui_is_busy()) {
+    if (ui_get_pointer().down) { /* its own row may have scrolled out of sight */
+        if (ui_is_region_hovered() && ui_scroll_to_show(ui_get_pointer().at.y - ROW_HEIGHT, 2 * ROW_HEIGHT))
+            wake_within(e, SCROLL_SECONDS);
         ui_tooltip(cd_object_get_name(world, h->dragged));
         ui_draw_rect(row, allowed ? UI_ACCENT : 0, 4, 1.5f);
         return;
@@ -169,6 +171,8 @@ void draw_hierarchy(editor *e) {
     ui_begin_scrolling("rows", 0, 4);
     if (ui_is_region_focused() && !ui_is_typing() && !ui_has_popup())
         take_keys(e);
+    document_settle(doc); /* a light ring may have lamps to add */
+    h->renaming = h->renaming.id == doc->selected.id ? h->renaming : CD_NO_OBJECT;
     bool reveals = doc->selected.id != h->revealed.id, wants_menu = false;
     h->revealed = doc->selected;
     for (cd_object above = doc->selected; reveals && (above = cd_object_get_parent(doc->world, above)).id;)

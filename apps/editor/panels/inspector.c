@@ -3,15 +3,12 @@
 
 #define MAX_MATERIALS 64
 
-static void edit_name(editor *e, cd_object object) {
-    char name[256];
+static void draw_heading(editor *e, cd_object object) {
     bool active = cd_object_is_active(e->document->world, object);
     if (ui_checkbox("active", &active))
         toggle_object(e, object);
     ui_same_line(6);
-    snprintf(name, sizeof name, "%s", cd_object_get_name(e->document->world, object));
-    if (ui_text_field("name", 0, name, sizeof name, "Name", false).changed)
-        rename_object(e, object, name);
+    edit_name(e, object, 0, false);
 }
 
 static void edit_transform(editor *e, cd_object object) {
@@ -20,18 +17,17 @@ static void edit_transform(editor *e, cd_object object) {
         CD_FIELD(cd_transform, rotation, CD_TYPE_QUAT, .help = "About Z, then X, then Y"),
         CD_FIELD(cd_transform, scale, CD_TYPE_VEC3, .help = "Along its own axes"),
     };
-    document *doc = e->document;
-    cd_error error;
-    cd_transform transform = cd_object_get_transform(doc->world, object);
+    cd_transform transform = cd_object_get_transform(e->document->world, object);
     set_label_share(0.24f);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (edit_field(e, &fields[i], &transform))
-            check(e,
-                  history_note_object(doc, "Transform", object, &error) &&
-                      (i == 0 ? cd_object_set_position(doc->world, object, transform.position, &error)
-                              : cd_object_set_transform(doc->world, object, &transform, &error)),
-                  &error);
+            transform_object(e, "Transform", object, &transform, i == 0);
     set_label_share(0);
+}
+
+/* The stand-in for types that a file names and Candela lacks has a space in its name. */
+static bool is_known(const cd_component_type *type) {
+    return !strchr(type->name, ' ');
 }
 
 static void draw_component(editor *e, cd_object object, cd_component component) {
@@ -39,7 +35,8 @@ static void draw_component(editor *e, cd_object object, cd_component component) 
     cd_error error;
     char title[80];
     ui_rect heading;
-    make_label(title, sizeof title, cd_component_get_type(doc->world, component)->name);
+    const cd_component_type *type = cd_component_get_type(doc->world, component);
+    make_label(title, sizeof title, type->name);
     bool open = section(title, true, 52, &heading), enabled = cd_component_is_enabled(doc->world, component);
     if (icon_button_at("enabled", left_part(right_part(heading, 52), 26), enabled ? ICON_EYE : ICON_EYE_SHUT, false,
                        "Switch it on or off"))
@@ -52,8 +49,10 @@ static void draw_component(editor *e, cd_object object, cd_component component) 
               history_note_object(doc, "Remove component", object, &error) &&
                   cd_component_destroy(doc->world, component, &error),
               &error);
-    else if (open)
+    else if (open && is_known(type))
         edit_component(e, component, false);
+    else if (open)
+        ui_paragraph("Its type belongs to another program. It does nothing here, and is saved as it is.", UI_DIM);
 }
 
 static void draw_materials(editor *e, cd_object object) {
@@ -88,12 +87,11 @@ static void draw_adding(editor *e, cd_object object) {
     if (!ui_begin_popup("types"))
         return;
     const cd_component_type *type;
-    /* The stand-in for types that a file names and Candela lacks comes last, and has a space in its name. */
-    for (uint32_t i = 0; (type = cd_world_get_type(doc->attic, i)) && !strchr(type->name, ' '); i++) {
+    for (uint32_t i = 0; (type = cd_world_get_type(doc->attic, i)); i++) {
         char title[80];
         cd_error error;
         make_label(title, sizeof title, type->name);
-        if (ui_option(i, title, false))
+        if (is_known(type) && ui_option(i, title, false))
             check(e,
                   history_note_object(doc, "Add component", object, &error) &&
                       cd_component_add(doc->world, object, type, NULL, &error).id,
@@ -110,7 +108,7 @@ void draw_inspector(editor *e) {
     }
     ui_begin_scrolling("rows", 0, 8);
     ui_push_id(object.id);
-    edit_name(e, object);
+    draw_heading(e, object);
     if (section("Transform", true, 0, NULL))
         edit_transform(e, object);
     cd_component component;

@@ -1,73 +1,10 @@
-/* The log, and its panel. */
+/* The lines of the log. */
 #include "../editor.h"
 
-#include <stdarg.h>
-#include <time.h>
-
-#define MAX_LINES 10000
 #define LINE_HEIGHT 20.0f
 
 static const char *const level_names[] = {"Figures", "Info", "Warnings", "Errors"};
-static const uint32_t level_colors[] = {UI_DIM, UI_LABEL, UI_WARNING, UI_ERROR};
-
-void output_start(output *log) {
-    mtx_init(&log->mutex, mtx_plain);
-}
-
-static void drop_lines(output *log, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        free(log->lines.items[i].text);
-    log->lines.count -= count;
-    if (count > 0)
-        memmove(log->lines.items, log->lines.items + count, log->lines.count * sizeof(log_line));
-}
-
-void output_end(output *log) {
-    drop_lines(log, log->lines.count);
-    free(log->lines.items);
-    mtx_destroy(&log->mutex);
-}
-
-void output_write(void *user, cd_log_level level, const char *message) {
-    output *log = user;
-    log_line line = {level, .text = strdup(message)};
-    mtx_lock(&log->mutex);
-    strftime(line.clock, sizeof line.clock, "%H:%M:%S", localtime(&(time_t){time(NULL)}));
-    if (level >= CD_LOG_WARNING)
-        print_message(level == CD_LOG_WARNING ? "warning: " : "", message);
-    if (log->lines.count == MAX_LINES)
-        drop_lines(log, MAX_LINES / 10);
-    if (!line.text || !PUSH(&log->lines, line))
-        free(line.text);
-    mtx_unlock(&log->mutex);
-    if (log->window)
-        cd_window_wake(log->window);
-}
-
-void say(editor *e, cd_log_level level, const char *format, ...) {
-    char text[PATH_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    output_write(&e->log, level, text);
-}
-
-bool check(editor *e, bool ok, const cd_error *error) {
-    if (!ok)
-        output_write(&e->log, CD_LOG_ERROR, error->message);
-    return ok;
-}
-
-void draw_last_message(output *log, ui_rect rect) {
-    mtx_lock(&log->mutex);
-    size_t end = log->lines.count;
-    while (end > 0 && log->lines.items[end - 1].level == CD_LOG_DEBUG)
-        end--;
-    if (end > 0)
-        ui_draw_text(rect, log->lines.items[end - 1].text, level_colors[log->lines.items[end - 1].level], UI_SMALL);
-    mtx_unlock(&log->mutex);
-}
+const uint32_t level_colors[] = {UI_DIM, UI_LABEL, UI_WARNING, UI_ERROR};
 
 static bool is_shown(const output *log, const log_line *line) {
     return !log->hidden[line->level] && contains(line->text, log->filter);
@@ -77,9 +14,12 @@ static void copy_lines(editor *e) {
     ARRAY(char) text = {0};
     for (size_t i = 0; i < e->log.lines.count; i++) {
         const log_line *line = &e->log.lines.items[i];
-        if (is_shown(&e->log, line) && RESERVE(&text, text.count + sizeof line->clock + strlen(line->text) + 2))
-            text.count +=
-                snprintf(text.items + text.count, text.capacity - text.count, "%s %s\n", line->clock, line->text);
+        if (!is_shown(&e->log, line) || !RESERVE(&text, text.count + sizeof line->clock + strlen(line->text) + 2))
+            continue;
+        char *copy = text.items + text.count;
+        text.count += snprintf(copy, text.capacity - text.count, "%s %s\n", line->clock, line->text);
+        ui_blank_controls(copy);
+        text.items[text.count - 1] = '\n';
     }
     cd_window_set_clipboard(e->window, text.items ? text.items : "");
     free(text.items);
@@ -99,7 +39,7 @@ static void draw_tools(editor *e) {
         copy_lines(e);
     ui_same_line(4);
     if (button("Clear", 54, BUTTON_PLAIN, "Forget every line"))
-        drop_lines(log, log->lines.count);
+        output_drop(log, log->lines.count);
     end_toolbar(bar);
 }
 

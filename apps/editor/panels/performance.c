@@ -1,71 +1,10 @@
-/* Times, counts and memory. A frame's time runs from its submission to its picture being on the host. */
+/* Times, counts and memory. */
 #include "../editor.h"
 
 #include <math.h>
 
-#define SMOOTHING 0.2 /* the weight of the newest frame */
 #define LINE 19.0f
 #define LEAST_COLUMN 215.0f
-
-void format_bytes(char *text, size_t size, uint64_t bytes) {
-    snprintf(text, size, bytes >> 20 ? "%.1f MiB" : "%.1f KiB", (double)bytes / (bytes >> 20 ? 1 << 20 : 1 << 10));
-}
-
-void format_count(char *text, size_t size, uint64_t count) {
-    bool millions = count >= 1000000, thousands = count >= 10000;
-    snprintf(text, size,
-             millions    ? "%.2fM"
-             : thousands ? "%.1fk"
-                         : "%.0f",
-             (double)count / (millions    ? 1e6
-                              : thousands ? 1e3
-                                          : 1));
-}
-
-void performance_add_frame(performance *p, double seconds) {
-    double ms = 1000 * seconds;
-    bool alike = ms < 3 * p->smooth_ms && ms > p->smooth_ms / 3; /* a new size or a compiled shader starts anew */
-    p->smooth_ms = alike ? p->smooth_ms + SMOOTHING * (ms - p->smooth_ms) : ms;
-    p->times[p->frame_count++ % PLOTTED_FRAMES] = (float)ms;
-}
-
-void performance_log(editor *e) {
-    performance *p = &e->performance;
-    const cd_picture *picture = e->viewport.picture;
-    double now = cd_system_get_seconds();
-    if (p->interval <= 0 || !picture) {
-        p->logged_at = now;
-        return;
-    }
-    if (now - p->logged_at >= p->interval) {
-        char triangles[16], memory[24];
-        format_count(triangles, sizeof triangles, picture->stats.triangles.drawn);
-        format_bytes(memory, sizeof memory, picture->stats.gpu_bytes);
-        say(e, CD_LOG_DEBUG, "%.1f ms a frame, %.1f fps; %.0f frames in %.0f s; %s triangles; %s on the device",
-            p->smooth_ms, 1000 / p->smooth_ms, (double)(p->frame_count - p->logged_count), now - p->logged_at,
-            triangles, memory);
-        p->logged_at = now;
-        p->logged_count = p->frame_count;
-    }
-    wake_within(e, p->logged_at + p->interval - now);
-}
-
-void performance_forget(performance *p) {
-    free(p->graph);
-    free(p->memory);
-    p->graph = NULL;
-    p->memory = NULL;
-}
-
-void performance_refresh(editor *e) {
-    performance *p = &e->performance;
-    if (e->viewport.drawing || !e->viewport.picture || p->reported_count == p->frame_count)
-        return;
-    performance_forget(p);
-    p->graph = cd_engine_report_frame(e->document->engine, NULL);
-    p->memory = cd_engine_report_memory(e->document->engine, NULL);
-    p->reported_count = p->frame_count;
-}
 
 /* Takes a line from the top of a column. */
 static ui_rect next_line(ui_rect *column, float height) {
@@ -113,7 +52,7 @@ static void draw_times(editor *e, ui_rect *column) {
     line = next_line(column, UI_ROW + 2);
     ui_draw_text(line, "Log figures every", UI_LABEL, UI_SMALL);
     ui_move_to((ui_point){line.x + line.width - 70, line.y + 1});
-    ui_number("interval", 70, &e->performance.interval, &(ui_range){0, 3600, 0.2, true, "s", "never"});
+    ui_number("interval", 70, &e->performance.interval, &(ui_range){0, LONGEST_INTERVAL, 0.2, true, "s", "never"});
 }
 
 static int compare_passes(const void *left, const void *right) {

@@ -41,7 +41,7 @@ static void edit_group(editor *e, group which) {
     for (const cd_field *field = fields.items; field < fields.items + fields.count; field++) {
         cd_render_settings settings = get_settings(e);
         bool is_view = field->offset == offsetof(cd_render_settings, view);
-        settings.view = is_view ? e->viewport.view : CD_VIEW_FINAL;
+        settings.view = is_view ? e->viewport.view : settings.view;
         if (find_group(field) != which || !edit_field(e, field, &settings))
             continue;
         if (is_view) {

@@ -1,32 +1,7 @@
-/* Playing the world, and the timeline of its animations. */
+/* The timeline of a model's animations. */
 #include "../editor.h"
 
 #include <math.h>
-
-#define LONGEST_STEP 0.25 /* seconds; after a stall, it goes on where it was */
-
-void toggle_playing(editor *e) {
-    const document *doc = e->document;
-    e->playing = !e->playing;
-    e->played_at = cd_system_get_seconds();
-    for (size_t i = 0; e->playing && i < doc->animators.count; i++) {
-        cd_animator *animator = cd_component_get_data(doc->world, doc->animators.items[i]);
-        if (animator && animator->animation == CD_NO_ANIMATION)
-            cd_animator_play(doc->world, doc->animators.items[i], 0, 0, NULL);
-        else if (animator)
-            animator->playing = true;
-    }
-}
-
-void advance_world(editor *e) {
-    cd_error error;
-    double now = cd_system_get_seconds();
-    if (!e->playing)
-        return;
-    e->playing = check(e, cd_world_update(e->document->world, fmin(now - e->played_at, LONGEST_STEP), &error), &error);
-    e->played_at = now;
-    viewport_invalidate(e);
-}
 
 /* That of the selection, or else the first. */
 static cd_component find_animator(const document *doc) {
@@ -102,8 +77,7 @@ void draw_timeline(editor *e) {
     document *doc = e->document;
     cd_component component = find_animator(doc);
     ui_begin_scrolling("timeline", 0, 6);
-    if (icon_button(e->playing ? ICON_PAUSE : ICON_PLAY, e->playing, "Play or pause (Space)"))
-        toggle_playing(e);
+    draw_play_button(e);
     const cd_animator *own = cd_component_get_data(doc->world, component);
     if (own) {
         cd_animator animator = *own;

@@ -23,8 +23,6 @@ typedef struct path {
     int count;
 } path;
 
-static const uint32_t axis_colors[] = {UI_RED, UI_GREEN, UI_BLUE};
-
 static cd_vec3 offset(cd_vec3 from, cd_vec3 a, double along_a, cd_vec3 b, double along_b) {
     return cd_vec3_add(from, cd_vec3_add(cd_vec3_scale(a, along_a), cd_vec3_scale(b, along_b)));
 }
@@ -165,12 +163,7 @@ static void drag(editor *e, const projection *p) {
     for (int i = 0; g->tool == TOOL_SCALE && i < 3; i++)
         if (g->held == HANDLE_MIDDLE || g->held == HANDLE_AXIS + i)
             *scales[i] *= fmax(1 + snap(gone, SCALE_STEP), 0.01);
-    cd_error error;
-    check(e,
-          history_note_object(doc, label, g->object, &error) &&
-              (g->tool == TOOL_MOVE ? cd_object_set_position(doc->world, g->object, transform.position, &error)
-                                    : cd_object_set_transform(doc->world, g->object, &transform, &error)),
-          &error);
+    transform_object(e, label, g->object, &transform, g->tool == TOOL_MOVE);
 }
 
 static void get_axes(const gizmo *g, const cd_matrix *pose, cd_vec3 *axes) {

@@ -98,7 +98,6 @@ cd_object draw_markers(editor *e, const projection *p, ui_rect rect) {
 }
 
 void draw_compass(const projection *p, ui_rect rect) {
-    static const uint32_t colors[] = {UI_RED, UI_GREEN, UI_BLUE};
     static const char *const names[] = {"X", "Y", "Z"};
     ui_point center = {rect.x + rect.width - 44, rect.y + 44};
     for (int nearer = 0; nearer < 2; nearer++) {
@@ -107,8 +106,8 @@ void draw_compass(const projection *p, ui_rect rect) {
             ui_point line[] = {center, {center.x + 26 * (float)axis.x, center.y - 26 * (float)axis.y}};
             if ((axis.z > 0) != nearer)
                 continue;
-            ui_draw_lines(line, 2, colors[i], 2);
-            ui_draw_circle(line[1], 8, colors[i], 0);
+            ui_draw_lines(line, 2, axis_colors[i], 2);
+            ui_draw_circle(line[1], 8, axis_colors[i], 0);
             ui_draw_text((ui_rect){line[1].x - 9.5f, line[1].y - 10, 20, 20}, names[i], UI_BACKDROP,
                          UI_CENTER | UI_BOLD | UI_SMALL);
         }

@@ -16,8 +16,7 @@ static void draw_tools(editor *e) {
     }
     e->gizmo.local ^= button(e->gizmo.local ? "Local" : "World", 52, BUTTON_OFF, "The axes of the handles (X)");
     ui_same_line(16);
-    if (icon_button(e->playing ? ICON_PAUSE : ICON_PLAY, e->playing, "Play or pause (Space)"))
-        toggle_playing(e);
+    draw_play_button(e);
     ui_same_line(16);
     align_right(4 * (UI_ROW + 5) + 116);
     if (icon_button(ICON_FRAME, false, "Frame the selection (F)"))
@@ -53,7 +52,7 @@ static void draw_state(editor *e, ui_rect rect) {
     else if (v->attachment[0])
         draw_note(rect, text, UI_ACCENT);
     else if (!v->picture)
-        ui_draw_text(rect, "Preparing the first picture\xE2\x80\xA6", UI_DIM, UI_CENTER);
+        ui_draw_text(rect, "Preparing the first picture" DOTS, UI_DIM, UI_CENTER);
     else if (e->document->object_count == 0 && !e->loading.job)
         draw_note(rect, "Drop a model here, or add something from the Create menu", UI_LABEL);
 }

@@ -63,19 +63,20 @@ typedef struct viewport {
 
 /* The scene must be drawn again. */
 void viewport_invalidate(editor *e);
-/* These two are false only where the window's own device fails. */
+/* False only where the window's own device fails. */
 bool viewport_receive(editor *e, cd_error *error);
-bool viewport_prepare_overlay(editor *e, cd_error *error);
 void viewport_submit(editor *e);
 /* Waits for its frame, and drops its pictures. */
 void viewport_forget(editor *e);
 
-/* outline.c */
+/* overlay.c and outline.c */
 
+/* False only where the window's own device fails. */
+bool prepare_overlay(editor *e, cd_error *error);
 /* The pixels of screen.guide, for a line of `radius` pixels. NULL where memory runs out; free ends it. */
 uint32_t *make_guide(const cd_world *world, cd_object selected, const cd_picture *exact, double radius);
 
-/* picking.c */
+/* projection.c */
 
 /* The camera of the picture that is shown, in the panel's points. */
 typedef struct projection {
@@ -94,6 +95,9 @@ ray cast_ray(const projection *p, ui_point at);
 /* The length in the world of one point of the panel, at a place. */
 double measure_point(const projection *p, cd_vec3 place);
 void draw_segment(const projection *p, cd_vec3 from, cd_vec3 to, uint32_t color, float thickness);
+
+/* picking.c */
+
 cd_object pick_surface(editor *e, const projection *p, ui_rect rect, ui_point at);
 /* Its mesh renderer, if that blends, and so has no pixels of its own; else NULL. */
 const cd_mesh_renderer *get_blended(const document *doc, cd_object object);

@@ -9,7 +9,7 @@
 #define LAST_LEVEL 5
 #define RASTER_SAMPLES 16
 #define TRACED_SAMPLES 256
-#define OUTLINE_POINTS 2.0
+#define DENOISED_SAMPLES 32
 #define EXACT_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_DEPTH) | CD_OUTPUT_BIT(CD_OUTPUT_ID))
 
 void viewport_invalidate(editor *e) {
@@ -108,9 +108,9 @@ static cd_render_settings choose_settings(editor *e, bool small) {
     bool traced = settings.pipeline == CD_SHADING_PATH_TRACED;
     settings.view = v->view != CD_VIEW_FINAL ? v->view : settings.view;
     bool averages = settings.view == CD_VIEW_FINAL && (traced || settings.taa != CD_OFF);
-    v->wanted_samples = !averages ? 1 : settings.samples ? settings.samples : traced ? TRACED_SAMPLES : RASTER_SAMPLES;
-    settings.taa = averages && !small && !traced ? CD_ON : CD_OFF;
-    settings.denoise &= !small;
+    uint32_t usual = !traced ? RASTER_SAMPLES : settings.denoise ? DENOISED_SAMPLES : TRACED_SAMPLES;
+    v->wanted_samples = !averages ? 1 : settings.samples ? settings.samples : usual;
+    settings.taa = !averages || small || traced ? CD_OFF : v->wanted_samples > 1 ? CD_ON : settings.taa;
     settings.samples = 1;
     return settings;
 }
@@ -165,53 +165,4 @@ void viewport_submit(editor *e) {
     }
     if (v->drawing)
         wake_within(e, 0.25); /* a frame that fails wakes nobody */
-}
-
-static void store(float *to, cd_vec3 from) {
-    memcpy(to, (float[]){(float)from.x, (float)from.y, (float)from.z}, 3 * sizeof *to);
-}
-
-/* The grid is placed from a crossing of its own near the eye, so that floats hold it far from the origin. */
-static overlay make_overlay(const editor *e, const cd_picture *picture) {
-    const cd_view *view = &picture->stats.view;
-    cd_vec3 eye = cd_matrix_get_column(&view->pose, 3);
-    double distance = view->orthographic ? picture->height / view->fy : camera_get_distance(&e->camera);
-    double level = log10(fmax(distance, fabs(eye.y)) / 8), spacing = pow(10, floor(level));
-    cd_vec3 base = {round(eye.x / spacing / 100) * spacing * 100, 0, round(eye.z / spacing / 100) * spacing * 100};
-    overlay made = {
-        .orthographic = view->orthographic,
-        .origin = {(float)-base.x, (float)-base.z},
-        .spacing = e->grid && !e->viewport.attachment[0] ? (float)spacing : 0,
-        .fade = (float)(level - floor(level)),
-        .reach = (float)(40 * pow(10, level) + camera_get_distance(&e->camera)),
-        .scale = e->scale,
-    };
-    cd_vec3 corner = {-(view->cx + 0.5) / view->fx, (view->cy + 0.5) / view->fy, view->orthographic ? 0 : -1};
-    store(made.corner, cd_matrix_transform_direction(&view->pose, corner));
-    store(made.across, cd_vec3_scale(cd_matrix_get_column(&view->pose, 0), picture->width / view->fx));
-    store(made.down, cd_vec3_scale(cd_matrix_get_column(&view->pose, 1), -(picture->height / view->fy)));
-    store(made.forward, cd_vec3_scale(cd_matrix_get_column(&view->pose, 2), -1));
-    store(made.eye, cd_vec3_subtract(eye, base));
-    return made;
-}
-
-bool viewport_prepare_overlay(editor *e, cd_error *error) {
-    viewport *v = &e->viewport;
-    screen *s = &e->screen;
-    const document *doc = e->document;
-    if (!v->exact || v->width == 0)
-        return true;
-    overlay wanted = make_overlay(e, v->exact);
-    s->overlay_is_stale |= wanted.spacing != s->overlay.spacing;
-    s->overlay = wanted;
-    if (!v->guide_is_stale && v->outlined.id == doc->selected.id)
-        return true;
-    v->guide_is_stale = false;
-    v->outlined = doc->selected;
-    uint32_t *guide =
-        make_guide(doc->world, doc->selected, v->exact, OUTLINE_POINTS * e->scale * v->exact->width / v->width);
-    bool ok = guide ? screen_fill(s, &s->guide, v->exact->width, v->exact->height, guide, error)
-                    : fail(error, CD_ERROR_MEMORY, "out of memory");
-    free(guide);
-    return ok;
 }

@@ -244,8 +244,8 @@ ui_pointer ui_get_pointer() {
     const ImGuiIO &io = ImGui::GetIO();
     return {{io.MousePos.x, io.MousePos.y},
             {io.MouseDelta.x, io.MouseDelta.y},
-            {io.MouseClickedPos[0].x, io.MouseClickedPos[0].y},
             io.MouseWheel,
+            io.MouseDown[0],
             io.KeyShift,
             io.KeyCtrl};
 }

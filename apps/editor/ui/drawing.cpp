@@ -8,6 +8,8 @@ static_assert(sizeof(ui_point) == sizeof(ImVec2), "lists of points are passed on
 
 namespace {
 
+const int LINE_SIZE = 1024;
+const char ellipsis[] = "\xE2\x80\xA6";
 bool on_top;
 
 ImDrawList &get_list() {
@@ -19,21 +21,31 @@ void push_font(unsigned style) {
                     style & UI_SMALL ? SMALL_FONT_SIZE : FONT_SIZE);
 }
 
+/* It leaves room for an ellipsis. */
+void make_line(char line[LINE_SIZE], const char *text) {
+    ImStrncpy(line, text, LINE_SIZE - sizeof ellipsis);
+    ui_blank_controls(line);
+}
+
 } // namespace
 
+void ui_blank_controls(char *text) {
+    for (; *text; text++)
+        *text = (unsigned char)*text < ' ' || *text == 0x7F ? ' ' : *text;
+}
+
 float ui_measure_text(const char *text, unsigned style) {
+    char line[LINE_SIZE];
+    make_line(line, text);
     push_font(style);
-    float width = ImGui::CalcTextSize(text).x;
+    float width = ImGui::CalcTextSize(line).x;
     ImGui::PopFont();
     return width;
 }
 
 void ui_draw_text(ui_rect rect, const char *text, uint32_t color, unsigned style) {
-    static const char ellipsis[] = "\xE2\x80\xA6";
-    char line[1024];
-    ImStrncpy(line, text, sizeof line - sizeof ellipsis);
-    for (char *at = line; *at; at++)
-        *at = (unsigned char)*at < ' ' ? ' ' : *at;
+    char line[LINE_SIZE];
+    make_line(line, text);
     push_font(style);
     float width = ImGui::CalcTextSize(line).x, room = rect.width - ImGui::CalcTextSize(ellipsis).x;
     if (width > rect.width + 0.5f) {

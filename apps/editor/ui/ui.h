@@ -69,8 +69,9 @@ bool ui_end_frame(cd_gpu *gpu, ui_drawing *drawing, cd_error *error);
 bool ui_has_queued_input(void);
 
 typedef struct ui_pointer {
-    ui_point at, moved, pressed_at; /* the last is of the left button */
+    ui_point at, moved;
     float wheel;
+    bool down; /* the left button */
     bool shift, control;
 } ui_pointer;
 
@@ -130,7 +131,8 @@ void ui_move_to(ui_point point);
 void ui_separator(void);
 /* Takes the space of a list, gives that of its first row, and says which rows can be seen. */
 ui_rect ui_take_rows(size_t count, float height, size_t *first, size_t *end);
-void ui_scroll_to_show(float top, float height);
+/* Gives whether that takes any scrolling. */
+bool ui_scroll_to_show(float top, float height);
 /* Keeps a region that is at its end there, while its content grows. */
 void ui_follow_end(void);
 
@@ -180,6 +182,8 @@ enum {
     UI_SMALL = 8
 };
 
+/* Puts a space in place of each control character, so that the text is one line. */
+void ui_blank_controls(char *text);
 /* One line, in the middle of the rectangle's height, and cut to its width. */
 void ui_draw_text(ui_rect rect, const char *text, uint32_t color, unsigned style);
 float ui_measure_text(const char *text, unsigned style);

@@ -201,10 +201,10 @@ ui_rect ui_take_rows(size_t count, float height, size_t *first, size_t *end) {
     return {all.x, all.y, all.width, height};
 }
 
-void ui_scroll_to_show(float top, float height) {
+bool ui_scroll_to_show(float top, float height) {
     ImGuiWindow *window = ImGui::GetCurrentWindow();
-    ImGui::ScrollToRect(window, {window->Pos.x, top, window->Pos.x + 1, top + height},
-                        ImGuiScrollFlags_KeepVisibleEdgeY);
+    ImRect rect = {window->Pos.x, top, window->Pos.x + 1, top + height};
+    return ImGui::ScrollToRectEx(window, rect, ImGuiScrollFlags_KeepVisibleEdgeY).y != 0;
 }
 
 void ui_follow_end() {
