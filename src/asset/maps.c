@@ -9,23 +9,6 @@
 #define BUMP_DEPTH (1.0F / 128) /* from black to white, as a share of the image's width */
 #define MASK_SHARE 8            /* an opacity map is a mask unless one in this many pixels that show is partly clear */
 
-cd_model_material cd_model_material_make(const char *name) {
-    cd_model_material material = {name, cd_material_defaults()};
-    for (int kind = 0; kind < CD_MAP_COUNT; kind++)
-        material.images[kind] = CD_NONE;
-    for (int kind = 0; kind < CD_SEPARATE_COUNT; kind++)
-        material.separate[kind] = CD_NONE;
-    return material;
-}
-
-uint32_t cd_model_material_find_tangent_set(const cd_model_material *material) {
-    static const cd_map maps[] = {CD_MAP_NORMAL, CD_MAP_CLEARCOAT_NORMAL, CD_MAP_ANISOTROPY};
-    for (size_t i = 0; i < CD_COUNT_OF(maps) && !material->desc.unlit; i++)
-        if (material->images[maps[i]] != CD_NONE || (i == 0 && material->separate[CD_SEPARATE_BUMP] != CD_NONE))
-            return material->desc.maps[maps[i]].uv_set;
-    return material->desc.anisotropy > 0 ? 0 : CD_NONE;
-}
-
 static float get_value(const cd_pixels *image, size_t pixel, int channel) {
     size_t at = 4 * pixel + (size_t)channel;
     return image->type == CD_PIXEL_UINT8    ? (float)((const uint8_t *)image->data)[at] / UINT8_MAX
@@ -137,7 +120,7 @@ static bool pack(cd_reader *reader, packer *kind, uint32_t a, uint32_t b, uint32
         cd_pixels *packed = kind->pack(a == CD_NONE ? NULL : images[a], b == CD_NONE ? NULL : images[b], reader->error);
         if (!packed)
             return false;
-        atomic_fetch_add(&reader->image_bytes, count_pixels(packed) * (4u << packed->type));
+        atomic_fetch_add(&reader->image_bytes, cd_pixels_get_size(packed));
         if (!cd_array_push(&model->images, packed)) {
             cd_shared_release(packed);
             return cd_fail_memory(reader->error);

@@ -1,4 +1,4 @@
-#include <candela/material.h>
+#include "asset/model.h"
 
 cd_material_desc cd_material_defaults(void) {
     cd_material_desc desc = {
@@ -22,4 +22,21 @@ cd_material_desc cd_material_defaults(void) {
     for (int map = 0; map < CD_MAP_COUNT; map++)
         desc.maps[map].scale[0] = desc.maps[map].scale[1] = 1;
     return desc;
+}
+
+cd_model_material cd_model_material_make(const char *name) {
+    cd_model_material material = {name, cd_material_defaults()};
+    for (int kind = 0; kind < CD_MAP_COUNT; kind++)
+        material.images[kind] = CD_NONE;
+    for (int kind = 0; kind < CD_SEPARATE_COUNT; kind++)
+        material.separate[kind] = CD_NONE;
+    return material;
+}
+
+uint32_t cd_model_material_find_tangent_set(const cd_model_material *material) {
+    static const cd_map maps[] = {CD_MAP_NORMAL, CD_MAP_CLEARCOAT_NORMAL, CD_MAP_ANISOTROPY};
+    for (size_t i = 0; i < CD_COUNT_OF(maps) && !material->desc.unlit; i++)
+        if (material->images[maps[i]] != CD_NONE || (i == 0 && material->separate[CD_SEPARATE_BUMP] != CD_NONE))
+            return material->desc.maps[maps[i]].uv_set;
+    return material->desc.anisotropy > 0 ? 0 : CD_NONE;
 }

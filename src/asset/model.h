@@ -27,6 +27,11 @@ typedef struct cd_model_material {
     uint32_t separate[CD_SEPARATE_COUNT]; /* images, for readers alone */
 } cd_model_material;
 
+/* The defaults, with no image. */
+cd_model_material cd_model_material_make(const char *name);
+/* The UV set that its tangents follow, or CD_NONE where it needs none. */
+uint32_t cd_model_material_find_tangent_set(const cd_model_material *material);
+
 /* The material that a primitive has in one variant. */
 typedef struct cd_model_mapping {
     uint32_t variant, material;

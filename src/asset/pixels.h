@@ -18,4 +18,9 @@ typedef struct cd_pixels {
     void *data; /* tightly packed, top row first */
 } cd_pixels;
 
+/* In bytes. */
+static inline size_t cd_pixels_get_size(const cd_pixels *pixels) {
+    return (size_t)pixels->width * pixels->height * (4u << pixels->type);
+}
+
 #endif

@@ -67,10 +67,6 @@ size_t cd_uri_unescape(char *out, const char *text);
 
 /* maps.c */
 
-/* The defaults, with no image. */
-cd_model_material cd_model_material_make(const char *name);
-/* The UV set that its tangents follow, or CD_NONE where it needs none. */
-uint32_t cd_model_material_find_tangent_set(const cd_model_material *material);
 /* Once images are decoded: drops the maps whose images are missing, and packs the separate ones. */
 bool cd_reader_finish_maps(cd_reader *reader);
 

@@ -1,12 +1,10 @@
 /* Reads a .shader file, as docs/shaders.md describes it. */
+#include "asset/json_file.h"
 #include "asset/material_shader.h"
 #include "base/error.h"
-#include "base/os/file.h"
 #include "base/os/location.h"
-#include "base/text.h"
 
 #include <float.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -146,15 +144,9 @@ static bool read_stand_in(json_t *json, cd_shader_file *file, cd_error *error) {
 }
 
 bool cd_shader_file_read(const char *location, cd_shader_file *file, cd_error *error) {
-    cd_bytes bytes;
-    if (!cd_file_read(location, &bytes, error))
-        return false;
-    json_error_t reason;
-    size_t skipped = (size_t)(cd_text_skip_mark((char *)bytes.data) - (char *)bytes.data);
-    json_t *root = json_loadb((char *)bytes.data + skipped, bytes.size - skipped, JSON_REJECT_DUPLICATES, &reason);
-    free(bytes.data);
+    json_t *root = cd_json_read_file(location, error);
     if (!root)
-        return cd_fail(error, CD_ERROR_FORMAT, "%s:%d: %s", location, reason.line, reason.text);
+        return false;
     bool ok = check_keys(root, error) && read_stages(json_object_get(root, "stages"), location, file, error) &&
               read_pass(json_object_get(root, "pass"), file, error) && read_state(root, file, error) &&
               read_defaults(json_object_get(root, "defaults"), file, error) &&

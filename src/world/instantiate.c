@@ -1,4 +1,4 @@
-/* Making many objects at once: from a model, or as a copy of others. All are built before any is woken. */
+/* Makes the objects of a model. All are built before any is woken. */
 #include "base/error.h"
 #include "world/world.h"
 
@@ -8,15 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-cd_object cd_node_finish(cd_world *world, cd_node *top, bool ok, cd_error *error) {
-    cd_object object = {top ? top->handle : 0};
-    if (ok && top && cd_node_wake(world, top, error))
-        return object;
-    if (top)
-        cd_node_remove(world, top);
-    return CD_NO_OBJECT;
-}
 
 static bool attach(cd_world *world, cd_node *node, const cd_component_type *type, const void *data, cd_error *error) {
     cd_class *class = cd_class_require(world, type, error);
@@ -108,74 +99,5 @@ cd_object cd_model_instantiate(cd_world *world, cd_model handle, cd_object paren
     free(objects);
     cd_shared_release(model);
     cd_asset_release(world->assets, handle.id);
-    return cd_node_finish(world, top, ok, error);
-}
-
-/* From the handles of an original to those of its copy. */
-typedef struct copies {
-    cd_lookup objects, components;
-} copies;
-
-static bool copy_attachment(cd_world *world, const cd_attachment *original, cd_node *node, copies *map,
-                            cd_error *error) {
-    cd_attachment *copy = cd_attachment_create(world, node, original->class, NULL, error);
-    if (!copy)
-        return false;
-    copy->enabled = original->enabled;
-    cd_fields fields = copy->class->whole.fields;
-    for (uint32_t i = 0; i < fields.count; i++) {
-        size_t offset = fields.items[i].offset;
-        memcpy((char *)copy->data + offset, (const char *)original->data + offset, fields.items[i].size);
-    }
-    return cd_attachment_commit(world, copy, error) &&
-           (cd_lookup_set(&map->components, original->handle, copy->handle) || cd_fail_memory(error));
-}
-
-static bool copy_node(cd_world *world, const cd_node *original, cd_node *copy, copies *map, cd_error *error) {
-    cd_matrix matrix = cd_node_get_matrix(original);
-    copy->local = original->local;
-    cd_node_init_active(copy, original->active);
-    bool ok = !original->shear || cd_node_set_matrix(world, copy, &matrix, error);
-    for (const cd_attachment *attachment = original->attachments; ok && attachment; attachment = attachment->next)
-        ok = copy_attachment(world, attachment, copy, map, error);
-    return ok && (cd_lookup_set(&map->objects, original->handle, copy->handle) || cd_fail_memory(error));
-}
-
-static void redirect(const cd_attachment *attachment, const copies *map) {
-    cd_fields fields = attachment->class->whole.fields;
-    for (uint32_t i = 0; i < fields.count; i++) {
-        cd_type type = fields.items[i].type;
-        if (type != CD_TYPE_OBJECT && type != CD_TYPE_COMPONENT)
-            continue;
-        cd_list values = cd_field_get_values(&fields.items[i], attachment->data);
-        uint64_t *handles = (uint64_t *)values.items;
-        for (uint32_t k = 0; k < values.count; k++) {
-            uint64_t copy = cd_lookup_get(type == CD_TYPE_OBJECT ? &map->objects : &map->components, handles[k]);
-            handles[k] = copy ? copy : handles[k];
-        }
-    }
-}
-
-cd_object cd_object_instantiate(cd_world *world, cd_object original, cd_object parent, cd_error *error) {
-    const cd_node *source = cd_node_require(world, original, error);
-    cd_node *under = source ? cd_node_require_parent(world, parent, error) : NULL;
-    cd_node *top = under ? cd_node_create(world, under, source->name, error) : NULL;
-    copies map = {0};
-    bool ok = top && copy_node(world, source, top, &map, error);
-    for (const cd_node *node = ok ? cd_node_next(source, source) : NULL; ok && node;) {
-        if (node == top) { /* the copy may go below its own original */
-            node = cd_node_skip(node, source);
-            continue;
-        }
-        cd_node *above = cd_node_get(world, (cd_object){cd_lookup_get(&map.objects, node->parent->handle)});
-        cd_node *copy = cd_node_create(world, above, node->name, error);
-        ok = copy && copy_node(world, node, copy, &map, error);
-        node = cd_node_next(node, source);
-    }
-    for (const cd_node *node = top; ok && node; node = cd_node_next(node, top))
-        for (const cd_attachment *attachment = node->attachments; attachment; attachment = attachment->next)
-            redirect(attachment, &map);
-    free(map.objects.entries);
-    free(map.components.entries);
     return cd_node_finish(world, top, ok, error);
 }

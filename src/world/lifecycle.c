@@ -82,6 +82,15 @@ bool cd_node_wake(cd_world *world, cd_node *top, cd_error *error) {
     return true;
 }
 
+cd_object cd_node_finish(cd_world *world, cd_node *top, bool ok, cd_error *error) {
+    cd_object object = {top ? top->handle : 0};
+    if (ok && top && cd_node_wake(world, top, error))
+        return object;
+    if (top)
+        cd_node_remove(world, top);
+    return CD_NO_OBJECT;
+}
+
 bool cd_node_destroy(cd_world *world, cd_node *top, cd_error *error) {
     size_t begin = world->calls.count;
     cd_object object = {top->handle};

@@ -1,4 +1,5 @@
 /* The joint matrices, morph weights and bounds of a deformed instance. */
+#include "base/vectors.h"
 #include "world/mirror.h"
 
 #include <candela/builtin.h>
@@ -9,17 +10,11 @@
 #define FLOAT_SLACK 1e-5 /* of the largest coordinate: the device blends in floats */
 
 static cd_vec3 get_position(const cd_geometry *geometry, uint32_t vertex) {
-    cd_float3 p = geometry->vertices[vertex].position;
-    return (cd_vec3){p.x, p.y, p.z};
+    return cd_vec3_from(geometry->vertices[vertex].position);
 }
 
 static cd_vec3 get_offset(const cd_geometry *geometry, uint32_t target, uint32_t vertex) {
-    const float *offset = &geometry->morph_positions[((size_t)target * geometry->vertex_count + vertex) * 3];
-    return (cd_vec3){offset[0], offset[1], offset[2]};
-}
-
-static void grow(cd_box *box, cd_vec3 point) {
-    *box = cd_box_merge(*box, (cd_box){point, point});
+    return cd_vec3_at(geometry->morph_positions, (size_t)target * geometry->vertex_count + vertex);
 }
 
 /* A box for each morph target around its offsets, then one for each joint around the vertices that it moves. */
@@ -33,12 +28,12 @@ static cd_box *measure_geometry(const cd_geometry *geometry) {
     for (uint32_t target = 0; geometry->morph_positions && target < geometry->morph_count; target++) {
         boxes[target] = cd_box_empty();
         for (uint32_t vertex = 0; vertex < geometry->vertex_count; vertex++)
-            grow(&boxes[target], get_offset(geometry, target, vertex));
+            cd_box_grow(&boxes[target], get_offset(geometry, target, vertex));
     }
     for (size_t i = 0; i < geometry->vertex_count * influences; i++)
         if (geometry->weights[i] != 0)
-            grow(&boxes[geometry->morph_count + geometry->joints[i]],
-                 get_position(geometry, (uint32_t)(i / influences)));
+            cd_box_grow(&boxes[geometry->morph_count + geometry->joints[i]],
+                        get_position(geometry, (uint32_t)(i / influences)));
     return boxes;
 }
 
@@ -61,8 +56,8 @@ static cd_box bound_pose(const cd_binding *binding, const cd_changes *changes, c
     for (uint32_t target = 0; target < pose->weight_count; target++) {
         double weight = changes->weights.items[pose->first_weight + target];
         cd_box scaled = cd_box_empty();
-        grow(&scaled, cd_vec3_scale(binding->pose_boxes[target].min, weight));
-        grow(&scaled, cd_vec3_scale(binding->pose_boxes[target].max, weight));
+        cd_box_grow(&scaled, cd_vec3_scale(binding->pose_boxes[target].min, weight));
+        cd_box_grow(&scaled, cd_vec3_scale(binding->pose_boxes[target].max, weight));
         morphs = add_boxes(morphs, scaled);
     }
     for (uint32_t joint = 0; joint < pose->joint_count; joint++) {

@@ -1,5 +1,6 @@
 /* Local transforms, and world matrices that are worked out only when they are read. */
 #include "base/error.h"
+#include "base/vectors.h"
 #include "world/world.h"
 
 #include <math.h>
@@ -43,10 +44,6 @@ const cd_matrix *cd_node_get_world_matrix(cd_world *world, cd_node *node) {
     return &node->to_world;
 }
 
-static bool is_finite(cd_vec3 v) {
-    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
-}
-
 static bool fail_finite(const cd_node *node, cd_error *error) {
     return cd_fail(error, CD_ERROR_ARGUMENT, "the transform of \"%s\" must be finite", cd_node_get_name(node));
 }
@@ -54,7 +51,7 @@ static bool fail_finite(const cd_node *node, cd_error *error) {
 bool cd_node_set_transform(cd_world *world, cd_node *node, const cd_transform *transform, cd_error *error) {
     cd_quat q = transform->rotation;
     double squared = q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w;
-    if (!is_finite(transform->position) || !is_finite(transform->scale) || !isfinite(squared))
+    if (!cd_vec3_is_finite(transform->position) || !cd_vec3_is_finite(transform->scale) || !isfinite(squared))
         return fail_finite(node, error);
     node->local = *transform;
     if (fabs(squared - 1) > 1e-12) /* a unit one keeps its very bits, through any number of saves */
@@ -70,13 +67,7 @@ bool cd_node_set_transform(cd_world *world, cd_node *node, const cd_transform *t
 bool cd_node_set_matrix(cd_world *world, cd_node *node, const cd_matrix *matrix, cd_error *error) {
     cd_transform parts;
     cd_matrix_decompose(matrix, &parts.position, &parts.rotation, &parts.scale);
-    cd_matrix square = cd_matrix_compose(parts.position, parts.rotation, parts.scale);
-    bool sheared = false;
-    for (int column = 0; column < 3; column++) {
-        cd_vec3 axis = cd_matrix_get_column(matrix, column);
-        cd_vec3 gap = cd_vec3_subtract(axis, cd_matrix_get_column(&square, column));
-        sheared |= cd_vec3_length(gap) > SHEAR_TOLERANCE * cd_vec3_length(axis);
-    }
+    bool sheared = cd_matrix_has_shear(matrix, parts.rotation, parts.scale, SHEAR_TOLERANCE);
     cd_matrix *shear = sheared ? malloc(sizeof *shear) : NULL;
     if (sheared && !shear)
         return cd_fail_memory(error);
@@ -118,7 +109,7 @@ bool cd_object_set_position(cd_world *world, cd_object object, cd_vec3 position,
     cd_node *node = cd_node_require(world, object, error);
     if (!node)
         return false;
-    if (!is_finite(position))
+    if (!cd_vec3_is_finite(position))
         return fail_finite(node, error);
     node->local.position = position;
     cd_node_invalidate(world, node);
@@ -152,8 +143,8 @@ bool cd_object_look_at(cd_world *world, cd_object object, cd_vec3 target, cd_vec
     cd_transform aimed;
     cd_matrix_decompose(&pose, &aimed.position, &aimed.rotation, &aimed.scale);
     aimed.scale = node->local.scale;
-    return is_finite(target) && is_finite(up) ? cd_node_set_transform(world, node, &aimed, error)
-                                              : fail_finite(node, error);
+    return cd_vec3_is_finite(target) && cd_vec3_is_finite(up) ? cd_node_set_transform(world, node, &aimed, error)
+                                                              : fail_finite(node, error);
 }
 
 cd_matrix cd_object_get_matrix(const cd_world *world, cd_object object) {

@@ -47,16 +47,13 @@ static bool dress(cd_world *world, cd_component component, const cd_model_conten
     if (!materials)
         return cd_fail_memory(error);
     uint32_t part = 0;
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        const cd_model_primitive *primitive = &mesh->primitives[i];
-        if (!primitive->geometry)
-            continue;
+    for (; part < mesh->primitive_count; part++) {
+        const cd_model_primitive *primitive = &mesh->primitives[part];
         if (primitive->mapping_count == 0 && part < before.count)
             materials[part] = ((const cd_material *)before.items)[part];
         for (uint32_t k = 0; k < primitive->mapping_count; k++)
             if (primitive->mappings[k].variant == variant)
                 materials[part].id = model->materials[primitive->mappings[k].material];
-        part++;
     }
     while (part > 0 && !materials[part - 1].id)
         part--;

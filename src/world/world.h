@@ -182,9 +182,6 @@ bool cd_node_wake(cd_world *world, cd_node *top, cd_error *error);
 void cd_attachment_wake(cd_world *world, uint64_t handle);
 /* Destroys it and all below it, with callbacks. */
 bool cd_node_destroy(cd_world *world, cd_node *top, cd_error *error);
-
-/* instantiate.c */
-
 /* Wakes a tree that has been built, or removes it where building failed. */
 cd_object cd_node_finish(cd_world *world, cd_node *top, bool ok, cd_error *error);
 

@@ -3,6 +3,7 @@
 #define CD_ASSET_GEOMETRY_BUILD_H
 
 #include "asset/geometry.h"
+#include "base/vectors.h"
 
 #include <math.h>
 
@@ -19,10 +20,6 @@ typedef struct cd_surface {
 
 static inline uint32_t cd_surface_get_original(const cd_surface *surface, uint32_t vertex) {
     return surface->originals ? surface->originals[vertex] : vertex;
-}
-
-static inline cd_vec3 cd_vec3_at(const float *triples, size_t index) {
-    return (cd_vec3){triples[3 * index], triples[3 * index + 1], triples[3 * index + 2]};
 }
 
 static inline float cd_finite_or_zero(float value) {

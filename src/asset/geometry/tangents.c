@@ -4,12 +4,8 @@
 
 #include <string.h>
 
-static void store(float *floats, cd_vec3 v) {
-    floats[0] = (float)v.x, floats[1] = (float)v.y, floats[2] = (float)v.z;
-}
-
 static void accumulate(float *floats, cd_vec3 v) {
-    store(floats, cd_vec3_add(cd_vec3_at(floats, 0), v));
+    cd_vec3_store(floats, cd_vec3_add(cd_vec3_at(floats, 0), v));
 }
 
 static cd_vec3 edge(const cd_surface *surface, uint32_t from, uint32_t to) {
@@ -63,7 +59,7 @@ static bool add_flat_normals(cd_surface *surface) {
     if (!normals)
         return false;
     for (size_t corner = 0; corner < corners; corner++)
-        store(&normals[3 * corner], face_normal(surface, corner / 3));
+        cd_vec3_store(&normals[3 * corner], face_normal(surface, corner / 3));
     surface->normals = normals;
     surface->vertex_count = corners;
     surface->originals = surface->indices;

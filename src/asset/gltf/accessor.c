@@ -1,5 +1,6 @@
 #include "asset/gltf/gltf.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -239,4 +240,22 @@ const cd_accessor *cd_accessor_pick(const cd_accessor *accessor, const uint32_t 
     *picked =
         (cd_accessor){accessor->index, count, accessor->width, accessor->component, accessor->normalized, data, size};
     return picked;
+}
+
+const float *cd_gltf_keep_floats(cd_gltf *gltf, cd_accessor *accessor) {
+    if (accessor->kept)
+        return accessor->kept;
+    size_t count = (size_t)accessor->count * accessor->width;
+    float *values = cd_gltf_keep(gltf, count, sizeof *values);
+    if (!values)
+        return NULL;
+    cd_accessor_read_floats(accessor, values, accessor->width);
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i])) {
+            cd_gltf_fail(gltf, CD_ERROR_FORMAT,
+                         "uses accessor %u, which holds a value that is not finite (NaN or infinite)", accessor->index);
+            return NULL;
+        }
+    }
+    return accessor->kept = values;
 }

@@ -1,4 +1,4 @@
-/* Materials, their textures and samplers, and the images that those need. */
+/* Materials, with their textures and samplers. */
 #include "asset/gltf/gltf.h"
 #include "asset/import.h"
 
@@ -271,32 +271,5 @@ bool cd_gltf_read_materials(cd_gltf *gltf) {
         choose_uv_sets(gltf, &model->materials.items[i], gltf->materials[i].uv_sets);
     }
     model->materials.count = count;
-    return !gltf->failed;
-}
-
-static bool plan_image(cd_gltf *gltf, uint32_t index) {
-    const json_t *image = cd_gltf_enter(gltf, json_object_get(gltf->root, "images"), "image", index);
-    const json_t *view = json_object_get(image, "bufferView");
-    cd_gltf_task task = {.index = index, .uri = view ? NULL : cd_gltf_text(gltf, image, "uri", NULL)};
-    size_t stride;
-    if (gltf->failed || (view && !cd_gltf_view(gltf, view, &task.bytes, &stride)))
-        return false;
-    task.cost = task.uri ? (size_t)1 << 20 : task.bytes.size; /* a file's size is not known yet */
-    return cd_array_push(&gltf->tasks, task) || cd_gltf_fail_memory(gltf);
-}
-
-bool cd_gltf_plan_images(cd_gltf *gltf) {
-    cd_model_data *model = gltf->model;
-    bool *planned = cd_gltf_borrow(gltf, model->images.count, sizeof *planned);
-    for (size_t i = 0; i < model->materials.count && !gltf->failed; i++) {
-        const cd_model_material *material = &model->materials.items[i];
-        if (!gltf->materials[i].used)
-            continue;
-        for (int kind = 0; kind < CD_MAP_COUNT + CD_SEPARATE_COUNT; kind++) {
-            uint32_t image = kind < CD_MAP_COUNT ? material->images[kind] : material->separate[kind - CD_MAP_COUNT];
-            if (image != CD_NONE && !planned[image])
-                planned[image] = plan_image(gltf, image);
-        }
-    }
     return !gltf->failed;
 }

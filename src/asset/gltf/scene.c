@@ -1,81 +1,11 @@
-/* The tree of nodes, and their cameras and lights. */
+/* The tree of nodes. */
 #include "asset/gltf/gltf.h"
+#include "base/vectors.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SHEAR_TOLERANCE 1e-5 /* above the rounding of a rotation written with six digits */
-
-static void read_camera(cd_gltf *gltf, const json_t *object, cd_model_camera *camera) {
-    const char *type = cd_gltf_text(gltf, object, "type", "");
-    camera->name = cd_gltf_name(gltf, object);
-    camera->orthographic = strcmp(type, "orthographic") == 0;
-    if (!camera->orthographic && strcmp(type, "perspective") != 0)
-        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has the type \"%s\", not perspective or orthographic", type);
-    cd_gltf_require(gltf, object, type);
-    const json_t *lens = cd_gltf_object(gltf, object, type);
-    camera->near_plane = fmax(cd_gltf_number(gltf, lens, "znear", 0), 0);
-    camera->far_plane = cd_gltf_number(gltf, lens, "zfar", 0);
-    if (camera->far_plane <= camera->near_plane)
-        camera->far_plane = 0;
-    if (camera->orthographic)
-        camera->height = 2 * fabs(cd_gltf_number(gltf, lens, "ymag", 0));
-    else
-        camera->fov = cd_gltf_number(gltf, lens, "yfov", 0);
-    if (camera->orthographic && camera->height == 0)
-        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "needs a ymag that is not zero");
-    if (!camera->orthographic && (camera->fov <= 0 || camera->fov >= CD_PI))
-        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "needs a yfov between 0 and pi radians");
-}
-
-bool cd_gltf_read_cameras(cd_gltf *gltf) {
-    const json_t *list = json_object_get(gltf->root, "cameras");
-    if (!cd_array_resize(&gltf->model->cameras, json_array_size(list)))
-        return cd_gltf_fail_memory(gltf);
-    for (size_t i = 0; i < json_array_size(list) && !gltf->failed; i++)
-        read_camera(gltf, cd_gltf_enter(gltf, list, "camera", i), &gltf->model->cameras.items[i]);
-    return !gltf->failed;
-}
-
-static void read_light(cd_gltf *gltf, const json_t *object, cd_light *light) {
-    const char *type = cd_gltf_text(gltf, object, "type", "");
-    if (strcmp(type, "spot") == 0)
-        light->kind = CD_LIGHT_SPOT;
-    else if (strcmp(type, "directional") == 0)
-        light->kind = CD_LIGHT_DIRECTIONAL;
-    else if (strcmp(type, "point") != 0)
-        cd_gltf_fail(gltf, CD_ERROR_FORMAT, "has the type \"%s\", not point, spot or directional", type);
-    double color[3] = {1, 1, 1};
-    cd_gltf_numbers(gltf, object, "color", color, 3);
-    light->color = (cd_color){(float)fmax(color[0], 0), (float)fmax(color[1], 0), (float)fmax(color[2], 0)};
-    light->intensity = (float)fmax(cd_gltf_number(gltf, object, "intensity", 1), 0);
-    light->range = (float)fmax(cd_gltf_number(gltf, object, "range", 0), 0);
-    const json_t *spot = cd_gltf_object(gltf, object, "spot");
-    light->outer_angle = (float)fmin(fmax(cd_gltf_number(gltf, spot, "outerConeAngle", CD_PI / 4), 0), CD_PI / 2);
-    light->inner_angle = (float)fmin(fmax(cd_gltf_number(gltf, spot, "innerConeAngle", 0), 0), light->outer_angle);
-}
-
-bool cd_gltf_read_lights(cd_gltf *gltf) {
-    cd_gltf_set_subject(gltf, "the file");
-    const json_t *list = cd_gltf_array(gltf, cd_gltf_extension(gltf, gltf->root, "KHR_lights_punctual"), "lights");
-    if (!cd_array_resize(&gltf->model->lights, json_array_size(list)))
-        return cd_gltf_fail_memory(gltf);
-    for (size_t i = 0; i < json_array_size(list) && !gltf->failed; i++)
-        read_light(gltf, cd_gltf_enter(gltf, list, "light", i), &gltf->model->lights.items[i]);
-    return !gltf->failed;
-}
-
-static bool has_shear(const cd_matrix *matrix, const cd_model_node *node) {
-    cd_matrix composed = cd_matrix_compose(node->position, node->rotation, node->scale);
-    for (int i = 0; i < 3; i++) {
-        cd_vec3 axis = cd_matrix_get_column(matrix, i);
-        cd_vec3 lost = cd_vec3_subtract(axis, cd_matrix_get_column(&composed, i));
-        if (cd_vec3_length(lost) > SHEAR_TOLERANCE * cd_vec3_length(axis))
-            return true;
-    }
-    return false;
-}
 
 static void read_transform(cd_gltf *gltf, const json_t *object, cd_model_node *node) {
     double m[16], t[3] = {0, 0, 0}, r[4] = {0, 0, 0, 1}, s[3] = {1, 1, 1};
@@ -89,7 +19,8 @@ static void read_transform(cd_gltf *gltf, const json_t *object, cd_model_node *n
         return;
     cd_matrix matrix = {{{m[0], m[4], m[8], m[12]}, {m[1], m[5], m[9], m[13]}, {m[2], m[6], m[10], m[14]}}};
     cd_matrix_decompose(&matrix, &node->position, &node->rotation, &node->scale);
-    cd_matrix *kept = has_shear(&matrix, node) ? cd_gltf_keep(gltf, 1, sizeof *kept) : NULL;
+    bool sheared = cd_matrix_has_shear(&matrix, node->rotation, node->scale, SHEAR_TOLERANCE);
+    cd_matrix *kept = sheared ? cd_gltf_keep(gltf, 1, sizeof *kept) : NULL;
     if (kept)
         *kept = matrix;
     node->matrix = kept;

@@ -10,6 +10,33 @@ typedef struct schedule {
     cd_gltf_task **order;
 } schedule;
 
+static bool plan_image(cd_gltf *gltf, uint32_t index) {
+    const json_t *image = cd_gltf_enter(gltf, json_object_get(gltf->root, "images"), "image", index);
+    const json_t *view = json_object_get(image, "bufferView");
+    cd_gltf_task task = {.index = index, .uri = view ? NULL : cd_gltf_text(gltf, image, "uri", NULL)};
+    size_t stride;
+    if (gltf->failed || (view && !cd_gltf_view(gltf, view, &task.bytes, &stride)))
+        return false;
+    task.cost = task.uri ? (size_t)1 << 20 : task.bytes.size; /* a file's size is not known yet */
+    return cd_array_push(&gltf->tasks, task) || cd_gltf_fail_memory(gltf);
+}
+
+bool cd_gltf_plan_images(cd_gltf *gltf) {
+    cd_model_data *model = gltf->model;
+    bool *planned = cd_gltf_borrow(gltf, model->images.count, sizeof *planned);
+    for (size_t i = 0; i < model->materials.count && !gltf->failed; i++) {
+        const cd_model_material *material = &model->materials.items[i];
+        if (!gltf->materials[i].used)
+            continue;
+        for (int kind = 0; kind < CD_MAP_COUNT + CD_SEPARATE_COUNT; kind++) {
+            uint32_t image = kind < CD_MAP_COUNT ? material->images[kind] : material->separate[kind - CD_MAP_COUNT];
+            if (image != CD_NONE && !planned[image])
+                planned[image] = plan_image(gltf, image);
+        }
+    }
+    return !gltf->failed;
+}
+
 static cd_pixels *decode_image(const cd_gltf *gltf, const cd_gltf_task *task, cd_error *error) {
     if (task->bytes.data)
         return cd_reader_decode_image(gltf->reader, task->bytes.data, task->bytes.size, error);

@@ -20,16 +20,17 @@ cd_pixels *cd_pixels_create(uint32_t width, uint32_t height, cd_pixel_type type,
         return NULL;
     }
     cd_pixels *pixels = cd_shared_create(sizeof *pixels, finish_pixels);
-    if (pixels)
-        pixels->data = malloc(count * (type == CD_PIXEL_UINT8 ? 4 : type == CD_PIXEL_UINT16 ? 8 : 16));
+    if (pixels) {
+        pixels->width = width;
+        pixels->height = height;
+        pixels->type = type;
+        pixels->data = malloc(cd_pixels_get_size(pixels));
+    }
     if (!pixels || !pixels->data) {
         cd_shared_release(pixels);
         cd_error_memory(error);
         return NULL;
     }
-    pixels->width = width;
-    pixels->height = height;
-    pixels->type = type;
     return pixels;
 }
 

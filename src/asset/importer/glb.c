@@ -16,6 +16,13 @@ json_t *glb_get(const glb *file, const char *list, size_t index) {
     return json_array_get(json_object_get(file->root, list), index);
 }
 
+const struct aiMesh *glb_get_mesh(const glb *file, const json_t *node) {
+    const json_t *index = json_object_get(node, "mesh");
+    return index && json_integer_value(index) < file->scene->mNumMeshes
+               ? file->scene->mMeshes[json_integer_value(index)]
+               : NULL;
+}
+
 int glb_find_node(const glb *file, const char *name, size_t length) {
     const json_t *number = json_object_getn(file->node_numbers, name, length);
     return number ? (int)json_integer_value(number) : -1;

@@ -22,6 +22,7 @@ typedef struct glb {
     size_t size, capacity;
     json_t *node_numbers, *image_numbers; /* by name */
     bool double_sided;                    /* every material is, as other programs show them */
+    bool from_blender;                    /* an FBX whose shininess holds roughness, and whose reflection is metallic */
 } glb;
 
 /* main.c */
@@ -37,6 +38,8 @@ int glb_add(glb *file, const char *list, json_t *item);
 int glb_add_view(glb *file, const void *data, size_t size);
 int glb_add_accessor(glb *file, const void *data, size_t count, int component, size_t width);
 json_t *glb_get(const glb *file, const char *list, size_t index);
+/* NULL where the node shows none. */
+const struct aiMesh *glb_get_mesh(const glb *file, const json_t *node);
 /* The node of this name, or -1. */
 int glb_find_node(const glb *file, const char *name, size_t length);
 json_t *make_text(const struct aiString *text);

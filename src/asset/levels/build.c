@@ -138,7 +138,7 @@ static void simplify_patches(void *user, size_t begin, size_t end, uint32_t thre
 /* The group holds its makers' spheres and errors, so it is never fine enough where one of them is not. */
 static bool add_group(cd_refinery *refinery, const cd_member *members, uint32_t count, float error) {
     cd_levels *levels = refinery->levels;
-    cd_float4 *spheres = malloc(count * sizeof *spheres);
+    cd_float4 *spheres = malloc(CD_MAX(count, 1) * sizeof *spheres);
     if (!spheres)
         return false;
     cd_group group = {.finest = CD_LAST_ERROR, .first_member = (uint32_t)levels->members.count, .member_count = count};

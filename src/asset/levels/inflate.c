@@ -11,13 +11,13 @@
 #define UNSEEN_LOSS 0.015 /* of the silhouette */
 
 static cd_vec3 get_position(const cd_geometry *geometry, uint32_t vertex) {
-    return cd_vec3_at(&geometry->vertices[vertex].position.x, 0);
+    return cd_vec3_from(geometry->vertices[vertex].position);
 }
 
 static bool follows_normals(const cd_vertex corners[3]) {
     cd_vec3 at[3], normal = {0};
     for (int k = 0; k < 3; k++) {
-        at[k] = cd_vec3_at(&corners[k].position.x, 0);
+        at[k] = cd_vec3_from(corners[k].position);
         normal = cd_vec3_add(normal, cd_direction_unpack(corners[k].normal));
     }
     cd_vec3 face = cd_vec3_cross(cd_vec3_subtract(at[1], at[0]), cd_vec3_subtract(at[2], at[0]));
@@ -44,7 +44,7 @@ bool cd_refinery_start_inflating(cd_refinery *refinery, const cd_member *members
                 uint32_t vertex = view.vertices[cd_cluster_view_get_corner(&view, 3 * triangle + k)];
                 vertices[k] = all[vertex];
                 hard += vertices[k].normal != all[refinery->places[vertex]].normal;
-                *next++ = cd_vec3_at(&vertices[k].position.x, 0);
+                *next++ = cd_vec3_from(vertices[k].position);
             }
             following += follows_normals(vertices);
         }

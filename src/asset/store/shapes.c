@@ -1,6 +1,7 @@
 /* The box, the sphere and the plane. */
 #include "asset/store/store.h"
 #include "base/error.h"
+#include "base/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,17 +14,11 @@ typedef struct builder {
     uint32_t vertex_count, triangle_count;
 } builder;
 
-static void put_vec3(float *to, cd_vec3 v) {
-    to[0] = (float)v.x;
-    to[1] = (float)v.y;
-    to[2] = (float)v.z;
-}
-
 static void add_vertex(builder *b, cd_vec3 unit, cd_vec3 size, cd_vec3 normal, cd_vec3 tangent, double u, double v) {
     size_t at = b->vertex_count++;
-    put_vec3(&b->positions[3 * at], (cd_vec3){unit.x * size.x / 2, unit.y * size.y / 2, unit.z * size.z / 2});
-    put_vec3(&b->normals[3 * at], normal);
-    put_vec3(&b->tangents[4 * at], tangent);
+    cd_vec3_store(&b->positions[3 * at], (cd_vec3){unit.x * size.x / 2, unit.y * size.y / 2, unit.z * size.z / 2});
+    cd_vec3_store(&b->normals[3 * at], normal);
+    cd_vec3_store(&b->tangents[4 * at], tangent);
     b->tangents[4 * at + 3] = 1;
     b->uvs[2 * at] = (float)u;
     b->uvs[2 * at + 1] = (float)v;

@@ -1,12 +1,9 @@
 /* Textures and environments from arrays in memory. */
+#include "asset/image/codecs.h"
 #include "asset/store/store.h"
-#include "base/error.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-#define MAX_SIDE 65536 /* above what any device takes, and low enough that sizes cannot overflow */
 
 _Static_assert(CD_TEXEL_UINT16 == (cd_texel_format)CD_PIXEL_UINT16 && CD_TEXEL_FLOAT == (cd_texel_format)CD_PIXEL_FLOAT,
                "one is cast to the other");
@@ -15,19 +12,15 @@ size_t cd_texel_get_size(cd_texel_format format) {
     return (size_t)4 << format;
 }
 
-static void finish_pixels(void *data) {
-    free(((cd_pixels *)data)->data);
-}
-
 static bool check_desc(const cd_texture_desc *desc, cd_type type, cd_error *error) {
     const char *name = desc->name ? desc->name : "";
     if (!desc->texels || desc->format > CD_TEXEL_FLOAT)
         return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\" needs texels of a known format", name);
     if (type == CD_TYPE_ENVIRONMENT && desc->format != CD_TEXEL_FLOAT)
         return cd_fail(error, CD_ERROR_ARGUMENT, "environment \"%s\" needs texels that are floats", name);
-    if (desc->width == 0 || desc->height == 0 || desc->width > MAX_SIDE || desc->height > MAX_SIDE)
-        return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\" is %ux%u, but each side must be from 1 to %d", name,
-                       desc->width, desc->height, MAX_SIDE);
+    if (desc->width == 0 || desc->height == 0 || desc->width > CD_PIXELS_MAX_SIDE || desc->height > CD_PIXELS_MAX_SIDE)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\" is %ux%u, but each side must be from 1 to %u", name,
+                       desc->width, desc->height, CD_PIXELS_MAX_SIDE);
     for (size_t i = 0; desc->format == CD_TEXEL_FLOAT && i < (size_t)desc->width * desc->height * 4; i++)
         if (!isfinite(((const float *)desc->texels)[i]))
             return cd_fail(error, CD_ERROR_ARGUMENT, "texture \"%s\": texel %zu is not finite", name, i / 4);
@@ -37,19 +30,9 @@ static bool check_desc(const cd_texture_desc *desc, cd_type type, cd_error *erro
 cd_pixels *cd_texture_content_create(const cd_texture_desc *desc, cd_type type, cd_error *error) {
     if (!check_desc(desc, type, error))
         return NULL;
-    size_t size = (size_t)desc->width * desc->height * cd_texel_get_size(desc->format);
-    cd_pixels *pixels = cd_shared_create(sizeof *pixels, finish_pixels);
+    cd_pixels *pixels = cd_pixels_create(desc->width, desc->height, (cd_pixel_type)desc->format, error);
     if (pixels)
-        pixels->data = malloc(size);
-    if (!pixels || !pixels->data) {
-        cd_shared_release(pixels);
-        cd_error_memory(error);
-        return NULL;
-    }
-    pixels->width = desc->width;
-    pixels->height = desc->height;
-    pixels->type = (cd_pixel_type)desc->format;
-    memcpy(pixels->data, desc->texels, size);
+        memcpy(pixels->data, desc->texels, cd_pixels_get_size(pixels));
     return pixels;
 }
 

@@ -3,6 +3,7 @@
 #define CD_RENDER_SCENE_SCENE_H
 
 #include "base/ranges.h"
+#include "base/vectors.h"
 #include "render/canvas.h"
 #include "render/records.h"
 #include "render/renderer.h"
@@ -173,10 +174,6 @@ void cd_scene_stir(cd_scene *scene, const cd_scene_instance *instance);
 
 static inline cd_float3 cd_float3_from(cd_vec3 v) {
     return (cd_float3){(float)v.x, (float)v.y, (float)v.z};
-}
-
-static inline cd_vec3 cd_vec3_from(cd_float3 v) {
-    return (cd_vec3){v.x, v.y, v.z};
 }
 
 /* Two floats hold 48 bits of a position. The high one passes through memory, since GCC's vectoriser otherwise takes

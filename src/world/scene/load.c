@@ -1,8 +1,7 @@
 /* Reads a scene file: the assets, then the objects, then the fields, which may name any of them. */
+#include "asset/json_file.h"
 #include "base/error.h"
-#include "base/os/file.h"
 #include "base/os/location.h"
-#include "base/text.h"
 #include "world/scene/scene.h"
 
 #include <stdlib.h>
@@ -162,19 +161,6 @@ static bool build(loading *l, json_t *json, cd_error *error) {
     return ok;
 }
 
-static json_t *parse(const char *path, cd_error *error) {
-    cd_bytes bytes;
-    if (!cd_file_read(path, &bytes, error))
-        return NULL;
-    size_t skipped = (size_t)(cd_text_skip_mark((char *)bytes.data) - (char *)bytes.data);
-    json_error_t reason;
-    json_t *json = json_loadb((char *)bytes.data + skipped, bytes.size - skipped, JSON_REJECT_DUPLICATES, &reason);
-    if (!json)
-        cd_error_set(error, CD_ERROR_FORMAT, "%s: line %d: %s", path, reason.line, reason.text);
-    free(bytes.data);
-    return json;
-}
-
 static void end_reading(cd_scene_reader *reader) {
     for (size_t i = 0; i < reader->edits.count; i++)
         cd_shared_release(reader->edits.items[i].content);
@@ -187,7 +173,7 @@ static void end_reading(cd_scene_reader *reader) {
 }
 
 bool cd_scene_file_load(cd_world *world, const char *path, cd_error *error) {
-    json_t *json = cd_node_require_parent(world, CD_NO_OBJECT, error) ? parse(path, error) : NULL;
+    json_t *json = cd_node_require_parent(world, CD_NO_OBJECT, error) ? cd_json_read_file(path, error) : NULL;
     if (!json)
         return false;
     cd_error reason = {0};
