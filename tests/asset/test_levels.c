@@ -1,4 +1,5 @@
 #include "asset/levels.h"
+#include "asset/levels/packed.h"
 #include "asset/levels/silhouette.h"
 #include "asset/torus.h"
 #include "support/support.h"
@@ -109,7 +110,8 @@ static void threads_change_no_byte_and_cancelling_gives_nothing(void **state) {
     assert_int_equal(alone->sources.count, together->sources.count);
     assert_memory_equal(alone->sources.items, together->sources.items, alone->sources.count * sizeof(uint32_t));
     assert_memory_equal(alone->groups.items, together->groups.items, alone->groups.count * sizeof(cd_group));
-    assert_null(cd_levels_build(&(cd_levels_desc){geometry, .jobs = jobs, .cancelled = &(atomic_bool){true}}));
+    atomic_bool cancelled = true;
+    assert_null(cd_levels_build(&(cd_levels_desc){geometry, .jobs = jobs, .cancelled = &cancelled}));
     cd_shared_release(alone);
     cd_shared_release(together);
     cd_shared_release(geometry);
@@ -134,6 +136,51 @@ static void loose_triangles_end_in_few(void **state) {
     cd_shared_release(geometry);
 }
 
+static bool survives_packing(const cd_geometry *geometry, const cd_levels *levels, size_t lost_bytes) {
+    size_t size = cd_levels_pack(levels, NULL);
+    uint8_t *bytes = malloc(size);
+    cd_levels_pack(levels, bytes);
+    cd_levels *again = cd_levels_unpack(geometry, bytes, size - lost_bytes);
+    if (again)
+        assert_memory_equal(again->sources.items, levels->sources.items, levels->sources.count * sizeof(uint32_t));
+    bool survived = again != NULL;
+    cd_shared_release(again);
+    free(bytes);
+    return survived;
+}
+
+static void packed_levels_are_refused_where_any_index_is_wrong(void **state) {
+    (void)state;
+    cd_geometry *geometry = build_torus(60);
+    cd_levels *levels = cd_levels_build(&(cd_levels_desc){geometry});
+    assert_true(survives_packing(geometry, levels, 0));
+    assert_false(survives_packing(geometry, levels, 1));
+    cd_cluster *cluster = levels->clusters.items;
+    cd_member *member = levels->members.items;
+    const struct {
+        uint32_t *word, value;
+    } faults[] = {
+        {&levels->groups.items->first_member, (uint32_t)levels->members.count},
+        {&levels->groups.items->member_count, UINT32_MAX},
+        {&member->cluster, (uint32_t)levels->members.count},
+        {&member->cluster, member[1].cluster},
+        {&member->maker, (uint32_t)levels->groups.count},
+        {&cluster->counts, CD_CLUSTER_VERTICES | (CD_CLUSTER_TRIANGLES + 1) << 8},
+        {&cluster->first_vertex, geometry->vertex_count - 1},
+        {&cluster->first_triangle, geometry->triangle_count + (uint32_t)levels->triangles.count},
+        {levels->triangles.items, cluster->counts & 255},
+        {levels->sources.items, geometry->vertex_count},
+    };
+    for (size_t i = 0; i < CD_COUNT_OF(faults); i++) {
+        uint32_t sound = *faults[i].word;
+        *faults[i].word = faults[i].value;
+        assert_false(survives_packing(geometry, levels, 0));
+        *faults[i].word = sound;
+    }
+    cd_shared_release(levels);
+    cd_shared_release(geometry);
+}
+
 /* Cauchy: a convex body covers a quarter of its area, on average. */
 static void an_octahedron_covers_a_quarter_of_its_area(void **state) {
     (void)state;
@@ -153,6 +200,7 @@ int main(void) {
         cmocka_unit_test(a_group_holds_the_errors_and_spheres_of_its_makers),
         cmocka_unit_test(threads_change_no_byte_and_cancelling_gives_nothing),
         cmocka_unit_test(loose_triangles_end_in_few),
+        cmocka_unit_test(packed_levels_are_refused_where_any_index_is_wrong),
         cmocka_unit_test(an_octahedron_covers_a_quarter_of_its_area),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

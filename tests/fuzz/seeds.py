@@ -134,6 +134,15 @@ def ply() -> list[bytes]:
     ]
 
 
+def levels() -> bytes:
+    """A square of one cluster, whose simpler form is a flat triangle that has moved."""
+    groups = struct.pack("<6f2I6f2I", 0, 0, 0, 2, 1e30, 1, 1, 1, 0, 0, 0, 2, 1, 0, 0, 1)
+    members = struct.pack("<IiIi", 0, -1, 1, 1)
+    cluster = struct.pack("<7fI4f4I", 0, 0, 0, 2, 1, 1, 0, 3 | 1 << 8, 0, 0, 1, 1, 4, 2, 0, 0)
+    rest = struct.pack("<4I3fI", 0x1020100, 0, 1, 2, 1, 1, 0, 0)
+    return struct.pack("<6I", 2, 2, 1, 1, 3, 1) + groups + members + cluster + rest
+
+
 def make_seeds() -> dict[str, list[bytes]]:
     facet = b"facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n"
     runs = b"\3\1\0\3\1\0\1\0\0\0\0\2\1\0\0\1"
@@ -143,6 +152,7 @@ def make_seeds() -> dict[str, list[bytes]]:
         "obj": [OBJ, b"v 1 2 3\r\nv 5e6 5e6 0.25\r\n"],
         "mtl": [MTL + image("TGA", "RGBA")],
         "ply": ply(),
+        "levels": [levels()],
         "stl": [
             b"solid a\n" + facet + b"endsolid a\n",
             b"COLOR=abcd".ljust(80) + struct.pack("<I12fH", 1, 0, 0, 1, *CORNERS[:3].flat, 31),

@@ -1,11 +1,13 @@
 #include "fuzz/targets.h"
 
 #include "asset/image/codecs.h"
+#include "asset/levels/packed.h"
 #include "asset/store/store.h"
 #include "world/world.h"
 
 #include <candela/animation.h>
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -108,13 +110,45 @@ static void fuzz_bmp(const uint8_t *data, size_t size) {
     decode(cd_bmp_decode, data, size);
 }
 
+/* Follows every index of a member, as the renderer does. */
+static void follow_member(const cd_geometry *geometry, const cd_levels *levels, cd_member member) {
+    require(member.maker == CD_NO_MAKER || isfinite(levels->groups.items[member.maker].error));
+    if (member.cluster < geometry->cluster_count)
+        return;
+    const cd_cluster *cluster = &levels->clusters.items[member.cluster - geometry->cluster_count];
+    for (uint32_t corner = 0; corner < 3 * (cluster->counts >> 8); corner++) {
+        uint32_t word = levels->triangles.items[cluster->first_triangle - geometry->triangle_count + corner / 3];
+        uint32_t vertex = word >> corner % 3 * 8 & 255;
+        require(vertex < (cluster->counts & 255) && vertex < CD_CLUSTER_VERTICES && corner < 3 * CD_CLUSTER_TRIANGLES);
+        require(levels->sources.items[cluster->first_vertex - geometry->vertex_count + vertex] <
+                geometry->vertex_count);
+    }
+}
+
+/* The input is what follows the key and the checksum in a file of the cache, for a square. */
+static void fuzz_levels(const uint8_t *data, size_t size) {
+    const cd_geometry square = {.vertex_count = 4, .triangle_count = 2, .cluster_count = 1};
+    cd_levels *levels = cd_levels_unpack(&square, data, size);
+    if (!levels)
+        return;
+    size_t count = 0;
+    for (const cd_group *group = levels->groups.items; group < levels->groups.items + levels->groups.count; group++)
+        for (uint32_t i = 0; i < group->member_count; i++, count++)
+            follow_member(&square, levels, levels->members.items[group->first_member + i]);
+    require(count == square.cluster_count + levels->clusters.count && levels->moved.count <= levels->sources.count);
+    uint8_t *again = malloc(cd_levels_pack(levels, NULL));
+    require(again && cd_levels_pack(levels, again) == size && memcmp(again, data, size) == 0);
+    free(again);
+    cd_shared_release(levels);
+}
+
 fuzz_target *fuzz_find_target(const char *name) {
     static const struct {
         const char *name;
         fuzz_target *run;
     } targets[] = {{"gltf", fuzz_gltf}, {"obj", fuzz_obj},     {"mtl", fuzz_mtl},       {"ply", fuzz_ply},
                    {"stl", fuzz_stl},   {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr},
-                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp}};
+                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}};
     for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
         if (strcmp(name, targets[i].name) == 0)
             return targets[i].run;

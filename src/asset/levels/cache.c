@@ -1,5 +1,5 @@
 /* Levels on disk. The cache only saves time, so no failure here is an error: they are then built. */
-#include "asset/levels/build.h"
+#include "asset/levels/packed.h"
 
 #include "base/os/cache.h"
 #include "base/os/file.h"
@@ -12,31 +12,16 @@
 #define FEWEST_CACHED 50000 /* triangles; fewer are built in a tenth of a second */
 #define FILES 256           /* the key chooses one and replaces what it held, which bounds the cache */
 
-enum {
-    ARRAYS = 6
-};
-
 typedef struct key {
     uint32_t format, keeps_borders, vertex_count, triangle_count;
     uint32_t shape, attributes; /* checksums */
 } key;
 
-/* The arrays follow it. */
+/* The packed levels follow it. */
 typedef struct header {
     uint32_t checksum; /* of all that follows */
     key key;
-    uint32_t counts[ARRAYS];
 } header;
-
-typedef struct array {
-    void *items; /* the address of the pointer */
-    size_t *count, *capacity, item_size;
-} array;
-
-#define ARRAY_OF(list) {&(list).items, &(list).count, &(list).capacity, sizeof *(list).items}
-#define ARRAYS_OF(levels)                                                                                              \
-    {ARRAY_OF((levels)->groups),    ARRAY_OF((levels)->members), ARRAY_OF((levels)->clusters),                         \
-     ARRAY_OF((levels)->triangles), ARRAY_OF((levels)->sources), ARRAY_OF((levels)->moved)}
 
 static uint32_t add_to_sum(uint32_t sum, const void *data, size_t size) {
     return data ? (uint32_t)crc32_z(sum, data, size) : sum + 1;
@@ -61,55 +46,25 @@ static uint32_t find_checksum(cd_bytes file) {
     return add_to_sum(0, file.data + sizeof(uint32_t), file.size - sizeof(uint32_t));
 }
 
-static bool unpack(cd_bytes file, const key *wanted, cd_levels *levels) {
-    header head;
-    if (file.size < sizeof head)
-        return false;
-    memcpy(&head, file.data, sizeof head);
-    if (memcmp(&head.key, wanted, sizeof *wanted) != 0 || head.checksum != find_checksum(file))
-        return false;
-    const array arrays[ARRAYS] = ARRAYS_OF(levels);
-    size_t at = sizeof head;
-    for (int i = 0; i < ARRAYS; i++) {
-        size_t size = head.counts[i] * arrays[i].item_size;
-        if (size > file.size - at ||
-            !cd_resize(arrays[i].items, arrays[i].count, arrays[i].capacity, head.counts[i], arrays[i].item_size))
-            return false;
-        if (size > 0)
-            memcpy(*(void **)arrays[i].items, file.data + at, size);
-        at += size;
-    }
-    return true;
-}
-
-static cd_levels *load(const char *path, const key *wanted) {
+static cd_levels *load(const char *path, const key *wanted, const cd_geometry *geometry) {
     cd_bytes file;
     if (!cd_file_read(path, &file, NULL))
         return NULL;
-    cd_levels *levels = cd_levels_create();
-    if (levels && !unpack(file, wanted, levels)) {
-        cd_shared_release(levels);
-        levels = NULL;
-    }
+    cd_levels *levels = NULL;
+    if (file.size >= sizeof(header) && memcmp(file.data, &(header){find_checksum(file), *wanted}, sizeof(header)) == 0)
+        levels = cd_levels_unpack(geometry, file.data + sizeof(header), file.size - sizeof(header));
     free(file.data);
     return levels;
 }
 
-static void save(const char *path, const key *made, cd_levels *levels) {
-    const array arrays[ARRAYS] = ARRAYS_OF(levels);
+static void save(const char *path, const key *made, const cd_levels *levels) {
     header head = {.key = *made};
-    cd_bytes file = {.size = sizeof head};
-    for (int i = 0; i < ARRAYS; i++) {
-        head.counts[i] = (uint32_t)*arrays[i].count;
-        file.size += *arrays[i].count * arrays[i].item_size;
-    }
+    cd_bytes file = {.size = sizeof head + cd_levels_pack(levels, NULL)};
     file.data = malloc(file.size);
     if (!file.data)
         return;
     memcpy(file.data, &head, sizeof head);
-    for (size_t i = 0, at = sizeof head; i < ARRAYS; at += head.counts[i] * arrays[i].item_size, i++)
-        if (head.counts[i] > 0)
-            memcpy(file.data + at, *(void **)arrays[i].items, head.counts[i] * arrays[i].item_size);
+    cd_levels_pack(levels, file.data + sizeof head);
     head.checksum = find_checksum(file);
     memcpy(file.data, &head.checksum, sizeof head.checksum);
     cd_cache_write(path, file.data, file.size, NULL);
@@ -123,7 +78,7 @@ cd_levels *cd_levels_obtain(const cd_levels_desc *desc) {
     char name[32];
     snprintf(name, sizeof name, "levels/%02x", add_to_sum(0, &wanted, sizeof wanted) % FILES);
     char *path = cd_cache_locate(NULL, name);
-    cd_levels *levels = path ? load(path, &wanted) : NULL;
+    cd_levels *levels = path ? load(path, &wanted, desc->geometry) : NULL;
     if (!levels) {
         levels = cd_levels_build(desc);
         if (levels && path)
