@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PROBE_SIZE 4096 /* bytes in which a format shows itself */
+#define PROBE_SIZE 4096     /* bytes in which a format shows itself */
+#define FAR_FOR_FLOATS 8192 /* times a model's size: the rounding is then a pixel in a thousand */
 
 /* Each primitive holds a reference to its geometry. */
 static void finish_model(void *data) {
@@ -72,10 +73,28 @@ static format recognise(const char *path, const cd_bytes *content) {
     return named == UNKNOWN && (strncmp(text, "v ", 2) == 0 || memmem(content->data, size, "\nv ", 3)) ? OBJ : named;
 }
 
+/* Assimp reads coordinates as floats, which shows where all meshes lie far from their origins for their size. */
+static bool check_rounding(cd_reader *reader) {
+    cd_box all = cd_box_empty();
+    for (size_t i = 0; i < reader->model->meshes.count; i++) {
+        const cd_model_mesh *mesh = &reader->model->meshes.items[i];
+        for (uint32_t k = 0; k < mesh->primitive_count; k++) {
+            const cd_geometry *geometry = mesh->primitives[k].geometry;
+            cd_box_grow(&all, cd_vec3_add(geometry->origin, geometry->bounds.min));
+            cd_box_grow(&all, cd_vec3_add(geometry->origin, geometry->bounds.max));
+        }
+    }
+    double size = cd_vec3_length(cd_vec3_subtract(all.max, all.min));
+    return cd_vec3_length(cd_box_get_center(all)) <= FAR_FOR_FLOATS * size ||
+           cd_reader_warn(reader, "it lies so far from its origin that its coordinates are rounded visibly; "
+                                  "OBJ and PLY keep them exact");
+}
+
 /* What the import program makes of the file is checked like any other GLB. */
 static bool import(cd_reader *reader, const char *suffix, const cd_bytes *content) {
     cd_bytes converted;
-    bool ok = cd_reader_import(reader, suffix, *content, &converted, reader->error) && cd_gltf_read(reader, &converted);
+    bool ok = cd_reader_import(reader, suffix, *content, &converted, reader->error) &&
+              cd_gltf_read(reader, &converted) && check_rounding(reader);
     free(converted.data);
     return ok;
 }
@@ -87,8 +106,7 @@ static bool read_content(cd_reader *reader, const cd_bytes *content) {
         return cd_fail(reader->error, CD_ERROR_FORMAT, "the file is not glTF, OBJ, PLY, STL, FBX or COLLADA");
     if (found == FBX || found == COLLADA)
         return import(reader, found == FBX ? "fbx" : "dae", content);
-    return found == GLTF ? cd_gltf_read(reader, content)
-                         : cd_plain_read(reader, content, parsers[found]) && cd_reader_read_images(reader);
+    return found == GLTF ? cd_gltf_read(reader, content) : cd_plain_read(reader, content, parsers[found]);
 }
 
 cd_model_data *cd_model_data_read(const char *path, const cd_read_options *options, cd_error *error) {

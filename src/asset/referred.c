@@ -4,6 +4,7 @@
 #include "base/os/library.h"
 #include "base/text.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,20 +125,37 @@ static char *tidy(char *name) {
     return name;
 }
 
+/* Windows programs write names in their code page, and an archive's files are unpacked in UTF-8. `out` has twice the
+ * room. False where the name is UTF-8 already. */
+static bool convert_latin_1(const char *name, char *out) {
+    json_t *valid = json_string(name);
+    bool converts = !valid;
+    json_decref(valid);
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (*at >= 0x80)
+            *out++ = (char)(0xc0 | *at >> 6);
+        *out++ = (char)(*at >= 0x80 ? *at & 0xbf : *at);
+    }
+    *out = 0;
+    return converts;
+}
+
 static bool find(search *s, const char *given, cd_error *error) {
-    char written[CD_PATH_SIZE], unescaped[CD_PATH_SIZE];
+    char written[CD_PATH_SIZE], unescaped[CD_PATH_SIZE], converted[2 * CD_PATH_SIZE];
     if (snprintf(written, sizeof written, "%s", given) >= (int)sizeof written)
         return cd_fail(error, CD_ERROR_LIMIT, "the name %.60s... is longer than any path", given);
     if (cd_uri_unescape(unescaped, given) != strlen(unescaped))
         return cd_fail(error, CD_ERROR_FORMAT, "the name %s holds a zero byte", given);
     const char *from = s->referrer->from;
-    const char *names[] = {tidy(s->referrer->escapes ? unescaped : written),
-                           tidy(s->referrer->escapes ? written : unescaped)};
+    const char *names[3] = {tidy(s->referrer->escapes ? unescaped : written),
+                            tidy(s->referrer->escapes ? written : unescaped)};
     size_t count = strcmp(names[0], names[1]) == 0 ? 1 : 2;
     if (!names[0][0] || !names[1][0])
         return cd_fail(error, CD_ERROR_FORMAT, "a file's name is empty");
     if (strstr(names[0], "://") && names[0][1] != ':')
         return cd_fail(error, CD_ERROR_UNSUPPORTED, "%s is not a local file, and nothing is downloaded", given);
+    if (convert_latin_1(names[0], converted))
+        names[count++] = converted;
     for (size_t i = 0; i < count && !s->found; i++)
         try_path(s, from, "", names[i]);
     /* Where a relative name leads to a real file, another of that name would be the wrong one. */

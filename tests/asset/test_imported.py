@@ -5,8 +5,10 @@ import io
 import shutil
 import subprocess
 
+import numpy as np
+
 from support.command import PROGRAM
-from support.models import TILES, ModelTest, tile
+from support.models import RED, TILES, ModelTest, tile
 
 IDENTITY = "1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1"
 SECOND = 46186158000  # in FBX's ticks
@@ -80,6 +82,13 @@ def source(name, values, fields, kind="float"):
 </technique_common></source>"""
 
 
+def textured(image):
+    return f"""<library_images><image id="i">{image}</image></library_images>
+<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert><diffuse>
+<texture texture="i" texcoord="uv"/></diffuse></lambert></technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="paint"><instance_effect url="#e"/></material></library_materials>"""
+
+
 def png():
     stream = io.BytesIO()
     tile().save(stream, "PNG")
@@ -100,6 +109,14 @@ Content: , "{base64.b64encode(png()).decode()}"\n}}\n"""
         self.assert_looks(
             self.write("a.fbx", fbx(objects, 'C: "OP",5,4, "DiffuseColor"\nC: "OO",6,5\n')), TILES, "--strict"
         )
+
+    def test_reflection_is_metallic_only_from_blender(self):
+        numbers = 'P: "ReflectionFactor", "Number", "", "A",1\nP: "ShininessExponent", "Number", "", "A",100\n'
+        text = fbx().replace('P: "DiffuseColor"', numbers + 'P: "DiffuseColor"')
+        self.assertEqual(self.view(self.write("a.fbx", text), "metallic"), 0)
+        model = self.write("a.fbx", text.replace("7400", '7400\nCreator: "Blender (stable FBX IO) - 3.4.1"'))
+        self.assertEqual(self.view(model, "metallic"), 1)
+        self.assertLess(self.view(model, "roughness"), 0.1)
 
     def test_a_skin_follows_its_bone_in_any_unit(self):
         objects, connections = fbx_animation(3, "Lcl Translation", "Y", 2)
@@ -140,6 +157,11 @@ class Collada(ModelTest):
         model = self.write("a.dae", collada('<unit meter="0.1"/><up_axis>Z_UP</up_axis>'))
         self.assert_bounds(model, (0, 0, -0.1), (0.1, 0, 0))
 
+    def test_coordinates_that_floats_cannot_hold_give_a_warning(self):
+        far = " ".join(f"{500000.25 + x} {5000000.25 + y} 0" for x, y in ((0, 0), (9, 0), (9, 9), (0, 9)))
+        model = self.write("a.dae", collada().replace("0 0 0 1 0 0 1 1 0 0 1 0", far))
+        self.assertRegex(self.info(model)["warnings"][0], r"a\.dae: .* rounded visibly")
+
     def test_textures_are_found_beside_it_or_within_it(self):
         self.write("textures/a b.png", png())
         for image in (
@@ -147,12 +169,22 @@ class Collada(ModelTest):
             f'<init_from><hex format="png">{png().hex()}</hex></init_from>',
             f"<data>{png().hex(' ').upper()}</data>",
         ):
-            libraries = f"""<library_images><image id="i">{image}</image></library_images>
-<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert><diffuse>
-<texture texture="i" texcoord="uv"/></diffuse></lambert></technique></profile_COMMON></effect></library_effects>
-<library_materials><material id="paint"><instance_effect url="#e"/></material></library_materials>"""
-            text = collada(libraries=libraries).replace("1.4.1", "1.5.0" if "hex" in image else "1.4.1")
+            text = collada(libraries=textured(image)).replace("1.4.1", "1.5.0" if "hex" in image else "1.4.1")
             self.assert_looks(self.write("a.dae", text), TILES, "--strict")
+
+    def test_faces_with_no_material_do_not_take_another(self):
+        self.write("a.png", png())
+        bare = '<node><instance_geometry url="#square"/></node>'
+        model = self.write("a.dae", collada(libraries=textured("<init_from>a.png</init_from>"), nodes=bare))
+        self.assert_looks(model, np.full((2, 2, 3), 0.6))
+
+    def test_vertex_colours_show_only_where_there_is_no_texture(self):
+        self.write("a.png", png())
+        for libraries, seen in (("", [[RED]]), (textured("<init_from>a.png</init_from>"), TILES)):
+            text = collada(libraries=libraries).replace("<vertices", source("c", "1 0 0 " * 4, "R G B") + "<vertices")
+            text = text.replace("<vcount>", '<input semantic="COLOR" source="#c" offset="0"/><vcount>')
+            found = self.look(self.write("a.dae", text), len(seen))
+            np.testing.assert_allclose(found / found.max(), seen, atol=0.02)
 
     def test_a_skin_follows_its_bone(self):
         identity = IDENTITY.replace(",", " ")

@@ -1,6 +1,7 @@
 """OBJ, PLY and STL files, as they are seen; and the files that a model refers to."""
 
 import os
+import re
 import struct
 
 import numpy as np
@@ -51,6 +52,33 @@ class Obj(ModelTest):
         self.assert_looks(model, [[RED]])
         self.assert_looks(model, [[BLUE]], side=-1)
 
+    def test_a_library_from_blender_means_what_its_exporter_does(self):
+        tile().save(self.folder / "a.png")
+        model = self.write("a.obj", f"mtllib a.mtl\n{SQUARE}usemtl a\nf 1/1 2/2 3/3 4/4\n")
+        self.write("a.mtl", "# Blender MTL File\nnewmtl a\nKd 0.8 0.8 0.8\nmap_Kd a.png\n")
+        self.assert_looks(model, TILES)
+        for illum, metallic in ((2, 0), (3, 0.75)):
+            self.write("a.mtl", f"# Blender\nnewmtl a\nKa .75 .75 .75\nKd 0.1 0 0\nKs .5 .5 .5\nillum {illum}\n")
+            self.assert_looks(model, [[(0.1, 0, 0)]])
+            self.assertAlmostEqual(self.view(model, "metallic"), metallic, delta=0.02)
+
+    def test_an_object_keeps_the_material_before_it_except_from_blender(self):
+        self.write("m.mtl", "newmtl a\nKd 1 0 0\n")
+        for first, seen in (("# Maya", RED), ("# Blender 3.4.1", (0.6, 0.6, 0.6))):
+            self.assert_looks(
+                self.write("a.obj", f"{first}\nmtllib m.mtl\n{SQUARE}usemtl a\no b\nf 1 2 3 4\n"), [[seen]]
+            )
+
+    def test_a_scan_shows_its_texture_and_else_its_vertex_colours(self):
+        self.write("m.mtl", "newmtl a\nmap_Kd a.png\n")
+        colored = "".join(f"{line} 1 0 0\n" if line[1] == " " else f"{line}\n" for line in SQUARE.splitlines())
+        for use in ("usemtl a\n", ""):
+            model = self.write("a.obj", f"mtllib m.mtl\n{colored}{use}f 1/1 2/2 3/3 4/4\n")
+            tile().save(self.folder / "a.png")
+            self.assert_looks(model, TILES, "--strict")
+            (self.folder / "a.png").unlink()
+            self.assert_looks(model, [[RED]])
+
     def test_any_size_and_place_is_framed_alike(self):
         seen = []
         for scale, origin in ((1, 0), (5e-6, 0), (0.1, np.array([500000.3, 5000000.3, 100])), (1e5, 0)):
@@ -77,6 +105,22 @@ class PlyAndStl(ModelTest):
         elements += ["element face 1", "property list uchar int vertex_indices", "property list uchar float texcoord"]
         body = b"0 0\n1 0\n1 1\n0 1\n4 0 1 2 3 8 0 0 1 0 1 1 0 1"
         self.assert_looks(self.write("a.ply", ply("ascii", elements, body)), TILES, "--strict")
+
+    def test_faces_of_one_colour_do_not_hide_those_of_the_vertices(self):
+        color = [f"property uchar {name}" for name in ("red", "green", "blue")]
+        elements = ["element vertex 4", "property float x", "property float y", *color, "element face 2"]
+        elements += ["property list uchar int vertex_indices", *color]
+        for other, seen in (("0 0 255", RED), ("0 255 0", BLUE)):
+            body = f"0 0 255 0 0\n2 0 255 0 0\n0 2 255 0 0\n2 2 255 0 0\n3 0 1 2 0 0 255\n3 1 3 2 {other}\n"
+            self.assert_looks(self.write("a.ply", ply("ascii", elements, body.encode())), [[seen]])
+
+    def test_a_text_stl_may_part_its_closing_words(self):
+        facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nend loop\nend facet\n"
+        self.assertEqual(self.info(self.write("a.stl", f"solid\n{facet * 2}end solid\n"), "--strict")["triangles"], 2)
+
+    def test_a_binary_stl_from_meshlab_has_its_colours(self):
+        title = b"COLOR=\x7f\x7f\x7f MATERIAL=\x7f\x7f\x7f"
+        self.assert_looks(self.write("a.stl", stl(rectangle(0, 0, 1, 1), title, 0x801F)), [[RED]])
 
     def test_a_binary_stl_may_begin_with_solid_be_padded_and_have_colours(self):
         square = rectangle(0, 0, 1, 1)
@@ -114,6 +158,12 @@ class Referred(ModelTest):
         ):
             self.assertEqual(self.info(self.model(name), "--strict")["textures"], 1, name)
 
+    def test_a_name_in_the_code_page_of_windows_is_found(self):
+        self.place("model/büro.png")
+        model = self.model("")
+        self.write("model/m.mtl", "newmtl a\r\nmap_Kd C:\\Entwürfe\\büro.png\r\n".encode("cp1252"))
+        self.assertEqual(self.info(model, "--strict")["textures"], 1)
+
     def test_a_missing_file_is_a_warning_with_the_paths_tried(self):
         info = self.info(self.model("old\\gone.png"))
         self.assertEqual(info["triangles"], 2)
@@ -143,6 +193,16 @@ class Referred(ModelTest):
         done = self.candela("render", model, *PLAIN, "--size", "8x8", "-o", "a.png", "--stats", "a.json")
         self.assertIn(r'"a\x1b]0;x\x07b"', done.stderr)
         self.assertIn(r'"a\u001B[2J\"caf?"', (self.folder / "a.json").read_text())
+
+    def test_names_stay_out_of_the_syntax_of_a_dot_file(self):
+        name = '"]; evil -> evil [label="\\'
+        self.write("m.mtl", f"newmtl {name}x\nmap_Kd {name}.png\n")
+        tile().save(self.folder / ".png", "PNG")
+        model = self.write(f"{name}.obj", f"mtllib m.mtl\no {name}x\n{SQUARE}usemtl {name}x\nf 1/1 2/2 3/3\n")
+        self.succeed("graph", model, "--size", "8x8", "-o", "a.dot")
+        syntax = re.sub(r'"(\\.|[^"\\])*"', "", (self.folder / "a.dot").read_text())
+        self.assertIn("digraph", syntax)
+        self.assertNotRegex(syntax, 'evil|"')
 
     def test_a_file_past_the_limit_of_size_is_refused_at_once(self):
         os.truncate(self.write("a.ply", ""), 2**34 + 1)

@@ -48,6 +48,10 @@ class ModelTest(CommandTest):
         image: np.ndarray = self.render(model, *PLAIN, *camera, "--env", "none", *flags, aovs=[output])[output]
         return image[2::5, 2::5]
 
+    def view(self, model: object, name: str) -> float:
+        """What `--view` shows of one number, in the middle of the unit square."""
+        return float(self.look(model, 1, "--view", name, output="color")[0, 0, 0])
+
     def assert_looks(self, model: object, colors: ArrayLike, *flags: object, side: int = 1) -> None:
         wanted = np.array(colors, float)
         np.testing.assert_allclose(self.look(model, len(wanted), *flags, side=side), wanted, atol=0.02)

@@ -1,11 +1,17 @@
 /* Rewrites the parts of a COLLADA file that Assimp misreads. It takes a skin with no bind shape matrix for one of
- * zeros, and loses which material an embedded image belongs to. */
+ * zeros, loses which material an embedded image belongs to, and gives faces with no material the one whose id sorts
+ * first. */
 #include "asset/importer/importer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define IDENTITY "<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>"
+
+#define PLAIN_MATERIAL                                                                                                 \
+    "<library_effects><effect id=\"!\"><profile_COMMON><technique sid=\"t\"><lambert/></technique></profile_COMMON>"   \
+    "</effect></library_effects><library_materials><material id=\"!\" name=\"default\"><instance_effect url=\"#!\"/>"  \
+    "</material></library_materials>"
 
 static bool opens(const char *tag, const char *name) {
     size_t length = strlen(name);
@@ -45,6 +51,10 @@ char *mend_collada(glb *file, const char *text, size_t *size) {
             fwrite(done, 1, (size_t)(inside - done), out);
             fputs(IDENTITY, out);
             done = inside;
+        } else if (opens(tag, "library_materials")) {
+            fwrite(done, 1, (size_t)(tag - done), out);
+            fputs(PLAIN_MATERIAL, out);
+            done = tag;
         } else if (closing && closing[1] == '/' && strchr(closing, '>')) {
             char name[32];
             embed(file, inside, (size_t)(closing - inside), name, sizeof name);

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define HEADER_SIZE 4096 /* within which an FBX names its creator */
+#define BLENDER "Blender (stable FBX IO)"
+
 _Noreturn void refuse(const char *reason) {
     fputs(reason, stdout);
     exit(EXIT_FAILURE);
@@ -24,7 +27,8 @@ static void convert(const char *data, size_t size, const char *suffix) {
     glb file = {.root = json_pack("{s:{s:s}}", "asset", "version", "2.0"),
                 .node_numbers = json_object(),
                 .image_numbers = json_object(),
-                .double_sided = true};
+                .double_sided = true,
+                .from_blender = memmem(data, size < HEADER_SIZE ? size : HEADER_SIZE, BLENDER, strlen(BLENDER))};
     char *mended = strcmp(suffix, "dae") == 0 ? mend_collada(&file, data, &size) : NULL;
     if (size > UINT_MAX)
         refuse("it is larger than the limit of 4 GiB");

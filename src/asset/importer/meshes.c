@@ -23,8 +23,11 @@ static void add_uvs_and_colors(glb *file, json_t *attributes, const struct aiMes
         }
         set_attribute(file, attributes, "TEXCOORD", set, values, count, GL_FLOAT, 2);
     }
+    /* Under a texture they are a scanner's coarser copy of it, or a game's masks. */
+    const json_t *pbr = json_object_get(glb_get(file, "materials", mesh->mMaterialIndex), "pbrMetallicRoughness");
+    bool textured = mesh->mTextureCoords[0] && json_object_get(pbr, "baseColorTexture");
     bool lit = false; /* a layer that nobody painted is all black */
-    for (size_t i = 0; mesh->mColors[0] && i < count; i++) {
+    for (size_t i = 0; mesh->mColors[0] && !textured && i < count; i++) {
         struct aiColor4D color = mesh->mColors[0][i];
         memcpy(&values[3 * i], (float[]){cd_srgb_decode(color.r), cd_srgb_decode(color.g), cd_srgb_decode(color.b)},
                sizeof(float[3]));

@@ -12,6 +12,7 @@ typedef struct building {
     cd_float3 *positions, *normals;
     cd_float2 *uvs;
     cd_float4 *colors;
+    bool colored;
 } building;
 
 /* Scanners mark a pixel that saw nothing with NaN. */
@@ -46,7 +47,7 @@ static bool list_corners(building *b, atomic_size_t *effort, cd_error *error) {
 static bool can_share(const building *b) {
     const cd_plain *plain = b->plain;
     size_t count = 3 * b->batch->triangle_count;
-    bool shares = !plain->unshared && plain->face_colors.count == 0 && count >= plain->positions.count;
+    bool shares = !plain->unshared && !(b->colored && plain->face_colors.count) && count >= plain->positions.count;
     for (size_t i = 0; shares && (b->batch->has_uvs || b->batch->has_normals) && i < count; i++) {
         cd_corner corner = plain->corners.items[b->indices[i]];
         shares = (!b->batch->has_uvs || corner.uv == corner.position) &&
@@ -91,8 +92,7 @@ static void write_corners(const building *b) {
 }
 
 static bool write_vertices(building *b, cd_error *error) {
-    bool shares = !b->batch->faces.count || can_share(b),
-         colored = b->plain->colors.count || b->plain->face_colors.count;
+    bool shares = !b->batch->faces.count || can_share(b), colored = b->colored;
     size_t count = shares ? b->plain->positions.count : 3 * b->batch->triangle_count;
     b->source.vertex_count = (uint32_t)count;
     b->positions = calloc(count, sizeof(cd_float3));
@@ -126,6 +126,10 @@ cd_geometry *cd_batch_build(const cd_reader *reader, const cd_plain *plain, cons
                       .topology = batch->topology,
                   },
                   calloc(batch->triangle_count, 3 * sizeof *b.indices)};
+    /* Scanners write both, and the texture holds the same colours, only finer. */
+    uint32_t image = material->images[CD_MAP_BASE_COLOR];
+    bool textured = batch->has_uvs && image != CD_NONE && reader->model->images.items[image];
+    b.colored = !textured && (plain->colors.count || plain->face_colors.count);
     bool ok = b.indices || cd_fail_memory(error);
     if (ok && !batch->faces.count)
         list_cloud(&b);

@@ -1,7 +1,6 @@
 /* MTL libraries, with the PBR keys. A statement that cannot be read is a warning, so that the model still shows. */
 #include "asset/phong.h"
 #include "asset/plain/plain.h"
-#include "base/text.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -9,7 +8,7 @@
 
 /* What is only settled at a material's end. A number that is not stated is NaN. */
 typedef struct statements {
-    cd_color specular;
+    cd_color specular, ambient;
     float dissolve, transparency, shininess, roughness, metallic, ior, illumination, sheen;
     bool has_color;
 } statements;
@@ -174,6 +173,8 @@ static bool read_statement(parsing *p, cd_word key) {
         return read_color(p, &desc->base_color, 1);
     if (cd_word_is(key, "ks"))
         return read_color(p, &stated->specular, 1);
+    if (cd_word_is(key, "ka") && p->from_blender)
+        return read_color(p, &stated->ambient, 1);
     if (cd_word_is(key, "ke"))
         return read_color(p, &desc->emissive, 1e30);
     return read_any_map(p, key);
@@ -194,8 +195,9 @@ static void finish_material(parsing *p) {
     const statements *stated = &p->stated;
     cd_material_desc *desc = &p->material->desc;
     const uint32_t *images = p->material->images;
-    /* Maya and others write black beside a map, which takes the constant's place. */
-    if (images[CD_MAP_BASE_COLOR] != CD_NONE && (!stated->has_color || brightest(desc->base_color) == 0))
+    /* Maya and others write black beside a map, and Blender any colour: the map takes the constant's place. */
+    if (images[CD_MAP_BASE_COLOR] != CD_NONE &&
+        (!stated->has_color || p->from_blender || brightest(desc->base_color) == 0))
         desc->base_color = (cd_color){1, 1, 1};
     if (images[CD_MAP_EMISSIVE] != CD_NONE && brightest(desc->emissive) == 0)
         desc->emissive = (cd_color){1, 1, 1};
@@ -213,8 +215,11 @@ static void finish_material(parsing *p) {
     /* Scanners write Tr 1 for opaque, and nobody means an invisible surface by it. */
     desc->alpha = !isnan(stated->dissolve) ? stated->dissolve : stated->transparency < 1 ? 1 - stated->transparency : 1;
     bool mirror = stated->illumination == 3 || stated->illumination == 5;
-    bool glass = (stated->illumination == 6 || stated->illumination == 7) && stated->ior > 1 && !p->from_blender;
-    if (mirror && isnan(stated->metallic) && brightest(stated->specular) > 4 * brightest(desc->base_color)) {
+    bool glass = (stated->illumination == 6 || stated->illumination == 7) && stated->ior > 1;
+    if (p->from_blender) { /* it writes how metallic a surface is as Ka, and tells so by illum */
+        if (isnan(stated->metallic) && (mirror || stated->illumination == 6) && !isnan(stated->ambient.r))
+            desc->metallic = stated->ambient.r;
+    } else if (mirror && isnan(stated->metallic) && brightest(stated->specular) > 4 * brightest(desc->base_color)) {
         desc->metallic = 1;
         desc->base_color = stated->specular;
     } else if (glass && (desc->alpha < 1 || brightest(desc->base_color) < 0.05F)) {
@@ -227,17 +232,18 @@ static void finish_material(parsing *p) {
 
 static void begin_material(parsing *p, json_t *names) {
     cd_word name = cd_scanner_read_name(&p->text);
+    name.size = json_object_get(names, "") ? 0 : name.size;
     const json_t *index = json_object_getn(names, name.text, name.size);
     if (p->material)
         finish_material(p);
     p->material = index ? &p->reader->model->materials.items[json_integer_value(index)] : NULL;
-    p->stated = (statements){{NAN}, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    p->stated = (statements){{NAN}, {NAN}, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     json_object_deln(names, name.text, name.size);
 }
 
 bool cd_mtl_parse(cd_reader *reader, const char *path, const cd_bytes *content, json_t *names) {
     parsing p = {reader, cd_arena_copy_text(&reader->scratch, path), cd_scanner_begin(content)};
-    p.from_blender = cd_text_begins_in_any_case(p.text.at, "# blender");
+    p.from_blender = cd_plain_is_from_blender(&p.text);
     bool ok = p.path || cd_fail_memory(reader->error);
     for (; ok && cd_scanner_find_word(&p.text); cd_scanner_next_line(&p.text)) {
         cd_word key = cd_scanner_read_word(&p.text);

@@ -20,7 +20,8 @@ typedef struct parsing {
     cd_scanner text;
     cd_face face; /* the state that the next one takes */
     cd_word object, group;
-    bool regrouped, has_curves;
+    bool regrouped, has_curves, uses_materials;
+    bool from_blender;                       /* which writes no usemtl for an object that has no material */
     json_t *objects, *materials, *libraries; /* by name */
     size_t library_count;
     highest highest[3];
@@ -118,16 +119,19 @@ static bool read_face(parsing *p, cd_geometry_kind topology) {
     return cd_plain_add_face(p->reader, p->plain, p->face);
 }
 
-static bool use_material(parsing *p) {
-    cd_word name = cd_scanner_read_name(&p->text);
-    const json_t *known = json_object_getn(p->materials, name.text, name.size);
-    p->face.material = known ? (uint32_t)json_integer_value(known) : CD_NONE;
-    if (known || name.size == 0 || cd_word_is(name, "(null)"))
-        return true;
+static bool add_material(parsing *p, cd_word name) {
     p->face.material = cd_plain_add_material(p->reader, cd_reader_keep_name(p->reader, name.text, name.size));
     return p->face.material != CD_NONE &&
            (!json_object_setn_new_nocheck(p->materials, name.text, name.size, json_integer(p->face.material)) ||
             cd_fail_memory(p->reader->error));
+}
+
+static bool use_material(parsing *p) {
+    cd_word name = cd_scanner_read_name(&p->text);
+    const json_t *known = json_object_getn(p->materials, name.text, name.size);
+    p->uses_materials = true;
+    p->face.material = known ? (uint32_t)json_integer_value(known) : CD_NONE;
+    return known || name.size == 0 || cd_word_is(name, "(null)") || add_material(p, name);
 }
 
 static void choose_smoothing(parsing *p) {
@@ -169,6 +173,7 @@ static bool read_statement(parsing *p) {
     if (cd_word_is(key, "o")) {
         p->object = read_short_name(p);
         p->group.size = 0;
+        p->face.material = p->from_blender ? CD_NONE : p->face.material;
     }
     p->has_curves |= cd_word_is(key, "curv") || cd_word_is(key, "surf");
     return true;
@@ -247,15 +252,29 @@ static bool read_materials(parsing *p) {
         read_library(p, beside, strlen(beside), &ok, &(cd_error){0});
     }
     json_object_foreach(p->materials, name, value) {
-        if (ok && complete)
+        if (ok && complete && name[0])
             ok = cd_reader_warn(p->reader, "no library defines the material \"%s\", so it is grey",
                                 p->reader->model->materials.items[json_integer_value(value)].name);
     }
     return ok;
 }
 
+/* Some scanners name a library and no material, and mean the texture of its first. */
+static bool read_implied_material(parsing *p) {
+    if (json_object_size(p->libraries) == 0 || p->plain->uvs.count == 0)
+        return true;
+    if (!add_material(p, (cd_word){""}) || !read_materials(p))
+        return false;
+    bool textured = p->reader->model->materials.items[p->face.material].images[CD_MAP_BASE_COLOR] != CD_NONE;
+    for (size_t i = 0; textured && i < p->plain->faces.count; i++)
+        p->plain->faces.items[i].material = p->face.material;
+    p->reader->model->materials.count = textured;
+    return true;
+}
+
 bool cd_obj_parse(cd_reader *reader, const cd_bytes *content, cd_plain *plain) {
     parsing p = {reader, plain, cd_scanner_begin(content), {.material = CD_NONE}, {""}, {""}, .regrouped = true};
+    p.from_blender = cd_plain_is_from_blender(&p.text);
     p.objects = json_object();
     p.materials = json_object();
     p.libraries = json_object();
@@ -266,7 +285,7 @@ bool cd_obj_parse(cd_reader *reader, const cd_bytes *content, cd_plain *plain) {
                      "it is not OBJ text, or is damaged: there is a zero byte at offset %zu", length);
     for (size_t lines = 0; ok && cd_scanner_find_word(&p.text); cd_scanner_next_line(&p.text))
         ok = read_statement(&p) && (++lines % 65536 != 0 || cd_reader_go_on(reader));
-    ok = ok && check_indices(&p) && read_materials(&p) &&
+    ok = ok && check_indices(&p) && (p.uses_materials ? read_materials(&p) : read_implied_material(&p)) &&
          (!p.has_curves || cd_reader_warn(reader, "its free-form curves and surfaces are left out"));
     json_decref(p.objects);
     json_decref(p.materials);

@@ -132,13 +132,6 @@ static bool add_cloud(building *b) {
     return batch.material != CD_NONE && (cd_array_push(&b->batches, batch) || cd_fail_memory(b->reader->error));
 }
 
-static void grow(cd_box *box, cd_vec3 at) {
-    if (!cd_vec3_is_finite(at))
-        return;
-    box->min = (cd_vec3){CD_MIN(box->min.x, at.x), CD_MIN(box->min.y, at.y), CD_MIN(box->min.z, at.z)};
-    box->max = (cd_vec3){CD_MAX(box->max.x, at.x), CD_MAX(box->max.y, at.y), CD_MAX(box->max.z, at.z)};
-}
-
 /* The box's middle where that lies more than `ratio` times its size from `otherwise`. */
 static cd_vec3 choose_origin(cd_box box, double ratio, cd_vec3 otherwise) {
     cd_vec3 middle = cd_box_get_center(box);
@@ -156,11 +149,11 @@ static bool choose_origins(building *b) {
     for (size_t i = 0; i < plain->objects.count; i++)
         boxes[i] = all;
     for (size_t i = 0; plain->faces.count == 0 && i < plain->positions.count; i++)
-        grow(&boxes[0], plain->positions.items[i]);
+        cd_box_grow(&boxes[0], plain->positions.items[i]);
     for (size_t i = 0; i < plain->faces.count; i++) {
         const cd_face *face = &plain->faces.items[i];
         for (uint32_t k = face->first; k < face->first + face->count; k++)
-            grow(&boxes[face->object], plain->positions.items[plain->corners.items[k].position]);
+            cd_box_grow(&boxes[face->object], plain->positions.items[plain->corners.items[k].position]);
     }
     for (size_t i = 0; i < plain->objects.count; i++)
         all = cd_box_merge(all, boxes[i]);
@@ -240,7 +233,7 @@ bool cd_plain_read(cd_reader *reader, const cd_bytes *content, cd_plain_parser *
     const char *scene = reader->options->scene;
     bool ok = (!scene || strcmp(scene, "0") == 0 ||
                cd_fail(reader->error, CD_ERROR_ARGUMENT, "the file has no scene \"%s\"", scene)) &&
-              parse(reader, content, &plain) && build(&b);
+              parse(reader, content, &plain) && cd_reader_read_images(reader) && build(&b);
     for (size_t i = 0; i < b.batches.count; i++) {
         cd_shared_release(b.batches.items[i].geometry);
         free(b.batches.items[i].faces.items);

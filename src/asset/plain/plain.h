@@ -7,6 +7,8 @@
 
 #include "asset/plain/scanner.h"
 #include "asset/reader.h"
+#include "base/text.h"
+#include "base/vectors.h"
 
 #include <math.h>
 
@@ -46,8 +48,9 @@ static inline uint32_t cd_face_count_items(const cd_face *face) {
     return face->count + face->topology - CD_GEOMETRY_POINTS;
 }
 
-static inline bool cd_vec3_is_finite(cd_vec3 v) {
-    return isfinite(v.x + v.y + v.z);
+/* Of an OBJ or MTL at its start. */
+static inline bool cd_plain_is_from_blender(const cd_scanner *text) {
+    return cd_text_begins_in_any_case(text->at, "# blender");
 }
 
 typedef bool cd_plain_parser(cd_reader *reader, const cd_bytes *content, cd_plain *plain);
@@ -64,7 +67,8 @@ bool cd_plain_add_face(cd_reader *reader, cd_plain *plain, cd_face face);
 uint32_t cd_plain_add_material(cd_reader *reader, const char *name);
 
 /* mtl.c. `names` is a JSON object from the names that faces use to the model's materials; each that the library
- * defines is filled in, and taken out of it. `path` is the library's own. */
+ * defines is filled in, and taken out of it. The empty name stands for the library's first. `path` is the library's
+ * own. */
 struct json_t;
 bool cd_mtl_parse(cd_reader *reader, const char *path, const cd_bytes *content, struct json_t *names);
 

@@ -236,6 +236,18 @@ static bool prepare_vertices(parsing *p) {
            cd_fail_memory(p->reader->error);
 }
 
+/* MeshLab gives every face one colour where nobody painted them, which would hide those of the vertices. */
+static void drop_unpainted_faces(cd_plain *plain) {
+    const cd_color *colors = plain->face_colors.items;
+    size_t same = 0;
+    while (same < plain->face_colors.count &&
+           (isnan(colors[same].r) ||
+            (colors[same].r == colors->r && colors[same].g == colors->g && colors[same].b == colors->b)))
+        same++;
+    if (plain->colors.count > 0 && same == plain->face_colors.count)
+        plain->face_colors.count = 0;
+}
+
 bool cd_ply_parse(cd_reader *reader, const cd_bytes *content, cd_plain *plain) {
     parsing p = {reader, plain, cd_scanner_begin(content)};
     bool ok = cd_ply_read_header(reader, &p.text, &p.header) && prepare_vertices(&p);
@@ -243,6 +255,7 @@ bool cd_ply_parse(cd_reader *reader, const cd_bytes *content, cd_plain *plain) {
         ok = read_element(&p, &p.header.elements.items[i]);
     if (ok && !p.header.binary && cd_scanner_find_word(&p.text))
         ok = cd_reader_warn(reader, "it holds more data than its header counts, which is left out");
+    drop_unpainted_faces(plain);
     free(p.header.elements.items);
     free(p.header.properties.items);
     free(p.indices.items);

@@ -17,12 +17,19 @@ bool cd_stl_has_exact_size(const cd_bytes *content) {
     return content->size >= HEADER_SIZE && content->size == HEADER_SIZE + FACET_SIZE * get_stated_count(content);
 }
 
+static bool is_from_meshlab(const uint8_t *whole) {
+    return memcmp(whole + 3, " MATERIAL", 9) == 0;
+}
+
 /* Materialise Magics names a colour for the whole in the title, and clears the top bit where a facet has its own, with
- * red lowest. VisCAM and SolidView set that bit, and have blue lowest. NaN for none. */
+ * red lowest. MeshLab has that title with no alpha in the colour, and sets the bit. VisCAM and SolidView have no such
+ * title, set the bit, and have blue lowest. NaN for none. */
 static cd_color decode_color(uint32_t bits, const uint8_t *whole) {
     float low = (float)(bits & 31) / 31, green = (float)(bits >> 5 & 31) / 31, high = (float)(bits >> 10 & 31) / 31;
     if (!whole)
         return bits >> 15 ? (cd_color){high, green, low} : (cd_color){NAN};
+    if (is_from_meshlab(whole))
+        return bits >> 15 ? (cd_color){low, green, high} : (cd_color){NAN};
     return bits >> 15 ? (cd_color){(float)whole[0] / 255, (float)whole[1] / 255, (float)whole[2] / 255}
                       : (cd_color){low, green, high};
 }
@@ -33,7 +40,7 @@ static bool read_colors(const cd_bytes *content, cd_plain *plain) {
     uint32_t any = 0;
     for (size_t i = 0; i < plain->faces.count; i++)
         any |= cd_bytes_get_uint16(attributes + i * FACET_SIZE);
-    if (!whole && !(any >> 15))
+    if (!(any >> 15) && (!whole || is_from_meshlab(whole + 6)))
         return true;
     if (!cd_array_resize(&plain->face_colors, plain->faces.count))
         return false;
@@ -95,6 +102,14 @@ static bool read_solid(cd_reader *reader, cd_scanner *text, cd_plain *plain) {
     return (kept && cd_array_push(&plain->objects, kept)) || cd_fail_memory(reader->error);
 }
 
+/* Some write "end facet" for "endfacet", and so on. */
+static bool ends(const cd_scanner *text, cd_word word, const char *what) {
+    cd_scanner after = *text;
+    if (word.size < 3 || !cd_word_is((cd_word){word.text, 3}, "end"))
+        return false;
+    return cd_word_is(word.size > 3 ? (cd_word){word.text + 3, word.size - 3} : cd_scanner_read_word(&after), what);
+}
+
 static bool parse_text(cd_reader *reader, cd_scanner *text, cd_plain *plain) {
     cd_face face = {.material = CD_NONE};
     bool ok = true, in_solid = false, in_facet = false;
@@ -104,10 +119,12 @@ static bool parse_text(cd_reader *reader, cd_scanner *text, cd_plain *plain) {
             ok = read_vertex(reader, text, plain);
         } else if (cd_word_is(word, "facet")) {
             in_facet = true;
-        } else if (cd_word_is(word, "endloop") || cd_word_is(word, "endfacet")) {
+        } else if (ends(text, word, "loop") || ends(text, word, "facet")) {
             ok = face.first == plain->corners.count || cd_plain_add_face(reader, plain, face);
             face.first = (uint32_t)plain->corners.count;
-            in_facet = cd_word_is(word, "endloop");
+            in_facet = ends(text, word, "loop");
+            if (cd_word_is(word, "end"))
+                cd_scanner_read_word(text);
         } else if (cd_word_is(word, "solid")) {
             face.object = (uint32_t)plain->objects.count;
             ok = in_solid = read_solid(reader, text, plain);
