@@ -287,15 +287,27 @@ class Editing(EditorTest):
         self.assertGreater(find(self.settle(), BLUE)[0], 1000)
         self.desktop.ask_to_close(self.window)
         self.settle()
+        self.answer("Return", "missing/lost")  # a save that fails takes back the wish to quit
+        self.assertIn("lost.scene.json: cannot write", self.log())
+        self.keys("Return")
+        self.assertIn("blue.glb", self.save())
+        self.keys("ctrl+z", "ctrl+q")
+        self.settle()
         self.keys("Escape")
         self.settle()
-        self.keys("ctrl+q")
+        self.keys("ctrl+y", "ctrl+q")
+        self.expect_end()
+
+    def test_quitting_saves_unsaved_work_where_the_user_says(self):
+        self.click(find(self.open(), RED)[1])
+        self.keys("Delete", "ctrl+q")
         self.settle()
         self.keys("Return")
         self.settle()
         self.type("kept")
         self.expect_end()
-        self.assertIn('"blue"', (self.folder / "kept.scene.json").read_text())
+        objects = json.loads((self.folder / "kept.scene.json").read_text())["objects"]
+        self.assertEqual([each["name"] for each in objects], ["balls.glb", "green"])
 
     def test_the_window_answers_while_a_large_model_is_imported(self):
         file = Gltf()
