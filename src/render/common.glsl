@@ -77,8 +77,21 @@ uint view_index = 0;
 #define IS_OUTSIDE(pixel) ((pixel).x >= frame.width || (pixel).y >= frame.height)
 #define PIXEL_INDEX(pixel) ((pixel).y * frame.width + (pixel).x)
 
+// Deals runs of items to 8 equal stretches of a dispatch, so that each core of a CPU gets its share of the dear ones,
+// and of the last row's empty groups. Runs are long enough that the cores seldom write to one cache line.
+// A long dispatch is even enough as it is.
+uint deal(uint group, uint count) {
+    const uint HANDS = 8;
+    uint shift = count < 256 ? 1 : count < 4096 ? 3 : 7, each = count / HANDS >> shift << shift;
+    if (group >= each * HANDS || count > 8 * CD_QUEUE_ROW)
+        return group;
+    uint hand = group / each, place = group - hand * each;
+    return ((place >> shift) * HANDS + hand << shift) + (place & (1 << shift) - 1);
+}
+
 // For dispatches that are folded into rows.
-#define GROUP_INDEX (gl_WorkGroupID.y * CD_QUEUE_ROW + gl_WorkGroupID.x)
+#define FOLDED_INDEX (gl_WorkGroupID.y * CD_QUEUE_ROW + gl_WorkGroupID.x)
+#define GROUP_INDEX (HAS(CPU) ? deal(FOLDED_INDEX, gl_NumWorkGroups.x * gl_NumWorkGroups.y) : FOLDED_INDEX)
 #define THREAD_INDEX (GROUP_INDEX * gl_WorkGroupSize.x + THREAD)
 
 // A counted loop that tests at its end. lavapipe runs the body of a `for` loop once more, with no lane active, and a
