@@ -61,9 +61,9 @@ cd_world *load_world(session *s, cd_error *error) {
     return NULL;
 }
 
-/* A scene file has settings of its own, and so has each job of a batch. */
+/* A scene file has settings of its own, and so has each job of a batch. The editor's change as it runs. */
 static bool may_trace_rays(const options *o) {
-    bool may = o->command == COMMAND_BATCH || cd_render_settings_need_rays(&o->render.settings);
+    bool may = o->command & (COMMAND_BATCH | COMMAND_VIEW) || cd_render_settings_need_rays(&o->render.settings);
     for (int i = 0; i < o->file_count; i++)
         may |= is_scene_file(o->files[i]);
     return may;

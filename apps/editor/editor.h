@@ -123,6 +123,8 @@ void loading_cancel(editor *e);
 /* An empty one, on the device that the flags name. */
 document *open_document(editor *e, cd_error *error);
 void close_document(editor *e, document *doc);
+/* For when the editor cannot go on, and so cannot ask. */
+void rescue_document(editor *e);
 /* Quits, or takes `e->opened`, once the user has said what becomes of unsaved work. */
 void leave_document(editor *e);
 void quit(editor *e);
@@ -270,6 +272,7 @@ struct editor {
     dialog dialog;
     field_state fields;
     bool vsync, grid, markers;
+    bool kept_vsync; /* a flag holds for one run */
     bool playing, quitting, done;
     bool faulty;   /* a document's device found a fault as it closed */
     bool outdated; /* the window does not show the last frame of the panels */

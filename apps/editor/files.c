@@ -55,6 +55,14 @@ void leave_document(editor *e) {
         go_on(e);
 }
 
+void rescue_document(editor *e) {
+    cd_error error;
+    char *path = history_is_unsaved(e->document) ? cd_system_locate_settings("rescued.scene.json") : NULL;
+    if (path && check(e, document_save(e->document, path, &error), &error))
+        say(e, CD_LOG_WARNING, "unsaved work is in %s", path);
+    free(path);
+}
+
 void quit(editor *e) {
     e->quitting = true;
     leave_document(e);

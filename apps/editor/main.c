@@ -108,7 +108,6 @@ static void write_faults(void *user, cd_log_level level, const char *message) {
 static bool start(editor *e, cd_error *error) {
     const options *o = e->options;
     read_preferences(e);
-    e->vsync = o->render.vsync == CD_DEFAULT ? e->vsync : o->render.vsync == CD_ON;
     if (!(e->log.window = e->window =
               cd_window_create(&(cd_window_desc){NULL, o->render.width, o->render.height}, error)))
         return error->code == CD_ERROR_NO_DISPLAY &&
@@ -131,6 +130,8 @@ static bool start(editor *e, cd_error *error) {
 static bool finish(editor *e, bool ok, cd_error *error) {
     if (e->document) {
         write_preferences(e);
+        if (!ok)
+            rescue_document(e);
         loading_end(e);
         viewport_forget(e);
     }

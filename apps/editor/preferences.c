@@ -36,7 +36,8 @@ void read_preferences(editor *e) {
         reset_layout(e);
     e->grid = !json_is_false(json_object_get(json, "grid"));
     e->markers = !json_is_false(json_object_get(json, "markers"));
-    e->vsync = !json_is_false(json_object_get(json, "vsync"));
+    e->kept_vsync = !json_is_false(json_object_get(json, "vsync"));
+    e->vsync = e->options->render.vsync == CD_DEFAULT ? e->kept_vsync : e->options->render.vsync == CD_ON;
     e->performance.interval = json_is_number(interval) ? fmin(ceil(json_number_value(interval)), LONGEST_INTERVAL) : 30;
     json_decref(json);
     free(path);
@@ -45,7 +46,7 @@ void read_preferences(editor *e) {
 void write_preferences(editor *e) {
     cd_error error;
     json_t *json = json_pack("{s:o,s:b,s:b,s:b,s:f}", "layout", dock_write(&e->dock), "grid", e->grid, "markers",
-                             e->markers, "vsync", e->vsync, "log_interval", e->performance.interval);
+                             e->markers, "vsync", e->kept_vsync, "log_interval", e->performance.interval);
     char *path = cd_system_locate_settings(FILE_NAME),
          *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     if (path && text && !cd_system_write_file(path, text, strlen(text), &error))

@@ -298,6 +298,15 @@ class Editing(EditorTest):
         self.keys("ctrl+y", "ctrl+q")
         self.expect_end()
 
+    def test_a_scene_that_is_opened_later_may_ask_for_rays(self):
+        self.open()
+        blue = write_balls(self.folder / "blue.glb", ("blue", (0, 0, 1), 0))
+        flags = ("--pipeline", "pathtrace", "--save-scene", self.folder / "traced.scene.json", "--size", "8x8")
+        subprocess.run([PROGRAM, "render", blue, *map(str, PLAIN), *flags, "-o", self.folder / "a.png"], check=True)
+        self.assertIn("pathtrace", (self.folder / "traced.scene.json").read_text())
+        self.assertGreater(find(self.answer("ctrl+o", "traced.scene.json"), BLUE)[0], 1000)
+        self.quit()
+
     def test_quitting_saves_unsaved_work_where_the_user_says(self):
         self.click(find(self.open(), RED)[1])
         self.keys("Delete", "ctrl+q")

@@ -78,7 +78,8 @@ void draw_settings(editor *e) {
     if (section("Speed", false, 0, NULL)) {
         edit_group(e, GROUP_SPEED);
         property("Vsync", "The window waits for the screen");
-        ui_checkbox("vsync", &e->vsync);
+        if (ui_checkbox("vsync", &e->vsync))
+            e->kept_vsync = e->vsync;
     }
     ui_end_scrolling();
 }
