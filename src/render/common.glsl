@@ -64,6 +64,8 @@ uint view_index = 0;
 // A thread's number in its group. lavapipe takes 16 divisions to work out gl_LocalInvocationID.
 #define THREAD (HAS(CPU) ? gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID : gl_LocalInvocationIndex)
 #define THREAD_XY uvec2(THREAD % gl_WorkGroupSize.x, THREAD / gl_WorkGroupSize.x)
+// In a group of 8 by 8, with 4 by 2 for each 8 lanes: more of those agree on a triangle and a list of lights.
+#define THREAD_IN_BLOCKS uvec2(THREAD % 4 + THREAD / 8 % 2 * 4, THREAD / 4 % 2 + THREAD / 16 * 2)
 
 // For the passes with one thread a pixel. A CPU driver gives each core one run of groups, so there the dispatch has
 // several layers, whose rows interleave: no core gets only the sky.
@@ -72,7 +74,7 @@ uint view_index = 0;
 #else
 #define THREAD_PIXEL                                                                                                   \
     (uvec2(gl_WorkGroupID.x, gl_WorkGroupID.y * gl_NumWorkGroups.z + gl_WorkGroupID.z) * gl_WorkGroupSize.xy +         \
-     THREAD_XY)
+     (HAS(CPU) ? THREAD_IN_BLOCKS : THREAD_XY))
 #endif
 #define IS_OUTSIDE(pixel) ((pixel).x >= frame.width || (pixel).y >= frame.height)
 #define PIXEL_INDEX(pixel) ((pixel).y * frame.width + (pixel).x)

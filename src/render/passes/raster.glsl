@@ -100,7 +100,7 @@ void fill(Triangle t, Edges edges, ivec4 box) {
     i64vec3 corner = wide_functions(t, edges, box.xy);
     ivec3 start = ivec3(clamp((corner - edges.least) >> SUBPIXEL_BITS, -(1l << 30), 1l << 30));
     vec3 weights = vec3(corner);
-    const int COLUMNS = 8, ROWS = int(gl_WorkGroupSize.x) / COLUMNS;
+    const int COLUMNS = HAS(CPU) ? 4 : 8, ROWS = int(gl_WorkGroupSize.x) / COLUMNS;
     ivec2 lane = ivec2(THREAD % COLUMNS, THREAD / COLUMNS), last = box.zw - box.xy;
     for (int y = 0; y <= last.y; y += ROWS) {
         for (int x = 0; x <= last.x; x += COLUMNS) {
