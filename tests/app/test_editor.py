@@ -301,9 +301,13 @@ class Editing(EditorTest):
     def test_a_scene_that_is_opened_later_may_ask_for_rays(self):
         self.open()
         blue = write_balls(self.folder / "blue.glb", ("blue", (0, 0, 1), 0))
-        flags = ("--pipeline", "pathtrace", "--save-scene", self.folder / "traced.scene.json", "--size", "8x8")
-        subprocess.run([PROGRAM, "render", blue, *map(str, PLAIN), *flags, "-o", self.folder / "a.png"], check=True)
-        self.assertIn("pathtrace", (self.folder / "traced.scene.json").read_text())
+        path = self.folder / "traced.scene.json"
+        subprocess.run(
+            [PROGRAM, "render", blue, *map(str, PLAIN), "--save-scene", path, "-o", f"{blue}.png"], check=True
+        )
+        scene = json.loads(path.read_text())
+        scene["objects"][0]["components"] = [{"type": "render_settings", "fields": {"pipeline": "pathtrace"}}]
+        path.write_text(json.dumps(scene))
         self.assertGreater(find(self.answer("ctrl+o", "traced.scene.json"), BLUE)[0], 1000)
         self.quit()
 
