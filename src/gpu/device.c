@@ -1,4 +1,5 @@
 /* The life of a device. */
+#include "base/os/spread.h"
 #include "gpu/internal.h"
 
 #include <stdlib.h>
@@ -42,6 +43,16 @@ static bool choose_families(cd_gpu *gpu, uint32_t simulate, cd_error *error) {
     return true;
 }
 
+/* Lavapipe starts its workers here. Left alone, Linux often wakes two on one core, which can double a frame's time. */
+static VkResult open_device(cd_gpu *gpu, const VkDeviceCreateInfo *info) {
+    if (gpu->info.kind != CD_DEVICE_CPU)
+        return vkCreateDevice(gpu->physical, info, NULL, &gpu->device);
+    cd_spread spread = cd_spread_begin();
+    VkResult result = vkCreateDevice(gpu->physical, info, NULL, &gpu->device);
+    cd_spread_end(&spread);
+    return result;
+}
+
 static bool create_device(cd_gpu *gpu, cd_error *error) {
     const float priority = 1;
     VkDeviceQueueCreateInfo queues[CD_QUEUE_COUNT];
@@ -56,7 +67,7 @@ static bool create_device(cd_gpu *gpu, cd_error *error) {
     bool presents = gpu->instance.surface != NULL;
     info.ppEnabledExtensionNames = extensions + !presents;
     info.enabledExtensionCount = presents + (gpu->info.has_rays ? CD_COUNT_OF(extensions) - 1 : 0);
-    if (!cd_vulkan_check(gpu, vkCreateDevice(gpu->physical, &info, NULL, &gpu->device), "open the device", error))
+    if (!cd_vulkan_check(gpu, open_device(gpu, &info), "open the device", error))
         return false;
 
     VkInstance instance = gpu->instance.handle;
