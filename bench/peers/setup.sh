@@ -2,7 +2,7 @@
 # usage: setup.sh FOLDER
 # Installs the Python peers and Mesa there, builds Filament's harness, and writes two files for you to source:
 # env.sh names the programs, and cpu.sh puts them all on the CPU driver.
-# Needs micromamba, and Debian 12's clang, libfilament-dev, libegl-dev and libvulkan-dev.
+# Needs micromamba, and Debian 12's clang, libfilament-dev, libstb-dev, libegl-dev and libvulkan-dev.
 set -eu
 source=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1" && cd "$1"
