@@ -114,7 +114,6 @@ bool print_json(json_t *json, size_t flags, cd_error *error);
 
 /* paths.c and digest.c */
 
-bool is_scene_file(const char *path);
 /* Puts a frame's number in place of the last "####" of a file's name, or else "%04d"; false where it has none. */
 bool number_path(const char *pattern, uint32_t frame, char path[FILENAME_MAX]);
 /* It is the same with or without "./" and doubled slashes. */

@@ -101,11 +101,11 @@ bool check_call(options *o, cd_error *error) {
         return fail(error, CD_ERROR_ARGUMENT, "--eye and --target are the same point");
     if (camera->far_plane > 0 && camera->far_plane <= camera->near_plane)
         return fail(error, CD_ERROR_ARGUMENT, "--far must be beyond --near");
-    if (settings->pipeline != CD_SHADING_PATH_TRACED && !(o->file_count == 1 && is_scene_file(o->files[0])) &&
+    if (settings->pipeline != CD_SHADING_PATH_TRACED && !(o->file_count == 1 && cd_is_scene_file(o->files[0])) &&
         (settings->denoise || settings->aperture > 0 || settings->time_limit > 0 || settings->bounces > 0))
         return fail(error, CD_ERROR_ARGUMENT,
                     "--denoise, --aperture, --time-limit and --bounces need --pipeline pathtrace");
-    if (o->saved_scene && !is_scene_file(o->saved_scene))
+    if (o->saved_scene && !cd_is_scene_file(o->saved_scene))
         return fail(error, CD_ERROR_ARGUMENT, "--save-scene: %s does not end in .scene.json", o->saved_scene);
     if (o->command & (PICTURING | COMMAND_JOB) && !choose_outputs(o, &o->render.outputs, error))
         return false;

@@ -5,11 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool is_scene_file(const char *path) {
-    static const char suffix[] = ".scene.json";
-    return strlen(path) >= strlen(suffix) && strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
-}
-
 /* The length of a "%d" or "%04d" here. A name from a URL, as "my%20dog", has none, and neither has "100%done". */
 static size_t measure_format(const char *at) {
     if (*at != '%')

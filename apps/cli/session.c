@@ -17,7 +17,7 @@ cd_component *list_components(cd_world *world, const cd_component_type *type, si
 static bool load_file(cd_world *world, const char *path, const char *scene, cd_error *error) {
     if (!scene)
         return cd_world_load(world, path, error);
-    if (strncmp(path, "builtin:", strlen("builtin:")) == 0 || is_scene_file(path))
+    if (strncmp(path, "builtin:", strlen("builtin:")) == 0 || cd_is_scene_file(path))
         return fail(error, CD_ERROR_ARGUMENT, "%s: --scene chooses within a model file, and this is not one", path);
     cd_model model = cd_model_load(cd_world_get_assets(world), path, scene, error);
     bool ok = model.id && cd_model_instantiate(world, model, CD_NO_OBJECT, error).id;
@@ -65,7 +65,7 @@ cd_world *load_world(session *s, cd_error *error) {
 static bool may_trace_rays(const options *o) {
     bool may = o->command & (COMMAND_BATCH | COMMAND_VIEW) || cd_render_settings_need_rays(&o->render.settings);
     for (int i = 0; i < o->file_count; i++)
-        may |= is_scene_file(o->files[i]);
+        may |= cd_is_scene_file(o->files[i]);
     return may;
 }
 

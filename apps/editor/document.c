@@ -49,7 +49,7 @@ bool document_destroy(document *doc, cd_error *error) {
 void document_set_path(document *doc, const char *path) {
     snprintf(doc->name, sizeof doc->name, "%.255s", path[0] ? get_file_name(path) : "Untitled");
     if (path != doc->path)
-        snprintf(doc->path, sizeof doc->path, "%s", is_scene_file(path) ? path : "");
+        snprintf(doc->path, sizeof doc->path, "%s", cd_is_scene_file(path) ? path : "");
 }
 
 bool document_save(document *doc, const char *path, cd_error *error) {

@@ -31,7 +31,7 @@ static bool enter_folder(dialog *d, const char *path) {
 }
 
 static int measure_stem(const char *name) {
-    if (is_scene_file(name))
+    if (cd_is_scene_file(name))
         return (int)(strlen(name) - strlen(purposes[FOR_SAVING].suffix));
     return (int)(strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name));
 }
@@ -62,7 +62,7 @@ static void accept(editor *e) {
         d->name[0] = 0;
         return;
     }
-    if (why == FOR_SAVING ? !is_scene_file(path) : why == FOR_SCREENSHOT && !strchr(get_file_name(path), '.'))
+    if (why == FOR_SAVING ? !cd_is_scene_file(path) : why == FOR_SCREENSHOT && !strchr(get_file_name(path), '.'))
         snprintf(path + strlen(path), PATH_SIZE - strlen(path), "%s", purposes[why].suffix);
     if (why >= FOR_SAVING && !d->replaces && cd_system_has_file(path)) {
         d->replaces = true;

@@ -73,7 +73,7 @@ static bool start_asset(job *j) {
     else if (r->type == CD_TYPE_MESH)
         j->asset = cd_mesh_load(assets, r->path, NULL, &j->error).id;
     else if (r->type == CD_TYPE_MATERIAL ||
-             (r->purpose != FOR_FIELD && (!r->path[0] || is_scene_file(r->path) || get_built_in_name(r->path))))
+             (r->purpose != FOR_FIELD && (!r->path[0] || cd_is_scene_file(r->path) || get_built_in_name(r->path))))
         return true;
     else
         j->asset = cd_model_load(assets, r->path, NULL, &j->error).id;

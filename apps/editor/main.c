@@ -25,7 +25,7 @@ static void take_events(editor *e) {
         const cd_event *event = &e->input->events[i];
         e->outdated |= event->kind == CD_EVENT_EXPOSE;
         if (event->kind == CD_EVENT_DROP)
-            load_path(e, is_scene_file(event->path) ? FOR_OPENING : FOR_IMPORTING, event->path);
+            load_path(e, cd_is_scene_file(event->path) ? FOR_OPENING : FOR_IMPORTING, event->path);
         if (event->kind == CD_EVENT_FOCUS) /* a shader may have been edited meanwhile */
             viewport_invalidate(e);
     }

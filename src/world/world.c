@@ -68,7 +68,7 @@ bool cd_world_load(cd_world *world, const char *path, cd_error *error) {
         return cd_fail(error, CD_ERROR_ARGUMENT, "loading needs a world and a path");
     if (strncmp(path, "builtin:", strlen("builtin:")) == 0)
         return cd_stage_load(world, path, error);
-    if (cd_scene_file_has_suffix(path))
+    if (cd_is_scene_file(path))
         return cd_scene_file_load(world, path, error);
     cd_model model = cd_model_load(world->assets, path, NULL, error);
     bool ok = model.id && cd_model_instantiate(world, model, CD_NO_OBJECT, error).id;

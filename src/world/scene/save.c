@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool cd_scene_file_has_suffix(const char *path) {
+bool cd_is_scene_file(const char *path) {
     static const char suffix[] = ".scene.json";
-    return strlen(path) >= strlen(suffix) && strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
+    return path && strlen(path) >= strlen(suffix) && strcmp(path + strlen(path) - strlen(suffix), suffix) == 0;
 }
 
 static cd_node *next_saved(const cd_node *node, const cd_node *root) {
@@ -130,7 +130,7 @@ static bool print_world(FILE *stream, const void *user, cd_error *error) {
 bool cd_world_save(cd_world *world, const char *path, cd_error *error) {
     if (!world || !path)
         return cd_fail(error, CD_ERROR_ARGUMENT, "saving needs a world and a path");
-    if (!cd_scene_file_has_suffix(path))
+    if (!cd_is_scene_file(path))
         return cd_fail(error, CD_ERROR_ARGUMENT, "%s: a scene file's name must end in .scene.json", path);
     cd_error reason = {0};
     char *location = cd_location_resolve(path);

@@ -49,7 +49,6 @@ typedef struct cd_scene_placement {
 #define CD_PLACEMENT_FIELD_COUNT 6
 extern const cd_field cd_placement_fields[CD_PLACEMENT_FIELD_COUNT];
 
-bool cd_scene_file_has_suffix(const char *path);
 bool cd_scene_file_load(cd_world *world, const char *path, cd_error *error);
 
 /* From here on, `error` is not NULL, and its code is CD_OK until something fails. A function that gives JSON gives a
