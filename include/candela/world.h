@@ -27,7 +27,7 @@ CD_API bool cd_world_load(cd_world *world, const char *path, cd_error *error);
 /* Writes a *.scene.json, whole or not at all. Assets from files are named by relative paths, and the others are held
  * in the file itself. */
 CD_API bool cd_world_save(cd_world *world, const char *path, cd_error *error);
-/* By its name alone, as those two judge it. */
+/* Whether the name ends in .scene.json, as loading and saving judge it. The file is not read. */
 CD_API bool cd_is_scene_file(const char *path);
 /* Adds one more copy of a model, under a new object that is named after its file. It waits for the model. */
 CD_API cd_object cd_model_instantiate(cd_world *world, cd_model model, cd_object parent, cd_error *error);
