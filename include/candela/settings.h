@@ -108,6 +108,7 @@ typedef struct cd_render_settings {
     bool denoise;         /* with Open Image Denoise, which is loaded when it is first asked for */
     cd_debug_view view;
     cd_graph_options graph;
+    cd_switch gi;   /* global illumination; on by default, unless effects are off */
     uint64_t given; /* CD_GIVEN bits: these fields win over the scene's even where they are zero or false */
 } cd_render_settings;
 

@@ -46,7 +46,7 @@ cd_render_settings cd_render_settings_merge(const cd_render_settings *base, cons
         return merged;
     uint64_t given = find_given(over);
     if (over->effects == CD_OFF)
-        given |= CD_GIVEN(shadows) | CD_GIVEN(ssao) | CD_GIVEN(reflections) | CD_GIVEN(taa) | CD_GIVEN(bloom);
+        given |= CD_GIVEN(shadows) | CD_GIVEN(gi) | CD_GIVEN(ssao) | CD_GIVEN(reflections) | CD_GIVEN(taa) | CD_GIVEN(bloom);
     if (over->background == CD_BACKGROUND_COLOR)
         given |= CD_GIVEN(background_color);
     cd_fields fields = cd_render_settings_get_fields();
@@ -75,6 +75,7 @@ cd_render_settings cd_world_resolve_settings(cd_world *world, const cd_render_se
 
     bool effects = DEFAULT_TO(effects, CD_ON) == CD_ON;
     DEFAULT_TO(shadows, effects || s.ground ? CD_SHADOWS_PCSS : CD_SHADOWS_OFF);
+    DEFAULT_TO(gi, effects ? CD_ON : CD_OFF);
     DEFAULT_TO(ssao, effects ? CD_EFFECT_ON : CD_EFFECT_OFF);
     DEFAULT_TO(reflections, effects ? CD_EFFECT_ON : CD_EFFECT_OFF);
     DEFAULT_TO(bloom, CD_OFF);

@@ -43,4 +43,19 @@ CD_STRUCT(cd_member) {
 };
 #define CD_NO_MAKER 0xffffffffu
 
+/* One of the two children of a BVH's node. */
+CD_STRUCT(cd_bvh_child) {
+    cd_float3 center;
+    uint32_t link;    /* a node, counted from the root; or CD_BVH_LEAF, its first item << 2, and its count less one */
+    cd_float3 extent; /* rounded up; CD_BVH_EMPTY where it holds nothing */
+    uint32_t parent;  /* of the node: twice that node's index, plus its side there */
+};
+CD_STRUCT(cd_bvh_node) {
+    cd_bvh_child children[2];
+};
+#define CD_BVH_LEAF 0x80000000u
+#define CD_BVH_EMPTY (-1e15f)
+#define CD_BVH_SLACK 2e-6f /* by which a box grows, for its size and its distance from the origin */
+#define CD_BVH_DEPTH 32    /* at most */
+
 #endif

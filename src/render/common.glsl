@@ -37,6 +37,7 @@ ARRAY(16) restrict readonly buffer Fragments { cd_fragment at[]; };
 ARRAY(16) buffer FragmentsOut { cd_fragment at[]; };
 ARRAY(16) buffer WordsOut { uint at[]; };
 ARRAY(16) buffer PairsOut { uvec2 at[]; };
+ARRAY(16) buffer QuadsOut { uvec4 at[]; };
 ARRAY(16) buffer FloatsOut { float at[]; };
 ARRAY(16) buffer Vec4sOut { vec4 at[]; };
 ARRAY(16) buffer InstancesOut { cd_instance_record at[]; };
@@ -161,6 +162,12 @@ uint enqueue(Counters counters, uint queue, uint capacity) {
     if (item % CD_QUEUE_ROW == 0 && item < capacity)
         atomicAdd(counters.value.queues[queue].groups_y, 1);
     return item;
+}
+
+uvec2 advance(uvec2 address, uint bytes) {
+    uint carry;
+    address.x = uaddCarry(address.x, bytes, carry);
+    return address + uvec2(0, carry);
 }
 
 float max3(vec3 v) {

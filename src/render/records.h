@@ -61,7 +61,7 @@
     (CD_FEATURE_CPU | CD_FEATURE_MANY_VIEWS | CD_FEATURE_COPIES | CD_FEATURE_TINTS) /* shaders                         \
                                                                                      */
 #define CD_FEATURE_AO 0x80000u
-#define CD_FEATURE_REFLECTIONS 0x100000u
+#define CD_FEATURE_GI 0x100000u
 #define CD_FEATURE_TRACED_SHADOWS 0x4000000u
 #define CD_FEATURE_GEOMETRIC_NORMALS 0x41a0000u /* SHADOWS and those three: each needs the geometric normal */
 #define CD_FEATURE_STILL 0x200000u              /* it is one of many samples, which can share out work */
@@ -71,8 +71,8 @@
 #define CD_FEATURE_USER_SHADERS 0x8000000u      /* users' shaders draw some of it */
 #define CD_FEATURE_AREA_LIGHTS 0x20000000u
 #define CD_FEATURE_SUN 0x80000000u /* the environment's sun is a light, and is not in its filtered maps */
-/* UNLIT to ALL_LIGHTS, SHADOWS, AO, STILL, BLENDED_CASTERS, AREA_LIGHTS and SUN */
-#define CD_FEATURES_OF_SHADING 0xa06a00f8u
+/* UNLIT to ALL_LIGHTS, SHADOWS, AO, GI, STILL, BLENDED_CASTERS, AREA_LIGHTS and SUN */
+#define CD_FEATURES_OF_SHADING 0xa07a00f8u
 #define CD_FEATURE_OPAQUE_LAYERS 0x7e00u /* those from SPECULAR to DIFFUSE_TRANSMISSION */
 #define CD_FEATURE_LAYERS 0x1fe00u       /* and on to SOLIDS */
 
@@ -130,9 +130,11 @@ CD_STRUCT(cd_constants) {
     cd_address material_indices; /* from the scene's slots to the engine's table */
     cd_address copy_slots;       /* of a batch: for each slot, its part + 1, or 0 where all copies share it */
     cd_address copy_parts;       /* this view's: a record for each part, then each as it was before, then each tint */
+    cd_address probes, probe_light; /* of global illumination; see shading/probes.glsl */
+    uint32_t probe_columns, probe_rows, probe_spacing, probe_layers;
     uint32_t part_count;
     uint32_t corner_x, corner_y; /* of this view, in the images that all the views share */
-    uint32_t unused;
+    uint32_t has_untraced; /* the picture may show what the rays of global illumination do not meet */
     uint32_t layer_mask;
     float fixed_gain; /* of exposure in the tone map; 0 takes the metered one, at `gain_side` of the viewport's two */
     cd_sun_record sun;
@@ -294,13 +296,16 @@ CD_STRUCT(cd_light_record) {
     float cone_offset;
     cd_float3 falloff; /* it weakens as 1 / (x + y d + z d^2) */
     uint32_t slot;
-    cd_float3 half_width; /* of an area light, along its X axis; of the environment's sun, its radius thrice */
+    cd_float3 half_width; /* of an area light, along its X axis */
     float aspect;         /* a rectangle's height over its width, or one of those below; 0 for a punctual light */
+    float shadow_radius; /* for rays: cd_light_get_radius, or negative where it casts no shadows */
+    float bulb_radius;   /* likewise: cd_light_get_bulb_radius */
+    uint32_t unused[2];
 };
 
 #define CD_ASPECT_DISC (-1)
 #define CD_ASPECT_SPHERE (-2)
-#define CD_LIGHT_BYTES 96
+#define CD_LIGHT_BYTES 112
 
 #define CD_SHADOW_SINGLE 0
 #define CD_SHADOW_CUBE 1 /* +X, -X, +Y, -Y, +Z, -Z */

@@ -17,6 +17,7 @@ static group find_group(const cd_field *field) {
                   {"ground", GROUP_ENVIRONMENT},
                   {"effects", GROUP_EFFECTS},
                   {"shadows", GROUP_EFFECTS},
+                  {"gi", GROUP_EFFECTS},
                   {"ssao", GROUP_EFFECTS},
                   {"reflections", GROUP_EFFECTS},
                   {"taa", GROUP_EFFECTS},

@@ -10,6 +10,7 @@ cd_gpu_assets cd_gpu_assets_empty(cd_backend *backend) {
         .heap.label = "geometry",
         .heap_ranges.end = CD_HEAP_ALIGNMENT, /* so that index 0 is none */
         .ray_indices.label = "ray indices",
+        .bvh_table.label = "BVHs",
         .material_table.label = "materials",
     };
 }
@@ -21,6 +22,8 @@ void cd_gpu_assets_trim(cd_gpu_assets *assets) {
         cd_table_free(gpu, &assets->heap);
     if (assets->ray_ranges.end == 0)
         cd_table_free(gpu, &assets->ray_indices);
+    if (assets->bvh_ranges.end == 0)
+        cd_table_free(gpu, &assets->bvh_table);
     if (assets->vacant_materials.count == assets->materials.count) {
         cd_table_free(gpu, &assets->material_table);
         assets->vacant_materials.count = assets->materials.count = 0;
@@ -33,10 +36,13 @@ void cd_gpu_assets_free(cd_gpu_assets *assets) {
     cd_table_free(gpu, &assets->heap);
     cd_table_free(gpu, &assets->ray_indices);
     cd_table_free(gpu, &assets->material_table);
+    cd_table_free(gpu, &assets->bvh_table);
     cd_image_destroy(gpu, assets->brdf);
     cd_image_destroy(gpu, assets->white);
     free(assets->heap_ranges.gaps.items);
     free(assets->ray_ranges.gaps.items);
+    free(assets->bvh_ranges.gaps.items);
+    free(assets->bvhs.entries);
     free(assets->geometries.entries);
     free(assets->textures.entries);
     free(assets->blases.entries);

@@ -19,6 +19,14 @@ typedef struct cd_heap_block {
     cd_range range;
 } cd_heap_block;
 
+/* A mesh's BVH: its nodes, and then its triangles in the order of the leaves. A geometry shares it with its refits. */
+typedef struct cd_gpu_bvh {
+    uint32_t references;
+    uint32_t node_count;
+    uint64_t geometry_id; /* of the one whose vertices its boxes hold */
+    cd_range range;       /* in the table of BVHs, in nodes */
+} cd_gpu_bvh;
+
 typedef struct cd_gpu_geometry {
     uint32_t references;
     uint64_t key, id; /* the id is never used again */
@@ -30,6 +38,7 @@ typedef struct cd_gpu_geometry {
     cd_geometry_record record;
     uint32_t candidate_count; /* its clusters, with those of its LODs */
     cd_range ray_triangles;   /* in the table of ray indices; empty until a BLAS needs them */
+    cd_gpu_bvh *bvh;          /* NULL until global illumination needs it */
 } cd_gpu_geometry;
 
 typedef struct cd_gpu_texture {
@@ -69,9 +78,9 @@ typedef struct cd_gpu_assets {
     cd_backend *backend;
     uint64_t clock; /* gives ids, and tells which environment was used last */
 
-    cd_table heap, ray_indices;
-    cd_ranges heap_ranges, ray_ranges;
-    cd_lookup geometries, textures, blases; /* to the addresses of the entries */
+    cd_table heap, ray_indices, bvh_table;
+    cd_ranges heap_ranges, ray_ranges, bvh_ranges;
+    cd_lookup geometries, textures, blases, bvhs; /* to the addresses of the entries */
 
     cd_table material_table;
     CD_ARRAY(cd_gpu_material) materials;
@@ -154,6 +163,14 @@ void cd_gpu_environment_import(const cd_gpu_assets *assets, const cd_gpu_environ
 
 cd_gpu_blas *cd_gpu_blas_acquire(cd_gpu_assets *assets, uint64_t key, cd_structure_kind kind, cd_error *error);
 void cd_gpu_blas_release(cd_gpu_assets *assets, cd_gpu_blas *blas);
+
+/* bvhs.c */
+
+/* Gives each of these a BVH, where it has none. The list may name one twice. */
+bool cd_gpu_bvhs_build(cd_gpu_assets *assets, cd_gpu_geometry *const *geometries, size_t count, cd_error *error);
+/* Gives it the one that an earlier geometry of its topology has, if any. */
+void cd_gpu_bvh_inherit(cd_gpu_assets *assets, cd_gpu_geometry *geometry);
+void cd_gpu_bvh_release(cd_gpu_assets *assets, cd_gpu_geometry *geometry);
 
 /* targets.c */
 

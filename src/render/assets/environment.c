@@ -94,9 +94,10 @@ static void destroy(cd_gpu *gpu, cd_gpu_environment *environment) {
     free(environment);
 }
 
-/* Only a picture with shadows gains by it, and the path tracer samples the whole map. */
+/* Shadows need it as a light, and so do rays that would seldom hit it. The path tracer samples the whole map. */
 static bool wants_sun(const cd_render_settings *settings) {
-    return settings->shadows != CD_SHADOWS_OFF && settings->pipeline != CD_SHADING_PATH_TRACED;
+    return (settings->shadows != CD_SHADOWS_OFF || settings->gi != CD_OFF) &&
+           settings->pipeline != CD_SHADING_PATH_TRACED;
 }
 
 static bool fill(const cd_gpu_assets *assets, cd_gpu_environment *environment, bool takes_sun, cd_error *error) {

@@ -154,6 +154,7 @@ cd_gpu_geometry *cd_gpu_geometry_acquire(cd_gpu_assets *assets, const cd_geometr
         cd_gpu_geometry_release(assets, geometry);
         return NULL;
     }
+    cd_gpu_bvh_inherit(assets, geometry);
     geometry->index = (uint32_t)(geometry->block->range.offset / sizeof geometry->record);
     return geometry;
 }
@@ -164,6 +165,7 @@ void cd_gpu_geometry_release(cd_gpu_assets *assets, cd_gpu_geometry *geometry) {
     cd_lookup_remove(&assets->geometries, geometry->key);
     cd_heap_release(assets, geometry->block);
     cd_ranges_give_back(&assets->ray_ranges, geometry->ray_triangles);
+    cd_gpu_bvh_release(assets, geometry);
     cd_shared_release(geometry->source);
     cd_shared_release(geometry->lod);
     free(geometry);

@@ -221,6 +221,7 @@ static bool draw_views(drawing *work, cd_error *error) {
         bool ok = draw_chunks(work, &done, &failure);
         bool too_large = ok ? queues->room[CD_ROOM_FRAGMENTS] > MOST_FRAGMENTS
                             : failure.code == CD_ERROR_LIMIT || failure.code == CD_ERROR_DEVICE_MEMORY;
+        work->state->viewport->scene->bvh.is_fitted &= ok;
         if (too_large && work->at_once > 1) {
             work->state->most_views = work->at_once / 2;
             memcpy(queues->room, cd_queues_empty().room, sizeof queues->room);
@@ -309,9 +310,10 @@ static bool prepare_step(drawing *work, cd_programs *programs, cd_error *error) 
         .view = cd_view_fit(work->desc.view, cd_box_empty()),
         .features = now->part_count > 0 ? features | CD_FEATURE_COPIES : features & ~CD_FEATURE_TINTS,
         .continuity.has_motion = moves,
+        .outputs = work->outputs,
         .chunk = &work->chunk,
     };
-    return true;
+    return cd_picture_prepare_gi(&work->plan, error);
 }
 
 bool cd_batch_state_draw(cd_batch_state *state, const cd_batch_frame *frame, cd_programs *programs,

@@ -191,8 +191,11 @@ void share_out_maps(uint copy) {
 
 void list_light(cd_batch_light_record light, float near_plane, float clearance) {
     vec3 position = relative_to_eye(view.camera, light.record.position_high, light.record.position_low);
-    if (!lights_view(light, position))
+    if (!lights_view(light, position)) {
+        if (HAS(GI) && max3(light.record.color) > 0) // its bounced light may still show
+            LightsOut(view.global_lights).at[now.value.light_count - ++view.light_count] = light.record;
         return;
+    }
     light.record.slot = view.global_light_count++;
     LightsOut(view.global_lights).at[light.record.slot] = light.record;
     if (!HAS(SHADOWS))
@@ -251,11 +254,12 @@ void main() {
     float clearance = survey_copy(own), near_plane = fit_depths(own.near_plane, own.far_plane);
     view.bulb_radius = quantize_down((bounds.extent.x < 0 ? 1 : length(bounds.extent)) / 4);
     choose_environment(copy);
-    next_map = 0;
+    next_map = view.global_light_count = view.light_count = 0;
     next_texel = index * now.value.texel_count;
     if (HAS(SHADOWS))
         share_out_maps(copy);
     FOR_EACH(i, 0, now.value.light_count, list_light(place_light(copy, i), near_plane, clearance);)
+    view.lights = advance(view.global_lights, CD_LIGHT_BYTES * (now.value.light_count - view.light_count));
     if (HAS(SUN))
         add_sun_maps(near_plane, clearance);
     FOR_EACH(map, next_map, now.value.map_count, empty_map_view(map);)

@@ -14,12 +14,6 @@ const float ROUNDING = 1e-4;
 
 bool sound = true;
 
-uvec2 advance(uvec2 address, uint bytes) {
-    uint carry;
-    address.x = uaddCarry(address.x, bytes, carry);
-    return address + uvec2(0, carry);
-}
-
 #define TABLE(Type, state, name) Type(advance(uvec2(state), state.value.name)).at
 #define IS_GIVEN(state, which) (state.value.inputs[which].size != 0)
 

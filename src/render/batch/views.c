@@ -115,7 +115,7 @@ void cd_add_batch_views(cd_context *context, cd_batch_chunk *chunk, cd_float2 ji
     chunk->lights = cd_context_create_buffer(context, "lights of views", (uint64_t)chunk->count * light_bytes);
     chunk->map_views = cd_context_create_buffer(context, "constants of shadow maps", size * data->record.map_count);
     cd_kernel kernel = {&cd_shader_set_up_views_comp,
-                        .features = CD_FEATURE_SHADOWS | CD_FEATURE_BLENDED_CASTERS | CD_FEATURE_SUN};
+                        .features = CD_FEATURE_SHADOWS | CD_FEATURE_BLENDED_CASTERS | CD_FEATURE_SUN | CD_FEATURE_GI};
     cd_step *step = add_step(context, chunk, "set up views", kernel);
     cd_step_read(step, "heap", context->scene.heap);
     cd_step_read(step, "copy_parts", context->scene.copy_parts);

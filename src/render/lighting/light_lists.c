@@ -75,13 +75,9 @@ cd_lights cd_add_light_lists(const cd_context *context, const cd_scene_lights *l
     const cd_render_settings *settings = context->settings;
     cd_constants *values = context->values;
     uint64_t pixels = (uint64_t)context->width * context->height, listed = pixels * lights->listed_count;
-    cd_lights made = {0};
-    values->global_light_count = lights->global_count;
-    values->global_lights = cd_context_import_table(context, &lights->globals, &made.global);
-    if (context->features & CD_FEATURE_LIGHT_LISTS) {
-        values->light_count = (uint32_t)lights->slots.count;
-        values->lights = cd_context_import_table(context, &lights->table, &made.listed);
-    }
+    cd_lights made = {.global = cd_table_import(context->graph, &lights->globals)};
+    if (context->features & CD_FEATURE_LIGHT_LISTS)
+        made.listed = cd_table_import(context->graph, &lights->table);
     if (made.listed.id && !(context->features & CD_FEATURE_ALL_LIGHTS)) {
         if (settings->pipeline == CD_SHADING_TILED)
             values->light_depth_bounds = (context->features & CD_FEATURE_TRANSPARENCY) || settings->ground ? 2 : 1;
@@ -100,6 +96,8 @@ void cd_step_read_lights(cd_step *step, const cd_lights *lights) {
     cd_step_read(step, "light_cells", lights->cells);
     cd_step_read(step, "light_entries", lights->entries);
     cd_step_read(step, "ambient", lights->ambient);
+    cd_step_reach(step, lights->probes);
+    cd_step_reach(step, lights->probe_light);
     cd_step_reach(step, lights->listed);
     cd_step_reach(step, lights->global);
     cd_step_reach(step, lights->shadows.by_light);

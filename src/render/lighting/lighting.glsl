@@ -44,7 +44,7 @@ void main() {
             Hit hit = find_hit(seen.x, pixel);
             surface = find_surface(hit, layers);
             point.geometric_normal = find_geometric_normal(hit);
-        } else if (SHADOWED) {
+        } else if (SHADOWED || HAS(GI)) {
             point.geometric_normal =
                 unpack_geometric_normal(texelFetch(cd_utextures_2d[geometric_normals], TEXEL(pixel), 0).x, point.z);
         }

@@ -17,6 +17,7 @@ typedef struct cd_lights {
     uint64_t work;                  /* of lighting the picture without shadows; see cd_step_run_bands */
     cd_shadow_buffers shadows;
     cd_graph_buffer ambient; /* ambient occlusion */
+    cd_graph_buffer probes, probe_light; /* of global illumination */
 } cd_lights;
 
 /* Gives the lights with no shadows or ambient occlusion yet. `capacity` is the room for the lists' entries. */

@@ -11,9 +11,9 @@ layout(push_constant, scalar) uniform Arguments {
 
 #define WITHOUT_CANDIDATES
 #include "render/camera.glsl"
-#include "render/shading/hit.glsl"
+#include "render/shading/maps.glsl"
 #include "render/ray_tracing/trace.glsl"
-#include "render/ray_tracing/triangle.glsl"
+#include "render/ray_tracing/members.glsl"
 
 void main() {
     focus.at[0] = otherwise;

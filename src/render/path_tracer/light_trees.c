@@ -2,9 +2,6 @@
 
 #include "shaders.h"
 
-/* 32 MiB. With more, paths find them only by chance, which is slower and as right. */
-#define MOST_EMITTERS (1u << 22)
-
 static cd_address import_tree(const cd_context *context, cd_table *table, uint32_t levels, cd_graph_buffer *tree) {
     cd_error error;
     if (!cd_table_reserve(context->backend->gpu, table, sizeof(float) << (levels + 1), &error))
@@ -12,16 +9,10 @@ static cd_address import_tree(const cd_context *context, cd_table *table, uint32
     return cd_context_import_table(context, table, tree);
 }
 
-/* Ends a step that weighs the leaves, and sums them up to the root. */
 static void fill_tree(const cd_context *context, cd_step *step, cd_graph_buffer *tree, uint32_t levels) {
-    for (uint32_t nodes = 1u << levels;; nodes /= 2) {
-        cd_step_write(step, "tree", tree);
-        cd_step_word(step, nodes == 1u << levels ? "leaves" : "nodes", nodes);
-        cd_step_run_groups(step, cd_divide_up(nodes, CD_TREE_GROUP));
-        if (nodes == 1)
-            break;
-        step = cd_step_add(context, "sum tree", (cd_kernel){&cd_shader_sum_level_comp});
-    }
+    cd_buffer_slice whole = {*tree};
+    cd_step_fill_tree(context, step, &whole, levels);
+    *tree = whole.buffer;
 }
 
 static void add_sky_tree(const cd_context *context, uint64_t id, cd_light_trees *trees, cd_rays *rays) {
@@ -62,6 +53,6 @@ void cd_add_light_trees(const cd_context *context, const cd_scene *scene, const 
         return;
     if (environment && (context->features & CD_FEATURE_ENVIRONMENT_MAP))
         add_sky_tree(context, environment->id, trees, rays);
-    if (scene->rays.emitter_count > 0 && scene->rays.emitter_count <= MOST_EMITTERS)
+    if (scene->rays.emitter_count > 0 && scene->rays.emitter_count <= CD_MOST_EMITTERS)
         add_emitter_tree(context, scene, trees, rays);
 }

@@ -13,11 +13,6 @@ struct Connection {
     uint kind;
 };
 
-float power_share(float density, float other) {
-    float ratio = other / density;
-    return 1 / (1 + ratio * ratio);
-}
-
 float sky_density_at(uint leaf, float sine) {
     return leaf_chance(Floats(rays.sky_tree), CD_SKY_TREE_LEVELS, leaf) * (SKY_CELLS.x * SKY_CELLS.y) /
         (2 * PI * PI * max(sine, 1e-6));
@@ -47,9 +42,7 @@ Connection connect_to_sky(Spot spot, vec2 random) {
 }
 
 float emitter_density(uint leaf, Spot emitter, vec3 from) {
-    vec3 apart = emitter.position - from;
-    return leaf_chance(Floats(rays.emitter_tree), rays.emitter_levels, leaf) * dot(apart, apart) /
-        max(emitter.area * abs(dot(emitter.geometric_normal, normalize_or(apart, vec3(0)))), 1e-30);
+    return leaf_chance(Floats(rays.emitter_tree), rays.emitter_levels, leaf) * triangle_density(emitter, from);
 }
 
 Connection connect_to_emitter(Spot spot, vec2 random) {
@@ -62,16 +55,11 @@ Connection connect_to_emitter(Spot spot, vec2 random) {
                             sqrt(random.x) * vec2(1 - random.y, random.y), emitter);
     vec3 incoming = normalize_or(emitter.position - spot.position, spot.geometric_normal);
     face_ray(hit, emitter, incoming);
-    Attributes attributes = find_attributes(hit);
-    vec3 radiance = MATERIAL.emissive * frame.exposure * sample_map(hit, attributes, MAP_EMISSIVE).rgb;
-    if ((hit.flags & (CD_FLAG_MASKED | CD_FLAG_BLENDED)) != 0) {
-        float alpha = find_base_color(hit, attributes).a;
-        radiance *= (hit.flags & CD_FLAG_MASKED) != 0 ? float(!is_below_cutoff(hit, alpha)) : clamp(alpha, 0, 1);
-    }
+    vec3 radiance = find_emission(hit);
     float density = emitter_density(leaf, emitter, spot.position);
     vec3 origin = step_off(spot, incoming), apart = step_off(emitter, -incoming) - origin;
     return Connection(Ray(origin, normalize_or(apart, incoming), 0, 0.9999 * length(apart), NO_BULB),
-                      density > 0 && emits(hit) ? radiance / density : vec3(0), incoming, density, TO_RADIANCE);
+                      density > 0 ? radiance / density : vec3(0), incoming, density, TO_RADIANCE);
 }
 
 // `lift` raises the ray to the smooth surface, so that a coarse mesh has no ragged terminator.

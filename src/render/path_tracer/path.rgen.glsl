@@ -28,8 +28,8 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/ray_tracing/light_sampling.glsl"
 #include "render/path_tracer/scatter.glsl"
 #include "render/ray_tracing/sequence.glsl"
-#include "render/path_tracer/light_tree.glsl"
-#include "render/ray_tracing/triangle.glsl"
+#include "render/ray_tracing/light_tree.glsl"
+#include "render/ray_tracing/members.glsl"
 
 #include "render/path_tracer/next_event.glsl"
 

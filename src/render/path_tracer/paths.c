@@ -27,8 +27,9 @@ void cd_paths_free(cd_paths *paths, cd_gpu *gpu) {
     *paths = cd_paths_empty();
 }
 
-static uint32_t choose_variant(const cd_render_settings *settings, const cd_ray_constants *values) {
-    return (values->light_count + values->global_light_count > 0 ? CD_PATHS_LIGHTS : 0) |
+static uint32_t choose_variant(const cd_context *context, const cd_ray_constants *values) {
+    const cd_render_settings *settings = context->settings;
+    return (context->values->light_count + context->values->global_light_count > 0 ? CD_PATHS_LIGHTS : 0) |
            (values->emitter_levels > 0 ? CD_PATHS_EMITTERS : 0) | (settings->ground ? CD_PATHS_GROUND : 0) |
            (settings->denoise ? CD_PATHS_GUIDES : 0);
 }
@@ -67,7 +68,7 @@ void cd_add_paths(const cd_context *context, const cd_rays *rays, cd_box bounds,
     cd_kernel kernel = {&cd_shader_path_rgen,
                         .features =
                             CD_FEATURE_UNLIT | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_LAYERS | CD_FEATURE_AREA_LIGHTS,
-                        .variant = choose_variant(settings, rays->values)};
+                        .variant = choose_variant(context, rays->values)};
     while (rows > 0) {
         uint32_t band = (uint32_t)CD_MIN(rows, context->height - paths->row);
         cd_step *step = cd_step_add_rays(context, "trace paths", kernel, rays);

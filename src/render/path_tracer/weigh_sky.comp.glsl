@@ -10,7 +10,7 @@ layout(push_constant, scalar) uniform Arguments {
 };
 
 #include "render/shading/directions.glsl"
-#include "render/path_tracer/light_tree.glsl"
+#include "render/ray_tracing/light_tree.glsl"
 
 void main() {
     if (THREAD_INDEX >= leaves)

@@ -7,6 +7,8 @@
 #include "render/lighting/lighting.h"
 #include "render/steps/canvas.h"
 
+#define CD_SETTLED_FRAMES 48 /* a run of frames has converged after so many at rest, and changes no more */
+
 /* What TAA keeps between frames. Each pair takes turns. */
 typedef struct cd_taa_history {
     cd_canvas color[2], unlit[2], motion[2];

@@ -4,8 +4,6 @@
 
 #include "shaders.h"
 
-#define LONGEST_MEAN 256
-
 cd_taa_history cd_taa_history_empty(void) {
     return (cd_taa_history){
         .color = {{"colour history", CD_FORMAT_RGBA32F}, {"colour history", CD_FORMAT_RGBA32F}},
@@ -27,7 +25,7 @@ void cd_taa_history_free(cd_taa_history *history, cd_gpu *gpu) {
 static float find_least_weight(const cd_taa_history *history) {
     uint32_t counted =
         history->unchanged > 0 ? history->unchanged + CD_MIN(history->frames - history->unchanged, 2) : history->frames;
-    return 1.0F / (float)(CD_MIN(counted, LONGEST_MEAN) + 1);
+    return history->unchanged >= CD_SETTLED_FRAMES ? 0 : 1.0F / (float)(counted + 1);
 }
 
 cd_colors cd_add_taa(const cd_context *context, cd_taa_history *history, cd_graph_buffer surfaces,

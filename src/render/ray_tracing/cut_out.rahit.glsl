@@ -15,7 +15,7 @@ hitAttributeEXT vec2 weights;
 #include "render/shading/brdf.glsl"
 #include "render/shading/bulb.glsl"
 #include "render/shading/maps.glsl"
-#include "render/ray_tracing/triangle.glsl"
+#include "render/ray_tracing/members.glsl"
 
 // What goes straight through. A solid counts once, where the ray enters.
 vec3 pass_glass(Hit hit, Attributes attributes, Spot spot, vec3 tint) {

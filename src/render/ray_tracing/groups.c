@@ -36,7 +36,8 @@ uint64_t cd_ray_scene_identify_pose(const cd_scene *scene, uint32_t first_member
     return hash;
 }
 
-static bool is_emissive(const cd_material_desc *material) {
+bool cd_ray_scene_is_emissive(const cd_scene *scene, uint32_t instance) {
+    const cd_material_desc *material = get_material(scene, instance);
     cd_color light = material->emissive;
     return !material->unlit && (light.r + light.g + light.b) * material->emissive_strength > 0;
 }
@@ -134,7 +135,7 @@ static bool make_groups(cd_scene *scene, const part *parts, uint32_t count) {
     bool ok = cd_array_resize(&all->members, count) && keep_meshes(scene, &by_key);
     for (uint32_t i = 0, first = 0; ok && i < count; i++) {
         all->members.items[i] = (cd_ray_member){parts[i].instance, .first_leaf = (uint32_t)all->emitter_count};
-        if (is_emissive(get_material(scene, parts[i].instance)))
+        if (cd_ray_scene_is_emissive(scene, parts[i].instance))
             all->emitter_count += scene->instances.slots.items[parts[i].instance].geometry->source->triangle_count;
         if (i + 1 == count || parts[i + 1].group != parts[i].group) {
             ok = add_group(scene, parts, first, i + 1 - first, &by_key);

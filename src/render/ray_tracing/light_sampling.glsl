@@ -1,4 +1,4 @@
-// Choosing one light for a point, and a place on it. Needs shading/punctual_light.glsl and trace.glsl.
+// Choosing one light for a point, and a place on it. Needs shading/punctual_light.glsl and ray.glsl.
 
 struct LightSample {
     cd_light_record light;
@@ -24,7 +24,7 @@ float guess_area_strength(cd_light_record light, vec3 position, out vec3 to_ligh
 // behind the surface.
 LightSample sample_light(vec3 position, vec3 normal, float spill, vec2 random, vec2 place) {
     const uint MOST_WEIGHED = 32;
-    uvec2 counts = uvec2(rays.global_light_count, rays.light_count);
+    uvec2 counts = uvec2(frame.global_light_count, frame.light_count);
     uvec2 strides = max((counts + MOST_WEIGHED - 1) / MOST_WEIGHED, 1), weighed = (counts + strides - 1) / strides;
     LightSample chosen;
     chosen.direction = normal;
@@ -36,7 +36,7 @@ LightSample sample_light(vec3 position, vec3 normal, float spill, vec2 random, v
         uint stride = listed ? strides.y : strides.x;
         uint count = listed ? counts.y : counts.x;
         uint index = (listed ? i - weighed.x : i) * stride + uint(random.y * stride);
-        cd_light_record light = Lights(listed ? rays.lights : rays.global_lights).at[min(index, count - 1)];
+        cd_light_record light = Lights(listed ? frame.lights : frame.global_lights).at[min(index, count - 1)];
         vec3 direction;
         float spread = 0;
         float strength = stride * (is_area_light(light) ? guess_area_strength(light, position, direction, spread)
@@ -57,7 +57,7 @@ LightSample sample_light(vec3 position, vec3 normal, float spill, vec2 random, v
             }
         }
     })
-    chosen.light = Lights(global ? rays.global_lights : rays.lights).at[chosen_index];
+    chosen.light = Lights(global ? frame.global_lights : frame.lights).at[chosen_index];
     chosen.irradiance = total > 0 ? chosen.light.color * (scale * total) : vec3(0);
     chosen.density = 0;
     if (total > 0 && is_area_light(chosen.light)) {

@@ -9,13 +9,12 @@ cd_ray_scene cd_ray_scene_empty(void) {
         .index_jobs.label = "ray index jobs",
         .member_table.label = "ray members",
         .group_table.label = "ray groups",
-        .light_radii.label = "light radii",
     };
 }
 
 void cd_ray_scene_free(cd_scene *scene) {
     cd_ray_scene *all = &scene->rays;
-    cd_table *tables[] = {&all->index_jobs, &all->member_table, &all->group_table, &all->light_radii};
+    cd_table *tables[] = {&all->index_jobs, &all->member_table, &all->group_table};
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(scene->gpu, tables[i]);
     for (size_t i = 0; i < all->meshes.count; i++)
@@ -44,25 +43,8 @@ static bool upload_groups(cd_scene *scene, cd_error *error) {
     return ok;
 }
 
-static bool upload_light_radii(cd_scene *scene, cd_error *error) {
-    size_t count = scene->lights.sources.count;
-    cd_float2 *radii = malloc((count + 1) * sizeof *radii);
-    if (!radii)
-        return cd_fail_memory(error);
-    for (size_t slot = 0; slot < count; slot++) {
-        const cd_light *light = &scene->lights.sources.items[slot].light;
-        radii[slot] = (cd_float2){light->no_shadows ? -1 : cd_light_get_radius(light), cd_light_get_bulb_radius(light)};
-    }
-    bool ok = cd_table_write(scene->gpu, &scene->rays.light_radii, 0, radii, count * sizeof *radii, error);
-    free(radii);
-    return ok;
-}
-
 bool cd_ray_scene_prepare(cd_scene *scene, cd_error *error) {
     cd_ray_scene *all = &scene->rays;
-    if (all->lights_revision != scene->revisions.lights && !upload_light_radii(scene, error))
-        return false;
-    all->lights_revision = scene->revisions.lights;
     if (all->groups_revision == scene->revisions.grouping)
         return true;
     if (!cd_scene_flush(scene, error) || !cd_ray_scene_regroup(scene, error) ||

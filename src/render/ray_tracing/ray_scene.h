@@ -29,8 +29,8 @@ typedef struct cd_ray_scene {
     CD_ARRAY(cd_ray_object) groups;
     CD_ARRAY(cd_ray_member) members;
     uint64_t emitter_count; /* emissive triangles */
-    cd_table index_jobs, member_table, group_table, light_radii;
-    uint64_t groups_revision, refits_revision, lights_revision;
+    cd_table index_jobs, member_table, group_table;
+    uint64_t groups_revision, refits_revision;
 } cd_ray_scene;
 
 /* ray_scene.c */
@@ -44,6 +44,7 @@ bool cd_ray_scene_prepare(cd_scene *scene, cd_error *error);
 
 /* Makes the members, the groups and the list of meshes anew. */
 bool cd_ray_scene_regroup(cd_scene *scene, cd_error *error);
+bool cd_ray_scene_is_emissive(const cd_scene *scene, uint32_t instance);
 /* Whether any-hit shaders must see an instance, and whether both its faces are seen. */
 bool cd_ray_scene_is_see_through(const cd_scene *scene, uint32_t instance);
 bool cd_ray_scene_is_double_sided(const cd_scene *scene, uint32_t instance);

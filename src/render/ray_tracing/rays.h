@@ -15,7 +15,7 @@ typedef struct cd_tlas {
 typedef struct cd_rays {
     cd_structure tlas;
     cd_ray_constants *values; /* they are uploaded when the graph is recorded */
-    cd_graph_buffer constants, members, indices, lights, global_lights, light_radii;
+    cd_graph_buffer constants, members, indices, lights, global_lights;
     cd_graph_buffer sky_tree, emitter_tree; /* of the path tracer */
 } cd_rays;
 
@@ -29,6 +29,8 @@ void cd_step_read_rays(cd_step *step, const cd_rays *rays);
 cd_step *cd_step_add_rays(const cd_context *context, const char *label, cd_kernel kernel, const cd_rays *rays);
 /* Declares that a user's pass traces, and reads all that its hit shaders may. */
 void cd_pass_trace_scene(cd_pass *pass, const cd_context *context, const cd_rays *rays);
+/* Ends a step that weighs the leaves of a tree of sums, and adds those that sum them up to the root. */
+void cd_step_fill_tree(const cd_context *context, cd_step *step, cd_buffer_slice *tree, uint32_t levels);
 /* The rays of one sample, of `total` for a pixel. A lone sample has a quarter, for speed; one of TAA has 2. */
 uint32_t cd_share_rays(const cd_context *context, uint32_t total);
 

@@ -8,6 +8,10 @@
 #define CD_SKY_TREE_LEVELS 17 /* 256 rows of 512 cells */
 #define CD_TREE_GROUP 64      /* threads of the passes that fill trees */
 
+/* Emissive triangles in a tree, which then takes 32 MiB. With more, rays find them only by chance, which is slower and
+ * as right. */
+#define CD_MOST_EMITTERS (1u << 22)
+
 #define CD_MASK_SEEN 1u
 #define CD_MASK_CASTS 2u /* it shadows lights */
 
@@ -22,13 +26,8 @@ CD_STRUCT(cd_ray_constants) {
     cd_address tlas;                                                      /* first, as in glsl/world.glsl */
     cd_address frame_constants, geometry, instance_table, material_table; /* for user_rays.glsl */
     cd_address members, indices;
-    cd_address lights, global_lights;
-    /* Two floats by slot: cd_light_get_radius, or negative for a light with no shadows, and cd_light_get_bulb_radius.
-     */
-    cd_address light_radii;
     cd_address sky_tree, emitter_tree;
     uint32_t member_count;
-    uint32_t light_count, global_light_count; /* the first is 0 where none has a range */
     uint32_t emitter_levels;                  /* 0 for no tree */
 };
 

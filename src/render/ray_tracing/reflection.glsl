@@ -1,7 +1,7 @@
 // What a reflected ray sees of the scene: its first surface, lit by the environment, and by its sun and one light with
 // their shadows.
 #include "render/ray_tracing/light_sampling.glsl"
-#include "render/ray_tracing/triangle.glsl"
+#include "render/ray_tracing/members.glsl"
 
 Light find_reflected(Point point, vec3 direction, float spread, out float trust) {
     start_sequence(point.pixel, frame.noise_index);
@@ -21,7 +21,7 @@ Light find_reflected(Point point, vec3 direction, float spread, out float trust)
         return Light(vec3(0), surface.base_color);
 
     Bsdf r = make_bsdf(surface, layers, -direction);
-    vec3 radiance = environment_light(r, Ambient(vec3(0), 1, vec3(0)), surface.occlusion);
+    vec3 radiance = environment_light(r, OPEN_AMBIENT, surface.occlusion);
     if (HAS(TRANSMISSION)) { // behind glass is the environment; a solid bends the ray twice, as a ball would
         vec3 inside = refract(direction, faceforward(r.normal, direction, r.normal), 1 / max(layers.ior, 1));
         vec3 leaving = layers.thickness > 0 ? reflect(-direction, inside) : direction;

@@ -3,6 +3,7 @@
 #extension GL_EXT_ray_tracing : require
 #define TRACED
 #include "render/ray_tracing/common.glsl"
+#include "render/ray_tracing/hash.glsl"
 
 // What a ray is for.
 const uint FOR_SURFACE = 0;    // it stops at glass, and at blended surfaces by chance
@@ -19,7 +20,7 @@ struct Payload {
     uint seed;    // and chance: see cut_out.rahit.glsl
     float chance;
     vec3 light;   // the sky's radiance; for a shadow ray, the share that glass lets through
-    vec4 bulb;    // for a shadow ray to a point or spot light: its position and its bulb's radius; else w is 0
+    vec4 bulb;    // as in Ray
     uint member;  // or MISSED
     uint triangle;
     vec2 weights; // of its second and third corner
@@ -28,11 +29,4 @@ struct Payload {
 // A smooth, thin wall of glass: light goes straight through, so shadow rays may too.
 bool is_clear_pane(uint flags, float roughness) {
     return (flags & (CD_FLAG_TRANSMISSIVE | CD_FLAG_SOLID)) == CD_FLAG_TRANSMISSIVE && roughness <= 0.1;
-}
-
-// Wellons's lowbias32.
-uint hash(uint x) {
-    x = (x ^ x >> 16) * 0x7feb352du;
-    x = (x ^ x >> 15) * 0x846ca68bu;
-    return x ^ x >> 16;
 }

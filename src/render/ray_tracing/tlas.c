@@ -56,21 +56,17 @@ cd_rays cd_add_rays(const cd_context *context, cd_scene *scene, cd_tlas *tlas) {
     upload *args = cd_graph_allocate(context->graph, sizeof *args);
     if (!args)
         return (cd_rays){0};
-    cd_rays rays = {tlas->structure, &args->values};
+    cd_rays rays = {tlas->structure, &args->values, .lights = cd_table_import(context->graph, &lights->table),
+                    .global_lights = cd_table_import(context->graph, &lights->globals)};
     args->values = (cd_ray_constants){
         .geometry = cd_context_get_address(context, &scene->assets->heap),
         .instance_table = cd_context_get_address(context, &scene->instances.table),
         .material_table = cd_context_get_address(context, &scene->assets->material_table),
         .members = cd_context_import_table(context, &all->member_table, &rays.members),
         .indices = cd_context_import_table(context, &scene->assets->ray_indices, &rays.indices),
-        .lights = cd_context_import_table(context, &lights->table, &rays.lights),
-        .global_lights = cd_context_import_table(context, &lights->globals, &rays.global_lights),
-        .light_radii = cd_context_import_table(context, &all->light_radii, &rays.light_radii),
         .sky_tree = context->backend->nothing_address,
         .emitter_tree = context->backend->nothing_address,
         .member_count = (uint32_t)all->members.count,
-        .light_count = lights->listed_count > 0 ? (uint32_t)lights->slots.count : 0,
-        .global_light_count = lights->global_count,
     };
     cd_pass *pass = cd_graph_add_pass(context->graph, "ray constants", record_constants, args);
     rays.constants = args->to = cd_pass_write_buffer(
@@ -89,7 +85,7 @@ cd_rays cd_add_rays(const cd_context *context, cd_scene *scene, cd_tlas *tlas) {
 
 void cd_step_read_rays(cd_step *step, const cd_rays *rays) {
     const cd_graph_buffer reached[] = {rays->members,     rays->indices,  rays->lights,      rays->global_lights,
-                                       rays->light_radii, rays->sky_tree, rays->emitter_tree};
+                                       rays->sky_tree, rays->emitter_tree};
     cd_step_read(step, "ray_constants", rays->constants);
     for (size_t i = 0; i < CD_COUNT_OF(reached); i++)
         cd_step_reach(step, reached[i]);

@@ -23,6 +23,7 @@ layout(push_constant, scalar) uniform Arguments {
 };
 
 #include "render/camera.glsl"
+#include "render/ray_tracing/invertible.glsl"
 
 void main() {
     const uint FACING_CULL_DISABLE = 1u << 24, HIDDEN_MASK = 0x80;
@@ -30,25 +31,15 @@ void main() {
         return;
     cd_ray_group group = groups.at[THREAD_INDEX];
     cd_instance_record instance = instances.at[members.at[group.index_and_mask & 0xffffff].instance];
-    mat4x3 transform = mat4x3(instance.axes[0], instance.axes[1], instance.axes[2],
-                              relative_to_eye(frame.camera, instance.position_high, instance.position_low));
-    // A quarter turn leaves rounding errors in place of zeros. With those, NVIDIA's driver loses some flat meshes.
-    [[unroll]] for (int i = 0; i < 3; i++)
-        transform[i] *= step(2e-7 * max3(abs(transform[i])), abs(transform[i]));
-    // Vulkan needs an inverse. A mesh that is scaled flat gets a thickness below rounding; one that is scaled to a line
-    // or a point is hidden.
-    mat3 units;
-    [[unroll]] for (int i = 0; i < 3; i++) {
-        vec3 a = transform[(i + 1) % 3], b = transform[(i + 2) % 3];
-        if (transform[i] == vec3(0))
-            transform[i] = normalize_or(cross(a, b), vec3(0)) * (1e-7 * min(length(a), length(b)));
-        units[i] = normalize_or(transform[i], vec3(0));
-    }
+    mat3 axes = mat3(instance.axes[0], instance.axes[1], instance.axes[2]);
+    bool invertible = make_invertible(axes);
+    mat4x3 transform =
+        mat4x3(axes[0], axes[1], axes[2], relative_to_eye(frame.camera, instance.position_high, instance.position_low));
     bool shown = (instance.layers & frame.layer_mask) != 0;
     bool placed = dot(abs(transform[3]), vec3(1)) < 1e30;
     // An instance with a mask of 0 makes lavapipe lose others. So a hidden one gets a bit that none of the engine's
     // rays has, and shrinks to a point for users' rays that have every bit.
-    if (!(shown && placed && abs(determinant(units)) > 1e-6)) {
+    if (!(shown && placed && invertible)) {
         transform = mat4x3(vec3(1e-9, 0, 0), vec3(0, 1e-9, 0), vec3(0, 0, 1e-9), placed ? transform[3] : vec3(0));
         group.index_and_mask = (group.index_and_mask & 0xffffff) | HIDDEN_MASK << 24;
     }

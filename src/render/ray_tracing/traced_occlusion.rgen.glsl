@@ -18,7 +18,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/screen_space/ambient_occlusion.glsl"
 #include "render/shading/maps.glsl"
 #include "render/ray_tracing/from_picture.glsl"
-#include "render/ray_tracing/triangle.glsl"
+#include "render/ray_tracing/members.glsl"
 
 void main() {
     uvec2 pixel = THREAD_PIXEL;
@@ -29,7 +29,7 @@ void main() {
     point.geometric_normal =
         unpack_geometric_normal(texelFetch(cd_utextures_2d[geometric_normals], ivec2(pixel), 0).x, point.z);
     vec3 normal = cd_unpack_direction(texelFetch(cd_utextures_2d[gbuffer], ivec2(pixel), 0).y);
-    float reach = occlusion_reach(radius, point.z), irradiance = dot(environment_irradiance(normal), LUMINANCE);
+    float reach = traced_occlusion_reach(radius, point.z), irradiance = dot(environment_irradiance(normal), LUMINANCE);
     start_sequence(pixel, frame.noise_index);
 
     vec3 blocked = vec3(0), bounced = vec3(0);

@@ -1,5 +1,4 @@
-// From a triangle that a ray found to the Hit that materials are read at. Needs RAY_ARGUMENTS and SCENE_ARGUMENTS, and
-// shading/hit.glsl.
+// From a triangle that a ray found to the Hit that materials are read at. Needs SCENE_ARGUMENTS and shading/maps.glsl.
 
 // Where a hit is, in the space of rays.
 struct Spot {
@@ -9,29 +8,18 @@ struct Spot {
     float margin; // a ray that starts this far off the triangle cannot hit it by rounding
 };
 
-// The member that a leaf of the emitters' tree belongs to.
-uint find_emitter(uint leaf) {
-    uint found = 0, stride = 1u << findMSB(rays.member_count | 1);
-    do {
-        uint probe = min(found + stride, max(rays.member_count, 1) - 1);
-        found = RayMembers(rays.members).at[probe].first_leaf <= leaf ? probe : found;
-    } while ((stride /= 2) > 0);
-    return found;
-}
-
-// All but what depends on the ray. Its maps are read unfiltered.
-Hit load_triangle(uint member_index, uint triangle, vec2 weights, out Spot spot) {
-    cd_ray_member member = RayMembers(rays.members).at[member_index];
-    cd_instance_record instance = instances.at[member.instance];
+// All but what depends on the ray. `corners` count within the instance's geometry. Its maps are read unfiltered.
+Hit place_triangle(uint slot, uvec3 corners, vec2 weights, out Spot spot) {
+    cd_instance_record instance = instances.at[slot];
     mat3 axes = mat3(instance.axes[0], instance.axes[1], instance.axes[2]), positions;
     Hit hit;
-    hit.instance = member.instance;
+    hit.instance = slot;
     hit.material = MATERIAL_OF(instance);
     hit.flags = combine_flags(materials.at[hit.material].flags, GEOMETRY(instance.geometry).flags) |
         (determinant(axes) < 0 ? CD_FLAG_MIRRORED : 0);
     uint first_vertex = GEOMETRY(instance.geometry).vertices;
     [[unroll]] for (int i = 0; i < 3; i++) {
-        hit.corners[i] = first_vertex + Words(rays.indices).at[3 * (member.first_triangle + triangle) + i];
+        hit.corners[i] = first_vertex + corners[i];
         uvec4 vertex = fetch_quad(Quads(heap), hit.corners[i]);
         positions[i] = uintBitsToFloat(vertex.xyz);
         hit.normals[i] = vertex.w;
@@ -80,4 +68,27 @@ void set_footprint(inout Hit hit, Spot spot, vec3 direction, float width) {
 // A surface with one side emits on that side alone.
 bool emits(Hit hit) {
     return !hit.back || (hit.flags & CD_FLAG_DOUBLE_SIDED) != 0;
+}
+
+// The exposed radiance that a shadow ray finds on an emissive triangle, with what its alpha leaves of it.
+vec3 find_emission(Hit hit) {
+    Attributes attributes = find_attributes(hit);
+    vec3 radiance = MATERIAL.emissive * frame.exposure * sample_map(hit, attributes, MAP_EMISSIVE).rgb;
+    if ((hit.flags & (CD_FLAG_MASKED | CD_FLAG_BLENDED)) != 0) {
+        float alpha = find_base_color(hit, attributes).a;
+        radiance *= (hit.flags & CD_FLAG_MASKED) != 0 ? float(!is_below_cutoff(hit, alpha)) : clamp(alpha, 0, 1);
+    }
+    return emits(hit) ? radiance : vec3(0);
+}
+
+// The weight of an emissive triangle in next-event estimation: its power, with its map filtered over all of it.
+float find_power(Hit hit, Spot spot) {
+    hit.gradients = mat2x3(-1, 1, 0, -1, 0, 1);
+    return spot.area * dot(MATERIAL.emissive * sample_map(hit, find_attributes(hit), MAP_EMISSIVE).rgb, LUMINANCE);
+}
+
+// The probability density per steradian of a point that is chosen evenly on a triangle.
+float triangle_density(Spot spot, vec3 from) {
+    vec3 apart = spot.position - from;
+    return dot(apart, apart) / max(spot.area * abs(dot(spot.geometric_normal, normalize_or(apart, vec3(0)))), 1e-30);
 }

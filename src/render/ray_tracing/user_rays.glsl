@@ -17,4 +17,4 @@ layout(push_constant, scalar) uniform Arguments {
 #define WITHOUT_CANDIDATES
 #include "render/camera.glsl"
 #include "render/shading/material.glsl"
-#include "render/ray_tracing/triangle.glsl"
+#include "render/ray_tracing/members.glsl"

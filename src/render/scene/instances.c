@@ -247,6 +247,7 @@ bool cd_scene_apply_instances(cd_scene *scene, const cd_changes *changes, cd_err
         !cd_array_reserve(&updates->moves, most))
         return cd_fail_memory(error);
 
+    all->change_count += count;
     if (count >= MANY_MOVES)
         move_many(scene, changes->instances.items, count);
     for (size_t i = 0; count < MANY_MOVES && i < count; i++)

@@ -66,6 +66,8 @@ static cd_light_record make_record(const cd_light_change *change) {
         .cone_offset = 1,
         .falloff = light->falloff == CD_FALLOFF_CLASSIC ? (cd_float3){1, 0.09F, 0.032F} : (cd_float3){0, 0, 1},
         .slot = change->slot,
+        .shadow_radius = light->no_shadows ? -1 : cd_light_get_radius(light),
+        .bulb_radius = cd_light_get_bulb_radius(light),
     };
     cd_split_position(change->position, &record.position_high, &record.position_low);
     if (light->kind == CD_LIGHT_DIRECTIONAL) {

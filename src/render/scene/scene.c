@@ -42,6 +42,7 @@ static void clear(cd_scene *scene) {
     while (instances->shapes.count > 0)
         cd_scene_drop_shape(scene, &instances->slots.items[instances->shapes.items[0].instance]);
     cd_ray_scene_free(scene);
+    cd_bvh_scene_free(scene);
     cd_user_scene_free(scene);
     cd_scene_free_materials(scene);
     cd_scene_free_geometries(scene);

@@ -4,6 +4,7 @@
 #define CD_RENDER_SCENE_SCENE_H
 
 #include "render/assets/assets.h"
+#include "render/bvh/bvh_scene.h"
 #include "render/ray_tracing/ray_scene.h"
 #include "render/scene/observer.h"
 #include "render/space.h"
@@ -78,6 +79,7 @@ typedef struct cd_scene_instances {
     cd_box bounds;                       /* around every instance; it may still hold places that they have left */
     cd_box layer_bounds[CD_LAYER_COUNT]; /* the same, around the instances of each layer */
     size_t loose_bounds;                 /* changes since it was exact */
+    uint64_t change_count;               /* ever */
 } cd_scene_instances;
 
 typedef struct cd_scene_lights {
@@ -132,6 +134,7 @@ struct cd_scene {
     cd_scene_survey survey;
     cd_user_scene user;
     cd_ray_scene rays;
+    cd_bvh_scene bvh;
     cd_error untold; /* an overflow that no logger has heard of, for cd_renderer_finish to report */
 };
 

@@ -1,4 +1,4 @@
-/* Ambient occlusion with bent normals: GTAO (Jimenez and others, 2016), or rays. It dims only the environment's light.
+/* Ambient occlusion with bent normals: GTAO (Jimenez and others, 2016), or rays. It dims only indirect light.
  */
 #include "render/screen_space/screen_space.h"
 
@@ -25,28 +25,30 @@ static cd_graph_buffer add_denoising(const cd_context *context, bool down, cd_gr
     return smoothed;
 }
 
-cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, cd_graph_buffer visibility,
+cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_visibility *seen,
                                          const cd_gbuffer *gbuffer, const cd_rays *rays) {
     if (!(context->features & CD_FEATURE_AO))
         return CD_NO_BUFFER;
-    cd_graph_buffer noisy = cd_context_create_pixels(context, "noisy ambient occlusion", PIXEL_BYTES);
+    cd_graph_buffer visibility = seen->pixels, noisy = cd_context_create_pixels(context, "noisy ambient occlusion", PIXEL_BYTES);
     /* The debug view shows the open share of the sky, whatever light is in it. */
-    cd_kernel kernel = {.features = context->settings->view == CD_VIEW_FINAL ? CD_FEATURE_ENVIRONMENT_MAP : 0};
+    cd_kernel kernel = {.features = context->features & CD_FEATURE_GI          ? CD_FEATURE_GI
+                                    : context->settings->view == CD_VIEW_FINAL ? CD_FEATURE_ENVIRONMENT_MAP
+                                                                               : 0};
     cd_step *step;
     if (context->settings->ssao == CD_EFFECT_TRACED) {
         kernel.code = &cd_shader_traced_occlusion_rgen;
         step = cd_step_add_rays(context, "ambient occlusion", kernel, rays);
         cd_step_read_scene(step);
+        cd_step_read(step, "visibility", visibility);
         cd_step_word(step, "ray_count", cd_share_rays(context, TRACED_RAYS));
     } else {
         kernel.code = &cd_shader_ambient_occlusion_comp;
         step = cd_step_add(context, "ambient occlusion", kernel);
         cd_step_reach_environment(step);
-        cd_step_read_constants(step);
+        cd_step_read_visibility(step, seen);
         cd_step_word(step, "slices",
                      context->features & CD_FEATURE_STILL ? 1 : 2); /* a still's samples share them out */
     }
-    cd_step_read(step, "visibility", visibility);
     cd_step_sample(step, "gbuffer", gbuffer->surfaces);
     cd_step_sample(step, "geometric_normals", gbuffer->geometric_normals);
     cd_step_write(step, "occlusion", &noisy);

@@ -9,7 +9,7 @@
 
 layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
-    Constants constants;
+    CANDIDATE_ARGUMENTS;
     Pairs visibility;
     uint gbuffer, geometric_normals;
     PairsOut occlusion;
@@ -19,8 +19,7 @@ layout(push_constant, scalar) uniform Arguments {
 
 #include "render/camera.glsl"
 #include "render/screen_space/ambient_occlusion.glsl"
-
-const int STEPS = 10;
+#include "render/screen_space/untraced.glsl"
 
 // The integral of cos(t - n) sin(t) from 0 to the angle with this cosine; `tilt` is the cosine and sine of n.
 float arc(float cosine, vec2 tilt) {
@@ -50,8 +49,11 @@ void main() {
         unpack_geometric_normal(texelFetch(cd_utextures_2d[geometric_normals], TEXEL(pixel), 0).x, z);
     geometric_normal.xyz = view_from_world(frame.camera, geometric_normal.xyz);
     normal = normalize(normal + view * max(0.02 - dot(normal, view), 0));
-    float reach = occlusion_reach(radius, z);
-    float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / STEPS);
+    float short_reach = traced_occlusion_reach(radius, z);
+    bool looks_far = !HAS(GI) || frame.has_untraced != 0 || radius > 0;
+    float reach = looks_far ? occlusion_reach(radius, z) : short_reach;
+    uint steps = looks_far ? 10 : 3;
+    float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / steps);
     vec2 noise = pixel_noise(pixel);
 
     float whole = 0, lost = 0, irradiance =
@@ -72,14 +74,17 @@ void main() {
         ivec2 occluder; // the pixel that blocks most
         float heaviest = 0;
         float away = pow(growth, fract(noise.y + 0.618 * side));
-        for (int i = 0; i < STEPS; i++, away *= growth) {
+        for (int i = 0; i < steps; i++, away *= growth) {
             ivec2 at = ivec2(round(pixel + heading * (away + i)));
             uint there = IS_OUTSIDE(uvec2(at)) ? 0 : visibility.at[PIXEL_INDEX(at)].y;
             vec3 front = view_from_pixel(frame.camera, at, distance_from_depth(frame.camera, uintBitsToFloat(there))) -
                 position;
             float distance = length(front);
-            if (there != 0 && distance < 1.5 * reach &&
-                dot(front, geometric_normal.xyz) > 0.02 * distance + 0.1 * width + geometric_normal.w) {
+            bool blocks = there != 0 && distance < 1.5 * reach &&
+                dot(front, geometric_normal.xyz) > 0.02 * distance + 0.1 * width + geometric_normal.w;
+            if (HAS(GI) && blocks && distance > 1.5 * short_reach)
+                blocks = is_untraced(visibility.at[PIXEL_INDEX(at)].x);
+            if (blocks) {
                 vec3 back = front - view * (0.08 * reach + 1.2 * (away + i) * width);
                 float first = arc(max(dot(front, view) / distance, lowest), tilt) / open;
                 float last = arc(max(dot(normalize(back), view), lowest), tilt) / open;

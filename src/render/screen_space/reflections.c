@@ -1,8 +1,15 @@
 /* Reflections: in screen space, of this frame's own lit colour (Uludag, "Hi-Z Screen-Space Cone-Traced Reflections",
- * 2014), or by rays, of the whole scene. */
+ * 2014), or by rays, of the whole scene. With global illumination, the rays are its own. */
 #include "render/screen_space/screen_space.h"
 
 #include "shaders.h"
+
+#define CONE_RAYS 4   /* for a pixel with too few samples to share them out */
+#define PATH_WORK 256 /* in units of one light at one pixel */
+
+static bool scatters(const cd_context *context) {
+    return (context->features & CD_FEATURE_STILL) || context->temporal;
+}
 
 static void add_to_color(const cd_context *context, const char *label, cd_graph_buffer visibility,
                          cd_graph_image reflections, cd_graph_image *color) {
@@ -14,11 +21,38 @@ static void add_to_color(const cd_context *context, const char *label, cd_graph_
     cd_step_run_pixels(step);
 }
 
+static void add_requested_rays(const cd_context *context, const cd_visibility *visibility, const cd_gbuffer *gbuffer,
+                               const cd_gi *gi, cd_graph_buffer requests, const cd_colors *blurred,
+                               cd_colors *reflected) {
+    uint32_t rays = scatters(context) ? 1 : CONE_RAYS;
+    cd_step *step = cd_gi_add_step(context, "trace reflections",
+                                   (cd_kernel){&cd_shader_trace_reflections_comp, .features = CD_FEATURE_UNLIT}, gi);
+    cd_step_read(step, "visibility", visibility->pixels);
+    cd_step_read(step, "requests", requests);
+    cd_step_sample(step, "geometric_normals", gbuffer->geometric_normals);
+    cd_step_sample(step, "blurred", blurred->lit);
+    cd_step_sample(step, "blurred_unlit", blurred->unlit);
+    cd_step_store(step, "reflections", &reflected->lit);
+    cd_step_store(step, "unlit_reflections", &reflected->unlit);
+    cd_step_word(step, "ray_count", rays);
+    cd_step_run_bands(step, (uint64_t)PATH_WORK * rays * cd_context_count_pixels(context));
+}
+
+bool cd_reflections_use_screen(const cd_context *context) {
+    return context->values->traces_reflections &&
+           (context->features & CD_FEATURE_GI ? context->values->has_untraced
+                                              : context->settings->reflections != CD_EFFECT_TRACED);
+}
+
 void cd_add_reflections(const cd_context *context, const cd_visibility *visibility, cd_graph_buffer nearest_depths,
-                        const cd_gbuffer *gbuffer, const cd_lights *lights, const cd_rays *rays, cd_colors *colors) {
-    if (!(context->features & CD_FEATURE_REFLECTIONS))
+                        const cd_gbuffer *gbuffer, const cd_lights *lights, const cd_rays *rays, const cd_gi *gi,
+                        cd_colors *colors) {
+    if (!context->values->traces_reflections)
         return;
-    bool traced = context->settings->reflections == CD_EFFECT_TRACED;
+    bool has_gi = context->features & CD_FEATURE_GI;
+    bool traced = context->settings->reflections == CD_EFFECT_TRACED && !has_gi;
+    cd_graph_buffer requests =
+        has_gi ? cd_context_create_pixels(context, "reflected rays", CD_REQUEST_QUADS * sizeof(cd_float4)) : CD_NO_BUFFER;
     cd_colors blurred = {0};
     if (!traced) {
         blurred.lit = cd_add_blur(context, "blur for reflections", colors->lit);
@@ -29,7 +63,7 @@ void cd_add_reflections(const cd_context *context, const cd_visibility *visibili
     if (colors->unlit.id)
         reflected.unlit = cd_context_create_image(context, "reflections, unlit", CD_FORMAT_RGBA16F);
     uint32_t features =
-        CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_AO | CD_FEATURE_UNLIT |
+        CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_AO | CD_FEATURE_GI | CD_FEATURE_UNLIT |
         (context->features & CD_FEATURE_OPAQUE_LAYERS ? CD_FEATURE_OPAQUE_LAYERS | CD_FEATURE_TEXTURES : 0);
     cd_kernel kernel = {traced ? &cd_shader_traced_reflections_rgen : &cd_shader_reflections_comp,
                         .features =
@@ -43,10 +77,13 @@ void cd_add_reflections(const cd_context *context, const cd_visibility *visibili
     cd_step_sample(step, "geometric_normals", gbuffer->geometric_normals);
     cd_step_sample(step, "blurred", blurred.lit);
     cd_step_sample(step, "blurred_unlit", blurred.unlit);
-    cd_step_store(step, "reflections", &reflected.lit);
-    cd_step_store(step, "unlit_reflections", &reflected.unlit);
-    cd_step_word(step, "scatter", (context->features & CD_FEATURE_STILL) || context->temporal);
+    cd_step_write(step, "requests", &requests);
+    cd_step_store(step, "reflections", has_gi ? NULL : &reflected.lit);
+    cd_step_store(step, "unlit_reflections", has_gi ? NULL : &reflected.unlit);
+    cd_step_word(step, "scatter", scatters(context));
     cd_step_run_pixels(step);
+    if (has_gi)
+        add_requested_rays(context, visibility, gbuffer, gi, requests, &blurred, &reflected);
 
     add_to_color(context, "add reflections", visibility->pixels, reflected.lit, &colors->lit);
     if (reflected.unlit.id)

@@ -1,5 +1,7 @@
 // Follows one reflected ray per pixel. Where it hits, that light takes the place of the environment's, so the result is
-// a difference, with the roughness in alpha.
+// a difference, with the roughness in alpha. With global illumination it takes out all that the lighting has guessed, and
+// asks for a ray through the BVH to put in its place.
+#include "render/gi/records.h"
 
 layout(push_constant, scalar) uniform Arguments {
 #ifdef TRACED
@@ -9,6 +11,7 @@ layout(push_constant, scalar) uniform Arguments {
     SHADING_ARGUMENTS;
     Pairs visibility;
     Floats nearest;
+    Vec4sOut requests;
     uint gbuffer, geometric_normals, blurred, blurred_unlit, reflections, unlit_reflections;
     uint scatter; // there are more samples to come, so rays may spread over the lobe
 };
@@ -25,6 +28,8 @@ layout(push_constant, scalar) uniform Arguments {
 #endif
 
 const float ROUGHEST = 0.8;
+
+uvec3 request = uvec3(0); // a direction, a weight, and the spread of a cone
 
 vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     cd_surface surface = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], TEXEL(pixel), 0));
@@ -68,11 +73,19 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         normalize(direction + point.geometric_normal.xyz * max(0.03 - dot(direction, point.geometric_normal.xyz), 0));
     float trust;
     Light light = find_reflected(point, direction, spread, trust);
-    if (trust == 0)
+    if (trust == 0 && !HAS(GI))
         return vec4(0, 0, 0, roughness);
-    vec3 replaced = min(environment_specular(direction, 0.7 * roughness), (1 + 3 * roughness) *
-            environment_specular(peak, roughness)) * specular_occlusion(r, find_ambient(point), surface.occlusion);
-    light = tint(light - Light(replaced * frame.exposure, vec3(0)), weight * worth * trust);
+    Ambient ambient = find_ambient(point);
+    vec3 escaping = specular_occlusion(r, ambient, discount_baked(ambient, surface.occlusion));
+    vec3 replaced = environment_specular(direction, 0.7 * roughness);
+    if (HAS(GI)) {
+        replaced = apply_indirect_light(turn_indirect_light(ambient.indirect, peak), replaced);
+        vec3 share = weight * escaping * (worth * (1 - trust));
+        request = uvec3(cd_pack_direction(direction), packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
+    } else {
+        replaced = min(replaced, (1 + 3 * roughness) * environment_specular(peak, roughness)) * trust;
+    }
+    light = tint(light * trust - Light(replaced * escaping * frame.exposure, vec3(0)), weight * worth);
     unlit = light[UNLIT];
     return vec4(clamp(light[LIT], -frame.brightest, frame.brightest), roughness);
 }
@@ -84,6 +97,11 @@ void main() {
     uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
     vec3 unlit = vec3(0);
     vec4 lit = seen.y != 0 ? reflect_scene(pixel, seen, unlit) : vec4(0);
+    if (HAS(GI)) {
+        requests.at[CD_REQUEST_QUADS * PIXEL_INDEX(pixel)] = lit;
+        QuadsOut(requests).at[CD_REQUEST_QUADS * PIXEL_INDEX(pixel) + 1] = uvec4(request, packSnorm4x8(vec4(unlit, 0)));
+        return;
+    }
     imageStore(cd_images_2d[reflections], TEXEL(pixel), lit);
     if (HAS(UNLIT))
         imageStore(cd_images_2d[unlit_reflections], TEXEL(pixel), vec4(unlit, lit.a));

@@ -2,14 +2,15 @@
 #ifndef CD_RENDER_SCREEN_SPACE_SCREEN_SPACE_H
 #define CD_RENDER_SCREEN_SPACE_SCREEN_SPACE_H
 
-#include "render/lighting/lighting.h"
+#include "render/gi/gi.h"
 
 /* Gives the buffer for cd_lights.ambient; none where the effect is off. */
-cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, cd_graph_buffer visibility,
+cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_visibility *visibility,
                                          const cd_gbuffer *gbuffer, const cd_rays *rays);
-/* `nearest_depths` is from cd_add_nearest_depths. */
+/* Whether they need `nearest_depths`, which is from cd_add_nearest_depths. */
+bool cd_reflections_use_screen(const cd_context *context);
 void cd_add_reflections(const cd_context *context, const cd_visibility *visibility, cd_graph_buffer nearest_depths,
-                        const cd_gbuffer *gbuffer, const cd_lights *lights, const cd_rays *rays, cd_colors *colors);
+                        const cd_gbuffer *gbuffer, const cd_lights *lights, const cd_rays *rays, const cd_gi *gi, cd_colors *colors);
 
 /* A copy with mips that are more and more blurred, which glass, reflections and bloom read; none for none. */
 cd_graph_image cd_add_blur(const cd_context *context, const char *label, cd_graph_image color);

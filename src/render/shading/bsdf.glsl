@@ -3,6 +3,7 @@
 
 #include "render/shading/brdf.glsl"
 #include "render/shading/environment.glsl"
+#include "render/shading/indirect.glsl"
 #include "render/shading/iridescence.glsl"
 #include "render/shading/layers.glsl"
 
@@ -187,7 +188,15 @@ struct Ambient {
     vec3 bend;
     float open;
     vec3 bounced;
+    IndirectLight indirect;
 };
+
+const Ambient OPEN_AMBIENT = Ambient(vec3(0), 1, vec3(0), NO_INDIRECT_LIGHT);
+
+// What is left of a material's own ambient occlusion, once global illumination has darkened the same crease.
+float discount_baked(Ambient ambient, float baked) {
+    return HAS(GI) ? min(baked / max(ambient.indirect.open, 0.05), 1) : baked;
+}
 
 // `baked` is the material's own ambient occlusion. The darker of the two counts, since both may hold the same crease.
 vec3 diffuse_occlusion(Ambient ambient, float baked) {
@@ -251,18 +260,24 @@ vec3 lobe_radiance(Bsdf r) {
 }
 
 vec3 environment_light(Bsdf r, Ambient ambient, float baked) {
+    baked = discount_baked(ambient, baked);
     vec3 occlusion = diffuse_occlusion(ambient, baked), escaping = specular_occlusion(r, ambient, baked);
-    vec3 irradiance = environment_irradiance(r.normal + ambient.bend), diffuse = r.diffuse * irradiance * occlusion;
+    IndirectLight facing = turn_indirect_light(ambient.indirect, r.normal);
+    vec3 irradiance = apply_indirect_light(facing, environment_irradiance(r.normal + ambient.bend));
+    vec3 diffuse = r.diffuse * irradiance * occlusion;
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
-        diffuse += r.diffuse_behind * environment_irradiance(-r.normal) * occlusion;
+        diffuse += r.diffuse_behind * apply_indirect_light(ambient.indirect, environment_irradiance(-r.normal)) * occlusion;
+    vec3 lobe = apply_indirect_light(turn_indirect_light(ambient.indirect, specular_peak(r)), lobe_radiance(r));
     // On a rough surface, light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
-    vec3 sum = r.specular_albedo * mix(lobe_radiance(r), irradiance, (1 - 1 / r.gain) * r.roughness * r.roughness) *
-        escaping + diffuse * r.entering;
+    vec3 sum = r.specular_albedo * mix(lobe, irradiance, (1 - 1 / r.gain) * r.roughness * r.roughness) * escaping +
+        diffuse * r.entering;
     if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
-        vec3 ring = environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5));
+        vec3 ring = apply_indirect_light(facing, environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5)));
         sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * occlusion * min(r.sheen_albedo, 1);
     }
-    if (HAS(CLEARCOAT) && r.coat > 0)
-        sum = mix(sum, environment_specular(coat_peak(r), r.layers.clearcoat_roughness) * escaping, r.coat);
+    if (HAS(CLEARCOAT) && r.coat > 0) {
+        vec3 sky = environment_specular(coat_peak(r), r.layers.clearcoat_roughness);
+        sum = mix(sum, apply_indirect_light(turn_indirect_light(ambient.indirect, coat_peak(r)), sky) * escaping, r.coat);
+    }
     return sum;
 }

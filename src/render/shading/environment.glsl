@@ -31,6 +31,11 @@ vec3 sun_irradiance() {
     return frame.sun.irradiance * frame.environment_radiance;
 }
 
+cd_light_record make_sun_light() {
+    return cd_light_record(vec3(0), -1, vec3(0), 0, sun_irradiance(), 0, -find_sun(), 1, vec3(0), frame.sun.slot,
+                           vec3(0), 0, frame.sun.radius, 0, uint[](0, 0));
+}
+
 // These two have the sun, as the filtered maps would.
 vec3 whole_irradiance(vec3 normal) {
     vec3 sun = HAS(SUN) ? sun_irradiance() * (max(dot(normalize_or(normal, vec3(0)), find_sun()), 0) / PI) : vec3(0);

@@ -9,6 +9,7 @@
 #include "render/shading/shadow.glsl"
 #define SHADOWED HAS(SHADOWS)
 #endif
+#include "render/shading/probes.glsl"
 
 // What a ray sees, in two parts. The first is radiance, which is exposed and tone mapped. The second comes from unlit
 // surfaces and a plain background, which keep their colour also behind glass and in a mirror.
@@ -17,11 +18,6 @@ const int LIT = 0, UNLIT = 1;
 
 Light tint(Light light, vec3 color) {
     return Light(light[LIT] * color, light[UNLIT] * color);
-}
-
-cd_light_record make_sun_light() {
-    return cd_light_record(vec3(0), -1, vec3(0), 0, sun_irradiance(), 0, -find_sun(), 1, vec3(0), frame.sun.slot,
-                           vec3(frame.sun.radius), 0);
 }
 
 // The sun's highlight is as wide as its disc. What shows of it through glass is part of the background.
@@ -117,16 +113,16 @@ vec3 direct_light(Bsdf r, Point point) {
 }
 
 Ambient find_ambient(Point point) {
-    if (!HAS(AO) || !point.opaque)
-        return Ambient(vec3(0), 1, vec3(0));
-    mat2x4 found = unpack_occlusion(fetch_pair(ambient, PIXEL_INDEX(point.pixel)));
-    return Ambient(found[0].xyz, max(found[0].w, 0), found[1].rgb);
+    mat2x4 found = mat2x4(vec4(0, 0, 0, 1), vec4(0));
+    if (HAS(AO) && point.opaque)
+        found = unpack_occlusion(fetch_pair(ambient, PIXEL_INDEX(point.pixel)));
+    return Ambient(found[0].xyz, max(found[0].w, 0), found[1].rgb, find_indirect_light(point));
 }
 
 // Radiance times exposure.
 vec3 shade(Bsdf r, cd_surface surface, Point point) {
     vec3 radiance = direct_light(r, point);
-    if (HAS(ENVIRONMENT))
+    if (HAS(ENVIRONMENT) || HAS(GI))
         radiance += environment_light(r, find_ambient(point), surface.occlusion);
     return min(radiance * frame.exposure, 1e30) + surface.emissive * (1 - r.coat);
 }

@@ -68,12 +68,33 @@ cd_incoming_light cd_get_light(uint index) {
     return incoming;
 }
 
+bool cd_knows_surroundings = false;
+IndirectLight cd_indirect = NO_INDIRECT_LIGHT;
+float cd_sunlight = 1;
+
+void cd_find_surroundings() {
+    if (!CD_LIT || cd_knows_surroundings)
+        return;
+    cd_knows_surroundings = true;
+    cd_indirect = find_indirect_light(cd_point);
+    if (HAS(SUN) && HAS(SHADOWS) && frame.sun.radius > 0)
+        cd_sunlight = light_visibility(cd_point, make_sun_light(), find_sun());
+}
+
+// `whole` is the same radiance with the sun.
+vec3 cd_dim_environment(vec3 direction, vec3 sunless, vec3 whole) {
+    cd_find_surroundings();
+    return apply_indirect_light(turn_indirect_light(cd_indirect, normalize_or(direction, vec3(0))), sunless) +
+        (whole - sunless) * cd_sunlight;
+}
+
 vec3 cd_environment_diffuse(vec3 normal) {
-    return CD_LIT ? whole_irradiance(normal) : vec3(0);
+    return CD_LIT ? cd_dim_environment(normal, environment_irradiance(normal), whole_irradiance(normal)) : vec3(0);
 }
 
 vec3 cd_environment_specular(vec3 direction, float roughness) {
-    return CD_LIT ? whole_specular(direction, roughness) : vec3(0);
+    return CD_LIT ? cd_dim_environment(direction, environment_specular(direction, roughness),
+                                       whole_specular(direction, roughness)) : vec3(0);
 }
 
 vec3 cd_brdf(cd_surface surface, vec3 to_light) {

@@ -44,7 +44,12 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
     if (!values)
         return *base;
     *values = (cd_constants){
+        .lights = cd_context_get_address(base, &scene->lights.table),
+        .global_lights = cd_context_get_address(base, &scene->lights.globals),
+        .light_count = scene->lights.listed_count > 0 ? (uint32_t)scene->lights.slots.count : 0,
+        .global_light_count = scene->lights.global_count,
         .material_indices = cd_context_get_address(base, &scene->materials.indices),
+        .has_untraced = scene->bvh.has_untraced || (plan->features & CD_FEATURE_COPIES),
         .layer_mask = view->layer_mask,
         .fixed_gain = find_fixed_gain(desc),
         .gain_side = state->history.side,
@@ -63,7 +68,7 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
         .fragment_capacity = room[CD_ROOM_FRAGMENTS],
         /* Jitter filters textures as well, so each sample need only cover its own share of the pixel. */
         .footprint = temporal ? 0.5F : fmaxf(1 / sqrtf((float)plan->sample_count), 0.25F),
-        .traces_reflections = (plan->features & CD_FEATURE_REFLECTIONS) != 0,
+        .traces_reflections = settings->reflections != CD_EFFECT_OFF && !plan->path_traced,
         .ground_height = (float)(desc->ground_height - view->pose.m[1][3]),
         .time = (float)desc->time,
         .exposure = settings->exposure > 0 ? settings->exposure : 1,

@@ -8,6 +8,7 @@ cd_view_history cd_view_history_empty(void) {
     return (cd_view_history){
         .depths.pyramid.label = "depth pyramid",
         .taa = cd_taa_history_empty(),
+        .gi = cd_gi_store_empty(),
         .gains.label = "exposure",
         .pictures = {{"display", CD_FORMAT_RGBA8}, {"display", CD_FORMAT_RGBA8}},
     };
@@ -16,6 +17,7 @@ cd_view_history cd_view_history_empty(void) {
 void cd_view_history_free(cd_view_history *history, cd_gpu *gpu) {
     cd_table_free(gpu, &history->depths.pyramid);
     cd_taa_history_free(&history->taa, gpu);
+    cd_gi_store_free(&history->gi, gpu);
     cd_table_free(gpu, &history->gains);
     cd_canvas_free(&history->pictures[0], gpu);
     cd_canvas_free(&history->pictures[1], gpu);

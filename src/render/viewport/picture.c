@@ -52,7 +52,8 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
     cd_color radiance = desc->surroundings.radiance;
     bool lit = radiance.r > 0 || radiance.g > 0 || radiance.b > 0;
     bool has_lights = scene->lights.global_count + scene->lights.listed_count > 0 || (lit && has_sun);
-    bool occluded = settings->ssao != CD_EFFECT_OFF && (lit || settings->view == CD_VIEW_OCCLUSION);
+    bool has_gi = settings->gi != CD_OFF && settings->view == CD_VIEW_FINAL;
+    bool occluded = settings->ssao != CD_EFFECT_OFF && (lit || has_gi || settings->view == CD_VIEW_OCCLUSION);
     bool has_lods = settings->lod_error > 0 && scene->instances.candidate_count > scene->instances.cluster_count;
     /* Behind glass or a shader that multiplies it, a plain background joins the unlit colour. */
     bool shows_through =
@@ -68,7 +69,7 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
            (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |
            (has_shadow_maps ? CD_FEATURE_SHADOWS : 0) | (occluded ? CD_FEATURE_AO : 0) |
            (settings->shadows == CD_SHADOWS_TRACED && has_lights ? CD_FEATURE_TRACED_SHADOWS : 0) |
-           (settings->reflections != CD_EFFECT_OFF ? CD_FEATURE_REFLECTIONS : 0) |
+           (has_gi ? CD_FEATURE_GI : 0) |
            (settings->samples >= MANY_SAMPLES ? CD_FEATURE_STILL : 0);
 }
 
@@ -150,6 +151,30 @@ bool cd_picture_prepare(cd_picture_plan *plan, const cd_draw_desc *desc, cd_erro
     return plan->scratch != NULL;
 }
 
+bool cd_picture_prepare_gi(cd_picture_plan *plan, cd_error *error) {
+    bool shows = !plan->outputs || (plan->outputs & SHADED_OUTPUTS) || plan->display ||
+                 cd_pass_lists_count(plan->passes) > 0 || plan->desc->settings.taa == CD_ON;
+    if (!shows)
+        plan->features &= ~CD_FEATURE_GI;
+    plan->gi = cd_gi_plan_still(plan->desc->settings.samples);
+    return !(plan->features & CD_FEATURE_GI) || cd_bvh_scene_prepare(plan->state->scene, plan->desc->continuous, error);
+}
+
+/* Gives whether TAA's history is still lit as this picture will be. */
+static bool plan_gi_in_time(cd_picture_plan *plan) {
+    cd_view_history *history = &plan->state->history;
+    const cd_continuity *continuity = &plan->continuity;
+    if (!(plan->features & CD_FEATURE_GI) || plan->desc->settings.taa != CD_ON) {
+        cd_gi_store_free(&history->gi, plan->state->scene->gpu);
+        return true;
+    }
+    bool goes_on = history->taa.frames > 0 &&
+                   !((plan->features ^ history->features) & (CD_FEATURE_GI | CD_FEATURE_TRANSPARENCY));
+    plan->gi = cd_gi_plan_frame(goes_on ? &history->gi_plan : NULL, continuity->same_scene && continuity->same_settings,
+                                continuity->same_camera);
+    return !cd_gi_plan_starts_anew(&plan->gi);
+}
+
 bool cd_picture_begin(cd_picture_plan *plan, cd_error *error) {
     cd_view_state *state = plan->state;
     cd_view_history *history = &state->history;
@@ -163,7 +188,9 @@ bool cd_picture_begin(cd_picture_plan *plan, cd_error *error) {
     if (continuity->cut || ((plan->features ^ history->features) & CD_FEATURE_UNLIT) ||
         history->last.settings.view != desc->settings.view)
         history->taa.frames = 0;
-    bool at_rest = history->taa.frames > 0 && continuity->same_scene && continuity->same_camera &&
+    if (!cd_picture_prepare_gi(plan, error))
+        return false;
+    bool at_rest = plan_gi_in_time(plan) && history->taa.frames > 0 && continuity->same_scene && continuity->same_camera &&
                    continuity->same_settings && cd_pass_lists_count(plan->passes) == 0;
     history->taa.unchanged = at_rest ? history->taa.unchanged + 1 : 0;
     plan->submissions = plan->sample_count + (history->taa.frames > 0 && (plan->outputs & ~SHADED_OUTPUTS));
@@ -178,6 +205,7 @@ void cd_picture_end(const cd_picture_plan *plan) {
     history->last = *plan->desc;
     history->fitted = plan->view;
     history->features = plan->features;
+    history->gi_plan = plan->gi;
     history->padding = plan->padding;
     history->scene_revision = state->scene->revisions.any;
     history->side ^= 1;
@@ -189,6 +217,7 @@ void cd_picture_abandon(const cd_picture_plan *plan) {
     cd_view_state *state = plan->state;
     cd_shadows_forget(&state->shadows);
     state->tlas.hash = state->paths.trees.sky_id = state->paths.trees.emitters_hash = 0;
+    state->scene->bvh.is_fitted = false;
     state->history.depths.owner = 0;
     if (plan->scratch)
         plan->scratch->depths.owner = 0;

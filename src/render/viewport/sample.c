@@ -92,6 +92,10 @@ static cd_gbuffer add_attachments(const cd_context *context, const cd_visibility
     return gbuffer;
 }
 
+static cd_gi_store *find_gi_store(const cd_context *context, const cd_picture_plan *plan) {
+    return context->temporal ? &plan->state->history.gi : &plan->scratch->gi;
+}
+
 static cd_colors add_shading(const cd_context *context, const cd_picture_plan *plan, geometry *seen,
                              const cd_rays *rays, cd_graph_buffer previous_instances, cd_user_frame *user,
                              cd_lights *lights, cd_graph_buffer *counters) {
@@ -100,7 +104,11 @@ static cd_colors add_shading(const cd_context *context, const cd_picture_plan *p
         final ? &seen->opaque : &seen->surfaces; /* a debug view shows what the outputs hold */
     cd_gbuffer gbuffer = add_attachments(context, shaded, &seen->surfaces, previous_instances, user);
     *lights = add_lights(context, plan, shaded->pixels, counters);
-    lights->ambient = cd_add_ambient_occlusion(context, shaded->pixels, &gbuffer, rays);
+    cd_gi gi = {0};
+    if (context->features & CD_FEATURE_GI)
+        gi = cd_add_gi(context, plan->state->scene, &plan->gi, find_gi_store(context, plan),
+                       &(cd_gi_surfaces){&seen->opaque, &seen->surfaces, &seen->lists, user->open.motion}, lights);
+    lights->ambient = cd_add_ambient_occlusion(context, shaded, &gbuffer, rays);
     cd_colors colors = cd_add_lighting(context, shaded, &gbuffer, lights, rays);
     if (final) {
         cd_add_user_color(context, &seen->user_draws, shaded, lights, &colors.lit);
@@ -113,9 +121,9 @@ static cd_colors add_shading(const cd_context *context, const cd_picture_plan *p
     gbuffer.surfaces = user->open.gbuffer;
 
     cd_graph_buffer nearest = CD_NO_BUFFER;
-    if (context->features & (CD_FEATURE_REFLECTIONS | CD_FEATURE_TRANSMISSION))
+    if (cd_reflections_use_screen(context) || (context->features & CD_FEATURE_TRANSMISSION))
         nearest = cd_add_nearest_depths(context, shaded->pixels);
-    cd_add_reflections(context, shaded, nearest, &gbuffer, lights, rays, &colors);
+    cd_add_reflections(context, shaded, nearest, &gbuffer, lights, rays, &gi, &colors);
     if (seen->lists.heads.id)
         cd_add_transparency(context, shaded, &seen->lists, nearest, lights, &colors);
     cd_add_user_passes(user, CD_POINT_AFTER_TRANSPARENT, &colors.lit);
@@ -237,6 +245,8 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
     cd_context context = cd_picture_add_context(base, plan, &view, sample, temporal, uploads);
     if (!context.values)
         return;
+    if (shades && (context.features & CD_FEATURE_GI))
+        cd_gi_lay_out(&context, plan->chunk ? plan->chunk->count : 1, &plan->gi, find_gi_store(&context, plan));
     if (plan->chunk)
         cd_add_batch_views(&context, plan->chunk,
                            (cd_float2){(float)(view.cx - plan->view.cx), (float)(view.cy - plan->view.cy)});

@@ -29,6 +29,7 @@ cd_scratch *cd_scratch_pool_take(cd_scratch_pool *pool, uint32_t width, uint32_t
             .mean_unlit = {"mean unlit colour", CD_FORMAT_RGBA32F},
             .display = {"display", CD_FORMAT_RGBA8},
             .composed = {"composed picture", CD_FORMAT_RGBA8},
+            .gi = cd_gi_store_empty(),
             .depths.pyramid.label = "depth pyramid",
         };
     found->last_used = pool->frame;
@@ -45,6 +46,7 @@ static void free_from(cd_scratch **link, cd_gpu *gpu) {
         for (size_t i = 0; i < CD_COUNT_OF(canvases); i++)
             cd_canvas_free(canvases[i], gpu);
         cd_table_free(gpu, &scratch->depths.pyramid);
+        cd_gi_store_free(&scratch->gi, gpu);
         *link = scratch->next;
         free(scratch);
     }

@@ -3,6 +3,7 @@
 #ifndef CD_RENDER_VIEWPORT_SCRATCH_H
 #define CD_RENDER_VIEWPORT_SCRATCH_H
 
+#include "render/gi/gi.h"
 #include "render/steps/canvas.h"
 
 /* A depth pyramid, as the last sample left it. */
@@ -19,6 +20,7 @@ typedef struct cd_scratch {
     uint64_t last_used;
     cd_canvas mean_color, mean_radiance, mean_unlit; /* of a still's samples */
     cd_canvas display, composed;
+    cd_gi_store gi;
     cd_depth_history depths; /* of stills, for which it only saves time */
 } cd_scratch;
 

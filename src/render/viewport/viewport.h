@@ -41,6 +41,7 @@ typedef struct cd_picture_plan {
     cd_canvas *whole;   /* the composed picture that it is a part of, or NULL */
     bool path_traced, needs_rays;
     cd_continuity continuity;
+    cd_gi_plan gi;
     uint32_t sample_count;
     uint32_t submissions; /* one more than the samples, where TAA's jitter leaves exact outputs a frame of their own */
     bool has_paths;       /* all are traced, but for `path_rows` */
@@ -70,6 +71,8 @@ bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_e
 bool cd_picture_prepare(cd_picture_plan *plan, const cd_draw_desc *desc, cd_error *error);
 /* Then, once it is known what has changed in the render targets that it may see. */
 bool cd_picture_begin(cd_picture_plan *plan, cd_error *error);
+/* A part of that, which a batch needs too. It takes CD_FEATURE_GI out of a plan in which it would not show. */
+bool cd_picture_prepare_gi(cd_picture_plan *plan, cd_error *error);
 /* After it has been drawn, and after a frame that failed or must be drawn again. */
 void cd_picture_end(const cd_picture_plan *plan);
 void cd_picture_abandon(const cd_picture_plan *plan);

@@ -1,0 +1,47 @@
+// The irradiance cache: a hash table of cells on surfaces (after Binder and others, 2018). It is made anew for each
+// picture, from the places that the view's own rays reach. So it holds nothing stale, and no cell stands on the far side
+// of a closed wall. Needs CACHE_ARGUMENTS.
+#include "render/ray_tracing/hash.glsl"
+
+const uint NO_CELL = 0xffffffffu;
+
+// A view's table has two entries for each cell, so it never fills. Each is a key, and the cell + 1.
+#define CELL_ENTRY(entry) (4 * view_index * cell_count + (entry))
+#define CELL_LIGHT(cell) (2 * view_index * cell_count + cell_count + (cell))
+
+// About an eighth of what the picture spans at the farther end of a ray, so that no scale needs tuning.
+float measure_cell(vec3 from, vec3 to) {
+    float span = min(frame.width, frame.height) * pixel_width(sqrt(max(dot(from, from), dot(to, to))));
+    return uintBitsToFloat(floatBitsToUint(0.17 * span) & 0x7f800000u);
+}
+
+uint find_key(vec3 position, vec3 normal, float width) {
+    vec3 shift = fract(vec3(0.3819, 0.7071, 0.2247) * (1 + frame.noise_index * uint(frame.sample_count == 1)));
+    uvec3 place = floatBitsToUint(floor(position / width + shift) + 0.25);
+    vec3 size = abs(normal) * vec3(1, 1.03, 1.06);
+    uint side = size.x >= max(size.y, size.z) ? uint(normal.x < 0) : size.y >= size.z ? 2 + uint(normal.y < 0) :
+        4 + uint(normal.z < 0);
+    return hash(place.x + hash(place.y + hash(place.z + hash(floatBitsToUint(width) + side)))) | 0x80000000u;
+}
+
+uint find_cell(uint key) {
+    uint entry = key;
+    uvec2 found;
+    do {
+        found = fetch_pair(Pairs(cache), CELL_ENTRY(entry++ & 2 * cell_count - 1));
+    } while (found.x != key && found.x != 0);
+    return found.y - 1;
+}
+
+vec2 draw_random(inout uint seed) {
+    seed = hash(seed + 0x9e3779b9u);
+    return vec2(ivec2(seed & 0xffff, seed >> 16)) * exp2(-16) + exp2(-17);
+}
+
+// Cosine-weighted, and mirrored where it would go below the triangle. Neighbours with nearly one normal get nearly one
+// frame, also on floors and walls, so their strata agree.
+vec3 sample_hemisphere(vec3 normal, vec3 geometric_normal, vec2 random) {
+    const mat3 TILT = mat3(0.8, 0, -0.6, -0.384, 0.768375, -0.512, 0.461025, 0.64, 0.6147);
+    vec3 direction = TILT * sample_cosine(normal * TILT, random);
+    return normalize(direction - geometric_normal * (2 * min(dot(direction, geometric_normal), 0)));
+}

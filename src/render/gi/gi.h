@@ -1,0 +1,61 @@
+/* Global illumination; docs/global-illumination.md describes the method. */
+#ifndef CD_RENDER_GI_GI_H
+#define CD_RENDER_GI_GI_H
+
+#include "render/gi/records.h"
+#include "render/transparency/transparency.h"
+
+/* What outlasts a submission: the light of a still's later samples, or of a run's next frame. */
+typedef struct cd_gi_store {
+    cd_table probes[2], sums[2]; /* each pair takes turns */
+    cd_table light, cache;
+} cd_gi_store;
+
+/* The work of one picture. */
+typedef struct cd_gi_plan {
+    uint32_t rays;          /* for each probe; with none, the store's light is used as it is */
+    uint32_t rays_before;   /* of the frame before, whose sums it takes over; 0 starts anew */
+    uint32_t history;       /* the most rays that those count for */
+    bool rests;             /* the probes stay where they are */
+    uint32_t side;
+    uint32_t frames_unchanged, frames_at_rest; /* since the scene changed, and since anything did; up to a limit */
+} cd_gi_plan;
+
+/* In the graph. */
+typedef struct cd_gi {
+    cd_bvh_buffers bvh;
+    cd_graph_buffer cache;
+    uint32_t cell_count;
+    const cd_lights *lights;
+} cd_gi;
+
+/* What the probes stand on. */
+typedef struct cd_gi_surfaces {
+    const cd_visibility *opaque, *nearest;
+    const cd_fragment_lists *lists;
+    cd_graph_image motion;
+} cd_gi_surfaces;
+
+/* plan.c */
+
+cd_gi_store cd_gi_store_empty(void);
+void cd_gi_store_free(cd_gi_store *store, cd_gpu *gpu);
+/* Of a picture that stands alone. */
+cd_gi_plan cd_gi_plan_still(uint32_t samples);
+/* Of a frame with TAA. `last` is NULL after a cut. */
+cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view);
+/* Whether the light has just jumped to a new state, so that earlier frames are of no use. */
+bool cd_gi_plan_starts_anew(const cd_gi_plan *plan);
+/* Makes room, and names the probes in the constants. A failure fails the frame. */
+void cd_gi_lay_out(const cd_context *context, uint32_t view_count, const cd_gi_plan *plan, cd_gi_store *store);
+uint32_t cd_gi_count_cells(const cd_constants *values);
+
+/* gi.c */
+
+/* Adds the probes to `lights`, which must last as long as the result. A still's first sample fills them. */
+cd_gi cd_add_gi(const cd_context *context, cd_scene *scene, const cd_gi_plan *plan, const cd_gi_store *store,
+                const cd_gi_surfaces *surfaces, cd_lights *lights);
+/* A step that follows paths, with GI_ARGUMENTS given. */
+cd_step *cd_gi_add_step(const cd_context *context, const char *label, cd_kernel kernel, const cd_gi *gi);
+
+#endif

@@ -1,0 +1,16 @@
+/* Global illumination. Probes stand on the surfaces that a view shows, and gather light by rays. A ray ends on a cell of
+ * an irradiance cache, which holds the light of all further bounces. */
+#ifndef CD_RENDER_GI_RECORDS_H
+#define CD_RENDER_GI_RECORDS_H
+
+#define CD_PROBE_QUADS 2 /* see Probe */
+#define CD_SUM_QUADS 6   /* see Sums */
+#define CD_PROBE_LIGHT_BYTES 24
+#define CD_PROBE_STRATA 32 /* of a hemisphere */
+#define CD_REQUEST_QUADS 2 /* of a reflection's ray */
+
+#define CD_CELL_LINKS 32 /* the rays of a cell that pass on the light of other cells */
+#define CD_CELL_GROUP 32
+#define CD_CELL_QUADS 2 /* two entries of the hash table, and a light */
+
+#endif

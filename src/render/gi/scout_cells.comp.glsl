@@ -1,0 +1,48 @@
+// Sends a few rays from the probes, and makes a cell where each ends.
+#version 460
+#include "render/gi/common.glsl"
+
+layout(local_size_x = CD_CELL_GROUP) in;
+layout(push_constant, scalar) uniform Arguments {
+    GI_ARGUMENTS;
+    Scouts scouts;
+};
+
+#include "render/bvh/traverse.glsl"
+#include "render/gi/cache.glsl"
+#include "render/gi/probe.glsl"
+
+void main() {
+    ENTER_LAYER_VIEW;
+    uint scout = gl_WorkGroupID.x * CD_CELL_GROUP + THREAD, seed = scout + (frame.noise_index << 16), tried = 0;
+    uint count = frame.probe_columns * frame.probe_rows * frame.probe_layers;
+    Probe probe;
+    do {
+        uint chosen = (seed = hash(seed + 1)) % count;
+        probe = Probes(frame.probes).at[view_index * count + chosen];
+    } while (probe.normal == 0 && ++tried < 8);
+    Scout made = Scout(vec3(0), 0, 0, uint[](0, 0, 0));
+    if (probe.normal != 0) {
+        vec4 facet = unpack_geometric_normal(probe.geometric_normal, probe.z);
+        Ray ray = Ray(start_off_picture(probe.position, facet, probe.z),
+                      sample_hemisphere(cd_unpack_direction(probe.normal), facet.xyz, draw_random(seed)), 0, FARTHEST, NO_BULB);
+        Found found = trace_bvh(ray, TO_OPAQUE, false, probe.ignored);
+        if (found.instance != NO_INSTANCE) {
+            Spot spot;
+            Hit hit = load_triangle(found.instance, found.triangle, found.weights, spot);
+            face_ray(hit, spot, ray.direction);
+            float width = measure_cell(ray.origin, spot.position);
+            made.position = spot.position + (spot.geometric_normal - ray.direction) * spot.margin;
+            made.normal = cd_pack_direction(spot.geometric_normal);
+            made.key = found.distance > width ? find_key(spot.position, spot.geometric_normal, width) : 0;
+        }
+    }
+    scouts.at[view_index * cell_count + scout] = made;
+    for (uint entry = made.key, key = made.key; key != 0; entry++) {
+        uint at = 2 * CELL_ENTRY(entry & 2 * cell_count - 1), was = atomicCompSwap(cache.at[at], 0, key);
+        if (was == 0 || was == key) {
+            atomicMax(cache.at[at + 1], scout + 1);
+            key = 0;
+        }
+    }
+}
