@@ -57,14 +57,12 @@ vec3 pass_triangle(uint slot, uint triangle, vec2 weights, bool is_shadow) {
     Spot spot;
     Hit hit = load_triangle(slot, triangle, weights, spot);
     vec4 base = find_base_color(hit, find_attributes(hit));
-    if ((hit.flags & CD_FLAG_MASKED) != 0 && is_below_cutoff(hit, base.a))
-        return vec3(1);
-    if (!is_shadow)
-        return vec3(0);
+    bool is_cut_out = (hit.flags & CD_FLAG_MASKED) != 0 && is_below_cutoff(hit, base.a);
     vec3 through = base.rgb * (0.96 * (1 - MATERIAL.metallic) * MATERIAL.transmission);
     if ((hit.flags & CD_FLAG_SOLID) != 0) // each of its two faces takes half
         through = sqrt(through * exp(-MATERIAL.absorption * MATERIAL.thickness * length(hit.basis[0])));
-    return mix(vec3(1), through, (hit.flags & CD_FLAG_BLENDED) != 0 ? clamp(base.a, 0, 1) : 1);
+    through = mix(vec3(1), through, (hit.flags & CD_FLAG_BLENDED) != 0 ? clamp(base.a, 0, 1) : 1);
+    return is_cut_out ? vec3(1) : is_shadow ? through : vec3(0);
 }
 
 // `light` is in the instance's own space.

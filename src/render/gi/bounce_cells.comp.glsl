@@ -8,8 +8,7 @@ layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     WordsOut cache;
     Scouts scouts;
-    Vec4s found_light;
-    Pairs links;
+    Vec4s links;
     Vec4sOut latest; // for each cell, the light of the last bounce, and of the one before
     uint cell_count;
     uint round_index, is_last;
@@ -27,10 +26,9 @@ void main() {
         return;
     vec3 sum = vec3(0), albedo = vec3(0);
     FOR_EACH(i, index * CD_CELL_LINKS, (index + 1) * CD_CELL_LINKS, {
-        uvec2 link = fetch_pair(links, i);
-        vec3 share = vec3(ivec3(link.yyy >> uvec3(0, 10, 20) & 1023u)) / 1023;
-        sum += round_index == 0 ? found_light.at[i].rgb : share * latest.at[2 * (first + link.x) + 1 - side].rgb;
-        albedo += share;
+        vec4 link = links.at[CD_LINK_QUADS * i + uint(round_index > 0)];
+        sum += round_index == 0 ? link.rgb : link.rgb * latest.at[2 * (first + uint(link.w)) + 1 - side].rgb;
+        albedo += link.rgb;
     })
     sum /= CD_CELL_LINKS;
     latest.at[2 * index + side] = vec4(sum, 0);

@@ -1,13 +1,17 @@
 // The irradiance cache: a hash table of cells on surfaces (after Binder and others, 2018). It is made anew for each
 // picture, from the places that the view's own rays reach. So it holds nothing stale, and no cell stands on the far side
 // of a closed wall. Needs CACHE_ARGUMENTS.
+#include <candela/glsl/gbuffer.glsl>
+
 #include "render/ray_tracing/hash.glsl"
 
 const uint NO_CELL = 0xffffffffu;
 
 // A view's table has two entries for each cell, so it never fills. Each is a key, and the cell + 1.
-#define CELL_ENTRY(entry) (4 * view_index * cell_count + (entry))
-#define CELL_LIGHT(cell) (2 * view_index * cell_count + cell_count + (cell))
+#define CELL_ENTRY(entry) (2 * CD_CELL_QUADS * view_index * cell_count + (entry))
+#define CELL_LIGHT(cell) (CD_CELL_QUADS * view_index * cell_count + cell_count + 4 * (cell))
+// A normal, and its product with the plane's points. The first is the cell's own surface.
+#define CELL_PLANE(cell, plane) (2 * CELL_LIGHT(cell) + 2 + (plane))
 
 // About an eighth of what the picture spans at the farther end of a ray, so that no scale needs tuning.
 float measure_cell(vec3 from, vec3 to) {
@@ -31,6 +35,19 @@ uint find_cell(uint key) {
         found = fetch_pair(Pairs(cache), CELL_ENTRY(entry++ & 2 * cell_count - 1));
     } while (found.x != key && found.x != 0);
     return found.y - 1;
+}
+
+// A wall may run through a cell, however thin it is. So a cell is fenced by the planes that it sees along its surface,
+// and serves only the points on its own side of them.
+uint find_cell_at(vec3 place, vec3 position, vec3 normal, float width) {
+    uint cell = find_cell(find_key(place, normal, width));
+    bool serves = cell != NO_CELL;
+    [[unroll]] for (uint i = 0; i <= CD_CELL_FENCES; i++) {
+        uvec2 plane = fetch_pair(Pairs(cache), CELL_PLANE(cell & cell_count - 1, i));
+        float height = dot(cd_unpack_direction(plane.x), position) - uintBitsToFloat(plane.y);
+        serves = serves && (i == 0 ? abs(height) < 0.3 * width : height > -1e-3 * width);
+    }
+    return serves ? cell : NO_CELL;
 }
 
 vec2 draw_random(inout uint seed) {

@@ -3,7 +3,7 @@
 #include "render/gi/records.h"
 
 #define CACHE_ARGUMENTS WordsOut cache; uint cell_count; uint casts_shadows
-// It matches cd_gi_add_step.
+// It matches add_tracing in gi.c.
 #define GI_ARGUMENTS BVH_ARGUMENTS; CACHE_ARGUMENTS
 
 // Where a scout's ray ended. Of the scouts in one cell, the last stands for it, and the cell has its index.

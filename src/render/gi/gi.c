@@ -11,7 +11,8 @@
 #define MOST_CELL_RAYS 8 /* of a thread */
 #define BOUNCE_ROUNDS 8
 #define FILTERED_SHARE 12U /* the widest filter reaches about one such part of the picture */
-#define PATH_FEATURES (CD_FEATURE_TEXTURES | CD_FEATURE_MASKS | CD_FEATURE_TRANSPARENCY | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_SUN | CD_FEATURE_AREA_LIGHTS)
+#define PATH_WORK 256 /* in units of one light at one pixel */
+#define PATH_FEATURES (CD_FEATURE_UNLIT | CD_FEATURE_TEXTURES | CD_FEATURE_MASKS | CD_FEATURE_TRANSPARENCY | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_SUN | CD_FEATURE_AREA_LIGHTS)
 
 static float tune(const char *name, float otherwise) { return getenv(name) ? (float)atof(getenv(name)) : otherwise; }
 
@@ -31,11 +32,40 @@ static cd_step *add_tracing(const cd_context *context, const char *label, cd_ker
     return step;
 }
 
-cd_step *cd_gi_add_step(const cd_context *context, const char *label, cd_kernel kernel, const cd_gi *gi) {
-    kernel.features |= PATH_FEATURES;
-    cd_step *step = add_tracing(context, label, kernel, gi);
+/* One pass of follow_paths.comp.glsl. */
+typedef struct paths {
+    const char *label;
+    uint32_t job;
+    uint32_t first_ray, ray_count, frame_rays;
+    cd_gi_reflections reads; /* the cells' scouts take the place of its requests */
+    cd_graph_buffer *results;
+    cd_graph_image *lit, *unlit;
+} paths;
+
+static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass) {
+    cd_kernel kernel = {&cd_shader_follow_paths_comp, .features = PATH_FEATURES,
+                        .variant = context->features & CD_FEATURE_CPU ? 0 : pass.job};
+    cd_step *step = add_tracing(context, pass.label, kernel, gi);
     cd_step_read(step, "cache", gi->cache);
+    cd_step_read(step, "source", pass.reads.requests);
+    cd_step_write(step, "results", pass.results);
+    cd_step_read(step, "visibility", pass.reads.visibility);
+    cd_step_sample(step, "geometric_normals", pass.reads.geometric_normals);
+    cd_step_sample(step, "blurred", pass.reads.blurred.lit);
+    cd_step_sample(step, "blurred_unlit", pass.reads.blurred.unlit);
+    cd_step_store(step, "reflections", pass.lit);
+    cd_step_store(step, "unlit_reflections", pass.unlit);
+    cd_step_word(step, "job", pass.job);
+    cd_step_word(step, "first_ray", pass.first_ray);
+    cd_step_word(step, "ray_count", pass.ray_count);
+    cd_step_word(step, "frame_rays", pass.frame_rays);
     return step;
+}
+
+void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked, uint32_t ray_count,
+                           cd_colors *reflected) {
+    paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, 0, *asked, NULL, &reflected->lit, &reflected->unlit};
+    cd_step_run_bands(add_paths(context, gi, pass), (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
 }
 
 static void add_placing(const cd_context *grid, const cd_gi_surfaces *surfaces, cd_graph_buffer *probes) {
@@ -87,14 +117,11 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
     cd_step_write(step, "scouts", &scouts);
     cd_step_run(step, groups, 1, grid->view_count);
 
-    cd_graph_buffer found = create_quads(grid, "light of cells' rays", CD_CELL_LINKS * cells);
-    cd_graph_buffer links = create_quads(grid, "links between cells", CD_CELL_LINKS * cells / 2);
-    step = cd_gi_add_step(grid, "trace cells", (cd_kernel){&cd_shader_trace_cells_comp}, gi);
-    cd_step_read(step, "scouts", scouts);
-    cd_step_write(step, "found_light", &found);
-    cd_step_write(step, "links", &links);
-    cd_step_word(step, "ray_count", count_cell_rays(grid, plan, gi->cell_count));
-    cd_step_run(step, gi->cell_count, 1, grid->view_count);
+    cd_graph_buffer links = create_quads(grid, "links between cells", cells * CD_CELL_LINKS * CD_LINK_QUADS);
+    uint32_t rays = count_cell_rays(grid, plan, gi->cell_count);
+    step = add_paths(grid, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .reads.requests = scouts, .results = &links});
+    cd_step_word(step, "first_row", 0);
+    cd_step_run(step, gi->cell_count * CD_CELL_LINKS / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
 
     cd_graph_buffer latest = create_quads(grid, "latest bounces", 2 * cells);
     for (uint32_t round = 0; round < BOUNCE_ROUNDS; round++) {
@@ -102,7 +129,6 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
         cd_step_read_constants(step);
         cd_step_write(step, "cache", &gi->cache);
         cd_step_read(step, "scouts", scouts);
-        cd_step_read(step, "found_light", found);
         cd_step_read(step, "links", links);
         cd_step_write(step, "latest", &latest);
         cd_step_word(step, "cell_count", gi->cell_count);
@@ -114,11 +140,9 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
 
 static void add_gathering(const cd_context *grid, uint32_t rays, const cd_gi *gi, cd_graph_buffer *sums) {
     for (uint32_t first = 0; first < rays; first += PASS_RAYS) {
-        cd_step *step = cd_gi_add_step(grid, "gather at probes", (cd_kernel){&cd_shader_gather_comp}, gi);
-        cd_step_write(step, "sums", sums);
-        cd_step_word(step, "first_ray", first);
-        cd_step_word(step, "ray_count", CD_MIN(rays - first, PASS_RAYS));
-        cd_step_word(step, "frame_rays", rays);
+        paths pass = {"gather at probes", CD_JOB_PROBES, first, CD_MIN(rays - first, PASS_RAYS), rays, .results = sums};
+        cd_step *step = add_paths(grid, gi, pass);
+        cd_step_word(step, "first_row", 0);
         cd_step_run_pixels(step);
     }
 }

@@ -36,6 +36,12 @@ typedef struct cd_gi_surfaces {
     cd_graph_image motion;
 } cd_gi_surfaces;
 
+typedef struct cd_gi_reflections {
+    cd_graph_buffer requests, visibility;
+    cd_graph_image geometric_normals;
+    cd_colors blurred; /* the picture, as cd_add_blur gives it */
+} cd_gi_reflections;
+
 /* plan.c */
 
 cd_gi_store cd_gi_store_empty(void);
@@ -55,7 +61,8 @@ uint32_t cd_gi_count_cells(const cd_constants *values);
 /* Adds the probes to `lights`, which must last as long as the result. A still's first sample fills them. */
 cd_gi cd_add_gi(const cd_context *context, cd_scene *scene, const cd_gi_plan *plan, const cd_gi_store *store,
                 const cd_gi_surfaces *surfaces, cd_lights *lights);
-/* A step that follows paths, with GI_ARGUMENTS given. */
-cd_step *cd_gi_add_step(const cd_context *context, const char *label, cd_kernel kernel, const cd_gi *gi);
+/* Follows the rays that the reflection pass has asked for, `ray_count` for each pixel, and fills `reflected`. */
+void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked, uint32_t ray_count,
+                           cd_colors *reflected);
 
 #endif

@@ -1,6 +1,6 @@
 // Follows a ray until it ends on the sky or on a cell of the cache. Surfaces on the way are matte, and get their direct
-// light by shadow rays. After a short ray the path goes on, since a cell is too coarse for what is so near. A shader that
-// defines SEES_PICTURE gives look_at_picture, and its paths also mirror in smooth metal. Needs GI_ARGUMENTS.
+// light by shadow rays. After a short ray the path goes on, since a cell is too coarse for what is so near. The path
+// of a reflection also mirrors in smooth metal, and may end on the picture. Needs GI_ARGUMENTS.
 #include "render/bvh/traverse.glsl"
 #include "render/gi/cache.glsl"
 #include "render/shading/brdf.glsl"
@@ -32,9 +32,14 @@ struct Gathered {
     vec3 share; // of that cell's light, or the sky's, or where it has neither, of the light that it did not reach
 };
 
-#ifdef SEES_PICTURE
+const float SKY_BLUR = 0.3; // a roughness, for rays that stand for many directions
+
 bool look_at_picture(Spot spot, float width, out mat2x3 light);
-#endif
+
+Path start_matte_path(vec3 origin, vec3 normal, vec3 facet, vec2 random, uint seed) {
+    vec3 direction = sample_hemisphere(normal, facet, random);
+    return Path(origin, normal, direction, 0, max(dot(normal, direction), 1e-3) / PI, random, seed, NO_INSTANCE, 0, 0.2);
+}
 
 float find_emitter_density(uint leaf, Spot emitter, vec3 from) {
     return leaf_chance(BVH_TABLE(Floats, tree), WORLD.tree_levels, leaf) * triangle_density(emitter, from);
@@ -54,14 +59,15 @@ vec3 aim_at_light(Path path, uint kind, vec2 choice, vec2 place, out Ray ray) {
         float density = find_emitter_density(leaf, emitter, path.origin), cosine = dot(path.normal, ray.direction) / PI;
         if (density > 0 && cosine > 0 && is_traced(hit.instance, instances.at[hit.instance].layers))
             light = find_emission(hit) * (cosine / density * power_share(density, cosine));
-        return light;
+    } else {
+        LightSample chosen = LightSample(make_sun_light(), find_sun(), sun_irradiance(), vec3(0), vec3(0), 0);
+        if (kind == LIGHTS)
+            chosen = sample_light(path.origin, path.normal, 0, choice, place);
+        ray = ray_to_sample(path.origin, path.origin, chosen, place);
+        ray.far *= casts_shadows;
+        light = chosen.irradiance * (max(dot(path.normal, chosen.direction), 0) * frame.exposure / PI);
     }
-    LightSample chosen = LightSample(make_sun_light(), find_sun(), sun_irradiance(), vec3(0), vec3(0), 0);
-    if (kind == LIGHTS)
-        chosen = sample_light(path.origin, path.normal, 0, choice, place);
-    ray = ray_to_sample(path.origin, path.origin, chosen, place);
-    ray.far *= casts_shadows;
-    return chosen.irradiance * (max(dot(path.normal, chosen.direction), 0) * frame.exposure / PI);
+    return light;
 }
 
 // One loop holds the shadow rays of all kinds, so that the walk is compiled once.
@@ -107,13 +113,13 @@ vec3 find_albedo(Hit hit, vec3 base, float metallic, float roughness) {
     return mix(base, vec3(1), gloss * (1 - metallic));
 }
 
-Gathered follow_path(Path path) {
+Gathered follow_path(Path path, bool is_reflection) {
     const uint MOST_BOUNCES = 4, MOST_RAYS = 10;
     Gathered got = Gathered(vec3(0), vec3(1), vec3(0), vec3(0), vec3(0), vec3(0), false, false, NO_CELL, vec3(1));
     uint bounces = 0, rays = 0;
     vec3 from = path.origin, first_direction = path.direction;
     float chance = fract(path.random.x * 7 + path.random.y * 13);
-    bool goes_on = true, is_sharp = true, ended = false;
+    bool goes_on = true, is_sharp = is_reflection, ended = false;
     do {
         vec3 aimed, direct = sample_direct_light(path, rays == 0, aimed);
         got.far_light += got.share * direct;
@@ -136,10 +142,7 @@ Gathered follow_path(Path path) {
             if (found.instance == NO_INSTANCE) {
                 got.escaped = path.direction == first_direction;
                 if (!got.escaped) {
-                    vec3 sky = environment_specular(path.direction, 0.3);
-#ifdef SEES_PICTURE
-                    sky = is_sharp ? whole_specular(path.direction, sqrt(path.spread)) : sky;
-#endif
+                    vec3 sky = environment_specular(path.direction, is_sharp ? sqrt(path.spread) : SKY_BLUR);
                     got.far_light += got.share * sky * frame.exposure;
                     got.share = vec3(0);
                 }
@@ -167,7 +170,6 @@ Gathered follow_path(Path path) {
                 bool is_glass = !passes && HAS(TRANSPARENCY) && (hit.flags & CD_FLAG_TRANSMISSIVE) != 0 &&
                     take_chance((1 - response.x) * MATERIAL.transmission * sample_map(hit, attributes, MAP_TRANSMISSION).r, chance);
                 bool mirrors = false, is_unlit = !passes && (hit.flags & CD_FLAG_UNLIT) != 0;
-#ifdef SEES_PICTURE
                 mirrors = is_sharp && response.x > 0.5 && response.y < 0.4;
                 mat2x3 seen = mat2x3(vec3(0), base.rgb);
                 if (is_sharp && !passes && !is_glass && (is_unlit || (!mirrors && look_at_picture(spot, path.width, seen)))) {
@@ -176,7 +178,6 @@ Gathered follow_path(Path path) {
                     base = vec4(0);
                     is_unlit = true;
                 }
-#endif
                 got.far_light += got.share * (is_unlit ? emitted + base.rgb : emitted);
                 if (is_unlit) {
                     got.share = vec3(0);
@@ -203,10 +204,9 @@ Gathered follow_path(Path path) {
                     }
                     got.share *= albedo;
                     vec3 place = spot.position;
-#ifdef SEES_PICTURE // a sharp reflection would show the cells
-                    place += mat2x3(axes_around(side)) * sample_disc(draw_random(path.seed)) * cell_width;
-#endif
-                    got.cell = is_long ? find_cell(find_key(place, side, cell_width)) : NO_CELL;
+                    if (is_sharp) // it would show the cells
+                        place += mat2x3(axes_around(side)) * sample_disc(draw_random(path.seed)) * cell_width;
+                    got.cell = is_long ? find_cell_at(place, spot.position, side, cell_width) : NO_CELL;
                     ended = got.cell != NO_CELL || max3(got.share) == 0;
                     path.normal = normal;
                     path.direction = sample_hemisphere(normal, side, draw_random(path.seed));
@@ -228,8 +228,4 @@ Gathered follow_path(Path path) {
         got.far_light = vec3(0);
     }
     return got;
-}
-
-vec3 read_cell(Gathered got) {
-    return got.cell != NO_CELL ? got.share * fetch_vec4(Quads(cache), CELL_LIGHT(got.cell)).rgb : vec3(0);
 }

@@ -34,7 +34,7 @@ cd_gi_plan cd_gi_plan_still(uint32_t samples) {
  * starts anew, with enough rays to stand alone. */
 cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view) {
     if (!last)
-        return (cd_gi_plan){CD_PROBE_STRATA / 2, .frames_unchanged = QUIET_FRAMES + 1};
+        return (cd_gi_plan){CD_PROBE_STRATA, .frames_unchanged = QUIET_FRAMES + 1};
     cd_gi_plan plan = {FRAME_RAYS, last->rays ? last->rays : FRAME_RAYS, .side = !last->side};
     plan.frames_unchanged = same_scene ? CD_MIN(last->frames_unchanged + 1, QUIET_FRAMES + 1) : 0;
     if (plan.frames_unchanged == QUIET_FRAMES)

@@ -10,7 +10,14 @@
 #define CD_REQUEST_QUADS 2 /* of a reflection's ray */
 
 #define CD_CELL_LINKS 32 /* the rays of a cell that pass on the light of other cells */
+#define CD_LINK_QUADS 2 /* see cell_paths.glsl */
 #define CD_CELL_GROUP 32
-#define CD_CELL_QUADS 2 /* two entries of the hash table, and a light */
+#define CD_CELL_FENCES 4
+#define CD_CELL_QUADS 5 /* two entries of the hash table, a light, and a plane for its surface and for each fence */
+
+/* Whose paths a pass follows. */
+#define CD_JOB_CELLS 0
+#define CD_JOB_PROBES 1
+#define CD_JOB_REFLECTIONS 2
 
 #endif

@@ -54,5 +54,9 @@ cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_vis
     cd_step_write(step, "occlusion", &noisy);
     cd_step_float(step, "radius", context->settings->ssao_radius);
     cd_step_run_pixels(step);
+    /* The detail between probes is too fine to blur, and many samples average its noise. */
+    bool is_detail = (context->features & CD_FEATURE_GI) && !context->values->has_untraced && context->settings->ssao_radius == 0;
+    if (is_detail && ((context->features & CD_FEATURE_STILL) || context->temporal))
+        return noisy;
     return add_denoising(context, true, visibility, gbuffer, add_denoising(context, false, visibility, gbuffer, noisy));
 }

@@ -5,7 +5,6 @@
 #include "shaders.h"
 
 #define CONE_RAYS 4   /* for a pixel with too few samples to share them out */
-#define PATH_WORK 256 /* in units of one light at one pixel */
 
 static bool scatters(const cd_context *context) {
     return (context->features & CD_FEATURE_STILL) || context->temporal;
@@ -19,23 +18,6 @@ static void add_to_color(const cd_context *context, const char *label, cd_graph_
     cd_step_sample(step, "reflections", reflections);
     cd_step_modify(step, "color_image", color);
     cd_step_run_pixels(step);
-}
-
-static void add_requested_rays(const cd_context *context, const cd_visibility *visibility, const cd_gbuffer *gbuffer,
-                               const cd_gi *gi, cd_graph_buffer requests, const cd_colors *blurred,
-                               cd_colors *reflected) {
-    uint32_t rays = scatters(context) ? 1 : CONE_RAYS;
-    cd_step *step = cd_gi_add_step(context, "trace reflections",
-                                   (cd_kernel){&cd_shader_trace_reflections_comp, .features = CD_FEATURE_UNLIT}, gi);
-    cd_step_read(step, "visibility", visibility->pixels);
-    cd_step_read(step, "requests", requests);
-    cd_step_sample(step, "geometric_normals", gbuffer->geometric_normals);
-    cd_step_sample(step, "blurred", blurred->lit);
-    cd_step_sample(step, "blurred_unlit", blurred->unlit);
-    cd_step_store(step, "reflections", &reflected->lit);
-    cd_step_store(step, "unlit_reflections", &reflected->unlit);
-    cd_step_word(step, "ray_count", rays);
-    cd_step_run_bands(step, (uint64_t)PATH_WORK * rays * cd_context_count_pixels(context));
 }
 
 bool cd_reflections_use_screen(const cd_context *context) {
@@ -83,7 +65,8 @@ void cd_add_reflections(const cd_context *context, const cd_visibility *visibili
     cd_step_word(step, "scatter", scatters(context));
     cd_step_run_pixels(step);
     if (has_gi)
-        add_requested_rays(context, visibility, gbuffer, gi, requests, &blurred, &reflected);
+        cd_add_gi_reflections(context, gi, &(cd_gi_reflections){requests, visibility->pixels, gbuffer->geometric_normals, blurred},
+                              scatters(context) ? 1 : CONE_RAYS, &reflected);
 
     add_to_color(context, "add reflections", visibility->pixels, reflected.lit, &colors->lit);
     if (reflected.unlit.id)

@@ -21,9 +21,13 @@ Point find_point(uvec2 pixel, float depth, bool opaque) {
 
 // Two numbers from 0 to 1, spread evenly both over neighbouring pixels and over samples: lattices of irrational
 // steps (Roberts, 2018).
-vec2 pixel_noise(uvec2 pixel) {
+vec2 lattice_noise(uvec2 pixel, uint index) {
     uvec2 lattice = pixel.x * uvec2(3242174889u, 1779033704u) + pixel.y * uvec2(2447445414u, 3144134278u);
-    return vec2(ivec2(lattice + frame.noise_index * uvec2(2654435769u, 1779033704u) >> 8)) * exp2(-24);
+    return vec2(ivec2(lattice + index * uvec2(2654435769u, 1779033704u) >> 8)) * exp2(-24);
+}
+
+vec2 pixel_noise(uvec2 pixel) {
+    return lattice_noise(pixel, frame.noise_index);
 }
 
 // 12 bits for each of the direction's two coordinates, and 8 for the logarithm of the lift over the distance.

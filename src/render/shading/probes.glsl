@@ -14,7 +14,7 @@ uvec4 fetch_probe(Pairs probes, uint index) {
 // 1 on the point's own surface. It falls as the probe turns away, or lies more than `tolerance` off that surface.
 float weigh_probe(vec3 position, vec3 normal, vec3 probe_position, vec3 probe_normal, float tolerance) {
     vec3 apart = (probe_position - position) / tolerance;
-    float off = max(abs(dot(apart, normal + probe_normal)) / 2, 0.1 * length(apart));
+    float off = max(abs(dot(apart, normal + probe_normal)) / 2, 0.025 * length(apart));
     float facing = max(dot(normal, probe_normal), 0.1);
     return facing * facing * facing * facing / (1 + min(off * off * off * off, 1e12));
 }

@@ -1,0 +1,32 @@
+// The paths of the cache's cells. A cell has a thread for each link. Each leaves the mean of the light that its paths
+// found, and for one of them, the cell on which it ended and its share of that cell's light.
+
+bool begin_cell(inout Thread thread) {
+    uint cell = (gl_WorkGroupID.x * CD_PIXEL_GROUP * CD_PIXEL_GROUP + THREAD) / CD_CELL_LINKS;
+    thread.place = uvec2(THREAD % CD_CELL_LINKS, cell);
+    thread.index = view_index * cell_count + cell;
+    Scout scout = Scouts(source).at[thread.index];
+    thread.origin = scout.position;
+    thread.normal = cd_unpack_direction(scout.normal);
+    return scout.key != 0 && find_cell(scout.key) == cell;
+}
+
+Path start_cell_path(Thread thread, uint ray) {
+    uint stratum = ray * CD_CELL_LINKS + thread.place.x, seed = hash(thread.place.y + (frame.noise_index << 16)) + stratum;
+    vec2 random = stratify(stratum, findMSB(ray_count * CD_CELL_LINKS), draw_random(seed));
+    return start_matte_path(thread.origin, thread.normal, thread.normal, random, seed);
+}
+
+// A path that reached no cell takes this one's light for what it missed.
+void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 light) {
+    thread.sum.near_light.rgb += light;
+    vec3 share = got.escaped ? vec3(0) : got.is_far ? got.near_share * got.share : got.near_share;
+    if (ray == thread.place.x % ray_count)
+        thread.own = vec4(min(share, 1), got.cell != NO_CELL ? got.cell : thread.place.y);
+}
+
+void end_cell(Thread thread) {
+    uint at = CD_LINK_QUADS * (thread.index * CD_CELL_LINKS + thread.place.x);
+    results.at[at] = vec4(thread.sum.near_light.rgb / ray_count, 0);
+    results.at[at + 1] = thread.own;
+}
