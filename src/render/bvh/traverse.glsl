@@ -72,83 +72,85 @@ bool holds_light(uint slot, vec3 light, float radius) {
                    light, radius);
 }
 
-// `ignored` is an instance that the ray passes, or NO_INSTANCE.
-Found trace_bvh(Ray ray, uint purpose, bool is_shadow, uint ignored) {
-    const uint NEXT = 0xffffffffu, DONE = 0xfffffffeu, OUTSIDE = 0xffffffffu;
-    bool valid = dot(abs(ray.origin) + abs(ray.direction), vec3(1)) < FARTHEST && ray.far > 0;
-    Found found = Found(NO_INSTANCE, 0, vec2(0), valid ? min(ray.far, FARTHEST / 2) : -1, vec3(1));
-    vec3 eye = -relative_to_eye(frame.camera, WORLD.origin_high, WORLD.origin_low);
-    Walk outside = make_walk(ray.origin + eye, ray.direction), walk = outside;
-    uint stack[2 * CD_BVH_DEPTH], count = 0, entered_at = OUTSIDE;
-    uint at = 0, root = WORLD.root, slot = 0, triangles = 0, vertices = 0, flags = 0;
-    bool counts = true; // for this lane, the instance that the packet is in
+const uint NO_LINK = 0xffffffffu;
+uint bvh_stack[2 * CD_BVH_DEPTH + 2];
+
+// Goes on from a link, or from the stack where that is NO_LINK, to the next leaf that the ray may reach. Gives NO_LINK
+// once the stack is back at `bottom`.
+uint find_leaf(Walk walk, float far, uint root, uint at, uint bottom, inout uint count) {
     do {
+        if (at == NO_LINK)
+            at = FIRST_LANE(bvh_stack[--count]);
         if (at < CD_BVH_LEAF) {
             cd_bvh_node node = bvh.at[root + at];
-            float far = counts ? found.distance : -1;
             vec2 near = vec2(enter_box(walk, node.children[0].center, node.children[0].extent, far),
                              enter_box(walk, node.children[1].center, node.children[1].extent, far));
-            bool first = ANY_LANE(near.x < FARTHEST), second = ANY_LANE(near.y < FARTHEST);
-            at = first ? node.children[0].link : second ? node.children[1].link : NEXT;
-            if (first && second) {
-                bool swapped = FIRST_LANE(near.y < near.x);
-                stack[count++] = swapped ? at : node.children[1].link;
-                at = swapped ? node.children[1].link : at;
+            uint votes = uint(near.x < FARTHEST) | uint(near.y < FARTHEST) << 1 | uint(near.x < near.y) << 2;
+            votes = HAS(CPU) ? subgroupOr(votes) : votes;
+            uvec2 links = uvec2(node.children[0].link, node.children[1].link);
+            links = votes >= 4 || votes == 1 ? links : links.yx;
+            if (votes % 4 == 3)
+                bvh_stack[count] = links.y;
+            count += uint(votes % 4 == 3);
+            at = votes != 0 ? links.x : NO_LINK;
+        }
+    } while (at < CD_BVH_LEAF || (at == NO_LINK && count > bottom));
+    return at;
+}
+
+// `counts` is false in a lane that only follows its packet.
+void trace_instance(Ray ray, uint slot, cd_bvh_instance instance, bool is_shadow, bool counts, uint bottom,
+                    inout Found found) {
+    mat3 inverse = mat3(instance.inverse[0], instance.inverse[1], instance.inverse[2]);
+    vec3 position = relative_to_eye(frame.camera, instance.position_high, instance.position_low);
+    Walk walk = make_walk(inverse * (ray.origin - position), inverse * ray.direction);
+    uint examined = (HAS(MASKS) ? CD_FLAG_MASKED : 0) | (HAS(TRANSPARENCY) && is_shadow ? CD_FLAG_TRANSPARENT : 0);
+    uint count = bottom, start = 0, leaf;
+    do {
+        leaf = find_leaf(walk, counts ? found.distance : -1, instance.root, start, bottom, count);
+        start = NO_LINK;
+        uint first = instance.triangles + ((leaf & ~CD_BVH_LEAF) >> 2);
+        FOR_EACH(i, first, (leaf != NO_LINK ? first + leaf % 4 + 1 : first), {
+            uvec3 corners = instance.vertices + unpack_corners(Pairs(bvh).at[i]);
+            vec3 corner = Vec4s(heap).at[corners.x].xyz;
+            vec3 a = Vec4s(heap).at[corners.y].xyz - corner;
+            vec3 b = Vec4s(heap).at[corners.z].xyz - corner;
+            vec3 met;
+            // Of two that coincide, the later instance wins, so the tree's shape has no say.
+            bool stops = meet_triangle(walk, corner, a, b, met) && counts &&
+                (met.x < found.distance || (met.x == found.distance && slot > found.instance));
+            if (is_shadow && stops && ray.bulb.w > 0 && dot(cross(a, b), walk.direction) < 0)
+                stops = !holds_light(slot, walk.origin + walk.direction * ray.far, ray.bulb.w);
+            if (stops && (instance.flags & examined) != 0) {
+                vec3 passed = pass_triangle(slot, i, met.yz, is_shadow);
+                found.passed *= passed;
+                stops = !(max3(passed) > 0);
             }
-        } else if (entered_at == OUTSIDE) {
-            slot = (at & ~CD_BVH_LEAF) >> 2;
+            found.instance = stops ? slot : found.instance;
+            found.triangle = stops ? i : found.triangle;
+            found.weights = stops ? met.yz : found.weights;
+            found.distance = !stops ? found.distance : is_shadow ? -1 : met.x;
+        })
+    } while (count > bottom && (!is_shadow || ANY_LANE(found.distance > 0)));
+}
+
+// `ignored` is an instance that the ray passes, or NO_INSTANCE.
+Found trace_bvh(Ray ray, uint purpose, bool is_shadow, uint ignored) {
+    bool valid = dot(abs(ray.origin) + abs(ray.direction), vec3(1)) < FARTHEST && ray.far > 0;
+    Found found = Found(NO_INSTANCE, 0, vec2(0), valid ? min(ray.far, FARTHEST / 2) : -1, vec3(1));
+    Walk walk = make_walk(ray.origin - relative_to_eye(frame.camera, WORLD.origin_high, WORLD.origin_low), ray.direction);
+    uint skipped = purpose == TO_OPAQUE ? CD_FLAG_TRANSPARENT : purpose == TO_LIGHT ? CD_NO_SHADOWS : 0;
+    uint count = 0, start = 0;
+    do {
+        uint leaf = find_leaf(walk, found.distance, WORLD.root, start, 0, count);
+        start = NO_LINK;
+        if (leaf != NO_LINK) {
+            uint slot = (leaf & ~CD_BVH_LEAF) >> 2;
             cd_bvh_instance instance = BVH_TABLE(BvhInstances, instances).at[slot];
-            at = NEXT;
-            if (is_traced(slot, instance.layers)) {
-                flags = instance.flags;
-                counts = slot != ignored &&
-                    (flags & (purpose == TO_OPAQUE ? CD_FLAG_TRANSPARENT : purpose == TO_LIGHT ? CD_NO_SHADOWS : 0)) == 0;
-                mat3 inverse = mat3(instance.inverse[0], instance.inverse[1], instance.inverse[2]);
-                vec3 position = relative_to_eye(frame.camera, instance.position_high, instance.position_low);
-                walk = make_walk(inverse * (ray.origin - position), inverse * ray.direction);
-                root = instance.root;
-                triangles = instance.triangles;
-                vertices = instance.vertices;
-                entered_at = count;
-                at = 0;
-            }
-        } else {
-            uint first = triangles + ((at & ~CD_BVH_LEAF) >> 2);
-            FOR_EACH(i, first, first + at % 4 + 1, {
-                uvec3 corners = vertices + unpack_corners(Pairs(bvh).at[i]);
-                vec3 corner = Vec4s(heap).at[corners.x].xyz;
-                vec3 a = Vec4s(heap).at[corners.y].xyz - corner;
-                vec3 b = Vec4s(heap).at[corners.z].xyz - corner;
-                vec3 met;
-                // Of two that coincide, the later instance wins, so the tree's shape has no say.
-                bool stops = meet_triangle(walk, corner, a, b, met) && counts &&
-                    (met.x < found.distance || (met.x == found.distance && slot > found.instance));
-                if (is_shadow && stops && ray.bulb.w > 0 && dot(cross(a, b), walk.direction) < 0)
-                    stops = !holds_light(slot, walk.origin + walk.direction * ray.far, ray.bulb.w);
-                uint examined = (HAS(MASKS) ? CD_FLAG_MASKED : 0) | (HAS(TRANSPARENCY) && is_shadow ? CD_FLAG_TRANSPARENT : 0);
-                if (stops && (flags & examined) != 0) {
-                    vec3 passed = pass_triangle(slot, i, met.yz, is_shadow);
-                    found.passed *= passed;
-                    stops = !(max3(passed) > 0);
-                }
-                if (stops)
-                    found = Found(slot, i, met.yz, is_shadow ? -1 : met.x, vec3(0));
-            })
-            at = is_shadow && !ANY_LANE(found.distance > 0) ? DONE : NEXT;
+            if (is_traced(slot, instance.layers) && (instance.flags & skipped) == 0)
+                trace_instance(ray, slot, instance, is_shadow, slot != ignored, count, found);
         }
-        if (at == NEXT) {
-            if (count == entered_at) {
-                walk = outside;
-                root = WORLD.root;
-                entered_at = OUTSIDE;
-                counts = true;
-            }
-            at = DONE;
-            if (count > 0) {
-                at = stack[--count];
-                at = FIRST_LANE(at);
-            }
-        }
-    } while (at != DONE);
+    } while (count > 0 && (!is_shadow || ANY_LANE(found.distance > 0)));
+    found.passed *= float(found.instance == NO_INSTANCE);
     return found;
 }

@@ -14,7 +14,7 @@ bool begin_cell(inout Thread thread) {
 Path start_cell_path(Thread thread, uint ray) {
     uint stratum = ray * CD_CELL_LINKS + thread.place.x, seed = hash(thread.place.y + (frame.noise_index << 16)) + stratum;
     vec2 random = stratify(stratum, findMSB(ray_count * CD_CELL_LINKS), draw_random(seed));
-    return start_matte_path(thread.origin, thread.normal, thread.normal, random, seed);
+    return start_matte_path(thread.origin, thread.normal, thread.normal, random, hash(thread.place.y + (frame.noise_index << 16)) + stratum / 8);
 }
 
 // A path that reached no cell takes this one's light for what it missed.

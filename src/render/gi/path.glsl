@@ -79,8 +79,8 @@ vec3 sample_direct_light(inout Path path, bool is_origin, out vec3 direction) {
     FOR_EACH(i, 0, 3, {
         if ((present & 1u << i) != 0 && (path.samples & 1u << i) != 0) {
             Ray ray;
-            vec2 choice = draw_random(path.seed);
-            vec3 light = aim_at_light(path, 1u << i, choice, is_origin ? path.random : draw_random(path.seed), ray);
+            vec2 choice = fract(path.random + draw_random(path.seed));
+            vec3 light = aim_at_light(path, 1u << i, choice, is_origin ? path.random : fract(choice + draw_random(path.seed)), ray);
             direction = ray.direction;
             if (max3(light) > 0)
                 sum += light * trace_bvh(ray, i == 0 ? TO_EMITTER : TO_LIGHT, true, path.ignored).passed;
@@ -206,10 +206,10 @@ Gathered follow_path(Path path, bool is_reflection) {
                     vec3 place = spot.position;
                     if (is_sharp) // it would show the cells
                         place += mat2x3(axes_around(side)) * sample_disc(draw_random(path.seed)) * cell_width;
-                    got.cell = is_long ? find_cell_at(place, spot.position, side, cell_width) : NO_CELL;
+                    got.cell = is_long || bounces > 0 ? find_cell_at(place, spot.position, side, cell_width) : NO_CELL;
                     ended = got.cell != NO_CELL || max3(got.share) == 0;
                     path.normal = normal;
-                    path.direction = sample_hemisphere(normal, side, draw_random(path.seed));
+                    path.direction = sample_hemisphere(normal, side, fract(path.random + draw_random(path.seed)));
                     path.density = max(dot(normal, path.direction), 1e-3) / PI;
                     path.samples = EMITTERS | SUN | LIGHTS;
                     path.spread = 0.3;
@@ -226,6 +226,8 @@ Gathered follow_path(Path path, bool is_reflection) {
         got.near_light = got.far_light;
         got.near_share = got.share;
         got.far_light = vec3(0);
+        got.share = vec3(got.cell != NO_CELL);
+        got.is_far = got.cell != NO_CELL;
     }
     return got;
 }

@@ -23,7 +23,7 @@ Path start_probe_path(Thread thread, uint ray) {
     uint stratum = bitfieldReverse(number + turn * frame_rays) >> 32 - findMSB(CD_PROBE_STRATA);
     uint seed = stratum + number / CD_PROBE_STRATA * CD_PROBE_STRATA;
     vec2 random = stratify(stratum, findMSB(CD_PROBE_STRATA), fract(lattice_noise(place, 0) + draw_random(seed)));
-    Path path = start_matte_path(thread.origin, thread.normal, thread.facet, random, seed + place.x + (place.y << 16));
+    Path path = start_matte_path(thread.origin, thread.normal, thread.facet, random, seed + place.x / 4 + (place.y / 2 << 16));
     path.samples = EMITTERS;
     path.ignored = thread.ignored;
     return path;
