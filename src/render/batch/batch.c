@@ -14,7 +14,7 @@
 #define GPU_PIXELS (1u << 22)
 #define GPU_FUSED_PIXELS (1u << 24)
 #define CPU_PIXELS (1u << 18)
-#define MOST_SET_UP_BYTES (UINT64_C(1) << 29) /* for its views' parts, lights and shadow maps */
+#define MOST_SET_UP_BYTES (UINT64_C(1) << 29) /* for its views' parts, lights, shadow maps and irradiance caches */
 #define MOST_FRAGMENTS (1u << 24)
 #define METERED_VIEWS 64
 #define FEWEST_OCCLUDED 8192 /* clusters of one view; with fewer, a second phase costs more than it saves */
@@ -126,6 +126,8 @@ static uint32_t count_views_at_once(const drawing *work) {
     uint64_t bytes = (uint64_t)data->part_count * CD_PART_QUADS * sizeof(cd_float4) +
                      cd_step_data_get_light_bytes(data) + data->record.texel_count * sizeof(float) +
                      (data->record.map_count + 1) * sizeof(cd_constants);
+    if (work->plan.features & CD_FEATURE_GI)
+        bytes += cd_gi_measure_cache(work->desc.width, work->desc.height, &work->plan.gi);
     uint64_t most = CD_MIN(pixels / ((uint64_t)one.width * one.height), MOST_SET_UP_BYTES / bytes);
     most = CD_MAX(CD_MIN(CD_MIN(most, cd_step_data_count_cullable(data)), work->state->most_views), 1);
     return (uint32_t)cd_divide_up(work->count, cd_divide_up(work->count, most)); /* of one size, as far as may be */

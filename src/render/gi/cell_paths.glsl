@@ -1,9 +1,9 @@
-// The paths of the cache's cells. A cell has a thread for each link. Each leaves the mean of the light that its paths
-// found, and for one of them, the cell on which it ended and its share of that cell's light.
+// The paths of the cache's cells. Each of a cell's threads leaves the mean of the light that its paths found, and for
+// each path a link: the cell on which it ended, and its share of that cell's light.
 
 bool begin_cell(inout Thread thread) {
-    uint cell = (gl_WorkGroupID.x * CD_PIXEL_GROUP * CD_PIXEL_GROUP + THREAD) / CD_CELL_LINKS;
-    thread.place = uvec2(THREAD % CD_CELL_LINKS, cell);
+    uint cell = (gl_WorkGroupID.x * CD_PIXEL_GROUP * CD_PIXEL_GROUP + THREAD) / CD_CELL_THREADS;
+    thread.place = uvec2(THREAD % CD_CELL_THREADS, cell);
     thread.index = view_index * cell_count + cell;
     Scout scout = Scouts(source).at[thread.index];
     thread.origin = scout.position;
@@ -12,21 +12,24 @@ bool begin_cell(inout Thread thread) {
 }
 
 Path start_cell_path(Thread thread, uint ray) {
-    uint stratum = ray * CD_CELL_LINKS + thread.place.x, seed = hash(thread.place.y + (frame.noise_index << 16)) + stratum;
-    vec2 random = stratify(stratum, findMSB(ray_count * CD_CELL_LINKS), draw_random(seed));
+    uint stratum = ray * CD_CELL_THREADS + thread.place.x, seed = hash(thread.place.y + (frame.noise_index << 16)) + stratum;
+    vec2 random = stratify(stratum, findMSB(ray_count * CD_CELL_THREADS), draw_random(seed));
     return start_matte_path(thread.origin, thread.normal, thread.normal, random, hash(thread.place.y + (frame.noise_index << 16)) + stratum / 8);
+}
+
+uint find_results(Thread thread) {
+    return (thread.index * CD_CELL_THREADS + thread.place.x) * CD_THREAD_PAIRS(ray_count);
 }
 
 // A path that reached no cell takes this one's light for what it missed.
 void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 light) {
     thread.sum.near_light.rgb += light;
     vec3 share = got.escaped ? vec3(0) : got.is_far ? got.near_share * got.share : got.near_share;
-    if (ray == thread.place.x % ray_count)
-        thread.own = vec4(min(share, 1), got.cell != NO_CELL ? got.cell : thread.place.y);
+    uvec3 bits = uvec3(clamp(share, 0, 1) * 1023 + 0.5);
+    PairsOut(results).at[find_results(thread) + 2 + ray] =
+        uvec2(got.cell != NO_CELL ? got.cell : thread.place.y, bits.r | bits.g << 10 | bits.b << 20);
 }
 
 void end_cell(Thread thread) {
-    uint at = CD_LINK_QUADS * (thread.index * CD_CELL_LINKS + thread.place.x);
-    results.at[at] = vec4(thread.sum.near_light.rgb / ray_count, 0);
-    results.at[at + 1] = thread.own;
+    results.at[find_results(thread) / 2] = vec4(thread.sum.near_light.rgb / ray_count, 0);
 }

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #define PASS_RAYS 8 /* of a probe, which keeps a dispatch short */
-#define MOST_CELL_RAYS 8 /* of a thread */
 #define BOUNCE_ROUNDS 8
 #define FILTERED_SHARE 12U /* the widest filter reaches about one such part of the picture */
 #define PATH_WORK 256 /* in units of one light at one pixel */
@@ -96,15 +95,6 @@ static void add_reprojection(const cd_context *grid, const cd_gi_plan *plan, con
     cd_step_run_pixels(step);
 }
 
-/* The cells get rays in proportion to the probes'. */
-static uint32_t count_cell_rays(const cd_context *grid, const cd_gi_plan *plan, uint32_t cell_count) {
-    uint64_t probe_rays = (uint64_t)grid->values->probe_columns * grid->values->probe_rows * plan->rays;
-    uint32_t count = 1;
-    while (count < MOST_CELL_RAYS && (uint64_t)count * CD_CELL_LINKS * cell_count < probe_rays)
-        count *= 2;
-    return (uint32_t)tune("CR", (float)count);
-}
-
 static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi) {
     uint64_t cells = gi->cell_count;
     uint32_t groups = gi->cell_count / CD_CELL_GROUP;
@@ -117,11 +107,11 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
     cd_step_write(step, "scouts", &scouts);
     cd_step_run(step, groups, 1, grid->view_count);
 
-    cd_graph_buffer links = create_quads(grid, "links between cells", cells * CD_CELL_LINKS * CD_LINK_QUADS);
-    uint32_t rays = count_cell_rays(grid, plan, gi->cell_count);
+    uint32_t rays = cd_gi_count_cell_rays(grid->values, plan);
+    cd_graph_buffer links = create_quads(grid, "links between cells", cells * CD_CELL_THREADS * CD_THREAD_PAIRS(rays) / 2);
     step = add_paths(grid, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .reads.requests = scouts, .results = &links});
     cd_step_word(step, "first_row", 0);
-    cd_step_run(step, gi->cell_count * CD_CELL_LINKS / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
+    cd_step_run(step, gi->cell_count * CD_CELL_THREADS / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
 
     cd_graph_buffer latest = create_quads(grid, "latest bounces", 2 * cells);
     for (uint32_t round = 0; round < BOUNCE_ROUNDS; round++) {
@@ -132,9 +122,10 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
         cd_step_read(step, "links", links);
         cd_step_write(step, "latest", &latest);
         cd_step_word(step, "cell_count", gi->cell_count);
+        cd_step_word(step, "ray_count", rays);
         cd_step_word(step, "round_index", round);
         cd_step_word(step, "is_last", round == BOUNCE_ROUNDS - 1);
-        cd_step_run(step, groups, 1, grid->view_count);
+        cd_step_run(step, gi->cell_count, 1, grid->view_count);
     }
 }
 

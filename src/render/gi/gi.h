@@ -55,6 +55,10 @@ bool cd_gi_plan_starts_anew(const cd_gi_plan *plan);
 /* Makes room, and names the probes in the constants. A failure fails the frame. */
 void cd_gi_lay_out(const cd_context *context, uint32_t view_count, const cd_gi_plan *plan, cd_gi_store *store);
 uint32_t cd_gi_count_cells(const cd_constants *values);
+/* Of each of a cell's threads. */
+uint32_t cd_gi_count_cell_rays(const cd_constants *values, const cd_gi_plan *plan);
+/* Roughly, the bytes that the cache of one view takes while it is made. */
+uint64_t cd_gi_measure_cache(uint32_t width, uint32_t height, const cd_gi_plan *plan);
 
 /* gi.c */
 

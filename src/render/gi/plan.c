@@ -12,6 +12,7 @@
 #define QUIET_FRAMES 3 /* after so many with no change, the scene has come to rest */
 #define LEAST_CELLS 512
 #define MOST_CELLS 4096
+#define MOST_CELL_RAYS 8
 
 cd_gi_store cd_gi_store_empty(void) {
     return (cd_gi_store){{{"probes"}, {"probes"}}, {{"probe sums"}, {"probe sums"}}, {"probe light"}, {"irradiance cache"}};
@@ -60,12 +61,32 @@ uint32_t cd_gi_count_cells(const cd_constants *values) {
     return count;
 }
 
+/* The cells get rays in proportion to the probes'. */
+uint32_t cd_gi_count_cell_rays(const cd_constants *values, const cd_gi_plan *plan) {
+    uint64_t probe_rays = (uint64_t)values->probe_columns * values->probe_rows * plan->rays;
+    uint32_t count = 1;
+    while (count < MOST_CELL_RAYS && (uint64_t)count * CD_CELL_THREADS * cd_gi_count_cells(values) < probe_rays)
+        count *= 2;
+    return count;
+}
+
 /* A larger picture gets more probes, and more pixels for each: 2 a side at 320x180, and 5 at 1920x1080. */
-void cd_gi_lay_out(const cd_context *context, uint32_t view_count, const cd_gi_plan *plan, cd_gi_store *store) {
-    cd_constants *values = context->values;
+static void space_probes(cd_constants *values) {
     values->probe_spacing = (uint32_t)CD_MAX(lround(pow(values->width * (double)values->height / 3600, 0.25)), 2);
     values->probe_columns = (uint32_t)cd_divide_up(values->width, values->probe_spacing);
     values->probe_rows = (uint32_t)cd_divide_up(values->height, values->probe_spacing);
+}
+
+uint64_t cd_gi_measure_cache(uint32_t width, uint32_t height, const cd_gi_plan *plan) {
+    cd_constants values = {.width = width, .height = height};
+    space_probes(&values);
+    uint64_t threads = (uint64_t)cd_gi_count_cells(&values) * CD_CELL_THREADS;
+    return threads * CD_THREAD_PAIRS(cd_gi_count_cell_rays(&values, plan)) * sizeof(cd_float2);
+}
+
+void cd_gi_lay_out(const cd_context *context, uint32_t view_count, const cd_gi_plan *plan, cd_gi_store *store) {
+    cd_constants *values = context->values;
+    space_probes(values);
     values->probe_layers = context->features & CD_FEATURE_TRANSPARENCY ? 2 : 1;
     uint64_t count = (uint64_t)view_count * values->probe_columns * values->probe_rows * values->probe_layers;
     uint64_t cells = (uint64_t)view_count * cd_gi_count_cells(values), quad = sizeof(cd_float4);

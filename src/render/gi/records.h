@@ -9,8 +9,9 @@
 #define CD_PROBE_STRATA 32 /* of a hemisphere */
 #define CD_REQUEST_QUADS 2 /* of a reflection's ray */
 
-#define CD_CELL_LINKS 32 /* the rays of a cell that pass on the light of other cells */
-#define CD_LINK_QUADS 2 /* see cell_paths.glsl */
+#define CD_CELL_THREADS 32
+/* A thread's results, in units of 8 bytes: the light that its paths found, and for each path a link to another cell. */
+#define CD_THREAD_PAIRS(paths) (2 + ((paths) + 1) / 2 * 2)
 #define CD_CELL_GROUP 32
 #define CD_CELL_FENCES 4
 #define CD_CELL_QUADS 5 /* two entries of the hash table, a light, and a plane for its surface and for each fence */

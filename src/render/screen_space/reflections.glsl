@@ -54,6 +54,11 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     // What is rough and reflects little is not worth a ray; ambient occlusion has dimmed it already.
     float worth = fade(0.6, ROUGHEST, roughness) * fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
     worth *= fade(0, 0.3, layers.anisotropy); // one ray cannot stand for an anisotropic streak
+    if (HAS(GI) && scatter != 0 && roughness > 0.15) {
+        // Where the probes have nearly the answer, only some samples trace, and count for more. Lanes decide together.
+        float chance = clamp(3 * worth * max3(weight) * fade(0, 1, roughness), 0.25, 1);
+        worth *= lattice_noise(pixel / uvec2(4, 2), frame.noise_index * 3).x < chance ? 1 / chance : 0;
+    }
     if (worth == 0)
         return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
