@@ -5,7 +5,7 @@ bool begin_cell(inout Thread thread) {
     uint cell = (gl_WorkGroupID.x * CD_PIXEL_GROUP * CD_PIXEL_GROUP + THREAD) / CD_CELL_THREADS;
     thread.place = uvec2(THREAD % CD_CELL_THREADS, cell);
     thread.index = view_index * cell_count + cell;
-    Scout scout = Scouts(source).at[thread.index];
+    Scout scout = scouts.at[thread.index];
     thread.origin = scout.position;
     thread.normal = cd_unpack_direction(scout.normal);
     return scout.key != 0 && find_cell(scout.key) == cell;
@@ -22,8 +22,9 @@ uint find_results(Thread thread) {
 }
 
 // A path that reached no cell takes this one's light for what it missed.
-void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 light) {
-    thread.sum.near_light.rgb += light;
+void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 sky) {
+    vec3 light = got.near_light + got.near_share * (got.far_light + got.share * sky * (got.escaped ? frame.exposure : 0));
+    thread.sum.near_light.rgb += max3(light) < 1e30 ? light : vec3(0);
     vec3 share = got.escaped ? vec3(0) : got.is_far ? got.near_share * got.share : got.near_share;
     uvec3 bits = uvec3(clamp(share, 0, 1) * 1023 + 0.5);
     PairsOut(results).at[find_results(thread) + 2 + ray] =

@@ -33,7 +33,7 @@ void write_light(uint index, Sums sums) {
     vec3 gradient = sums.gradient.xyz * (clamp(1 - dot(shown, LUMINANCE), 0, 1) / max(sums.gradient.w, 1e-30));
     PairsOut(filtered).at[3 * index] = floatBitsToUint(bounced.rg);
     PairsOut(filtered).at[3 * index + 1] = uvec2(floatBitsToUint(bounced.b), packSnorm4x8(vec4(gradient / 2, 0)));
-    PairsOut(filtered).at[3 * index + 2] = uvec2(packHalf2x16(sky.rg), packHalf2x16(vec2(sky.b, dot(sums.near_share.rgb, LUMINANCE))));
+    PairsOut(filtered).at[3 * index + 2] = uvec2(packHalf2x16(sky.rg), packHalf2x16(vec2(sky.b, sums.whole_sky.w)));
 }
 
 void main() {

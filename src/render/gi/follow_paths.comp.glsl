@@ -7,10 +7,10 @@ layout(constant_id = 2) const uint FIXED_JOB = 0;
 layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     GI_ARGUMENTS;
-    Quads source; // the scouts, or the requests for reflections
-    Vec4sOut results;
+    Scouts scouts;
+    Vec4sOut results; // the cells' links, the probes' sums, or the requests for reflections
     Pairs visibility; // this and the images are for reflections
-    uint geometric_normals, blurred, blurred_unlit, reflections, unlit_reflections;
+    uint geometric_normals, blurred, blurred_unlit;
     uint job;
     uint first_ray, ray_count; // of each thread, in this pass
     uint frame_rays;
@@ -27,7 +27,9 @@ struct Thread {
     uint index;
     vec3 origin, normal, facet;
     uint ignored;
-    vec4 own;
+    float history;   // of a probe
+    float roughness; // of a reflection
+    vec4 own;        // its weight, and the spread of its cone
     Sums sum;
 };
 
@@ -36,29 +38,25 @@ struct Thread {
 #include "render/gi/reflection_paths.glsl"
 
 void main() {
-    Thread thread = Thread(BAND_PIXEL, 0, vec3(0), vec3(0), vec3(0), NO_INSTANCE, vec4(0), NO_SUMS);
+    Thread thread = Thread(BAND_PIXEL, 0, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
     // These two addresses must be read before any loop, and nothing may return early; see docs/architecture.md.
     bool works = min(frame.width, WORLD.slot_count) > 0 &&
         (JOB == CD_JOB_CELLS ? begin_cell(thread) : JOB == CD_JOB_PROBES ? begin_probe(thread) : begin_reflection(thread));
-    if (works && (JOB != CD_JOB_REFLECTIONS || max3(thread.own.rgb) > 0)) {
+    if (works) {
         FOR_EACH(i, first_ray, first_ray + ray_count, {
             Path path = JOB == CD_JOB_CELLS ? start_cell_path(thread, i) :
                 JOB == CD_JOB_PROBES ? start_probe_path(thread, i) : start_reflection_path(thread, i);
             Gathered got = follow_path(path, JOB == CD_JOB_REFLECTIONS);
-            vec3 sky = environment_specular(path.direction, JOB == CD_JOB_REFLECTIONS ? 0.7 * thread.sum.near_light.a : SKY_BLUR);
-            if (JOB != CD_JOB_CELLS && got.cell != NO_CELL)
-                got.far_light += got.share * fetch_vec4(Quads(cache), CELL_LIGHT(got.cell)).rgb;
-            vec3 light = got.near_light + got.near_share * (got.far_light + got.share * sky * (got.escaped ? frame.exposure : 0));
-            light = max3(light) < 1e30 ? light : vec3(0);
+            vec3 sky = environment_specular(path.direction, JOB == CD_JOB_REFLECTIONS ? 0.7 * thread.roughness : SKY_BLUR);
+            if (JOB != CD_JOB_CELLS)
+                got.far_light += got.share * got.cell_light;
             if (JOB == CD_JOB_CELLS)
-                add_cell_path(thread, i, got, light);
+                add_cell_path(thread, i, got, sky);
             else if (JOB == CD_JOB_PROBES)
                 add_probe_path(thread, path.direction, got, sky);
             else
-                add_reflection_path(thread, got, light);
+                add_reflection_path(thread, got, sky);
         })
-    }
-    if (works) {
         if (JOB == CD_JOB_CELLS)
             end_cell(thread);
         else if (JOB == CD_JOB_PROBES)

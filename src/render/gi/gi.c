@@ -36,9 +36,9 @@ typedef struct paths {
     const char *label;
     uint32_t job;
     uint32_t first_ray, ray_count, frame_rays;
-    cd_gi_reflections reads; /* the cells' scouts take the place of its requests */
     cd_graph_buffer *results;
-    cd_graph_image *lit, *unlit;
+    cd_graph_buffer scouts;
+    cd_gi_reflections picture;
 } paths;
 
 static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass) {
@@ -46,14 +46,12 @@ static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass
                         .variant = context->features & CD_FEATURE_CPU ? 0 : pass.job};
     cd_step *step = add_tracing(context, pass.label, kernel, gi);
     cd_step_read(step, "cache", gi->cache);
-    cd_step_read(step, "source", pass.reads.requests);
+    cd_step_read(step, "scouts", pass.scouts);
     cd_step_write(step, "results", pass.results);
-    cd_step_read(step, "visibility", pass.reads.visibility);
-    cd_step_sample(step, "geometric_normals", pass.reads.geometric_normals);
-    cd_step_sample(step, "blurred", pass.reads.blurred.lit);
-    cd_step_sample(step, "blurred_unlit", pass.reads.blurred.unlit);
-    cd_step_store(step, "reflections", pass.lit);
-    cd_step_store(step, "unlit_reflections", pass.unlit);
+    cd_step_read(step, "visibility", pass.picture.visibility);
+    cd_step_sample(step, "geometric_normals", pass.picture.geometric_normals);
+    cd_step_sample(step, "blurred", pass.picture.blurred.lit);
+    cd_step_sample(step, "blurred_unlit", pass.picture.blurred.unlit);
     cd_step_word(step, "job", pass.job);
     cd_step_word(step, "first_ray", pass.first_ray);
     cd_step_word(step, "ray_count", pass.ray_count);
@@ -62,9 +60,19 @@ static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass
 }
 
 void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked, uint32_t ray_count,
-                           cd_colors *reflected) {
-    paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, 0, *asked, NULL, &reflected->lit, &reflected->unlit};
+                           cd_colors *colors) {
+    cd_graph_buffer requests = asked->requests, sums = context->features & CD_FEATURE_STILL ? gi->reflections : CD_NO_BUFFER;
+    paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, .results = &requests, .picture = *asked};
     cd_step_run_bands(add_paths(context, gi, pass), (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
+    cd_step *step = cd_step_add(context, "add reflections",
+                                (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT | CD_FEATURE_STILL});
+    cd_step_read_constants(step);
+    cd_step_read(step, "visibility", asked->visibility);
+    cd_step_read(step, "requests", requests);
+    cd_step_write(step, "sums", &sums);
+    cd_step_modify(step, "color_image", &colors->lit);
+    cd_step_modify(step, "unlit_image", &colors->unlit);
+    cd_step_run_pixels(step);
 }
 
 static void add_placing(const cd_context *grid, const cd_gi_surfaces *surfaces, cd_graph_buffer *probes) {
@@ -109,7 +117,7 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
 
     uint32_t rays = cd_gi_count_cell_rays(grid->values, plan);
     cd_graph_buffer links = create_quads(grid, "links between cells", cells * CD_CELL_THREADS * CD_THREAD_PAIRS(rays) / 2);
-    step = add_paths(grid, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .reads.requests = scouts, .results = &links});
+    step = add_paths(grid, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .results = &links, scouts});
     cd_step_word(step, "first_row", 0);
     cd_step_run(step, gi->cell_count * CD_CELL_THREADS / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
 
@@ -163,7 +171,7 @@ static void add_filtering(const cd_context *grid, uint32_t rays, cd_graph_buffer
 cd_gi cd_add_gi(const cd_context *context, cd_scene *scene, const cd_gi_plan *plan, const cd_gi_store *store,
                 const cd_gi_surfaces *surfaces, cd_lights *lights) {
     const cd_constants *values = context->values;
-    cd_gi gi = {cd_add_bvh(context, scene), cd_table_import(context->graph, &store->cache), cd_gi_count_cells(values), lights};
+    cd_gi gi = {cd_add_bvh(context, scene), cd_table_import(context->graph, &store->cache), cd_table_import(context->graph, &store->reflections), cd_gi_count_cells(values), lights};
     lights->probes = cd_table_import(context->graph, &store->probes[plan->side]);
     lights->probe_light = cd_table_import(context->graph, &store->light);
     if (values->sample_index > 0 || plan->rays == 0)

@@ -9,6 +9,7 @@
 typedef struct cd_gi_store {
     cd_table probes[2], sums[2]; /* each pair takes turns */
     cd_table light, cache;
+    cd_table reflections; /* each pixel's sums over a still's samples */
 } cd_gi_store;
 
 /* The work of one picture. */
@@ -24,7 +25,7 @@ typedef struct cd_gi_plan {
 /* In the graph. */
 typedef struct cd_gi {
     cd_bvh_buffers bvh;
-    cd_graph_buffer cache;
+    cd_graph_buffer cache, reflections;
     uint32_t cell_count;
     const cd_lights *lights;
 } cd_gi;
@@ -65,8 +66,8 @@ uint64_t cd_gi_measure_cache(uint32_t width, uint32_t height, const cd_gi_plan *
 /* Adds the probes to `lights`, which must last as long as the result. A still's first sample fills them. */
 cd_gi cd_add_gi(const cd_context *context, cd_scene *scene, const cd_gi_plan *plan, const cd_gi_store *store,
                 const cd_gi_surfaces *surfaces, cd_lights *lights);
-/* Follows the rays that the reflection pass has asked for, `ray_count` for each pixel, and fills `reflected`. */
+/* Follows the rays that the reflection pass has asked for, `ray_count` for each pixel, and adds their light to `colors`. */
 void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked, uint32_t ray_count,
-                           cd_colors *reflected);
+                           cd_colors *colors);
 
 #endif

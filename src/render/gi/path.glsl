@@ -27,8 +27,10 @@ struct Gathered {
     vec3 unlit;
     vec3 to_emitter, emitted; // what next-event estimation found at the origin, which is a part of the near light
     bool is_far;              // it has left what is near
+    bool is_open;             // its first ray met nothing within the reach of ambient occlusion
     bool escaped;             // it met nothing but panes, and the sky is the caller's to add
     uint cell;
+    vec3 cell_light;
     vec3 share; // of that cell's light, or the sky's, or where it has neither, of the light that it did not reach
 };
 
@@ -113,12 +115,31 @@ vec3 find_albedo(Hit hit, vec3 base, float metallic, float roughness) {
     return mix(base, vec3(1), gloss * (1 - metallic));
 }
 
+// Gives a cell that serves a point, and its light. A sharp reflection would show the cells, so it takes the mean of
+// those nearby, of two sizes.
+uint consult_cache(vec3 position, vec3 normal, float width, bool blends, vec2 random, out vec3 light) {
+    uint cell = NO_CELL, tap = 0;
+    vec4 sum = vec4(0);
+    mat2x3 plane = mat2x3(axes_around(normal));
+    do {
+        vec2 aside = blends ? sample_disc(fract(random + vec2(0.25, 0.618034) * tap)) : vec2(0);
+        float size = tap < 4 ? width : 2 * width;
+        uint found = find_cell_at(position + plane * aside * size, position, normal, size);
+        if (found != NO_CELL) {
+            cell = found;
+            sum += vec4(Vec4s(cache).at[CELL_LIGHT(cell)].rgb, 1);
+        }
+    } while (blends && ++tap < (sum.w > 0 ? 4 : 8));
+    light = sum.rgb / max(sum.w, 1);
+    return cell;
+}
+
 Gathered follow_path(Path path, bool is_reflection) {
     const uint MOST_BOUNCES = 4, MOST_RAYS = 10;
-    Gathered got = Gathered(vec3(0), vec3(1), vec3(0), vec3(0), vec3(0), vec3(0), false, false, NO_CELL, vec3(1));
+    Gathered got = Gathered(vec3(0), vec3(1), vec3(0), vec3(0), vec3(0), vec3(0), false, false, false, NO_CELL, vec3(0), vec3(1));
     uint bounces = 0, rays = 0;
     vec3 from = path.origin, first_direction = path.direction;
-    float chance = fract(path.random.x * 7 + path.random.y * 13);
+    float chance = is_reflection ? path.random.x : fract(path.random.x * 7 + path.random.y * 13);
     bool goes_on = true, is_sharp = is_reflection, ended = false;
     do {
         vec3 aimed, direct = sample_direct_light(path, rays == 0, aimed);
@@ -132,6 +153,7 @@ Gathered follow_path(Path path, bool is_reflection) {
             vec3 end = path.origin + path.direction * (found.instance != NO_INSTANCE ? found.distance : 0);
             float cell_width = measure_cell(from, end);
             bool is_long = found.instance == NO_INSTANCE || distance(from, end) > cell_width;
+            got.is_open = bounces > 0 ? got.is_open : found.instance == NO_INSTANCE || distance(from, end) > 4 * cell_width;
             if (is_long && !got.is_far) {
                 got.near_light = got.far_light;
                 got.near_share = got.share;
@@ -203,10 +225,8 @@ Gathered follow_path(Path path, bool is_reflection) {
                         side = -side;
                     }
                     got.share *= albedo;
-                    vec3 place = spot.position;
-                    if (is_sharp) // it would show the cells
-                        place += mat2x3(axes_around(side)) * sample_disc(draw_random(path.seed)) * cell_width;
-                    got.cell = is_long || bounces > 0 ? find_cell_at(place, spot.position, side, cell_width) : NO_CELL;
+                    if (is_sharp ? distance(from, end) > cell_width / 4 : is_long || bounces > 0)
+                        got.cell = consult_cache(spot.position, side, cell_width, is_sharp, path.random, got.cell_light);
                     ended = got.cell != NO_CELL || max3(got.share) == 0;
                     path.normal = normal;
                     path.direction = sample_hemisphere(normal, side, fract(path.random + draw_random(path.seed)));

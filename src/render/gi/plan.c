@@ -15,11 +15,11 @@
 #define MOST_CELL_RAYS 8
 
 cd_gi_store cd_gi_store_empty(void) {
-    return (cd_gi_store){{{"probes"}, {"probes"}}, {{"probe sums"}, {"probe sums"}}, {"probe light"}, {"irradiance cache"}};
+    return (cd_gi_store){{{"probes"}, {"probes"}}, {{"probe sums"}, {"probe sums"}}, {"probe light"}, {"irradiance cache"}, {"sums of reflections"}};
 }
 
 void cd_gi_store_free(cd_gi_store *store, cd_gpu *gpu) {
-    cd_table *tables[] = {&store->probes[0], &store->probes[1], &store->sums[0], &store->sums[1], &store->light, &store->cache};
+    cd_table *tables[] = {&store->probes[0], &store->probes[1], &store->sums[0], &store->sums[1], &store->light, &store->cache, &store->reflections};
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(gpu, tables[i]);
 }
@@ -90,10 +90,13 @@ void cd_gi_lay_out(const cd_context *context, uint32_t view_count, const cd_gi_p
     values->probe_layers = context->features & CD_FEATURE_TRANSPARENCY ? 2 : 1;
     uint64_t count = (uint64_t)view_count * values->probe_columns * values->probe_rows * values->probe_layers;
     uint64_t cells = (uint64_t)view_count * cd_gi_count_cells(values), quad = sizeof(cd_float4);
+    bool sums_reflections = (context->features & CD_FEATURE_STILL) && values->traces_reflections;
+    uint64_t pixels = sums_reflections ? (uint64_t)view_count * values->width * values->height : 0;
     cd_gpu *gpu = context->backend->gpu;
     cd_error error;
     if (!cd_table_reserve(gpu, &store->probes[plan->side], count * CD_PROBE_QUADS * quad, &error) ||
         !cd_table_reserve(gpu, &store->sums[plan->side], context->temporal ? count * CD_SUM_QUADS * quad : 0, &error) ||
+        !cd_table_reserve(gpu, &store->reflections, pixels * CD_REFLECTION_SUM_BYTES, &error) ||
         !cd_table_reserve(gpu, &store->light, count * CD_PROBE_LIGHT_BYTES, &error) ||
         !cd_table_reserve(gpu, &store->cache, cells * CD_CELL_QUADS * quad, &error))
         cd_graph_fail(context->graph, &error);

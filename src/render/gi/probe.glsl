@@ -20,7 +20,7 @@ struct Sums {
     vec4 near_share; // what the near part lets through; and the luminance of that, which weighs the far part
     vec4 far_light;  // and the square of all that is far
     vec4 sky;        // of the rays that meet nothing, and their share
-    vec4 whole_sky;  // of all rays, had they met nothing
+    vec4 whole_sky;  // of all rays, had they met nothing; and the share that is open
     vec4 gradient;   // and the luminance that it is of
 };
 

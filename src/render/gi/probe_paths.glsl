@@ -12,7 +12,7 @@ bool begin_probe(inout Thread thread) {
     thread.normal = cd_unpack_direction(probe.normal);
     thread.facet = facet.xyz;
     thread.ignored = probe.ignored;
-    thread.own.x = probe.history;
+    thread.history = probe.history;
     return exists && probe.normal != 0;
 }
 
@@ -43,14 +43,14 @@ void add_probe_path(inout Thread thread, vec3 direction, Gathered got, vec3 whol
     vec3 gradient = find_gradient(thread.normal, direction, near - emitted + (far + sky) * weight) +
         find_gradient(thread.normal, got.to_emitter, emitted);
     Sums own = Sums(vec4(near, luminances.x * luminances.x), vec4(got.near_share, weight),
-                    vec4(far, luminances.y * luminances.y) * weight, vec4(sky, got.escaped) * weight, vec4(whole_sky, 0),
+                    vec4(far, luminances.y * luminances.y) * weight, vec4(sky, got.escaped) * weight, vec4(whole_sky, got.is_open),
                     vec4(gradient, luminances.x + luminances.y * weight));
     if (luminances.x + luminances.y < 1e18)
         thread.sum = add_sums(thread.sum, 1, own, 1);
 }
 
 void end_probe(Thread thread) {
-    float before = thread.own.x + first_ray, total = before + ray_count;
+    float before = thread.history + first_ray, total = before + ray_count;
     Sums earlier = NO_SUMS;
     if (before > 0)
         earlier = ProbeSums(results).at[thread.index];

@@ -1,6 +1,7 @@
 // The paths that the reflection pass has asked for. Where one ends on a surface that the picture shows, it takes the
-// picture's colour. The thread's near light is the reflection, with the roughness in alpha, and its far light the unlit
-// part.
+// picture's colour. The thread's near light is what they found, its far light the unlit part of that, and its sky the
+// share that met nothing.
+#include "render/gi/request.glsl"
 #include "render/shading/blurred.glsl"
 
 bool look_at_picture(Spot spot, float width, out mat2x3 light) {
@@ -24,19 +25,17 @@ bool look_at_picture(Spot spot, float width, out mat2x3 light) {
 
 bool begin_reflection(inout Thread thread) {
     bool inside = !IS_OUTSIDE(thread.place);
-    uint index = inside ? PIXEL_INDEX(thread.place) : 0;
-    uvec4 request = fetch_quad(source, CD_REQUEST_QUADS * index + 1);
-    thread.sum.near_light = fetch_vec4(source, CD_REQUEST_QUADS * index);
-    thread.sum.far_light = unpackSnorm4x8(request.w);
-    thread.own = vec4(unpackHalf2x16(request.y), unpackHalf2x16(request.z)); // its weight, and the cone's spread
-    if (inside && max3(thread.own.rgb) > 0) {
-        Point point = find_point(thread.place, uintBitsToFloat(fetch_pair(visibility, index).y), true);
+    uvec4 ray = fetch_quad(Quads(results), inside ? REQUEST_RAY(thread.place) : 0);
+    thread.own = unpack_weight(ray);
+    thread.roughness = uintBitsToFloat(ray.x);
+    if (inside && ray.y != 0) {
+        Point point = find_point(thread.place, uintBitsToFloat(fetch_pair(visibility, PIXEL_INDEX(thread.place)).y), true);
         vec4 facet = unpack_geometric_normal(texelFetch(cd_utextures_2d[geometric_normals], TEXEL(thread.place), 0).x, point.z);
         thread.origin = start_off_picture(point.position, facet, point.z);
-        thread.normal = cd_unpack_direction(request.x);
+        thread.normal = cd_unpack_direction(ray.y);
         thread.facet = facet.xyz;
     }
-    return inside;
+    return inside && ray.y != 0;
 }
 
 // More than one spread over the cone.
@@ -46,17 +45,27 @@ Path start_reflection_path(Thread thread, uint ray) {
     direction = normalize(direction - thread.facet * (2 * min(dot(direction, thread.facet), 0)));
     uint seed = hash(thread.place.x + (thread.place.y << 16)) + frame.noise_index * ray_count + ray;
     float width = frame.footprint * pixel_width(dot(thread.origin, frame.camera.forward)) / 2;
+    if (frame.sample_count > 1) // its first choice is then stratified over the samples
+        random.x = fract(lattice_noise(thread.place.yx, 0).x + (frame.sample_index + 0.5) / frame.sample_count + float(ray) / ray_count);
     return Path(thread.origin, thread.facet, direction, 0, 0, random, seed, NO_INSTANCE, width, thread.own.w);
 }
 
-void add_reflection_path(inout Thread thread, Gathered got, vec3 light) {
-    thread.sum.near_light.rgb += thread.own.rgb * light / ray_count;
-    thread.sum.far_light.rgb += thread.own.rgb * got.unlit / ray_count;
+void add_reflection_path(inout Thread thread, Gathered got, vec3 sky) {
+    vec3 passed = got.escaped ? got.near_share * got.share : vec3(0);
+    float grey = min3(passed), luminance = max(dot(sky, LUMINANCE), 1e-20);
+    vec3 light = got.near_light + got.near_share * got.far_light + (passed - grey) * sky * frame.exposure;
+    bool is_sharp = thread.roughness < CD_SHARP_ROUGHNESS; // or else what is unlit only lights the surface
+    thread.sum.near_light.rgb += max3(light) < 1e30 ? light + got.unlit * float(!is_sharp) : vec3(0);
+    thread.sum.far_light.rgb += got.unlit * float(is_sharp);
+    thread.sum.sky.xy += vec2(grey, 1) * luminance;
 }
 
 void end_reflection(Thread thread) {
-    vec4 lit = thread.sum.near_light;
-    imageStore(cd_images_2d[reflections], TEXEL(thread.place), vec4(clamp(lit.rgb, -frame.brightest, frame.brightest), lit.a));
-    if (HAS(UNLIT))
-        imageStore(cd_images_2d[unlit_reflections], TEXEL(thread.place), vec4(thread.sum.far_light.rgb, lit.a));
+    results.at[REQUEST_FOUND(thread.place)] = vec4(thread.sum.near_light.rgb, thread.sum.sky.y) / ray_count;
+    results.at[REQUEST_SKY(thread.place)].w = thread.sum.sky.x / thread.sum.sky.y;
+    if (HAS(UNLIT)) {
+        vec3 unlit = unpackUnorm4x8(QuadsOut(results).at[REQUEST_BASE(thread.place)].w).rgb;
+        unlit += thread.own.rgb * thread.sum.far_light.rgb / ray_count;
+        QuadsOut(results).at[REQUEST_BASE(thread.place)].w = packUnorm4x8(vec4(unlit, 0));
+    }
 }

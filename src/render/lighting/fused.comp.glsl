@@ -61,6 +61,8 @@ void main() {
             frame.exposure;
     }
     color = srgb_from_linear(unlit ? clamp(color, 0, 1) : tonemap(CURVE, color)) * 255;
+    if (HAS(ENVIRONMENT_MAP) && seen.y == 0)
+        color += 255 * dither_background(pixel);
     ivec3 bytes = ivec3(to_whole(color.rg), to_whole(color.bb).x);
     store(pixel, bytes.r | bytes.g << 8 | bytes.b << 16 | 255u << 24);
 }

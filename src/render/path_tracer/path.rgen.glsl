@@ -1,14 +1,18 @@
-// Follows one path from each pixel, and adds it to that pixel's running mean.
+// Follows one path from each pixel, and adds it to that pixel's running mean. Where the paths so far have varied much,
+// it splits into several.
 #version 460
 #include "render/ray_tracing/stage.glsl"
 
 layout(constant_id = 2) const uint VARIANT = 0;
 #define WITH(part) ((VARIANT & CD_PATHS_##part) != 0)
 
+ARRAY(16) buffer Vec2sOut { vec2 at[]; };
+
 layout(push_constant, scalar) uniform Arguments {
     RAY_ARGUMENTS;
     SCENE_ARGUMENTS;
     Floats found_focus;
+    Vec2sOut moments; // for each pixel, the mean luminance of one path, and the mean of its square
     uint color_image, unlit_image, albedo_image, normal_image;
     uint path_index;
     uint centred; // it is the pixel's only path
@@ -68,8 +72,9 @@ vec2 draw(uint dimension) {
     return draw_pair(path.steps * DIMENSIONS + dimension);
 }
 
-void start_path(uvec2 pixel) {
+void start_path(uvec2 pixel, uint branch) {
     start_sequence(pixel, path_index);
+    sequence_seed += branch * 0x632be5abu;
     path.steps = 0;
     vec2 even = draw(D_PIXEL) - 0.5, tent = sign(even) * (1 - sqrt(1 - 2 * abs(even))); // as the rasteriser's filter
     float focus = lens_radius == 0 ? 1 : focus_distance > 0 ? focus_distance : found_focus.at[0];
@@ -181,7 +186,7 @@ bool meet_surface(out Spot spot, out cd_surface surface, out Layers layers, out 
 
     // After a rough bounce, sharp lobes widen, so that next-event estimation can find lights through them. It blurs
     // caustics, which would otherwise be fireflies (Kaplanyan and Dachsbacher, "Path Space Regularization", 2013).
-    float least_roughness = min(path.blur, 0.3);
+    float least_roughness = max(min(path.blur, 0.3), (hit.flags & CD_FLAG_SOLID) != 0 ? 0 : 0.6 * path.blur);
     surface.roughness = max(surface.roughness, least_roughness);
     surface.normal = tame_normal(surface.normal, -path.ray.direction, spot.geometric_normal);
     if (HAS(CLEARCOAT)) {
@@ -293,7 +298,7 @@ bool take_step(bool hits) {
 // Russian roulette: a dim path survives only by chance, and is then weighted up. So does a long one, which in
 // a white room would never dim.
 bool survives() {
-    float chance = min(max3(path.throughput) * (path.steps < 2 ? 1e30 : path.steps < 4 ? 4 : 1),
+    float chance = min(max3(path.throughput) * (path.steps < 2 ? 1e30 : 4),
                        path.steps < 8 ? 1 : 0.95);
     path.throughput /= max(chance, 1e-30);
     return draw(D_ROULETTE).x < chance && ++path.steps < MOST_STEPS;
@@ -317,7 +322,6 @@ void cast_shadows() {
 }
 
 void add_to_mean(uint image, ivec2 pixel, vec4 value) {
-    value = dot(abs(value), vec4(1)) < 1e30 ? value : vec4(0, 0, 0, 1); // one NaN would stay for ever
     if (path_index > 0) {
         vec4 before = imageLoad(cd_images_rgba32f[image], pixel);
         value = before + (value - before) / (path_index + 1);
@@ -325,8 +329,7 @@ void add_to_mean(uint image, ivec2 pixel, vec4 value) {
     imageStore(cd_images_rgba32f[image], pixel, value);
 }
 
-void main() {
-    start_path(BAND_PIXEL);
+void follow_path() {
     bool goes_on;
     do {
         draw_chance(path.steps * DIMENSIONS + D_CHANCE);
@@ -335,15 +338,40 @@ void main() {
         goes_on = take_step(trace_surface(path.ray, purpose, path.steps == 0, SKY_MISS));
         cast_shadows();
     } while (goes_on && survives());
-
     if (WITH(GROUND) && ground_loss > 0)
         color = mix(color, vec4(0, 0, 0, 1), ground_loss / max(ground_light, 1e-30));
-    ivec2 pixel = ivec2(BAND_PIXEL);
-    add_to_mean(color_image, pixel, color);
+}
+
+// Enough to bring the variance over the squared mean down to a set level. Only earlier paths decide it, so the mean
+// stays unbiased.
+uint count_branches(vec2 moment) {
+    const float LEVEL = 4, MOST = 6, FEWEST_PATHS = 16;
+    return path_index < FEWEST_PATHS ? 1 : uint(clamp(moment.y / max(moment.x * moment.x, 1e-36) / LEVEL, 1, MOST));
+}
+
+// One NaN would stay for ever.
+vec4 tame(vec4 value) {
+    return dot(abs(value), vec4(1)) < 1e30 ? value : vec4(0, 0, 0, 1);
+}
+
+void main() {
+    uvec2 pixel = BAND_PIXEL;
+    vec2 before = path_index > 0 ? moments.at[PIXEL_INDEX(pixel)] : vec2(0), moment = vec2(0);
+    uint branches = count_branches(before);
+    mat4 sums = mat4(0);
+    FOR_EACH(branch, 0, branches, {
+        start_path(pixel, branch);
+        follow_path();
+        sums += mat4(tame(color), tame(unlit), tame(vec4(guide_albedo, 1)), tame(vec4(guide_normal, 1))) / branches;
+        float luminance = min(dot(tame(color).rgb, LUMINANCE), 1e18);
+        moment += vec2(luminance, luminance * luminance) / branches;
+    })
+    moments.at[PIXEL_INDEX(pixel)] = before + (moment - before) / (path_index + 1);
+    add_to_mean(color_image, ivec2(pixel), sums[0]);
     if (HAS(UNLIT))
-        add_to_mean(unlit_image, pixel, unlit);
+        add_to_mean(unlit_image, ivec2(pixel), sums[1]);
     if (WITH(GUIDES)) {
-        add_to_mean(albedo_image, pixel, vec4(guide_albedo, 1));
-        add_to_mean(normal_image, pixel, vec4(guide_normal, 1));
+        add_to_mean(albedo_image, ivec2(pixel), sums[2]);
+        add_to_mean(normal_image, ivec2(pixel), sums[3]);
     }
 }

@@ -20,6 +20,7 @@ typedef struct cd_paths {
     uint32_t row;         /* those above it have one path more */
     double paths_a_frame; /* as many as the device traced in a frame's time, or 0 */
     cd_light_trees trees;
+    cd_table moments; /* two floats a pixel */
 } cd_paths;
 
 /* paths.c */

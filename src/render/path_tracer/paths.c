@@ -5,7 +5,7 @@
 
 #include "shaders.h"
 
-#define PATH_WORK 1024 /* of a long path, in units of one light at one pixel */
+#define PATH_WORK 2048 /* of a long path or one that splits, in units of one light at one pixel */
 
 cd_paths cd_paths_empty(void) {
     return (cd_paths){{"mean of paths", CD_FORMAT_RGBA32F},
@@ -14,7 +14,8 @@ cd_paths cd_paths_empty(void) {
                       {"normal guide", CD_FORMAT_RGBA32F},
                       {"denoised paths", CD_FORMAT_RGBA32F},
                       {"denoised unlit colour", CD_FORMAT_RGBA32F},
-                      .trees = {.sky.label = "sky's tree", .emitters.label = "emitters' tree"}};
+                      .trees = {.sky.label = "sky's tree", .emitters.label = "emitters' tree"},
+                      .moments.label = "moments of paths"};
 }
 
 void cd_paths_free(cd_paths *paths, cd_gpu *gpu) {
@@ -22,6 +23,7 @@ void cd_paths_free(cd_paths *paths, cd_gpu *gpu) {
                              &paths->normal, &paths->denoised, &paths->denoised_unlit};
     for (size_t i = 0; i < CD_COUNT_OF(canvases); i++)
         cd_canvas_free(canvases[i], gpu);
+    cd_table_free(gpu, &paths->moments);
     cd_table_free(gpu, &paths->trees.sky);
     cd_table_free(gpu, &paths->trees.emitters);
     *paths = cd_paths_empty();
@@ -69,11 +71,16 @@ void cd_add_paths(const cd_context *context, const cd_rays *rays, cd_box bounds,
                         .features =
                             CD_FEATURE_UNLIT | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_LAYERS | CD_FEATURE_AREA_LIGHTS,
                         .variant = choose_variant(context, rays->values)};
+    cd_error error;
+    if (!cd_table_reserve(context->backend->gpu, &paths->moments, cd_context_count_pixels(context) * sizeof(cd_float2), &error))
+        cd_graph_fail(context->graph, &error);
+    cd_graph_buffer moments = cd_table_import(context->graph, &paths->moments);
     while (rows > 0) {
         uint32_t band = (uint32_t)CD_MIN(rows, context->height - paths->row);
         cd_step *step = cd_step_add_rays(context, "trace paths", kernel, rays);
         cd_step_read_scene(step);
         cd_step_read(step, "found_focus", focus);
+        cd_step_write(step, "moments", &moments);
         for (size_t k = 0; k < CD_COUNT_OF(means); k++)
             cd_step_modify(step, names[k], &means[k]);
         cd_step_word(step, "path_index", paths->count);

@@ -7,11 +7,14 @@ layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     Floats gains;
+    Pairs visibility;
     uint color_image, unlit_image;
     uint display;
 };
 
+#include "render/camera.glsl"
 #include "render/post/composite.glsl"
+#include "render/shading/point.glsl"
 #include "render/shading/tonemap.glsl"
 
 void main() {
@@ -26,5 +29,7 @@ void main() {
         color.rgb *= 1 / max(color.a, 1e-6);
     if (max3(color.rgb) > 0 && CURVE != CD_TONEMAP_RAW)
         color.rgb = srgb_from_linear(color.rgb);
+    if (HAS(ENVIRONMENT_MAP) && fetch_pair(visibility, PIXEL_INDEX(pixel)).y == 0)
+        color.rgb += dither_background(pixel);
     imageStore(cd_images_2d[display], TEXEL(pixel), color);
 }

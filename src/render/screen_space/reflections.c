@@ -40,12 +40,13 @@ void cd_add_reflections(const cd_context *context, const cd_visibility *visibili
         blurred.lit = cd_add_blur(context, "blur for reflections", colors->lit);
         blurred.unlit = cd_add_blur(context, "blur for reflections, unlit", colors->unlit);
     }
-    cd_colors reflected = {
-        cd_context_create_image(context, "reflections", cd_choose_radiance_format(context->settings))};
-    if (colors->unlit.id)
+    cd_colors reflected = {0};
+    if (!has_gi)
+        reflected.lit = cd_context_create_image(context, "reflections", cd_choose_radiance_format(context->settings));
+    if (!has_gi && colors->unlit.id)
         reflected.unlit = cd_context_create_image(context, "reflections, unlit", CD_FORMAT_RGBA16F);
     uint32_t features =
-        CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_AO | CD_FEATURE_GI | CD_FEATURE_UNLIT |
+        CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_AO | CD_FEATURE_GI | CD_FEATURE_UNLIT | (has_gi ? CD_FEATURE_STILL : 0) |
         (context->features & CD_FEATURE_OPAQUE_LAYERS ? CD_FEATURE_OPAQUE_LAYERS | CD_FEATURE_TEXTURES : 0);
     cd_kernel kernel = {traced ? &cd_shader_traced_reflections_rgen : &cd_shader_reflections_comp,
                         .features =
@@ -60,15 +61,15 @@ void cd_add_reflections(const cd_context *context, const cd_visibility *visibili
     cd_step_sample(step, "blurred", blurred.lit);
     cd_step_sample(step, "blurred_unlit", blurred.unlit);
     cd_step_write(step, "requests", &requests);
-    cd_step_store(step, "reflections", has_gi ? NULL : &reflected.lit);
-    cd_step_store(step, "unlit_reflections", has_gi ? NULL : &reflected.unlit);
+    cd_step_store(step, "reflections", &reflected.lit);
+    cd_step_store(step, "unlit_reflections", &reflected.unlit);
     cd_step_word(step, "scatter", scatters(context));
     cd_step_run_pixels(step);
     if (has_gi)
         cd_add_gi_reflections(context, gi, &(cd_gi_reflections){requests, visibility->pixels, gbuffer->geometric_normals, blurred},
-                              scatters(context) ? 1 : CONE_RAYS, &reflected);
-
-    add_to_color(context, "add reflections", visibility->pixels, reflected.lit, &colors->lit);
+                              scatters(context) ? 1 : CONE_RAYS, colors);
+    else
+        add_to_color(context, "add reflections", visibility->pixels, reflected.lit, &colors->lit);
     if (reflected.unlit.id)
         add_to_color(context, "add reflections, unlit", visibility->pixels, reflected.unlit, &colors->unlit);
 }

@@ -1,7 +1,7 @@
 // Follows one reflected ray per pixel. Where it hits, that light takes the place of the environment's, so the result is
 // a difference, with the roughness in alpha. With global illumination it takes out all that the lighting has guessed, and
 // asks for a ray through the BVH to put in its place.
-#include "render/gi/records.h"
+#include "render/gi/request.glsl"
 
 layout(push_constant, scalar) uniform Arguments {
 #ifdef TRACED
@@ -11,7 +11,7 @@ layout(push_constant, scalar) uniform Arguments {
     SHADING_ARGUMENTS;
     Pairs visibility;
     Floats nearest;
-    Vec4sOut requests;
+    QuadsOut requests;
     uint gbuffer, geometric_normals, blurred, blurred_unlit, reflections, unlit_reflections;
     uint scatter; // there are more samples to come, so rays may spread over the lobe
 };
@@ -29,7 +29,13 @@ layout(push_constant, scalar) uniform Arguments {
 
 const float ROUGHEST = 0.8;
 
-uvec3 request = uvec3(0); // a direction, a weight, and the spread of a cone
+uvec4 requested_ray = uvec4(0);
+
+// A still traces a faint, rough reflection in only some of its samples. Lanes decide together.
+bool is_traced_now(uvec2 pixel, float weight, float roughness) {
+    return !HAS(STILL) || roughness < CD_SHARP_ROUGHNESS || frame.sample_index == 0 ||
+        lattice_noise(pixel / uvec2(4, 2), frame.noise_index * 3).x < max(3 * weight * fade(0, 0.8, roughness), 0.25);
+}
 
 vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     cd_surface surface = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], TEXEL(pixel), 0));
@@ -45,7 +51,8 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     vec3 weight = r.specular_albedo * under_sheen(r, r.sheen_albedo) * (1 - r.coat), peak = specular_peak(r),
         normal = r.normal;
     float roughness = r.roughness;
-    if (r.coat > 0.5 * max3(weight) * fade(0.1, 0.6, roughness)) {
+    bool is_coat = r.coat > 0.5 * max3(weight) * fade(0.1, 0.6, roughness);
+    if (is_coat) {
         weight = vec3(r.coat);
         roughness = layers.clearcoat_roughness;
         peak = coat_peak(r);
@@ -54,11 +61,6 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     // What is rough and reflects little is not worth a ray; ambient occlusion has dimmed it already.
     float worth = fade(0.6, ROUGHEST, roughness) * fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
     worth *= fade(0, 0.3, layers.anisotropy); // one ray cannot stand for an anisotropic streak
-    if (HAS(GI) && scatter != 0 && roughness > 0.15) {
-        // Where the probes have nearly the answer, only some samples trace, and count for more. Lanes decide together.
-        float chance = clamp(3 * worth * max3(weight) * fade(0, 1, roughness), 0.25, 1);
-        worth *= lattice_noise(pixel / uvec2(4, 2), frame.noise_index * 3).x < chance ? 1 / chance : 0;
-    }
     if (worth == 0)
         return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
@@ -82,16 +84,19 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         return vec4(0, 0, 0, roughness);
     Ambient ambient = find_ambient(point);
     vec3 escaping = specular_occlusion(r, ambient, discount_baked(ambient, surface.occlusion));
-    vec3 replaced = environment_specular(direction, 0.7 * roughness);
-    if (HAS(GI)) {
-        replaced = apply_indirect_light(turn_indirect_light(ambient.indirect, peak), replaced);
-        vec3 share = weight * escaping * (worth * (1 - trust));
-        request = uvec3(cd_pack_direction(direction), packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
-    } else {
-        replaced = min(replaced, (1 + 3 * roughness) * environment_specular(peak, roughness)) * trust;
-    }
+    vec3 lobe = HAS(GI) && !is_coat ? lobe_radiance(r) : environment_specular(peak, roughness);
+    vec3 replaced = HAS(GI) ? apply_indirect_light(turn_indirect_light(ambient.indirect, peak), lobe) :
+        min(environment_specular(direction, 0.7 * roughness), (1 + 3 * roughness) * lobe) * trust;
     light = tint(light * trust - Light(replaced * escaping * frame.exposure, vec3(0)), weight * worth);
     unlit = light[UNLIT];
+    if (HAS(GI)) {
+        vec3 share = weight * escaping * (worth * (1 - trust));
+        bool traces = is_traced_now(pixel, worth * max3(weight), roughness);
+        requested_ray = uvec4(floatBitsToUint(max(roughness, 1e-6)), traces ? cd_pack_direction(direction) | 1 : 0,
+                              packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
+        requests.at[REQUEST_BASE(pixel)] = uvec4(floatBitsToUint(light[LIT]), packUnorm4x8(vec4(unlit, 0)));
+        requests.at[REQUEST_SKY(pixel)] = floatBitsToUint(vec4(lobe * frame.exposure, 0));
+    }
     return vec4(clamp(light[LIT], -frame.brightest, frame.brightest), roughness);
 }
 
@@ -103,8 +108,7 @@ void main() {
     vec3 unlit = vec3(0);
     vec4 lit = seen.y != 0 ? reflect_scene(pixel, seen, unlit) : vec4(0);
     if (HAS(GI)) {
-        requests.at[CD_REQUEST_QUADS * PIXEL_INDEX(pixel)] = lit;
-        QuadsOut(requests).at[CD_REQUEST_QUADS * PIXEL_INDEX(pixel) + 1] = uvec4(request, packSnorm4x8(vec4(unlit, 0)));
+        requests.at[REQUEST_RAY(pixel)] = requested_ray;
         return;
     }
     imageStore(cd_images_2d[reflections], TEXEL(pixel), lit);

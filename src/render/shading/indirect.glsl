@@ -7,7 +7,7 @@ struct IndirectLight {
     vec3 sky, bounced;
     vec3 gradient; // of the logarithm of both, as the normal turns
     vec3 normal;   // that they were gathered for
-    float open;    // the share of light that the surfaces close by let through
+    float open;    // the share of directions that no surface close by blocks
 };
 
 const IndirectLight NO_INDIRECT_LIGHT = IndirectLight(vec3(1), vec3(0), vec3(0), vec3(0), 1);

@@ -30,6 +30,11 @@ vec2 pixel_noise(uvec2 pixel) {
     return lattice_noise(pixel, frame.noise_index);
 }
 
+// Less than half a step of 8 bits either way. A blurred or generated map is so smooth that it would show bands.
+float dither_background(uvec2 pixel) {
+    return (lattice_noise(pixel, 0).x - 0.5) * (0.98 / 255);
+}
+
 // 12 bits for each of the direction's two coordinates, and 8 for the logarithm of the lift over the distance.
 uint pack_geometric_normal(vec4 geometric_normal, float z) {
     uint lift = uint(clamp((log2(max(geometric_normal.w / z, 1e-9)) + 21) * 12, 0, 255));

@@ -189,7 +189,7 @@ static void add_post(const cd_context *context, const cd_picture_plan *plan, cd_
     colors.lit = cd_add_bloom(context, colors.lit);
     cd_add_user_passes(user, CD_POINT_BEFORE_TONEMAP, &colors.lit);
     sources->display = create_display(context, plan);
-    cd_add_tonemap(context, &colors, gains, &sources->display);
+    cd_add_tonemap(context, &colors, gains, sources->surfaces->pixels, &sources->display);
     cd_add_user_passes(user, CD_POINT_AFTER_TONEMAP, &sources->display);
     cd_add_attachment_view(context, plan->desc->attachment, &sources->display);
     sources->radiance = (cd_colors){radiance.id ? radiance : user->open.color, colors.unlit};

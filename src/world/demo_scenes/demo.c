@@ -10,14 +10,19 @@
 #include <string.h>
 
 bool cd_demo_load(cd_world *world, const char *path, cd_error *error) {
-    const char *name = path + strlen("builtin:");
-    bool showcase = cd_text_is_word(name, "showcase");
-    if (!showcase && !cd_text_is_word(name, "lights"))
-        return cd_fail(error, CD_ERROR_UNSUPPORTED, "%s: the built-in scenes are builtin:showcase and builtin:lights",
-                       path);
+    static const struct {
+        const char *name;
+        void (*build)(cd_demo *s, cd_object top);
+    } scenes[] = {{"showcase", cd_demo_build_showcase}, {"room", cd_demo_build_room}, {"lights", cd_demo_build_lights}};
+    size_t which = 0;
+    while (which < CD_COUNT_OF(scenes) && !cd_text_is_word(path + strlen("builtin:"), scenes[which].name))
+        which++;
+    if (which == CD_COUNT_OF(scenes))
+        return cd_fail(error, CD_ERROR_UNSUPPORTED,
+                       "%s: the built-in scenes are builtin:showcase, builtin:room and builtin:lights", path);
     cd_demo s = {world};
-    cd_object top = cd_demo_add_object(&s, CD_NO_OBJECT, showcase ? "showcase" : "lights", (cd_vec3){0});
-    (showcase ? cd_demo_build_showcase : cd_demo_build_lights)(&s, top);
+    cd_object top = cd_demo_add_object(&s, CD_NO_OBJECT, scenes[which].name, (cd_vec3){0});
+    scenes[which].build(&s, top);
     if (cd_demo_finish(&s))
         return true;
     cd_object_destroy(world, top, NULL);

@@ -43,6 +43,7 @@ cd_material_map cd_demo_make_map(cd_demo *s, const char *name, cd_vec3 (*paint)(
 
 /* Each builds its scene below `top`. */
 void cd_demo_build_showcase(cd_demo *s, cd_object top);
+void cd_demo_build_room(cd_demo *s, cd_object top);
 void cd_demo_build_lights(cd_demo *s, cd_object top);
 
 #endif
