@@ -10,7 +10,7 @@ layout(push_constant, scalar) uniform Arguments {
     Scouts scouts;
     Vec4sOut results; // the cells' links, the probes' sums, or the requests for reflections
     Pairs visibility; // this and the images are for reflections
-    uint geometric_normals, blurred, blurred_unlit;
+    uint blurred, blurred_unlit;
     uint job;
     uint first_ray, ray_count; // of each thread, in this pass
     uint frame_rays;

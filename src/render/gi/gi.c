@@ -48,8 +48,7 @@ static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass
     cd_step_read(step, "cache", gi->cache);
     cd_step_read(step, "scouts", pass.scouts);
     cd_step_write(step, "results", pass.results);
-    cd_step_read(step, "visibility", pass.picture.visibility);
-    cd_step_sample(step, "geometric_normals", pass.picture.geometric_normals);
+    cd_step_read(step, "visibility", pass.picture.opaque);
     cd_step_sample(step, "blurred", pass.picture.blurred.lit);
     cd_step_sample(step, "blurred_unlit", pass.picture.blurred.unlit);
     cd_step_word(step, "job", pass.job);
@@ -61,15 +60,16 @@ static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass
 
 void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked, uint32_t ray_count,
                            cd_colors *colors) {
-    cd_graph_buffer requests = asked->requests, sums = context->features & CD_FEATURE_STILL ? gi->reflections : CD_NO_BUFFER;
+    cd_graph_buffer requests = asked->requests, sums = asked->visibility.id == asked->opaque.id ? gi->reflections : CD_NO_BUFFER;
     paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, .results = &requests, .picture = *asked};
     cd_step_run_bands(add_paths(context, gi, pass), (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
     cd_step *step = cd_step_add(context, "add reflections",
-                                (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT | CD_FEATURE_STILL});
+                                (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT});
     cd_step_read_constants(step);
     cd_step_read(step, "visibility", asked->visibility);
     cd_step_read(step, "requests", requests);
     cd_step_write(step, "sums", &sums);
+    cd_step_word(step, "has_sums", sums.id && (context->features & CD_FEATURE_STILL));
     cd_step_modify(step, "color_image", &colors->lit);
     cd_step_modify(step, "unlit_image", &colors->unlit);
     cd_step_run_pixels(step);

@@ -38,8 +38,8 @@ typedef struct cd_gi_surfaces {
 } cd_gi_surfaces;
 
 typedef struct cd_gi_reflections {
-    cd_graph_buffer requests, visibility;
-    cd_graph_image geometric_normals;
+    cd_graph_buffer requests;
+    cd_graph_buffer visibility, opaque; /* of the surfaces that reflect, and of those in the picture below */
     cd_colors blurred; /* the picture, as cd_add_blur gives it */
 } cd_gi_reflections;
 

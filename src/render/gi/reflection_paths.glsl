@@ -29,8 +29,9 @@ bool begin_reflection(inout Thread thread) {
     thread.own = unpack_weight(ray);
     thread.roughness = uintBitsToFloat(ray.x);
     if (inside && ray.y != 0) {
-        Point point = find_point(thread.place, uintBitsToFloat(fetch_pair(visibility, PIXEL_INDEX(thread.place)).y), true);
-        vec4 facet = unpack_geometric_normal(texelFetch(cd_utextures_2d[geometric_normals], TEXEL(thread.place), 0).x, point.z);
+        uvec2 start = fetch_pair(Pairs(results), 2 * REQUEST_FOUND(thread.place));
+        Point point = find_point(thread.place, uintBitsToFloat(start.y), true);
+        vec4 facet = unpack_geometric_normal(start.x, point.z);
         thread.origin = start_off_picture(point.position, facet, point.z);
         thread.normal = cd_unpack_direction(ray.y);
         thread.facet = facet.xyz;

@@ -9,7 +9,8 @@
 #define REQUEST_BASE(pixel) (REQUEST_RAY(pixel) + 1)
 // The environment's radiance over the lobe; and then the share of that which the ray let through.
 #define REQUEST_SKY(pixel) (REQUEST_RAY(pixel) + 2)
-// What the ray found of the scene, and the luminance of the environment in its direction.
+// What the ray found of the scene, and the luminance of the environment in its direction. Until it is traced,
+// the geometric normal and the depth that it starts from.
 #define REQUEST_FOUND(pixel) (REQUEST_RAY(pixel) + 3)
 
 vec4 unpack_weight(uvec4 ray) {

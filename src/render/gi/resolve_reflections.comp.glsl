@@ -9,6 +9,7 @@ layout(push_constant, scalar) uniform Arguments {
     Pairs visibility;
     Quads requests;
     PairsOut sums; // for each pixel, `found` and `sky` below
+    uint has_sums;
     uint color_image, unlit_image;
 };
 
@@ -56,13 +57,13 @@ void main() {
         uint at = 3 * PIXEL_INDEX(pixel);
         vec4 found = vec4(0);
         vec2 sky = vec2(0);
-        if (ray.x != 0 && HAS(STILL) && frame.sample_index > 0) {
+        if (ray.x != 0 && has_sums != 0 && frame.sample_index > 0) {
             found = uintBitsToFloat(uvec4(fetch_pair(Pairs(sums), at), fetch_pair(Pairs(sums), at + 1)));
             sky = uintBitsToFloat(fetch_pair(Pairs(sums), at + 2));
         }
         if (ray.x != 0)
             resolve(pixel, ray, found, sky);
-        if (HAS(STILL) && (ray.y != 0 || frame.sample_index == 0)) {
+        if (has_sums != 0 && (ray.y != 0 || frame.sample_index == 0)) {
             sums.at[at] = floatBitsToUint(found.xy);
             sums.at[at + 1] = floatBitsToUint(found.zw);
             sums.at[at + 2] = floatBitsToUint(sky);

@@ -6,6 +6,12 @@
 
 #define CONE_RAYS 4   /* for a pixel with too few samples to share them out */
 
+/* The bits of a variant, as in reflections.glsl. */
+enum {
+    SCATTERS = 1,
+    IN_FRONT = 2
+};
+
 static bool scatters(const cd_context *context) {
     return (context->features & CD_FEATURE_STILL) || context->temporal;
 }
@@ -26,50 +32,74 @@ bool cd_reflections_use_screen(const cd_context *context) {
                                               : context->settings->reflections != CD_EFFECT_TRACED);
 }
 
-void cd_add_reflections(const cd_context *context, const cd_visibility *visibility, cd_graph_buffer nearest_depths,
-                        const cd_gbuffer *gbuffer, const cd_lights *lights, const cd_rays *rays, const cd_gi *gi,
-                        cd_colors *colors) {
-    if (!context->values->traces_reflections)
-        return;
-    bool has_gi = context->features & CD_FEATURE_GI;
-    bool traced = context->settings->reflections == CD_EFFECT_TRACED && !has_gi;
-    cd_graph_buffer requests =
-        has_gi ? cd_context_create_pixels(context, "reflected rays", CD_REQUEST_QUADS * sizeof(cd_float4)) : CD_NO_BUFFER;
+/* Gives the step that finds each pixel's ray. It still lacks its results. */
+static cd_step *add_step(const cd_context *context, cd_kernel kernel, const cd_reflection_sources *from,
+                         cd_graph_buffer reflecting, const cd_colors *blurred) {
+    kernel.features |= CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_GI | CD_FEATURE_UNLIT;
+    kernel.variant |= scatters(context) ? SCATTERS : 0;
+    cd_step *step = kernel.traces ? cd_step_add_rays(context, "reflections", kernel, from->rays)
+                                  : cd_step_add(context, "reflections", kernel);
+    cd_step_read_visibility(step, from->opaque);
+    cd_step_read_lights(step, from->lights);
+    cd_step_read(step, "reflecting", reflecting);
+    if (!kernel.traces)
+        cd_step_read(step, "nearest", from->nearest_depths);
+    cd_step_sample(step, "gbuffer", from->gbuffer->surfaces);
+    cd_step_sample(step, "geometric_normals", from->gbuffer->geometric_normals);
+    cd_step_sample(step, "blurred", blurred->lit);
+    cd_step_sample(step, "blurred_unlit", blurred->unlit);
+    return step;
+}
+
+static void finish_step(cd_step *step, cd_graph_buffer *requests, cd_colors *reflected) {
+    cd_step_write(step, "requests", requests);
+    cd_step_store(step, "reflections", &reflected->lit);
+    cd_step_store(step, "unlit_reflections", &reflected->unlit);
+    cd_step_run_pixels(step);
+}
+
+static void add_through_bvh(const cd_context *context, cd_kernel kernel, const cd_reflection_sources *from,
+                            cd_graph_buffer reflecting, const cd_colors *blurred, cd_colors *colors) {
+    cd_gi_reflections asked = {cd_context_create_pixels(context, "reflected rays", CD_REQUEST_QUADS * sizeof(cd_float4)),
+                               reflecting, from->opaque->pixels, *blurred};
+    kernel.features |= CD_FEATURE_STILL;
+    finish_step(add_step(context, kernel, from, reflecting, blurred), &asked.requests, &(cd_colors){0});
+    cd_add_gi_reflections(context, from->gi, &asked, scatters(context) ? 1 : CONE_RAYS, colors);
+}
+
+cd_colors cd_add_reflections(const cd_context *context, const cd_reflection_sources *from, cd_colors *colors) {
     cd_colors blurred = {0};
-    if (!traced) {
+    if (!context->values->traces_reflections)
+        return blurred;
+    bool has_gi = context->features & CD_FEATURE_GI, layered = context->features & CD_FEATURE_OPAQUE_LAYERS;
+    cd_kernel kernel = {&cd_shader_reflections_comp,
+                        .features = CD_FEATURE_AO | (layered ? CD_FEATURE_OPAQUE_LAYERS | CD_FEATURE_TEXTURES : 0)};
+    if (context->settings->reflections == CD_EFFECT_TRACED && !has_gi) {
+        kernel.code = &cd_shader_traced_reflections_rgen;
+        kernel.features |= CD_FEATURE_LAYERS | CD_FEATURE_AREA_LIGHTS | CD_FEATURE_SUN;
+        kernel.traces = true;
+    } else {
         blurred.lit = cd_add_blur(context, "blur for reflections", colors->lit);
         blurred.unlit = cd_add_blur(context, "blur for reflections, unlit", colors->unlit);
     }
-    cd_colors reflected = {0};
-    if (!has_gi)
-        reflected.lit = cd_context_create_image(context, "reflections", cd_choose_radiance_format(context->settings));
-    if (!has_gi && colors->unlit.id)
+    cd_graph_buffer visibility = from->opaque->pixels;
+    if (has_gi) {
+        add_through_bvh(context, kernel, from, visibility, &blurred, colors);
+        return blurred;
+    }
+    cd_colors reflected = {cd_context_create_image(context, "reflections", cd_choose_radiance_format(context->settings))};
+    if (colors->unlit.id)
         reflected.unlit = cd_context_create_image(context, "reflections, unlit", CD_FORMAT_RGBA16F);
-    uint32_t features =
-        CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_AO | CD_FEATURE_GI | CD_FEATURE_UNLIT | (has_gi ? CD_FEATURE_STILL : 0) |
-        (context->features & CD_FEATURE_OPAQUE_LAYERS ? CD_FEATURE_OPAQUE_LAYERS | CD_FEATURE_TEXTURES : 0);
-    cd_kernel kernel = {traced ? &cd_shader_traced_reflections_rgen : &cd_shader_reflections_comp,
-                        .features =
-                            features | (traced ? CD_FEATURE_LAYERS | CD_FEATURE_AREA_LIGHTS | CD_FEATURE_SUN : 0)};
-    cd_step *step =
-        traced ? cd_step_add_rays(context, "reflections", kernel, rays) : cd_step_add(context, "reflections", kernel);
-    cd_step_read_visibility(step, visibility);
-    cd_step_read_lights(step, lights);
-    cd_step_read(step, "nearest", traced ? CD_NO_BUFFER : nearest_depths);
-    cd_step_sample(step, "gbuffer", gbuffer->surfaces);
-    cd_step_sample(step, "geometric_normals", gbuffer->geometric_normals);
-    cd_step_sample(step, "blurred", blurred.lit);
-    cd_step_sample(step, "blurred_unlit", blurred.unlit);
-    cd_step_write(step, "requests", &requests);
-    cd_step_store(step, "reflections", &reflected.lit);
-    cd_step_store(step, "unlit_reflections", &reflected.unlit);
-    cd_step_word(step, "scatter", scatters(context));
-    cd_step_run_pixels(step);
-    if (has_gi)
-        cd_add_gi_reflections(context, gi, &(cd_gi_reflections){requests, visibility->pixels, gbuffer->geometric_normals, blurred},
-                              scatters(context) ? 1 : CONE_RAYS, colors);
-    else
-        add_to_color(context, "add reflections", visibility->pixels, reflected.lit, &colors->lit);
+    finish_step(add_step(context, kernel, from, visibility, &blurred), NULL, &reflected);
+    add_to_color(context, "add reflections", visibility, reflected.lit, &colors->lit);
     if (reflected.unlit.id)
-        add_to_color(context, "add reflections, unlit", visibility->pixels, reflected.unlit, &colors->unlit);
+        add_to_color(context, "add reflections, unlit", visibility, reflected.unlit, &colors->unlit);
+    return blurred;
+}
+
+void cd_add_front_reflections(const cd_context *context, const cd_reflection_sources *from, cd_graph_buffer surfaces,
+                              const cd_colors *blurred, cd_colors *colors) {
+    cd_kernel kernel = {&cd_shader_reflections_comp, .features = CD_FEATURE_LAYERS | CD_FEATURE_TEXTURES, .variant = IN_FRONT};
+    if (context->values->traces_reflections && (context->features & CD_FEATURE_GI))
+        add_through_bvh(context, kernel, from, surfaces, blurred, colors);
 }

@@ -3,6 +3,9 @@
 // asks for a ray through the BVH to put in its place.
 #include "render/gi/request.glsl"
 
+layout(constant_id = 2) const uint VARIANT = 0;
+const uint SCATTERS = VARIANT & 1; // there are more samples to come, so rays may spread over the lobe
+const uint IN_FRONT = VARIANT & 2; // it is for glass and blended surfaces, and needs global illumination
 layout(push_constant, scalar) uniform Arguments {
 #ifdef TRACED
     RAY_ARGUMENTS;
@@ -10,10 +13,12 @@ layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
     SHADING_ARGUMENTS;
     Pairs visibility;
+    Pairs reflecting; // the same, or with the transparent surfaces that the outputs report
+#ifndef TRACED
     Floats nearest;
+#endif
     QuadsOut requests;
     uint gbuffer, geometric_normals, blurred, blurred_unlit, reflections, unlit_reflections;
-    uint scatter; // there are more samples to come, so rays may spread over the lobe
 };
 
 #include "render/camera.glsl"
@@ -33,18 +38,27 @@ uvec4 requested_ray = uvec4(0);
 
 // A still traces a faint, rough reflection in only some of its samples. Lanes decide together.
 bool is_traced_now(uvec2 pixel, float weight, float roughness) {
-    return !HAS(STILL) || roughness < CD_SHARP_ROUGHNESS || frame.sample_index == 0 ||
+    return !HAS(STILL) || IN_FRONT != 0 || roughness < CD_SHARP_ROUGHNESS || frame.sample_index == 0 ||
         lattice_noise(pixel / uvec2(4, 2), frame.noise_index * 3).x < max(3 * weight * fade(0, 0.8, roughness), 0.25);
 }
 
 vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
-    cd_surface surface = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], TEXEL(pixel), 0));
+    Point point = find_point(pixel, uintBitsToFloat(seen.y), IN_FRONT == 0);
+    cd_surface surface;
     Layers layers = no_layers();
-    if (HAS(OPAQUE_LAYERS) && surface.layered)
-        surface = find_surface(find_hit(seen.x, pixel), layers);
+    uint facet = 0;
+    if (IN_FRONT == 0) {
+        surface = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], TEXEL(pixel), 0));
+        facet = texelFetch(cd_utextures_2d[geometric_normals], TEXEL(pixel), 0).x;
+    }
+    if (IN_FRONT != 0 || (HAS(OPAQUE_LAYERS) && surface.layered)) {
+        Hit hit = find_hit(seen.x, pixel);
+        surface = find_surface(hit, layers);
+        surface.unlit = surface.unlit || (hit.flags & CD_FLAG_USER_SHADER) != 0;
+        facet = IN_FRONT != 0 ? pack_geometric_normal(find_geometric_normal(hit), point.z) : facet;
+    }
     if (surface.unlit || (surface.roughness >= ROUGHEST && layers.clearcoat == 0))
         return vec4(0);
-    Point point = find_point(pixel, uintBitsToFloat(seen.y), true);
     Bsdf r = make_bsdf(surface, layers, point.view);
 
     // One ray serves the stronger of the two lobes.
@@ -61,11 +75,12 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     // What is rough and reflects little is not worth a ray; ambient occlusion has dimmed it already.
     float worth = fade(0.6, ROUGHEST, roughness) * fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
     worth *= fade(0, 0.3, layers.anisotropy); // one ray cannot stand for an anisotropic streak
+    worth *= IN_FRONT != 0 ? layers.alpha : 1;
     if (worth == 0)
         return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
-    if (scatter != 0) {
+    if (SCATTERS != 0) {
         vec2 random = pixel_noise(pixel).yx;
         vec3 across = normalize(cross(normal, vec3(0.6, 0.64, 0.48)));
         mat3 axes = mat3(across, cross(normal, across), normal);
@@ -74,8 +89,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         direction = axes * reflect(-view, sample_visible_normal(view, vec2(alpha), random * vec2(0.8, 1)));
         spread /= 2;
     }
-    point.geometric_normal =
-        unpack_geometric_normal(texelFetch(cd_utextures_2d[geometric_normals], TEXEL(pixel), 0).x, point.z);
+    point.geometric_normal = unpack_geometric_normal(facet, point.z);
     direction =
         normalize(direction + point.geometric_normal.xyz * max(0.03 - dot(direction, point.geometric_normal.xyz), 0));
     float trust;
@@ -95,6 +109,10 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         requested_ray = uvec4(floatBitsToUint(max(roughness, 1e-6)), traces ? cd_pack_direction(direction) | 1 : 0,
                               packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
         requests.at[REQUEST_BASE(pixel)] = uvec4(floatBitsToUint(light[LIT]), packUnorm4x8(vec4(unlit, 0)));
+        requests.at[REQUEST_FOUND(pixel)].xy = uvec2(facet, seen.y);
+        float sunk = 0.03 - dot(normalize(peak), point.geometric_normal.xyz); // a shading normal may turn it that far
+        if (sunk > 0)
+            lobe = environment_specular(normalize(peak) + point.geometric_normal.xyz * sunk, roughness);
         requests.at[REQUEST_SKY(pixel)] = floatBitsToUint(vec4(lobe * frame.exposure, 0));
     }
     return vec4(clamp(light[LIT], -frame.brightest, frame.brightest), roughness);
@@ -104,9 +122,10 @@ void main() {
     uvec2 pixel = THREAD_PIXEL;
     if (IS_OUTSIDE(pixel))
         return;
-    uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
+    uvec2 seen = reflecting.at[PIXEL_INDEX(pixel)];
     vec3 unlit = vec3(0);
-    vec4 lit = seen.y != 0 ? reflect_scene(pixel, seen, unlit) : vec4(0);
+    bool reflects = seen.y != (IN_FRONT != 0 ? visibility.at[PIXEL_INDEX(pixel)].y : 0);
+    vec4 lit = reflects ? reflect_scene(pixel, seen, unlit) : vec4(0);
     if (HAS(GI)) {
         requests.at[REQUEST_RAY(pixel)] = requested_ray;
         return;

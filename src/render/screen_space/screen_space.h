@@ -7,10 +7,23 @@
 /* Gives the buffer for cd_lights.ambient; none where the effect is off. */
 cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_visibility *visibility,
                                          const cd_gbuffer *gbuffer, const cd_rays *rays);
-/* Whether they need `nearest_depths`, which is from cd_add_nearest_depths. */
+
+typedef struct cd_reflection_sources {
+    const cd_visibility *opaque;
+    const cd_gbuffer *gbuffer;
+    const cd_lights *lights;
+    const cd_rays *rays;
+    const cd_gi *gi;
+    cd_graph_buffer nearest_depths; /* from cd_add_nearest_depths */
+} cd_reflection_sources;
+
+/* Whether they need `nearest_depths`. */
 bool cd_reflections_use_screen(const cd_context *context);
-void cd_add_reflections(const cd_context *context, const cd_visibility *visibility, cd_graph_buffer nearest_depths,
-                        const cd_gbuffer *gbuffer, const cd_lights *lights, const cd_rays *rays, const cd_gi *gi, cd_colors *colors);
+/* Those of the opaque surfaces. Gives the blurred picture that they read. */
+cd_colors cd_add_reflections(const cd_context *context, const cd_reflection_sources *from, cd_colors *colors);
+/* With global illumination, those of the nearest glass or blended surface, once that has been drawn. */
+void cd_add_front_reflections(const cd_context *context, const cd_reflection_sources *from, cd_graph_buffer surfaces,
+                              const cd_colors *blurred, cd_colors *colors);
 
 /* A copy with mips that are more and more blurred, which glass, reflections and bloom read; none for none. */
 cd_graph_image cd_add_blur(const cd_context *context, const char *label, cd_graph_image color);

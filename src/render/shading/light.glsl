@@ -120,9 +120,13 @@ Ambient find_ambient(Point point) {
 }
 
 // Radiance times exposure.
-vec3 shade(Bsdf r, cd_surface surface, Point point) {
+vec3 shade(Bsdf r, cd_surface surface, Point point, Ambient around) {
     vec3 radiance = direct_light(r, point);
     if (HAS(ENVIRONMENT) || HAS(GI))
-        radiance += environment_light(r, find_ambient(point), surface.occlusion);
+        radiance += environment_light(r, around, surface.occlusion);
     return min(radiance * frame.exposure, 1e30) + surface.emissive * (1 - r.coat);
+}
+
+vec3 shade(Bsdf r, cd_surface surface, Point point) {
+    return shade(r, surface, point, find_ambient(point));
 }

@@ -51,9 +51,20 @@ Exit find_exit(uint instance, vec3 origin, vec3 direction) {
     return exit;
 }
 
-Light look_at_background(vec3 direction, float roughness) {
+// Of the glass that is being shaded. What the picture does not show may be a room's walls, and not the environment.
+IndirectLight glass_surroundings = NO_INDIRECT_LIGHT;
+
+// Where much of the sky is open, it is the better guess.
+vec3 surround(vec3 environment) {
+    return mix(apply_indirect_light(glass_surroundings, environment), environment,
+               HAS(GI) ? smoothstep(0.2, 0.5, max3(glass_surroundings.sky)) : 1);
+}
+
+// `is_seen` where the picture shows the background that way.
+Light look_at_background(vec3 direction, float roughness, bool is_seen) {
+    vec3 environment = whole_specular(direction, roughness);
     return frame.background.a > 0 ? Light(vec3(0), frame.background.rgb) :
-        Light(whole_specular(direction, roughness) * frame.exposure, vec3(0));
+        Light((is_seen ? environment : surround(environment)) * frame.exposure, vec3(0));
 }
 
 // Along a ray in view space. Beyond the picture, and through its transparent parts, is the background.
@@ -75,7 +86,7 @@ Light look_behind(vec3 origin, vec3 direction, float roughness) {
     if (lit.a + unlit.a > 0.999)
         return seen;
     return seen + (1 - lit.a - unlit.a) *
-        look_at_background(world_from_view(frame.camera, direction), max(roughness, frame.background_blur));
+        look_at_background(world_from_view(frame.camera, direction), max(roughness, frame.background_blur), trust > 0);
 }
 
 Light look_through_solid(Hit hit, Bsdf r, vec3 origin, float ior, float roughness) {
@@ -95,10 +106,17 @@ Light look_through_solid(Hit hit, Bsdf r, vec3 origin, float ior, float roughnes
             leaving = reflect(entering, exit.normal);
         else
             mirrored = mix(f0 * f0, 1, pow5(1 - abs(dot(leaving, exit.normal))));
+        // The thin wall of a hollow thing hardly bends a ray, and its far wall undoes most of that. Any more comes of
+        // the error in two normals that should nearly cancel.
+        vec3 sizes = GEOMETRY(INSTANCE(hit.instance).geometry).extent *
+            vec3(length(hit.basis[0]), length(hit.basis[1]), length(hit.basis[2]));
+        float thin = fade(0.06, 0.2, exit.distance / max(min3(sizes), 1e-30));
+        leaving = normalize_or(mix(leaving, entering, thin), entering);
+        mirrored = mix(mirrored, mix(f0 * f0, 1, pow5(1 - r.nv)), thin);
     }
     Light light = look_behind(origin + inside * exit.distance, leaving, roughness);
     vec3 kept = exp(-MATERIAL.absorption * exit.distance);
-    vec3 bounce = environment_specular(world_from_view(frame.camera, reflect(inside, exit.normal)), r.roughness);
+    vec3 bounce = surround(environment_specular(world_from_view(frame.camera, reflect(inside, exit.normal)), r.roughness));
     return tint(light * (1 - mirrored) + Light(bounce * frame.exposure * kept * mirrored, vec3(0)), kept);
 }
 

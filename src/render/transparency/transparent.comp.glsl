@@ -31,14 +31,16 @@ void blend(cd_fragment fragment, uvec2 pixel, inout vec4 color, inout vec4 unlit
         Point point = find_point(pixel, fragment.depth, false);
         point.geometric_normal = find_geometric_normal(hit);
         Bsdf r = make_bsdf(surface, layers, point.view);
-        own.rgb = shade(r, surface, point);
+        Ambient around = find_ambient(point);
+        glass_surroundings = around.indirect;
+        own.rgb = shade(r, surface, point, around);
         if (HAS(TRANSMISSION) && max3(r.transmitted) > 0) {
             Light through;
             if (REFRACTS != 0) {
                 through = look_through(hit, r, point);
             } else { // glass behind glass lets light straight through
                 through = Light(color.rgb, unlit.rgb) +
-                          (1 - color.a - unlit.a) * look_at_background(-point.view, r.roughness);
+                          (1 - color.a - unlit.a) * look_at_background(-point.view, r.roughness, true);
                 through = tint(through, exp(-MATERIAL.absorption * layers.thickness * length(hit.basis[0])));
             }
             through = tint(through, transmittance(r));

@@ -120,12 +120,14 @@ static cd_colors add_shading(const cd_context *context, const cd_picture_plan *p
     cd_add_user_passes(user, CD_POINT_AFTER_LIGHTING, &colors.lit);
     gbuffer.surfaces = user->open.gbuffer;
 
-    cd_graph_buffer nearest = CD_NO_BUFFER;
+    cd_reflection_sources sources = {shaded, &gbuffer, lights, rays, &gi};
     if (cd_reflections_use_screen(context) || (context->features & CD_FEATURE_TRANSMISSION))
-        nearest = cd_add_nearest_depths(context, shaded->pixels);
-    cd_add_reflections(context, shaded, nearest, &gbuffer, lights, rays, &gi, &colors);
-    if (seen->lists.heads.id)
-        cd_add_transparency(context, shaded, &seen->lists, nearest, lights, &colors);
+        sources.nearest_depths = cd_add_nearest_depths(context, shaded->pixels);
+    cd_colors blurred = cd_add_reflections(context, &sources, &colors);
+    if (seen->lists.heads.id) {
+        cd_add_transparency(context, shaded, &seen->lists, sources.nearest_depths, lights, &colors);
+        cd_add_front_reflections(context, &sources, seen->surfaces.pixels, &blurred, &colors);
+    }
     cd_add_user_passes(user, CD_POINT_AFTER_TRANSPARENT, &colors.lit);
     if (final)
         return colors;

@@ -89,7 +89,8 @@ static void add_dais(cd_demo *s, cd_object top, cd_material brass) {
     }
 }
 
-/* A pane in a thin frame, which stands on its object's origin. */
+/* A pane in a thin frame, which stands on its object's origin. Neither casts a shadow: in the low sun, the frames alone
+ * would stripe the floor. */
 static void add_pane(cd_demo *s, cd_object pane, cd_color tint, double height, cd_mesh cube, cd_mesh square,
                      cd_material brass) {
     const double width = 1.15, bar = 0.022;
@@ -113,7 +114,7 @@ static void add_pane(cd_demo *s, cd_object pane, cd_color tint, double height, c
     for (size_t i = 0; i < CD_COUNT_OF(bars); i++) {
         cd_object object = cd_demo_add_object(s, pane, "frame", bars[i][0]);
         cd_object_set_scale(s->world, object, bars[i][1], cd_demo_get_error(s));
-        cd_demo_add(s, object, &cd_mesh_renderer_type, &(cd_mesh_renderer){cube, brass});
+        cd_demo_add(s, object, &cd_mesh_renderer_type, &(cd_mesh_renderer){cube, brass, .no_shadows = true});
     }
 }
 
