@@ -12,6 +12,8 @@ cd_view cd_view_fit(cd_view view, cd_box bounds);
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count);
 /* Likewise for a frame of TAA. The first offset is zero. */
 cd_view cd_view_jitter_in_time(cd_view view, uint32_t frame);
+/* By how many pixels that moves it. */
+cd_float2 cd_find_jitter_in_time(uint32_t frame);
 /* The least and the greatest distance of a box along the view axis. */
 void cd_view_measure(const cd_view *view, cd_box box, double *nearest, double *farthest);
 /* Whether any part of a box may lie within its frustum. */

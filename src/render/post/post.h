@@ -13,6 +13,7 @@
 typedef struct cd_taa_history {
     cd_canvas color[2], unlit[2], motion[2];
     uint32_t frames, unchanged; /* since the last cut, and since the last change */
+    bool scene_changes;         /* in this frame */
 } cd_taa_history;
 
 /* Meters the colour, and leaves the gain in `gains` and in the counters. With `eases`, it moves only part of the way

@@ -2,6 +2,8 @@
  * passes change the colour in place. */
 #include "render/post/post.h"
 
+#include "render/view.h"
+
 #include "shaders.h"
 
 cd_taa_history cd_taa_history_empty(void) {
@@ -53,6 +55,9 @@ cd_colors cd_add_taa(const cd_context *context, cd_taa_history *history, cd_grap
         cd_step_float(step, "least_weight", find_least_weight(history));
         cd_step_word(step, "unchanged", history->unchanged > 0);
         cd_step_word(step, "perceptual", perceptual && !unlit);
+        cd_step_word(step, "scene_changes", history->scene_changes);
+        cd_float2 jitter = cd_find_jitter_in_time(history->frames);
+        cd_step_floats(step, "jitter", (float[]){jitter.x, jitter.y}, 2);
         cd_step_run_pixels(step);
     }
     return (cd_colors){results[0], results[1]};

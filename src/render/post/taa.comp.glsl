@@ -13,6 +13,8 @@ layout(push_constant, scalar) uniform Arguments {
     float least_weight; // of the new sample: 1 where there is no history
     uint unchanged;     // nothing has changed, so the result is a plain mean
     uint perceptual;
+    uint scene_changes; // and not only the camera
+    vec2 jitter;
 };
 
 #include "render/camera.glsl"
@@ -30,22 +32,29 @@ vec4 from_compact(vec4 v) {
 
 #include "render/shading/filtered.glsl"
 
-// Catmull and Rom's filter, as five bilinear taps.
-vec4 read_history(vec2 pixel) {
-    vec2 size = vec2(frame.width, frame.height), base = floor(pixel), f = pixel - base;
-    vec2 before = f * (f * (1 - 0.5 * f) - 0.5), after = f * f * (0.5 * f - 0.5), middle = 1 - before - after;
-    vec2 inner = base + f * (0.5 + f * (2 - 1.5 * f)) / middle;
+// A cubic filter (Keys, 1981), as five bilinear taps. It is sharper than Catmull and Rom's, since its blur adds up over
+// the frames. `brightest` is the most luma among them.
+vec4 read_history(vec2 pixel, out float brightest) {
+    const float A = -0.62;
+    vec2 size = vec2(frame.width, frame.height), base = floor(pixel), f = pixel - base, g = 1 - f;
+    vec2 before = A * f * g * g, after = A * g * f * f, middle = 1 - before - after;
+    vec2 inner = base + (((A + 2) * g - A - 3) * g * g + 1) / middle;
     vec3 taps[5] = {vec3(inner, middle.x * middle.y), vec3(base.x - 1, inner.y, before.x * middle.y),
                     vec3(base.x + 2, inner.y, after.x * middle.y), vec3(inner.x, base.y - 1, middle.x * before.y),
                     vec3(inner.x, base.y + 2, middle.x * after.y)};
     vec4 sum = vec4(0);
     float total = 0;
+    vec4 most = vec4(0);
     Filtered source = open_filtered(history, 0, 0);
     [[unroll]] for (int i = 0; i < 5; i++) {
-        sum += taps[i].z * read_filtered(source, (taps[i].xy + 0.5) / size);
+        vec4 value = read_filtered(source, (taps[i].xy + 0.5) / size);
+        sum += taps[i].z * value;
         total += taps[i].z;
+        most = max(most, value);
     }
-    return max(sum / total, 0);
+    brightest = to_compact(most * most).x;
+    sum = max(sum / total, 0);
+    return to_compact(sum * sum);
 }
 
 vec2 background_motion(vec2 pixel) {
@@ -61,7 +70,7 @@ void main() {
     vec4 color = texelFetch(cd_textures_2d[latest], pixel, 0);
     vec2 moved = vec2(0);
     if (unchanged != 0) {
-        vec4 before = to_mean_space(texelFetch(cd_textures_2d[history], pixel, 0));
+        vec4 root = texelFetch(cd_textures_2d[history], pixel, 0), before = to_mean_space(root * root);
         color = from_mean_space(mix(before, to_mean_space(color), least_weight));
     } else if (least_weight < 1) {
         vec4 low = vec4(3e38), high = vec4(-3e38), sum = vec4(0), squares = vec4(0);
@@ -83,19 +92,26 @@ void main() {
         if (all(greaterThan(from, vec2(-0.5))) && all(lessThan(from, last + 0.5))) {
             float speed = min(length(moved), 1);
             vec4 deviation = sqrt(max(squares - sum * sum, 0)) * mix(3, 1.25, speed), now = to_compact(color);
-            vec4 before = clamp(to_compact(read_history(from)), min(max(low, sum - deviation), now),
+            float brightest;
+            vec4 before = clamp(read_history(from, brightest), min(max(low, sum - deviation), now),
                                 max(min(high, sum + deviation), now));
             // Disocclusion: history that moved differently belongs to another surface, which has just uncovered this
             // one.
             float difference = distance(texelFetch(cd_textures_2d[motion_before], ivec2(from + 0.5), 0).xy, moved);
-            float weight = max(max(least_weight, mix(0.06, 0.12, speed)),
+            // Resampling has blurred the history, so a sample counts for more the nearer it is to the pixel's centre.
+            vec2 between = fract(from) * (1 - fract(from));
+            float blur = min(6 * (between.x + between.y), 1), nearness = 0.5 * exp(-5 * dot(jitter, jitter));
+            float weight = max(max(least_weight, mix(0.06, max(nearness, 0.03), max(blur, 0.5 * speed))),
                                smoothstep(0.3, 1, difference / (1 + 0.25 * length(moved))));
+            // A highlight that moves has no motion vector. It is new where nothing nearby was as bright.
+            if (scene_changes != 0)
+                weight = max(weight, 0.5 * smoothstep(0.1, 0.35, (now.x - brightest) / max(now.x, 0.3)));
             color = from_compact(mix(before, now, weight));
         }
     }
     if (isnan(color.r + color.g + color.b + color.a))
         color = vec4(0); // one bad value would otherwise stay in the history for ever
     imageStore(cd_images_2d[result], pixel, color);
-    imageStore(cd_images_2d[kept], pixel, color);
+    imageStore(cd_images_2d[kept], pixel, sqrt(max(color, 0))); // so that it is filtered much as it is seen
     imageStore(cd_images_2d[kept_motion], pixel, vec4(moved, 0, 0));
 }

@@ -72,8 +72,9 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         peak = coat_peak(r);
         normal = layers.clearcoat_normal;
     }
-    // What is rough and reflects little is not worth a ray; ambient occlusion has dimmed it already.
-    float worth = fade(0.6, ROUGHEST, roughness) * fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
+    float worth = fade(0.6, ROUGHEST, roughness);
+    if (!HAS(GI)) // what is rough and reflects little is not worth a trace; ambient occlusion has dimmed it already
+        worth *= fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
     worth *= fade(0, 0.3, layers.anisotropy); // one ray cannot stand for an anisotropic streak
     worth *= IN_FRONT != 0 ? layers.alpha : 1;
     if (worth == 0)
@@ -111,8 +112,9 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         requests.at[REQUEST_BASE(pixel)] = uvec4(floatBitsToUint(light[LIT]), packUnorm4x8(vec4(unlit, 0)));
         requests.at[REQUEST_FOUND(pixel)].xy = uvec2(facet, seen.y);
         float sunk = 0.03 - dot(normalize(peak), point.geometric_normal.xyz); // a shading normal may turn it that far
-        if (sunk > 0)
-            lobe = environment_specular(normalize(peak) + point.geometric_normal.xyz * sunk, roughness);
+        if (sunk > 0.1)
+            lobe = mix(lobe, environment_specular(normalize(peak) + point.geometric_normal.xyz * sunk, roughness),
+                       smoothstep(0.1, 0.4, sunk));
         requests.at[REQUEST_SKY(pixel)] = floatBitsToUint(vec4(lobe * frame.exposure, 0));
     }
     return vec4(clamp(light[LIT], -frame.brightest, frame.brightest), roughness);

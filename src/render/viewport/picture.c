@@ -192,6 +192,7 @@ bool cd_picture_begin(cd_picture_plan *plan, cd_error *error) {
         return false;
     bool at_rest = plan_gi_in_time(plan) && history->taa.frames > 0 && continuity->same_scene && continuity->same_camera &&
                    continuity->same_settings && cd_pass_lists_count(plan->passes) == 0;
+    history->taa.scene_changes = !continuity->same_scene;
     history->taa.unchanged = at_rest ? history->taa.unchanged + 1 : 0;
     plan->submissions = plan->sample_count + (history->taa.frames > 0 && (plan->outputs & ~SHADED_OUTPUTS));
     return (!cd_draw_is_metered(desc) || cd_table_reserve(gpu, &history->gains, 2 * sizeof(float), error)) &&
