@@ -323,7 +323,8 @@ const flag flags[] = {
      "What is shown behind the scene. R,G,B is a linear colour, which is not tone mapped. Default: env",
      set_background},
     {"--effects", "auto|off|on", SETTING,
-     "With off, shadows, global illumination, ambient occlusion, reflections, bloom and TAA are each off unless a later "
+     "With off, shadows, global illumination, ambient occlusion, reflections, bloom and TAA are each off unless a "
+     "later "
      "flag turns them on. Default: on",
      set_effects},
     {"--time", "SECONDS", LOADING | JOBS, "Poses the scene at this time of its animation. Default: the rest pose",

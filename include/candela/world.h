@@ -21,8 +21,8 @@ typedef struct cd_object {
 /* Worlds. The functions that create and destroy them are in engine.h. */
 
 CD_API cd_assets *cd_world_get_assets(const cd_world *world);
-/* Adds a model, a scene file, or a demo scene such as "builtin:showcase" to the world, and waits until it has loaded. After
- * a failure the world is unchanged. */
+/* Adds a model, a scene file, or a demo scene such as "builtin:showcase" to the world, and waits until it has loaded.
+ * After a failure the world is unchanged. */
 CD_API bool cd_world_load(cd_world *world, const char *path, cd_error *error);
 /* Writes a scene file atomically. Assets that came from files are named by relative paths, and the others are embedded.
  * The usual name is *.scene.json. Any *.json name, or one without an extension, is accepted unless that file holds

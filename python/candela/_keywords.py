@@ -33,13 +33,16 @@ class Settings(TypedDict, total=False):
     """The screen-space error that a simplified level of detail (LOD) may have, in pixels. Default: 0, which draws the
     source triangles."""
     effects: Literal["auto", "off", "on"] | bool
-    """With off, shadows, ambient occlusion, reflections, bloom and TAA are each off unless they are turned on
-    separately. Default: on."""
+    """With off, shadows, global illumination, ambient occlusion, reflections, bloom and TAA are each off unless they
+    are turned on separately. Default: on."""
     shadows: Literal["auto", "off", "pcf", "pcss", "traced"]
     """The shadow technique: shadow maps with a fixed filter (pcf), shadow maps that soften with distance (pcss), or ray
     tracing. Default: pcss."""
     ground: bool
     """Adds a shadow catcher: an invisible floor under the scene that shows only its shadow. Default: off."""
+    gi: Literal["auto", "off", "on"] | bool
+    """Global illumination: light that bounces, light from emissive surfaces, the scene's occlusion of the environment,
+    and reflections of what the picture does not show. Default: on."""
     ssao: Literal["auto", "off", "on", "traced"] | bool
     """Ambient occlusion, which dims the environment's light in creases. It is screen-space with on, or ray traced.
     Default: on."""

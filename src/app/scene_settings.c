@@ -46,7 +46,8 @@ cd_render_settings cd_render_settings_merge(const cd_render_settings *base, cons
         return merged;
     uint64_t given = find_given(over);
     if (over->effects == CD_OFF)
-        given |= CD_GIVEN(shadows) | CD_GIVEN(gi) | CD_GIVEN(ssao) | CD_GIVEN(reflections) | CD_GIVEN(taa) | CD_GIVEN(bloom);
+        given |=
+            CD_GIVEN(shadows) | CD_GIVEN(gi) | CD_GIVEN(ssao) | CD_GIVEN(reflections) | CD_GIVEN(taa) | CD_GIVEN(bloom);
     if (over->background == CD_BACKGROUND_COLOR)
         given |= CD_GIVEN(background_color);
     cd_fields fields = cd_render_settings_get_fields();

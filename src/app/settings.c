@@ -37,7 +37,8 @@ static const cd_field fields[] = {
             .help = "The screen-space error that a simplified level of detail (LOD) may have, in pixels. Default: 0, "
                     "which draws the source triangles"),
     SETTING(effects, SWITCH,
-            .help = "With off, shadows, global illumination, ambient occlusion, reflections, bloom and TAA are each off unless they are "
+            .help = "With off, shadows, global illumination, ambient occlusion, reflections, bloom and TAA are each "
+                    "off unless they are "
                     "turned on separately. Default: on"),
     SETTING(shadows, CHOICES("auto", "off", "pcf", "pcss", "traced"),
             .help = "The shadow technique: shadow maps with a fixed filter (pcf), shadow maps that soften with "
@@ -46,8 +47,9 @@ static const cd_field fields[] = {
             .help =
                 "Adds a shadow catcher: an invisible floor under the scene that shows only its shadow. Default: off"),
     SETTING(gi, SWITCH,
-            .help = "Global illumination: light that bounces, light from emissive surfaces, the scene's occlusion of the "
-                    "environment, and reflections of what the picture does not show. Default: on"),
+            .help =
+                "Global illumination: light that bounces, light from emissive surfaces, the scene's occlusion of the "
+                "environment, and reflections of what the picture does not show. Default: on"),
     SETTING(ssao, EFFECT,
             .help = "Ambient occlusion, which dims the environment's light in creases. It is screen-space with on, or "
                     "ray traced. Default: on"),

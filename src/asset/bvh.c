@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #define BINS 16
-#define NODE_COST 1.5F   /* of one item's */
-#define TASK_ITEMS 8192  /* a job builds all of a subtree with fewer */
-#define FARTHEST 1e18F   /* the area of a box stays finite */
+#define NODE_COST 1.5F  /* of one item's */
+#define TASK_ITEMS 8192 /* a job builds all of a subtree with fewer */
+#define FARTHEST 1e18F  /* the area of a box stays finite */
 #define LEAF_TRIANGLES 4
 
 /* The fourth numbers only fill the processor's vectors. */

@@ -134,7 +134,7 @@ CD_STRUCT(cd_constants) {
     uint32_t probe_columns, probe_rows, probe_spacing, probe_layers;
     uint32_t part_count;
     uint32_t corner_x, corner_y; /* of this view, in the images that all the views share */
-    uint32_t has_untraced; /* the picture may show what the rays of global illumination do not meet */
+    uint32_t has_untraced;       /* the picture may show what the rays of global illumination do not meet */
     uint32_t layer_mask;
     float fixed_gain; /* of exposure in the tone map; 0 takes the metered one, at `gain_side` of the viewport's two */
     cd_sun_record sun;
@@ -298,8 +298,8 @@ CD_STRUCT(cd_light_record) {
     uint32_t slot;
     cd_float3 half_width; /* of an area light, along its X axis */
     float aspect;         /* a rectangle's height over its width, or one of those below; 0 for a punctual light */
-    float shadow_radius; /* for rays: cd_light_get_radius, or negative where it casts no shadows */
-    float bulb_radius;   /* likewise: cd_light_get_bulb_radius */
+    float shadow_radius;  /* for rays: cd_light_get_radius, or negative where it casts no shadows */
+    float bulb_radius;    /* likewise: cd_light_get_bulb_radius */
     uint32_t unused[2];
 };
 

@@ -54,10 +54,11 @@ static bool build_top(cd_scene *scene, cd_error *error) {
     for (uint32_t slot = 0; tree.items && slot < count; slot++) {
         cd_box box = slot < used ? cd_scene_instance_get_box(&instances->slots.items[slot]) : cd_box_empty();
         box = cd_box_is_empty(box) ? (cd_box){bounds.min, bounds.min} : box;
-        tree.items[slot] = (cd_bvh_item){
-            {to_item_space(box.min.x, origin.x), to_item_space(box.min.y, origin.y), to_item_space(box.min.z, origin.z)},
-            slot,
-            {to_item_space(box.max.x, origin.x), to_item_space(box.max.y, origin.y), to_item_space(box.max.z, origin.z)}};
+        tree.items[slot] = (cd_bvh_item){{to_item_space(box.min.x, origin.x), to_item_space(box.min.y, origin.y),
+                                          to_item_space(box.min.z, origin.z)},
+                                         slot,
+                                         {to_item_space(box.max.x, origin.x), to_item_space(box.max.y, origin.y),
+                                          to_item_space(box.max.z, origin.z)}};
     }
     bool ok = (tree.items && cd_bvh_build(&tree, 1, scene->backend->jobs)) || cd_fail_memory(error);
     all->top_nodes = ok ? tree.node_count : 0;

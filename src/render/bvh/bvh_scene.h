@@ -14,10 +14,10 @@ typedef struct cd_bvh_scene {
     cd_bvh_world world;
     cd_range top, tables; /* in the engine's table of BVHs */
     uint32_t top_nodes;
-    uint64_t built_at;  /* the instances' count of changes */
-    uint32_t refits;    /* since then */
-    uint32_t traced;    /* the instances that rays see */
-    bool has_untraced;  /* points, lines, or vertices that a user's shader moves */
+    uint64_t built_at;         /* the instances' count of changes */
+    uint32_t refits;           /* since then */
+    uint32_t traced;           /* the instances that rays see */
+    bool has_untraced;         /* points, lines, or vertices that a user's shader moves */
     uint64_t grouping, motion; /* the revisions that it was prepared at */
     bool is_fitted;
 } cd_bvh_scene;

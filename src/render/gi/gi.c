@@ -10,10 +10,14 @@
 #define PASS_RAYS 8 /* of a probe, which keeps a dispatch short */
 #define BOUNCE_ROUNDS 8
 #define FILTERED_SHARE 12U /* the widest filter reaches about one such part of the picture */
-#define PATH_WORK 256 /* in units of one light at one pixel */
-#define PATH_FEATURES (CD_FEATURE_UNLIT | CD_FEATURE_TEXTURES | CD_FEATURE_MASKS | CD_FEATURE_TRANSPARENCY | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_SUN | CD_FEATURE_AREA_LIGHTS)
+#define PATH_WORK 256      /* in units of one light at one pixel */
+#define PATH_FEATURES                                                                                                  \
+    (CD_FEATURE_UNLIT | CD_FEATURE_TEXTURES | CD_FEATURE_MASKS | CD_FEATURE_TRANSPARENCY |                             \
+     CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_SUN | CD_FEATURE_AREA_LIGHTS)
 
-static float tune(const char *name, float otherwise) { return getenv(name) ? (float)atof(getenv(name)) : otherwise; }
+static float tune(const char *name, float otherwise) {
+    return getenv(name) ? (float)atof(getenv(name)) : otherwise;
+}
 
 static cd_graph_buffer create_quads(const cd_context *context, const char *label, uint64_t count) {
     return cd_context_create_buffer(context, label, context->view_count * count * sizeof(cd_float4));
@@ -58,9 +62,10 @@ static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass
     return step;
 }
 
-void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked, uint32_t ray_count,
-                           cd_colors *colors) {
-    cd_graph_buffer requests = asked->requests, sums = asked->visibility.id == asked->opaque.id ? gi->reflections : CD_NO_BUFFER;
+void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked,
+                           uint32_t ray_count, cd_colors *colors) {
+    cd_graph_buffer requests = asked->requests,
+                    sums = asked->visibility.id == asked->opaque.id ? gi->reflections : CD_NO_BUFFER;
     paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, .results = &requests, .picture = *asked};
     cd_step_run_bands(add_paths(context, gi, pass), (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
     cd_step *step = cd_step_add(context, "add reflections",
@@ -76,8 +81,8 @@ void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_
 }
 
 static void add_placing(const cd_context *grid, const cd_gi_surfaces *surfaces, cd_graph_buffer *probes) {
-    cd_step *step =
-        cd_step_add(grid, "place probes", (cd_kernel){&cd_shader_place_probes_comp, .features = CD_FEATURE_USER_SHADERS});
+    cd_step *step = cd_step_add(grid, "place probes",
+                                (cd_kernel){&cd_shader_place_probes_comp, .features = CD_FEATURE_USER_SHADERS});
     cd_step_read_visibility(step, surfaces->opaque);
     cd_step_read(step, "surfaces", surfaces->nearest->pixels);
     cd_step_read(step, "opaque_user_pixels", surfaces->opaque->user_pixels);
@@ -109,14 +114,16 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
     cd_transfers_clear(cd_transfers_add(grid, "clear the irradiance cache"), &gi->cache,
                        grid->view_count * cells * CD_CELL_QUADS * sizeof(cd_float4));
     cd_graph_buffer scouts = create_quads(grid, "scouts", 2 * cells);
-    cd_kernel kernel = {&cd_shader_scout_cells_comp, .features = grid->features & CD_FEATURE_MASKS ? CD_FEATURE_MASKS | CD_FEATURE_TEXTURES : 0};
+    cd_kernel kernel = {&cd_shader_scout_cells_comp,
+                        .features = grid->features & CD_FEATURE_MASKS ? CD_FEATURE_MASKS | CD_FEATURE_TEXTURES : 0};
     cd_step *step = add_tracing(grid, "scout cells", kernel, gi);
     cd_step_write(step, "cache", &gi->cache);
     cd_step_write(step, "scouts", &scouts);
     cd_step_run(step, groups, 1, grid->view_count);
 
     uint32_t rays = cd_gi_count_cell_rays(grid->values, plan);
-    cd_graph_buffer links = create_quads(grid, "links between cells", cells * CD_CELL_THREADS * CD_THREAD_PAIRS(rays) / 2);
+    cd_graph_buffer links =
+        create_quads(grid, "links between cells", cells * CD_CELL_THREADS * CD_THREAD_PAIRS(rays) / 2);
     step = add_paths(grid, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .results = &links, scouts});
     cd_step_word(step, "first_row", 0);
     cd_step_run(step, gi->cell_count * CD_CELL_THREADS / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
@@ -171,7 +178,8 @@ static void add_filtering(const cd_context *grid, uint32_t rays, cd_graph_buffer
 cd_gi cd_add_gi(const cd_context *context, cd_scene *scene, const cd_gi_plan *plan, const cd_gi_store *store,
                 const cd_gi_surfaces *surfaces, cd_lights *lights) {
     const cd_constants *values = context->values;
-    cd_gi gi = {cd_add_bvh(context, scene), cd_table_import(context->graph, &store->cache), cd_table_import(context->graph, &store->reflections), cd_gi_count_cells(values), lights};
+    cd_gi gi = {cd_add_bvh(context, scene), cd_table_import(context->graph, &store->cache),
+                cd_table_import(context->graph, &store->reflections), cd_gi_count_cells(values), lights};
     lights->probes = cd_table_import(context->graph, &store->probes[plan->side]);
     lights->probe_light = cd_table_import(context->graph, &store->light);
     if (values->sample_index > 0 || plan->rays == 0)
@@ -179,8 +187,9 @@ cd_gi cd_add_gi(const cd_context *context, cd_scene *scene, const cd_gi_plan *pl
     cd_context grid = *context; /* its pixels are the probes */
     grid.width = values->probe_columns;
     grid.height = values->probe_rows * values->probe_layers;
-    cd_graph_buffer sums = context->temporal ? cd_table_import(context->graph, &store->sums[plan->side])
-                                             : create_quads(&grid, "probe sums", (uint64_t)CD_SUM_QUADS * grid.width * grid.height);
+    cd_graph_buffer sums = context->temporal
+                               ? cd_table_import(context->graph, &store->sums[plan->side])
+                               : create_quads(&grid, "probe sums", (uint64_t)CD_SUM_QUADS * grid.width * grid.height);
     if (!plan->rests)
         add_placing(&grid, surfaces, &lights->probes);
     if (plan->rays_before > 0)

@@ -14,10 +14,10 @@ typedef struct cd_gi_store {
 
 /* The work of one picture. */
 typedef struct cd_gi_plan {
-    uint32_t rays;          /* for each probe; with none, the store's light is used as it is */
-    uint32_t rays_before;   /* of the frame before, whose sums it takes over; 0 starts anew */
-    uint32_t history;       /* the most rays that those count for */
-    bool rests;             /* the probes stay where they are */
+    uint32_t rays;        /* for each probe; with none, the store's light is used as it is */
+    uint32_t rays_before; /* of the frame before, whose sums it takes over; 0 starts anew */
+    uint32_t history;     /* the most rays that those count for */
+    bool rests;           /* the probes stay where they are */
     uint32_t side;
     uint32_t frames_unchanged, frames_at_rest; /* since the scene changed, and since anything did; up to a limit */
 } cd_gi_plan;
@@ -40,7 +40,7 @@ typedef struct cd_gi_surfaces {
 typedef struct cd_gi_reflections {
     cd_graph_buffer requests;
     cd_graph_buffer visibility, opaque; /* of the surfaces that reflect, and of those in the picture below */
-    cd_colors blurred; /* the picture, as cd_add_blur gives it */
+    cd_colors blurred;                  /* the picture, as cd_add_blur gives it */
 } cd_gi_reflections;
 
 /* plan.c */
@@ -66,8 +66,9 @@ uint64_t cd_gi_measure_cache(uint32_t width, uint32_t height, const cd_gi_plan *
 /* Adds the probes to `lights`, which must last as long as the result. A still's first sample fills them. */
 cd_gi cd_add_gi(const cd_context *context, cd_scene *scene, const cd_gi_plan *plan, const cd_gi_store *store,
                 const cd_gi_surfaces *surfaces, cd_lights *lights);
-/* Follows the rays that the reflection pass has asked for, `ray_count` for each pixel, and adds their light to `colors`. */
-void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked, uint32_t ray_count,
-                           cd_colors *colors);
+/* Follows the rays that the reflection pass has asked for, `ray_count` for each pixel, and adds their light to
+ * `colors`. */
+void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_gi_reflections *asked,
+                           uint32_t ray_count, cd_colors *colors);
 
 #endif

@@ -15,11 +15,16 @@
 #define MOST_CELL_RAYS 8
 
 cd_gi_store cd_gi_store_empty(void) {
-    return (cd_gi_store){{{"probes"}, {"probes"}}, {{"probe sums"}, {"probe sums"}}, {"probe light"}, {"irradiance cache"}, {"sums of reflections"}};
+    return (cd_gi_store){{{"probes"}, {"probes"}},
+                         {{"probe sums"}, {"probe sums"}},
+                         {"probe light"},
+                         {"irradiance cache"},
+                         {"sums of reflections"}};
 }
 
 void cd_gi_store_free(cd_gi_store *store, cd_gpu *gpu) {
-    cd_table *tables[] = {&store->probes[0], &store->probes[1], &store->sums[0], &store->sums[1], &store->light, &store->cache, &store->reflections};
+    cd_table *tables[] = {&store->probes[0], &store->probes[1], &store->sums[0],    &store->sums[1],
+                          &store->light,     &store->cache,     &store->reflections};
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(gpu, tables[i]);
 }
@@ -31,8 +36,8 @@ cd_gi_plan cd_gi_plan_still(uint32_t samples) {
     return plan;
 }
 
-/* A mean that went on from before a change would hold the old light for long. So when the scene comes to rest, one frame
- * starts anew, with enough rays to stand alone. */
+/* A mean that went on from before a change would hold the old light for long. So when the scene comes to rest, one
+ * frame starts anew, with enough rays to stand alone. */
 cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view) {
     if (!last)
         return (cd_gi_plan){CD_PROBE_STRATA, .frames_unchanged = QUIET_FRAMES + 1};
@@ -42,7 +47,8 @@ cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_v
         return (cd_gi_plan){CD_PROBE_STRATA / 2, .side = plan.side, .frames_unchanged = QUIET_FRAMES};
     plan.rests = same_scene && same_view;
     plan.frames_at_rest = plan.rests ? CD_MIN(last->frames_at_rest + 1, CD_SETTLED_FRAMES) : 0;
-    plan.history = FRAME_RAYS * (plan.frames_unchanged < QUIET_FRAMES ? CHANGING_FRAMES : MOVING_FRAMES + plan.frames_at_rest);
+    plan.history =
+        FRAME_RAYS * (plan.frames_unchanged < QUIET_FRAMES ? CHANGING_FRAMES : MOVING_FRAMES + plan.frames_at_rest);
     if (plan.frames_at_rest == CD_SETTLED_FRAMES) {
         plan.rays = 0;
         plan.side = last->side;

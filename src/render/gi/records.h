@@ -1,5 +1,5 @@
-/* Global illumination. Probes stand on the surfaces that a view shows, and gather light by rays. A ray ends on a cell of
- * an irradiance cache, which holds the light of all further bounces. */
+/* Global illumination. Probes stand on the surfaces that a view shows, and gather light by rays. A ray ends on a cell
+ * of an irradiance cache, which holds the light of all further bounces. */
 #ifndef CD_RENDER_GI_RECORDS_H
 #define CD_RENDER_GI_RECORDS_H
 

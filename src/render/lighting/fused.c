@@ -6,12 +6,12 @@
 #include <math.h>
 
 #define NEEDS_IMAGES                                                                                                   \
-    (CD_FEATURE_TRANSPARENCY | CD_FEATURE_AO | CD_FEATURE_GI | CD_FEATURE_USER_SHADERS |                      \
-     CD_FEATURE_TRACED_SHADOWS)
+    (CD_FEATURE_TRANSPARENCY | CD_FEATURE_AO | CD_FEATURE_GI | CD_FEATURE_USER_SHADERS | CD_FEATURE_TRACED_SHADOWS)
 
 bool cd_may_fuse_shading(const cd_render_settings *settings, uint32_t features) {
     return settings->samples == 1 && settings->taa != CD_ON && !(features & NEEDS_IMAGES) && settings->exposure > 0 &&
-           settings->view == CD_VIEW_FINAL && settings->bloom != CD_ON && !settings->ground && settings->reflections == CD_EFFECT_OFF;
+           settings->view == CD_VIEW_FINAL && settings->bloom != CD_ON && !settings->ground &&
+           settings->reflections == CD_EFFECT_OFF;
 }
 
 static uint32_t pack_background(cd_float4 color) {

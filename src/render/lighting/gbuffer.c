@@ -7,7 +7,9 @@ cd_gbuffer cd_add_gbuffer(const cd_context *context, const cd_visibility *visibi
     bool keeps_normals = (context->features & CD_FEATURE_GEOMETRIC_NORMALS) || context->values->traces_reflections;
     if (keeps_normals)
         made.geometric_normals = cd_context_create_image(context, "geometric normals", CD_FORMAT_R32UI);
-    cd_kernel kernel = {&cd_shader_gbuffer_comp, .features = CD_FEATURE_TEXTURES | CD_FEATURE_UNLIT | CD_FEATURE_USER_SHADERS, .variant = keeps_normals};
+    cd_kernel kernel = {&cd_shader_gbuffer_comp,
+                        .features = CD_FEATURE_TEXTURES | CD_FEATURE_UNLIT | CD_FEATURE_USER_SHADERS,
+                        .variant = keeps_normals};
     cd_step *step = cd_step_add(context, "G-buffer", kernel);
     cd_step_read_visibility(step, visibility);
     cd_step_read(step, "user_pixels", visibility->user_pixels);

@@ -16,7 +16,7 @@ typedef struct cd_lights {
     cd_graph_buffer counts;         /* a cd_light_counts */
     uint64_t work;                  /* of lighting the picture without shadows; see cd_step_run_bands */
     cd_shadow_buffers shadows;
-    cd_graph_buffer ambient; /* ambient occlusion */
+    cd_graph_buffer ambient;             /* ambient occlusion */
     cd_graph_buffer probes, probe_light; /* of global illumination */
 } cd_lights;
 

@@ -72,7 +72,8 @@ void cd_add_paths(const cd_context *context, const cd_rays *rays, cd_box bounds,
                             CD_FEATURE_UNLIT | CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_LAYERS | CD_FEATURE_AREA_LIGHTS,
                         .variant = choose_variant(context, rays->values)};
     cd_error error;
-    if (!cd_table_reserve(context->backend->gpu, &paths->moments, cd_context_count_pixels(context) * sizeof(cd_float2), &error))
+    if (!cd_table_reserve(context->backend->gpu, &paths->moments, cd_context_count_pixels(context) * sizeof(cd_float2),
+                          &error))
         cd_graph_fail(context->graph, &error);
     cd_graph_buffer moments = cd_table_import(context->graph, &paths->moments);
     while (rows > 0) {

@@ -29,6 +29,7 @@ cd_colors cd_add_taa(const cd_context *context, cd_taa_history *history, cd_grap
                      cd_graph_image motion, const cd_colors *latest, cd_graph_buffer gains, bool perceptual);
 /* Gives `color` itself where bloom is off. */
 cd_graph_image cd_add_bloom(const cd_context *context, cd_graph_image color);
-void cd_add_tonemap(const cd_context *context, const cd_colors *colors, cd_graph_buffer gains, cd_graph_buffer visibility, cd_graph_image *display);
+void cd_add_tonemap(const cd_context *context, const cd_colors *colors, cd_graph_buffer gains,
+                    cd_graph_buffer visibility, cd_graph_image *display);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "shaders.h"
 
-void cd_add_tonemap(const cd_context *context, const cd_colors *colors, cd_graph_buffer gains, cd_graph_buffer visibility,
-                    cd_graph_image *display) {
+void cd_add_tonemap(const cd_context *context, const cd_colors *colors, cd_graph_buffer gains,
+                    cd_graph_buffer visibility, cd_graph_image *display) {
     const cd_render_settings *settings = context->settings;
     uint32_t curve = settings->view == CD_VIEW_FINAL    ? settings->tonemap
                      : settings->view == CD_VIEW_ALBEDO ? CD_TONEMAP_NONE

@@ -28,7 +28,7 @@ CD_STRUCT(cd_ray_constants) {
     cd_address members, indices;
     cd_address sky_tree, emitter_tree;
     uint32_t member_count;
-    uint32_t emitter_levels;                  /* 0 for no tree */
+    uint32_t emitter_levels; /* 0 for no tree */
 };
 
 /* An instance of the scene, as a geometry of a BLAS. */

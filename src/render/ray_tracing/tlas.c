@@ -84,8 +84,8 @@ cd_rays cd_add_rays(const cd_context *context, cd_scene *scene, cd_tlas *tlas) {
 }
 
 void cd_step_read_rays(cd_step *step, const cd_rays *rays) {
-    const cd_graph_buffer reached[] = {rays->members,     rays->indices,  rays->lights,      rays->global_lights,
-                                       rays->sky_tree, rays->emitter_tree};
+    const cd_graph_buffer reached[] = {rays->members,       rays->indices,  rays->lights,
+                                       rays->global_lights, rays->sky_tree, rays->emitter_tree};
     cd_step_read(step, "ray_constants", rays->constants);
     for (size_t i = 0; i < CD_COUNT_OF(reached); i++)
         cd_step_reach(step, reached[i]);

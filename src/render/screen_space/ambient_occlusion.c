@@ -29,7 +29,8 @@ cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_vis
                                          const cd_gbuffer *gbuffer, const cd_rays *rays) {
     if (!(context->features & CD_FEATURE_AO))
         return CD_NO_BUFFER;
-    cd_graph_buffer visibility = seen->pixels, noisy = cd_context_create_pixels(context, "noisy ambient occlusion", PIXEL_BYTES);
+    cd_graph_buffer visibility = seen->pixels,
+                    noisy = cd_context_create_pixels(context, "noisy ambient occlusion", PIXEL_BYTES);
     /* The debug view shows the open share of the sky, whatever light is in it. */
     cd_kernel kernel = {.features = context->features & CD_FEATURE_GI          ? CD_FEATURE_GI
                                     : context->settings->view == CD_VIEW_FINAL ? CD_FEATURE_ENVIRONMENT_MAP
@@ -55,7 +56,8 @@ cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_vis
     cd_step_float(step, "radius", context->settings->ssao_radius);
     cd_step_run_pixels(step);
     /* The detail between probes is too fine to blur, and many samples average its noise. */
-    bool is_detail = (context->features & CD_FEATURE_GI) && !context->values->has_untraced && context->settings->ssao_radius == 0;
+    bool is_detail =
+        (context->features & CD_FEATURE_GI) && !context->values->has_untraced && context->settings->ssao_radius == 0;
     if (is_detail && ((context->features & CD_FEATURE_STILL) || context->temporal))
         return noisy;
     return add_denoising(context, true, visibility, gbuffer, add_denoising(context, false, visibility, gbuffer, noisy));

@@ -4,7 +4,7 @@
 
 #include "shaders.h"
 
-#define CONE_RAYS 4   /* for a pixel with too few samples to share them out */
+#define CONE_RAYS 4 /* for a pixel with too few samples to share them out */
 
 /* The bits of a variant, as in reflections.glsl. */
 enum {
@@ -60,8 +60,9 @@ static void finish_step(cd_step *step, cd_graph_buffer *requests, cd_colors *ref
 
 static void add_through_bvh(const cd_context *context, cd_kernel kernel, const cd_reflection_sources *from,
                             cd_graph_buffer reflecting, const cd_colors *blurred, cd_colors *colors) {
-    cd_gi_reflections asked = {cd_context_create_pixels(context, "reflected rays", CD_REQUEST_QUADS * sizeof(cd_float4)),
-                               reflecting, from->opaque->pixels, *blurred};
+    cd_gi_reflections asked = {
+        cd_context_create_pixels(context, "reflected rays", CD_REQUEST_QUADS * sizeof(cd_float4)), reflecting,
+        from->opaque->pixels, *blurred};
     kernel.features |= CD_FEATURE_STILL;
     finish_step(add_step(context, kernel, from, reflecting, blurred), &asked.requests, &(cd_colors){0});
     cd_add_gi_reflections(context, from->gi, &asked, scatters(context) ? 1 : CONE_RAYS, colors);
@@ -87,7 +88,8 @@ cd_colors cd_add_reflections(const cd_context *context, const cd_reflection_sour
         add_through_bvh(context, kernel, from, visibility, &blurred, colors);
         return blurred;
     }
-    cd_colors reflected = {cd_context_create_image(context, "reflections", cd_choose_radiance_format(context->settings))};
+    cd_colors reflected = {
+        cd_context_create_image(context, "reflections", cd_choose_radiance_format(context->settings))};
     if (colors->unlit.id)
         reflected.unlit = cd_context_create_image(context, "reflections, unlit", CD_FORMAT_RGBA16F);
     finish_step(add_step(context, kernel, from, visibility, &blurred), NULL, &reflected);
@@ -99,7 +101,8 @@ cd_colors cd_add_reflections(const cd_context *context, const cd_reflection_sour
 
 void cd_add_front_reflections(const cd_context *context, const cd_reflection_sources *from, cd_graph_buffer surfaces,
                               const cd_colors *blurred, cd_colors *colors) {
-    cd_kernel kernel = {&cd_shader_reflections_comp, .features = CD_FEATURE_LAYERS | CD_FEATURE_TEXTURES, .variant = IN_FRONT};
+    cd_kernel kernel = {&cd_shader_reflections_comp, .features = CD_FEATURE_LAYERS | CD_FEATURE_TEXTURES,
+                        .variant = IN_FRONT};
     if (context->values->traces_reflections && (context->features & CD_FEATURE_GI))
         add_through_bvh(context, kernel, from, surfaces, blurred, colors);
 }

@@ -71,6 +71,7 @@ Light look_at_background(vec3 direction, float roughness, bool is_seen) {
 Light look_behind(vec3 origin, vec3 direction, float roughness) {
     Trace trace = trace_screen(origin, direction);
     float spread = 0.7 * roughness * roughness * frame.camera.focal.y, trust = 1;
+    bool is_straight = dot(direction, frame.camera.orthographic != 0 ? vec3(0, 0, 1) : normalize(origin)) > 0.9999;
     vec2 margins = min(trace.pixel, vec2(frame.width, frame.height) - 1 - trace.pixel);
     if (trace.hit) {
         spread *= trace.distance / (frame.camera.orthographic != 0 ? 1 : trace.z);
@@ -86,7 +87,7 @@ Light look_behind(vec3 origin, vec3 direction, float roughness) {
     if (lit.a + unlit.a > 0.999)
         return seen;
     return seen + (1 - lit.a - unlit.a) *
-        look_at_background(world_from_view(frame.camera, direction), max(roughness, frame.background_blur), trust > 0);
+        look_at_background(world_from_view(frame.camera, direction), max(roughness, frame.background_blur), trust > 0 || is_straight);
 }
 
 Light look_through_solid(Hit hit, Bsdf r, vec3 origin, float ior, float roughness) {

@@ -16,8 +16,8 @@ typedef struct cd_view_history {
 
     cd_depth_history depths;
     cd_taa_history taa;
-    cd_gi_store gi;     /* these two go with TAA */
-    cd_gi_plan gi_plan; /* the last frame's */
+    cd_gi_store gi;        /* these two go with TAA */
+    cd_gi_plan gi_plan;    /* the last frame's */
     cd_table gains;        /* two floats */
     cd_canvas pictures[2]; /* of one that draws a render target */
 } cd_view_history;

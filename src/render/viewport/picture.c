@@ -69,8 +69,7 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
            (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |
            (has_shadow_maps ? CD_FEATURE_SHADOWS : 0) | (occluded ? CD_FEATURE_AO : 0) |
            (settings->shadows == CD_SHADOWS_TRACED && has_lights ? CD_FEATURE_TRACED_SHADOWS : 0) |
-           (has_gi ? CD_FEATURE_GI : 0) |
-           (settings->samples >= MANY_SAMPLES ? CD_FEATURE_STILL : 0);
+           (has_gi ? CD_FEATURE_GI : 0) | (settings->samples >= MANY_SAMPLES ? CD_FEATURE_STILL : 0);
 }
 
 bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_error *error) {
@@ -168,8 +167,8 @@ static bool plan_gi_in_time(cd_picture_plan *plan) {
         cd_gi_store_free(&history->gi, plan->state->scene->gpu);
         return true;
     }
-    bool goes_on = history->taa.frames > 0 &&
-                   !((plan->features ^ history->features) & (CD_FEATURE_GI | CD_FEATURE_TRANSPARENCY));
+    bool goes_on =
+        history->taa.frames > 0 && !((plan->features ^ history->features) & (CD_FEATURE_GI | CD_FEATURE_TRANSPARENCY));
     plan->gi = cd_gi_plan_frame(goes_on ? &history->gi_plan : NULL, continuity->same_scene && continuity->same_settings,
                                 continuity->same_camera);
     return !cd_gi_plan_starts_anew(&plan->gi);
@@ -190,8 +189,8 @@ bool cd_picture_begin(cd_picture_plan *plan, cd_error *error) {
         history->taa.frames = 0;
     if (!cd_picture_prepare_gi(plan, error))
         return false;
-    bool at_rest = plan_gi_in_time(plan) && history->taa.frames > 0 && continuity->same_scene && continuity->same_camera &&
-                   continuity->same_settings && cd_pass_lists_count(plan->passes) == 0;
+    bool at_rest = plan_gi_in_time(plan) && history->taa.frames > 0 && continuity->same_scene &&
+                   continuity->same_camera && continuity->same_settings && cd_pass_lists_count(plan->passes) == 0;
     history->taa.scene_changes = !continuity->same_scene;
     history->taa.unchanged = at_rest ? history->taa.unchanged + 1 : 0;
     plan->submissions = plan->sample_count + (history->taa.frames > 0 && (plan->outputs & ~SHADED_OUTPUTS));

@@ -41,7 +41,8 @@ static void add_blocks(workshop part, const block *blocks, size_t count) {
     }
 }
 
-#define ADD_BLOCKS(part, ...) add_blocks(part, (const block[]){__VA_ARGS__}, CD_COUNT_OF(((const block[]){__VA_ARGS__})))
+#define ADD_BLOCKS(part, ...)                                                                                          \
+    add_blocks(part, (const block[]){__VA_ARGS__}, CD_COUNT_OF(((const block[]){__VA_ARGS__})))
 
 static cd_vec3 paint_planks(double u, double v) {
     double plank = floor(u * PLANKS), along = 3 * v + 0.37 * plank * plank, board = floor(along);
@@ -55,8 +56,10 @@ static void add_floor(workshop room) {
     cd_demo *s = room.demo;
     cd_material_desc oak = cd_demo_describe((cd_color){1, 1, 1}, 0, 0.24f);
     oak.maps[CD_MAP_BASE_COLOR] = cd_demo_make_map(s, "planks", paint_planks, 1024, 768);
-    cd_mesh plane = cd_mesh_create_plane(cd_world_get_assets(s->world), 2 * HALF + 0.1, 2 * HALF + 0.1, cd_demo_get_error(s));
-    cd_demo_show(s, cd_demo_add_object(s, room.parent, "floor", (cd_vec3){0}), (cd_mesh){cd_demo_hold(s, plane.id)}, "oak", &oak);
+    cd_mesh plane =
+        cd_mesh_create_plane(cd_world_get_assets(s->world), 2 * HALF + 0.1, 2 * HALF + 0.1, cd_demo_get_error(s));
+    cd_demo_show(s, cd_demo_add_object(s, room.parent, "floor", (cd_vec3){0}), (cd_mesh){cd_demo_hold(s, plane.id)},
+                 "oak", &oak);
     ADD_BLOCKS(begin_matte(room, "rug", 0.42f, 0.47f, 0.55f), {-1.9, 0, -2.5, 1, 0.015, -0.2});
 }
 
@@ -86,13 +89,15 @@ static void add_walls(workshop room) {
 
 static void add_ball(workshop room, const char *name, cd_vec3 foot, double radius, cd_material_desc desc) {
     foot.y += radius;
-    cd_demo_show(room.demo, cd_demo_add_object(room.demo, room.parent, name, foot), cd_demo_make_sphere(room.demo, radius, 64), name, &desc);
+    cd_demo_show(room.demo, cd_demo_add_object(room.demo, room.parent, name, foot),
+                 cd_demo_make_sphere(room.demo, radius, 64), name, &desc);
 }
 
 static void add_furniture(workshop room) {
     ADD_BLOCKS(begin_matte(room, "sofa", 0.05f, 0.2f, 0.22f), {-1.55, 0.12, -3.3, 0.75, 0.3, -2.4},
-               {-1.55, 0.3, -3.3, 0.75, 0.85, -3.1}, {-1.55, 0.3, -3.1, -1.37, 0.62, -2.4}, {0.57, 0.3, -3.1, 0.75, 0.62, -2.4},
-               {-1.36, 0.3, -3.1, -0.41, 0.45, -2.37}, {-0.39, 0.3, -3.1, 0.56, 0.45, -2.37});
+               {-1.55, 0.3, -3.3, 0.75, 0.85, -3.1}, {-1.55, 0.3, -3.1, -1.37, 0.62, -2.4},
+               {0.57, 0.3, -3.1, 0.75, 0.62, -2.4}, {-1.36, 0.3, -3.1, -0.41, 0.45, -2.37},
+               {-0.39, 0.3, -3.1, 0.56, 0.45, -2.37});
     workshop walnut = begin_part(room, "walnut", cd_demo_describe((cd_color){0.16f, 0.08f, 0.04f}, 0, 0.35f));
     ADD_BLOCKS(walnut, {-1.05, 0.36, -1.6, 0.25, 0.4, -0.9});
     for (int i = 0; i < 4; i++) {
@@ -107,14 +112,18 @@ static void add_furniture(workshop room) {
     glass.transmission = 1;
     glass.thickness = 0.26f;
     add_ball(room, "glass ball", (cd_vec3){-0.1, 0.4, -1.2}, 0.13, glass);
-    add_ball(room, "brass ball", (cd_vec3){-0.65, 0.4, -1.3}, 0.17, cd_demo_describe((cd_color){0.9f, 0.64f, 0.3f}, 1, 0.15f));
-    add_ball(room, "plaster ball", (cd_vec3){-2.55, 0.9, -HALF - 0.08}, 0.11, cd_demo_describe((cd_color){0.8f, 0.8f, 0.8f}, 0, 0.9f));
-    add_ball(room, "ochre ball", (cd_vec3){-2.4, 0, -2.5}, 0.32, cd_demo_describe((cd_color){0.8f, 0.5f, 0.08f}, 0, 0.7f));
+    add_ball(room, "brass ball", (cd_vec3){-0.65, 0.4, -1.3}, 0.17,
+             cd_demo_describe((cd_color){0.9f, 0.64f, 0.3f}, 1, 0.15f));
+    add_ball(room, "plaster ball", (cd_vec3){-2.55, 0.9, -HALF - 0.08}, 0.11,
+             cd_demo_describe((cd_color){0.8f, 0.8f, 0.8f}, 0, 0.9f));
+    add_ball(room, "ochre ball", (cd_vec3){-2.4, 0, -2.5}, 0.32,
+             cd_demo_describe((cd_color){0.8f, 0.5f, 0.08f}, 0, 0.7f));
 }
 
 static void add_lights(workshop room) {
     cd_demo *s = room.demo;
-    cd_environment map = {cd_demo_hold(s, cd_environment_load(cd_world_get_assets(s->world), "sky", cd_demo_get_error(s)).id)};
+    cd_environment map = {
+        cd_demo_hold(s, cd_environment_load(cd_world_get_assets(s->world), "sky", cd_demo_get_error(s)).id)};
     cd_demo_add(s, cd_demo_add_object(s, room.parent, "sky", (cd_vec3){0}), &cd_sky_light_type,
                 &(cd_sky_light){map, {0.85f, 1, 1.2f}, .intensity = 5, .rotation = SKY_TURN});
     cd_demo_add(s, cd_demo_add_object(s, room.parent, "lamp", (cd_vec3){0.3, 1.7, -HALF - 1.4}), &cd_light_type,
