@@ -230,7 +230,7 @@ class Changes(Rooms):
         joint = self.world["joint"]
         steps = {
             "object": lambda y: setattr(roof, "position", (0, y, 0)),
-            "vertices": lambda y: dome.update(points + (0, y + 9, 0)),
+            "vertices": lambda y: dome.update(np.add(points, (0, y + 9, 0))),
             "skin": lambda y: setattr(joint, "position", (0, y, 0)),
         }
         for name, move in steps.items():

@@ -50,6 +50,25 @@ uint find_cell_at(vec3 place, vec3 position, vec3 normal, float width) {
     return serves ? cell : NO_CELL;
 }
 
+// Gives a cell that serves a point, and its light. A sharp reflection would show the cells, so it takes the mean of
+// those nearby, of two sizes.
+uint consult_cache(vec3 position, vec3 normal, float width, bool blends, vec2 random, out vec3 light) {
+    uint cell = NO_CELL, tap = 0;
+    vec4 sum = vec4(0);
+    mat2x3 plane = mat2x3(axes_around(normal));
+    do {
+        vec2 aside = blends ? sample_disc(fract(random + vec2(0.25, 0.618034) * tap)) : vec2(0);
+        float size = tap < 4 ? width : 2 * width;
+        uint found = find_cell_at(position + plane * aside * size, position, normal, size);
+        if (found != NO_CELL) {
+            cell = found;
+            sum += vec4(Vec4s(cache).at[CELL_LIGHT(cell)].rgb, 1);
+        }
+    } while (blends && ++tap < (sum.w > 0 ? 4 : 8));
+    light = sum.rgb / max(sum.w, 1);
+    return cell;
+}
+
 vec2 draw_random(inout uint seed) {
     seed = hash(seed + 0x9e3779b9u);
     return vec2(ivec2(seed & 0xffff, seed >> 16)) * exp2(-16) + exp2(-17);

@@ -29,8 +29,6 @@ void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 sky) {
     uvec3 bits = uvec3(clamp(share, 0, 1) * 1023 + 0.5);
     PairsOut(results).at[find_results(thread) + 2 + ray] =
         uvec2(got.cell != NO_CELL ? got.cell : thread.place.y, bits.r | bits.g << 10 | bits.b << 20);
-}
-
-void end_cell(Thread thread) {
-    results.at[find_results(thread) / 2] = vec4(thread.sum.near_light.rgb / ray_count, 0);
+    if (ray == ray_count - 1)
+        results.at[find_results(thread) / 2] = vec4(thread.sum.near_light.rgb / ray_count, 0);
 }

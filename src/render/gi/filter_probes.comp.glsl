@@ -10,11 +10,13 @@ layout(push_constant, scalar) uniform Arguments {
     WordsOut filtered;
     uint level, is_last;
     uint frame_rays;
-    vec4 tune;
 };
 
 #include "render/camera.glsl"
 #include "render/gi/probe.glsl"
+
+const vec2 DEVIATIONS = vec2(2, 3); // by which the near light and the far light of one surface may differ
+const float ENOUGH_RAYS = 128;      // for the near share
 
 // The mean of the near light and of the far light, and the deviation of one ray's.
 vec4 measure(Sums sums) {
@@ -63,9 +65,9 @@ void main() {
         if (weight > 0.01) {
             Sums sums = ProbeSums(noisy).at[other_index];
             vec4 theirs = measure(sums);
-            vec2 noise = tune.xy * max(own.zw, theirs.zw) * inversesqrt(rays);
+            vec2 noise = DEVIATIONS * max(own.zw, theirs.zw) * inversesqrt(rays);
             vec2 apart = (own.xy - theirs.xy) / max(noise, 1e-30);
-            vec3 weights = vec3(i == 4 ? 1 : fade(0.5 * tune.z, tune.z, rays), level == 0 ? vec2(1) : exp(-apart * apart)) *
+            vec3 weights = vec3(i == 4 ? 1 : fade(ENOUGH_RAYS / 2, ENOUGH_RAYS, rays), level == 0 ? vec2(1) : exp(-apart * apart)) *
                 (weight * (2 - abs(offset.x)) * (2 - abs(offset.y)));
             sum.near_share += sums.near_share * weights.xxxz;
             sum.near_light += sums.near_light * weights.y;

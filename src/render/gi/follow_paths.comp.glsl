@@ -10,7 +10,7 @@ layout(push_constant, scalar) uniform Arguments {
     Scouts scouts;
     Vec4sOut results; // the cells' links, the probes' sums, or the requests for reflections
     Pairs visibility; // this and the images are for reflections
-    uint blurred, blurred_unlit;
+    uint blurred, blurred_unlit, has_unlit;
     uint job;
     uint first_ray, ray_count; // of each thread, in this pass
     uint frame_rays;
@@ -21,10 +21,11 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/gi/path.glsl"
 #include "render/gi/probe.glsl"
 
-// What a thread keeps between its paths. Each job gives functions to begin, to start a path, to add it, and to end.
+// What a thread keeps between its paths. Each job gives functions to begin, to start a path, and to add it.
 struct Thread {
     uvec2 place;
     uint index;
+    uint path_count;
     vec3 origin, normal, facet;
     uint ignored;
     float history;   // of a probe
@@ -37,31 +38,40 @@ struct Thread {
 #include "render/gi/probe_paths.glsl"
 #include "render/gi/reflection_paths.glsl"
 
+void add_path(inout Thread thread, uint number, vec3 direction, Gathered got) {
+    end_path(got);
+    vec3 sky = environment_specular(direction, JOB == CD_JOB_REFLECTIONS ? 0.7 * thread.roughness : SKY_BLUR);
+    if (JOB != CD_JOB_CELLS)
+        got.far_light += got.share * got.cell_light;
+    if (JOB == CD_JOB_CELLS)
+        add_cell_path(thread, number, got, sky);
+    else if (JOB == CD_JOB_PROBES)
+        add_probe_path(thread, number, direction, got, sky);
+    else
+        add_reflection_path(thread, number, got, sky);
+}
+
 void main() {
-    Thread thread = Thread(BAND_PIXEL, 0, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
+    Thread thread = Thread(BAND_PIXEL, 0, ray_count, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
     // These two addresses must be read before any loop, and nothing may return early; see docs/architecture.md.
-    bool works = min(frame.width, WORLD.slot_count) > 0 &&
-        (JOB == CD_JOB_CELLS ? begin_cell(thread) : JOB == CD_JOB_PROBES ? begin_probe(thread) : begin_reflection(thread));
-    if (works) {
-        FOR_EACH(i, first_ray, first_ray + ray_count, {
-            Path path = JOB == CD_JOB_CELLS ? start_cell_path(thread, i) :
-                JOB == CD_JOB_PROBES ? start_probe_path(thread, i) : start_reflection_path(thread, i);
-            Gathered got = follow_path(path, JOB == CD_JOB_REFLECTIONS);
-            vec3 sky = environment_specular(path.direction, JOB == CD_JOB_REFLECTIONS ? 0.7 * thread.roughness : SKY_BLUR);
-            if (JOB != CD_JOB_CELLS)
-                got.far_light += got.share * got.cell_light;
-            if (JOB == CD_JOB_CELLS)
-                add_cell_path(thread, i, got, sky);
-            else if (JOB == CD_JOB_PROBES)
-                add_probe_path(thread, path.direction, got, sky);
-            else
-                add_reflection_path(thread, got, sky);
-        })
-        if (JOB == CD_JOB_CELLS)
-            end_cell(thread);
-        else if (JOB == CD_JOB_PROBES)
-            end_probe(thread);
-        else
-            end_reflection(thread);
+    if (min(frame.width, WORLD.slot_count) > 0 &&
+        (JOB == CD_JOB_CELLS ? begin_cell(thread) : JOB == CD_JOB_PROBES ? begin_probe(thread) : begin_reflections(thread))) {
+        Path path;
+        Gathered got;
+        uint number = 0;
+        bool goes_on = false;
+        // A GPU's thread starts its next path while others go on with theirs. A CPU's lanes wait, to stay one packet.
+        do {
+            if (HAS(CPU) || !goes_on) {
+                path = JOB == CD_JOB_CELLS ? start_cell_path(thread, number) :
+                    JOB == CD_JOB_PROBES ? start_probe_path(thread, number) : start_reflection_path(thread, number);
+                got = NOTHING_GATHERED;
+            }
+            do {
+                goes_on = advance_path(path, mat2x3(thread.origin, JOB == CD_JOB_PROBES ? thread.normal : vec3(0)), got);
+            } while (HAS(CPU) && goes_on);
+            if (HAS(CPU) || !goes_on)
+                add_path(thread, number++, path.first_direction, got);
+        } while (number < thread.path_count);
     }
 }

@@ -5,19 +5,11 @@
 
 #include "shaders.h"
 
-#include <stdlib.h>
-
 #define PASS_RAYS 8 /* of a probe, which keeps a dispatch short */
 #define BOUNCE_ROUNDS 8
 #define FILTERED_SHARE 12U /* the widest filter reaches about one such part of the picture */
 #define PATH_WORK 256      /* in units of one light at one pixel */
-#define PATH_FEATURES                                                                                                  \
-    (CD_FEATURE_UNLIT | CD_FEATURE_TEXTURES | CD_FEATURE_MASKS | CD_FEATURE_TRANSPARENCY |                             \
-     CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_SUN | CD_FEATURE_AREA_LIGHTS)
-
-static float tune(const char *name, float otherwise) {
-    return getenv(name) ? (float)atof(getenv(name)) : otherwise;
-}
+#define RARE_FEATURES (CD_FEATURE_MASKS | CD_FEATURE_TRANSPARENCY | CD_FEATURE_AREA_LIGHTS)
 
 static cd_graph_buffer create_quads(const cd_context *context, const char *label, uint64_t count) {
     return cd_context_create_buffer(context, label, context->view_count * count * sizeof(cd_float4));
@@ -45,8 +37,18 @@ typedef struct paths {
     cd_gi_reflections picture;
 } paths;
 
-static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass) {
-    cd_kernel kernel = {&cd_shader_follow_paths_comp, .features = PATH_FEATURES,
+/* The shader takes lavapipe seconds to compile, so there it comes in three kinds: plain, with maps, and with all. */
+static uint32_t round_up_features(uint32_t features) {
+    if (!(features & CD_FEATURE_CPU))
+        return features;
+    features |= features & RARE_FEATURES ? RARE_FEATURES | CD_FEATURE_TEXTURES : 0;
+    return features | (features & CD_FEATURE_TEXTURES ? CD_FEATURE_PADDED_MAPS : 0);
+}
+
+/* `context` gets those features, and must last until the step is run. */
+static cd_step *add_paths(cd_context *context, const cd_gi *gi, paths pass) {
+    context->features = round_up_features(context->features) & ~CD_FEATURE_TINTS;
+    cd_kernel kernel = {&cd_shader_follow_paths_comp, .features = RARE_FEATURES | CD_FEATURE_TEXTURES,
                         .variant = context->features & CD_FEATURE_CPU ? 0 : pass.job};
     cd_step *step = add_tracing(context, pass.label, kernel, gi);
     cd_step_read(step, "cache", gi->cache);
@@ -55,6 +57,7 @@ static cd_step *add_paths(const cd_context *context, const cd_gi *gi, paths pass
     cd_step_read(step, "visibility", pass.picture.opaque);
     cd_step_sample(step, "blurred", pass.picture.blurred.lit);
     cd_step_sample(step, "blurred_unlit", pass.picture.blurred.unlit);
+    cd_step_word(step, "has_unlit", pass.picture.blurred.unlit.id != 0);
     cd_step_word(step, "job", pass.job);
     cd_step_word(step, "first_ray", pass.first_ray);
     cd_step_word(step, "ray_count", pass.ray_count);
@@ -67,7 +70,10 @@ void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_
     cd_graph_buffer requests = asked->requests,
                     sums = asked->visibility.id == asked->opaque.id ? gi->reflections : CD_NO_BUFFER;
     paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, .results = &requests, .picture = *asked};
-    cd_step_run_bands(add_paths(context, gi, pass), (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
+    cd_context squares = *context; /* a thread has 2 by 2 pixels */
+    squares.width = (context->width + 1) / 2;
+    squares.height = (context->height + 1) / 2;
+    cd_step_run_bands(add_paths(&squares, gi, pass), (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
     cd_step *step = cd_step_add(context, "add reflections",
                                 (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT});
     cd_step_read_constants(step);
@@ -124,7 +130,8 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
     uint32_t rays = cd_gi_count_cell_rays(grid->values, plan);
     cd_graph_buffer links =
         create_quads(grid, "links between cells", cells * CD_CELL_THREADS * CD_THREAD_PAIRS(rays) / 2);
-    step = add_paths(grid, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .results = &links, scouts});
+    cd_context tracing = *grid;
+    step = add_paths(&tracing, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .results = &links, scouts});
     cd_step_word(step, "first_row", 0);
     cd_step_run(step, gi->cell_count * CD_CELL_THREADS / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
 
@@ -147,7 +154,8 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
 static void add_gathering(const cd_context *grid, uint32_t rays, const cd_gi *gi, cd_graph_buffer *sums) {
     for (uint32_t first = 0; first < rays; first += PASS_RAYS) {
         paths pass = {"gather at probes", CD_JOB_PROBES, first, CD_MIN(rays - first, PASS_RAYS), rays, .results = sums};
-        cd_step *step = add_paths(grid, gi, pass);
+        cd_context tracing = *grid;
+        cd_step *step = add_paths(&tracing, gi, pass);
         cd_step_word(step, "first_row", 0);
         cd_step_run_pixels(step);
     }
@@ -157,7 +165,6 @@ static void add_filtering(const cd_context *grid, uint32_t rays, cd_graph_buffer
     uint32_t side = CD_MIN(grid->values->probe_columns, grid->values->probe_rows), levels = 3;
     while (FILTERED_SHARE << levels < side)
         levels++;
-    levels += (uint32_t)tune("LV", 0);
     for (uint32_t level = 0; level < levels; level++) {
         bool is_last = level == levels - 1;
         cd_step *step = cd_step_add(grid, "filter probes", (cd_kernel){&cd_shader_filter_probes_comp});
@@ -170,7 +177,6 @@ static void add_filtering(const cd_context *grid, uint32_t rays, cd_graph_buffer
         cd_step_word(step, "level", level);
         cd_step_word(step, "is_last", is_last);
         cd_step_word(step, "frame_rays", rays);
-        cd_step_floats(step, "tune", (float[]){tune("KN", 1.5F), tune("KF", 3), tune("KT", 128), 0}, 4);
         cd_step_run_pixels(step);
     }
 }

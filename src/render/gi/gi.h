@@ -19,6 +19,8 @@ typedef struct cd_gi_plan {
     uint32_t history;     /* the most rays that those count for */
     bool rests;           /* the probes stay where they are */
     uint32_t side;
+    double power;           /* of all lights; its history is of no use after a leap in that */
+    uint32_t frames_in_mean; /* since it last started anew, up to a limit */
     uint32_t frames_unchanged, frames_at_rest; /* since the scene changed, and since anything did; up to a limit */
 } cd_gi_plan;
 
@@ -50,7 +52,7 @@ void cd_gi_store_free(cd_gi_store *store, cd_gpu *gpu);
 /* Of a picture that stands alone. */
 cd_gi_plan cd_gi_plan_still(uint32_t samples);
 /* Of a frame with TAA. `last` is NULL after a cut. */
-cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view);
+cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view, double power);
 /* Whether the light has just jumped to a new state, so that earlier frames are of no use. */
 bool cd_gi_plan_starts_anew(const cd_gi_plan *plan);
 /* Makes room, and names the probes in the constants. A failure fails the frame. */

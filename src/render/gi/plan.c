@@ -10,6 +10,7 @@
 #define CHANGING_FRAMES 6 /* of history while the scene changes, and while only the camera does */
 #define MOVING_FRAMES 32
 #define QUIET_FRAMES 3 /* after so many with no change, the scene has come to rest */
+#define SWITCH_FRAMES 12 /* lie between two such starts at least, since each costs four frames' rays */
 #define LEAST_CELLS 512
 #define MOST_CELLS 4096
 #define MOST_CELL_RAYS 8
@@ -36,15 +37,17 @@ cd_gi_plan cd_gi_plan_still(uint32_t samples) {
     return plan;
 }
 
-/* A mean that went on from before a change would hold the old light for long. So when the scene comes to rest, one
- * frame starts anew, with enough rays to stand alone. */
-cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view) {
+/* A mean that went on from before a change would hold the old light for long. So when the scene comes to rest, or a
+ * light is switched, one frame starts anew, with enough rays to stand alone. */
+cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view, double power) {
     if (!last)
-        return (cd_gi_plan){CD_PROBE_STRATA, .frames_unchanged = QUIET_FRAMES + 1};
-    cd_gi_plan plan = {FRAME_RAYS, last->rays ? last->rays : FRAME_RAYS, .side = !last->side};
+        return (cd_gi_plan){CD_PROBE_STRATA, .power = power, .frames_unchanged = QUIET_FRAMES + 1};
+    cd_gi_plan plan = {FRAME_RAYS, last->rays ? last->rays : FRAME_RAYS, .side = !last->side, power,
+                       CD_MIN(last->frames_in_mean + 1, SWITCH_FRAMES)};
     plan.frames_unchanged = same_scene ? CD_MIN(last->frames_unchanged + 1, QUIET_FRAMES + 1) : 0;
-    if (plan.frames_unchanged == QUIET_FRAMES)
-        return (cd_gi_plan){CD_PROBE_STRATA / 2, .side = plan.side, .frames_unchanged = QUIET_FRAMES};
+    bool switched = plan.frames_in_mean == SWITCH_FRAMES && fmin(power, last->power) < 0.7 * fmax(power, last->power);
+    if (switched || plan.frames_unchanged == QUIET_FRAMES)
+        return (cd_gi_plan){CD_PROBE_STRATA / 2, .side = plan.side, power, .frames_unchanged = plan.frames_unchanged};
     plan.rests = same_scene && same_view;
     plan.frames_at_rest = plan.rests ? CD_MIN(last->frames_at_rest + 1, CD_SETTLED_FRAMES) : 0;
     plan.history =
@@ -71,7 +74,7 @@ uint32_t cd_gi_count_cells(const cd_constants *values) {
 uint32_t cd_gi_count_cell_rays(const cd_constants *values, const cd_gi_plan *plan) {
     uint64_t probe_rays = (uint64_t)values->probe_columns * values->probe_rows * plan->rays;
     uint32_t count = 1;
-    while (count < MOST_CELL_RAYS && (uint64_t)count * CD_CELL_THREADS * cd_gi_count_cells(values) < probe_rays)
+    while (count < CD_MIN(plan->rays / 2, MOST_CELL_RAYS) && (uint64_t)count * CD_CELL_THREADS * cd_gi_count_cells(values) < probe_rays)
         count *= 2;
     return count;
 }

@@ -19,12 +19,11 @@ bool begin_probe(inout Thread thread) {
 Path start_probe_path(Thread thread, uint ray) {
     uvec2 place = thread.place;
     uint turn = (place.x ^ place.y) % 2 + place.y % 2 * 2 + (place.x ^ place.y) / 2 % 2 * 4 + place.y / 2 % 2 * 8; // Bayer's
-    uint number = frame.noise_index * frame_rays + ray;
+    uint number = frame.noise_index * frame_rays + first_ray + ray;
     uint stratum = bitfieldReverse(number + turn * frame_rays) >> 32 - findMSB(CD_PROBE_STRATA);
     uint seed = stratum + number / CD_PROBE_STRATA * CD_PROBE_STRATA;
     vec2 random = stratify(stratum, findMSB(CD_PROBE_STRATA), fract(lattice_noise(place, 0) + draw_random(seed)));
     Path path = start_matte_path(thread.origin, thread.normal, thread.facet, random, seed + place.x / 4 + (place.y / 2 << 16));
-    path.samples = EMITTERS;
     path.ignored = thread.ignored;
     return path;
 }
@@ -35,10 +34,19 @@ vec3 find_gradient(vec3 normal, vec3 direction, vec3 light) {
     return (direction - normal * cosine) * (dot(light, LUMINANCE) / max(cosine, 0.2));
 }
 
-void add_probe_path(inout Thread thread, vec3 direction, Gathered got, vec3 whole_sky) {
+void end_probe(Thread thread) {
+    float before = thread.history + first_ray, total = before + ray_count;
+    Sums earlier = NO_SUMS;
+    if (before > 0)
+        earlier = ProbeSums(results).at[thread.index];
+    ProbeSums(results).at[thread.index] = add_sums(earlier, before / total, thread.sum, 1 / total);
+}
+
+void add_probe_path(inout Thread thread, uint ray, vec3 direction, Gathered got, vec3 whole_sky) {
     float weight = got.is_far ? dot(got.near_share, LUMINANCE) : 0;
     vec3 sky = got.escaped ? got.share * whole_sky : vec3(0);
-    vec3 near = got.near_light / frame.exposure, far = got.far_light / frame.exposure, emitted = got.emitted / frame.exposure;
+    vec3 emitted = got.emitted / frame.exposure, near = got.near_light / frame.exposure + emitted;
+    vec3 far = got.far_light / frame.exposure;
     vec2 luminances = vec2(dot(near, LUMINANCE), dot(far + sky, LUMINANCE));
     vec3 gradient = find_gradient(thread.normal, direction, near - emitted + (far + sky) * weight) +
         find_gradient(thread.normal, got.to_emitter, emitted);
@@ -47,12 +55,6 @@ void add_probe_path(inout Thread thread, vec3 direction, Gathered got, vec3 whol
                     vec4(gradient, luminances.x + luminances.y * weight));
     if (luminances.x + luminances.y < 1e18)
         thread.sum = add_sums(thread.sum, 1, own, 1);
-}
-
-void end_probe(Thread thread) {
-    float before = thread.history + first_ray, total = before + ray_count;
-    Sums earlier = NO_SUMS;
-    if (before > 0)
-        earlier = ProbeSums(results).at[thread.index];
-    ProbeSums(results).at[thread.index] = add_sums(earlier, before / total, thread.sum, 1 / total);
+    if (ray == ray_count - 1)
+        end_probe(thread);
 }

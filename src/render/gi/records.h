@@ -9,7 +9,7 @@
 #define CD_PROBE_STRATA 32 /* of a hemisphere */
 #define CD_REQUEST_QUADS 4 /* see request.glsl */
 #define CD_REFLECTION_SUM_BYTES 24
-#define CD_SHARP_ROUGHNESS 0.1 /* a smoother surface shares its reflection with no other pixel or sample */
+#define CD_SHARP_ROUGHNESS 0.075 /* a smoother surface shares its reflection with no other pixel or sample */
 
 #define CD_CELL_THREADS 32
 /* A thread's results, in units of 8 bytes: the light that its paths found, and for each path a link to another cell. */

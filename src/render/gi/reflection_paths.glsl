@@ -1,6 +1,6 @@
-// The paths that the reflection pass has asked for. Where one ends on a surface that the picture shows, it takes the
-// picture's colour. The thread's near light is what they found, its far light the unlit part of that, and its sky the
-// share that met nothing.
+// The paths that the reflection pass has asked for. A thread has those of 2 by 2 pixels, of which often only one asks.
+// Where a path ends on a surface that the picture shows, it takes the picture's colour. The thread's near light is what
+// a pixel's paths found, its far light the unlit part of that, and its sky the share that met nothing.
 #include "render/gi/request.glsl"
 #include "render/shading/blurred.glsl"
 
@@ -16,42 +16,64 @@ bool look_at_picture(Spot spot, float width, out mat2x3 light) {
     bool shown = distance(pixel, nearest) < 1 && view.z > 0 && dot(normal, ray_direction(frame.camera, pixel)) < 0 &&
         depth != 0 && abs(dot(apart, normal)) < tolerance && length(apart) < 10 * tolerance;
     if (shown) {
-        vec4 lit = read_blurred(blurred, pixel, radius);
-        vec4 unlit = HAS(UNLIT) ? read_blurred(blurred_unlit, pixel, radius) : vec4(0);
-        light = mat2x3(lit.rgb, unlit.rgb) / max(lit.a + unlit.a, 1e-4);
+        mat2x4 both = mat2x4(0);
+        FOR_EACH(i, 0, 1 + has_unlit, {
+            vec4 value = read_blurred(i == 0 ? blurred : blurred_unlit, pixel, radius);
+            both = i == 0 ? mat2x4(value, vec4(0)) : mat2x4(both[0], value);
+        })
+        light = mat2x3(both) / max(both[0].a + both[1].a, 1e-4);
     }
     return shown;
 }
 
-bool begin_reflection(inout Thread thread) {
-    bool inside = !IS_OUTSIDE(thread.place);
-    uvec4 ray = fetch_quad(Quads(results), inside ? REQUEST_RAY(thread.place) : 0);
-    thread.own = unpack_weight(ray);
-    thread.roughness = uintBitsToFloat(ray.x);
-    if (inside && ray.y != 0) {
-        uvec2 start = fetch_pair(Pairs(results), 2 * REQUEST_FOUND(thread.place));
-        Point point = find_point(thread.place, uintBitsToFloat(start.y), true);
-        vec4 facet = unpack_geometric_normal(start.x, point.z);
-        thread.origin = start_off_picture(point.position, facet, point.z);
-        thread.normal = cd_unpack_direction(ray.y);
-        thread.facet = facet.xyz;
+// The thread's index has a bit for each pixel that is still to do.
+bool begin_reflections(inout Thread thread) {
+    thread.place *= 2;
+    [[unroll]] for (uint i = 0; i < 4; i++) {
+        uvec2 pixel = thread.place + uvec2(i % 2, i / 2);
+        bool inside = !IS_OUTSIDE(pixel);
+        thread.index |= uint(fetch_pair(Pairs(results), inside ? 2 * REQUEST_RAY(pixel) : 0).y != 0 && inside) << i;
     }
-    return inside && ray.y != 0;
+    thread.path_count = bitCount(thread.index) * ray_count;
+    return thread.index != 0;
 }
 
-// More than one spread over the cone.
-Path start_reflection_path(Thread thread, uint ray) {
-    vec2 random = fract(pixel_noise(thread.place) + vec2(1.0 / ray_count, 0.618034) * ray);
-    vec3 direction = axes_around(thread.normal) * vec3(sample_disc(random) * (ray_count > 1 ? 2 * thread.own.w : 0), 1);
-    direction = normalize(direction - thread.facet * (2 * min(dot(direction, thread.facet), 0)));
-    uint seed = hash(thread.place.x + (thread.place.y << 16)) + frame.noise_index * ray_count + ray;
-    float width = frame.footprint * pixel_width(dot(thread.origin, frame.camera.forward)) / 2;
-    if (frame.sample_count > 1) // its first choice is then stratified over the samples
-        random.x = fract(lattice_noise(thread.place.yx, 0).x + (frame.sample_index + 0.5) / frame.sample_count + float(ray) / ray_count);
-    return Path(thread.origin, thread.facet, direction, 0, 0, random, seed, NO_INSTANCE, width, thread.own.w);
+// More than one for a pixel spread over its cone.
+Path start_reflection_path(inout Thread thread, uint number) {
+    uint which = findLSB(thread.index | 8), ray = number & ray_count - 1;
+    uvec2 pixel = thread.place = thread.place & ~1u | uvec2(which % 2, which / 2);
+    uvec4 asked = fetch_quad(Quads(results), REQUEST_RAY(pixel));
+    uvec2 start = fetch_pair(Pairs(results), 2 * REQUEST_FOUND(pixel));
+    thread.own = unpack_weight(asked);
+    thread.roughness = uintBitsToFloat(asked.x);
+    Point point = find_point(pixel, uintBitsToFloat(start.y), true);
+    vec4 facet = unpack_geometric_normal(start.x, point.z);
+    vec3 origin = start_off_picture(point.position, facet, point.z);
+
+    vec2 random = fract(pixel_noise(pixel) + vec2(1.0 / ray_count, 0.618034) * ray);
+    vec3 direction =
+        axes_around(cd_unpack_direction(asked.y)) * vec3(sample_disc(random) * (ray_count > 1 ? 2 * thread.own.w : 0), 1);
+    direction = normalize(direction - facet.xyz * (2 * min(dot(direction, facet.xyz), 0)));
+    float share = frame.sample_count > 1 ? (frame.sample_index + 0.5) / frame.sample_count : 0.618034 * frame.noise_index;
+    float chance = fract(lattice_noise(pixel.yx, 0).x + fract(share) + float(ray) / ray_count);
+    uint seed = hash(pixel.x / 8 + (pixel.y / 4 << 16)) + frame.noise_index * ray_count + ray;
+    return Path(origin, direction, direction, origin, 0, random, seed, chance, NO_INSTANCE,
+                frame.footprint * pixel_width(point.z) / 2, thread.own.w, 0, 0, true);
 }
 
-void add_reflection_path(inout Thread thread, Gathered got, vec3 sky) {
+void end_reflection(inout Thread thread) {
+    results.at[REQUEST_FOUND(thread.place)] = vec4(thread.sum.near_light.rgb, thread.sum.sky.y) / ray_count;
+    results.at[REQUEST_SKY(thread.place)].w = thread.sum.sky.x / thread.sum.sky.y;
+    if (has_unlit != 0) {
+        vec3 unlit = unpackUnorm4x8(QuadsOut(results).at[REQUEST_BASE(thread.place)].w).rgb;
+        unlit += thread.own.rgb * thread.sum.far_light.rgb / ray_count;
+        QuadsOut(results).at[REQUEST_BASE(thread.place)].w = packUnorm4x8(vec4(unlit, 0));
+    }
+    thread.sum = NO_SUMS;
+    thread.index &= thread.index - 1;
+}
+
+void add_reflection_path(inout Thread thread, uint number, Gathered got, vec3 sky) {
     vec3 passed = got.escaped ? got.near_share * got.share : vec3(0);
     float grey = min3(passed), luminance = max(dot(sky, LUMINANCE), 1e-20);
     vec3 light = got.near_light + got.near_share * got.far_light + (passed - grey) * sky * frame.exposure;
@@ -59,14 +81,6 @@ void add_reflection_path(inout Thread thread, Gathered got, vec3 sky) {
     thread.sum.near_light.rgb += max3(light) < 1e30 ? light + got.unlit * float(!is_sharp) : vec3(0);
     thread.sum.far_light.rgb += got.unlit * float(is_sharp);
     thread.sum.sky.xy += vec2(grey, 1) * luminance;
-}
-
-void end_reflection(Thread thread) {
-    results.at[REQUEST_FOUND(thread.place)] = vec4(thread.sum.near_light.rgb, thread.sum.sky.y) / ray_count;
-    results.at[REQUEST_SKY(thread.place)].w = thread.sum.sky.x / thread.sum.sky.y;
-    if (HAS(UNLIT)) {
-        vec3 unlit = unpackUnorm4x8(QuadsOut(results).at[REQUEST_BASE(thread.place)].w).rgb;
-        unlit += thread.own.rgb * thread.sum.far_light.rgb / ray_count;
-        QuadsOut(results).at[REQUEST_BASE(thread.place)].w = packUnorm4x8(vec4(unlit, 0));
-    }
+    if ((number + 1 & ray_count - 1) == 0)
+        end_reflection(thread);
 }

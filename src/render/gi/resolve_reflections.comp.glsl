@@ -22,20 +22,19 @@ void resolve(uvec2 pixel, uvec4 ray, inout vec4 found, inout vec2 sky) {
     vec2 earlier_sky = sky;
     found *= float(!is_sharp);
     sky *= float(!is_sharp);
-    if (ray.y != 0) {
-        uint tap = 0;
-        do { // its own comes first
-            ivec2 at = clamp(ivec2(pixel) + ivec2((tap + 1) % 3, (tap / 3 + 1) % 3) - 1, ivec2(0), ivec2(frame.width, frame.height) - 1);
-            uvec2 other = fetch_pair(Pairs(requests), 2 * REQUEST_RAY(at));
-            if (other.y != 0 && abs(uintBitsToFloat(other.x) - roughness) < 0.1 &&
-                abs(uintBitsToFloat(fetch_pair(visibility, PIXEL_INDEX(at)).y) - depth) < 0.02 * depth) {
-                vec4 theirs = fetch_vec4(requests, REQUEST_FOUND(at));
-                float weight = tap == 0 ? 1 : min(2 * roughness, 1);
-                found += vec4(theirs.rgb, 1) * weight;
-                sky += vec2(Vec4s(requests).at[REQUEST_SKY(at)].w, 1) * (theirs.w * weight);
-            }
-        } while (++tap < (is_sharp ? 1 : 9));
-    }
+    uint tap = 0;
+    do { // its own comes first
+        ivec2 at = ivec2(pixel) + ivec2((tap + 1) % 3, (tap / 3 + 1) % 3) - 1;
+        at = clamp(at, ivec2(0), ivec2(frame.width, frame.height) - 1);
+        uvec2 other = fetch_pair(Pairs(requests), 2 * REQUEST_RAY(at));
+        if (other.y != 0 && abs(uintBitsToFloat(other.x) - roughness) < 0.15 &&
+            abs(uintBitsToFloat(fetch_pair(visibility, PIXEL_INDEX(at)).y) - depth) < 0.02 * depth) {
+            vec4 theirs = fetch_vec4(requests, REQUEST_FOUND(at));
+            float weight = tap == 0 ? 1 : min(2 * roughness, 1);
+            found += vec4(theirs.rgb, 1) * weight;
+            sky += vec2(Vec4s(requests).at[REQUEST_SKY(at)].w, 1) * (theirs.w * weight);
+        }
+    } while (++tap < (is_sharp ? 1 : 9));
     if (found.w > 0) {
         uvec4 base = fetch_quad(requests, REQUEST_BASE(pixel));
         vec3 light = found.rgb / found.w + fetch_vec4(requests, REQUEST_SKY(pixel)).rgb * (sky.x / sky.y);
@@ -63,7 +62,7 @@ void main() {
         }
         if (ray.x != 0)
             resolve(pixel, ray, found, sky);
-        if (has_sums != 0 && (ray.y != 0 || frame.sample_index == 0)) {
+        if (has_sums != 0 && (ray.x != 0 || frame.sample_index == 0)) {
             sums.at[at] = floatBitsToUint(found.xy);
             sums.at[at + 1] = floatBitsToUint(found.zw);
             sums.at[at + 2] = floatBitsToUint(sky);

@@ -47,6 +47,10 @@ float cd_scene_get_bulb_radius(const cd_scene *scene) {
     return quantize(radius / 4);
 }
 
+static double sum_channels(cd_float3 color) {
+    return (double)color.x + color.y + color.z;
+}
+
 static bool is_listed(const cd_light_record *light) {
     return light->radius > 0;
 }
@@ -134,6 +138,7 @@ bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error 
         globals_changed |= is_global(light) || is_global(&record);
         all->listed_count += is_listed(&record) - is_listed(light);
         all->area_count += (record.aspect != 0) - (light->aspect != 0);
+        all->power += sum_channels(record.color) - sum_channels(light->color);
         *light = record;
         bound_light(all, light);
         if (list[i].slot < known && !cd_table_write(scene->gpu, &all->table, list[i].slot * size, light, size, error))

@@ -88,6 +88,7 @@ typedef struct cd_scene_lights {
     CD_ARRAY(cd_light_record) slots;
     CD_ARRAY(cd_light_change) sources; /* likewise by slot */
     uint32_t global_count, listed_count, area_count;
+    double power;  /* the sum of their colours' channels */
     cd_box bounds; /* around the reach of the listed lights */
     size_t loose_bounds;
 } cd_scene_lights;

@@ -36,10 +36,10 @@ const float ROUGHEST = 0.8;
 
 uvec4 requested_ray = uvec4(0);
 
-// A still traces a faint, rough reflection in only some of its samples. Lanes decide together.
-bool is_traced_now(uvec2 pixel, float weight, float roughness) {
-    return !HAS(STILL) || IN_FRONT != 0 || roughness < CD_SHARP_ROUGHNESS || frame.sample_index == 0 ||
-        lattice_noise(pixel / uvec2(4, 2), frame.noise_index * 3).x < max(3 * weight * fade(0, 0.8, roughness), 0.25);
+// With more samples to come, 2 by 2 pixels take turns to trace a rough reflection; in a still, only a faint one.
+bool is_sparse(float weight, float roughness) {
+    return HAS(GI) && SCATTERS != 0 && roughness >= CD_SHARP_ROUGHNESS &&
+        (!HAS(STILL) || weight * fade(0, 0.8, roughness) < 0.3);
 }
 
 vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
@@ -81,8 +81,9 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
+    bool takes_turns = is_sparse(worth * max3(weight), roughness);
     if (SCATTERS != 0) {
-        vec2 random = pixel_noise(pixel).yx;
+        vec2 random = (takes_turns ? lattice_noise(pixel, frame.noise_index / 4) : pixel_noise(pixel)).yx;
         vec3 across = normalize(cross(normal, vec3(0.6, 0.64, 0.48)));
         mat3 axes = mat3(across, cross(normal, across), normal);
         vec3 view = vec3(r.view * mat2x3(axes), clamped_cosine(normal, r.view));
@@ -106,7 +107,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     unlit = light[UNLIT];
     if (HAS(GI)) {
         vec3 share = weight * escaping * (worth * (1 - trust));
-        bool traces = is_traced_now(pixel, worth * max3(weight), roughness);
+        bool traces = !takes_turns || ((pixel.x ^ pixel.y) % 2 * 2 + pixel.y % 2 + frame.noise_index) % 4 == 0;
         requested_ray = uvec4(floatBitsToUint(max(roughness, 1e-6)), traces ? cd_pack_direction(direction) | 1 : 0,
                               packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
         requests.at[REQUEST_BASE(pixel)] = uvec4(floatBitsToUint(light[LIT]), packUnorm4x8(vec4(unlit, 0)));

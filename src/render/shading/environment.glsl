@@ -1,16 +1,20 @@
 // The environment's radiance. With HAS(SUN), its filtered maps lack the sun, which is a light that casts shadows.
 #include "render/shading/directions.glsl"
 
+#ifndef HAS_MAP // a shader that is slow to compile may ask at run time
+#define HAS_MAP HAS(ENVIRONMENT_MAP)
+#endif
+
 vec3 environment_direction(vec3 world) {
     vec2 turn = frame.environment_turn;
     return vec3(turn.x * world.x - turn.y * world.z, world.y, turn.y * world.x + turn.x * world.z);
 }
 
 vec3 environment_level(uint map, vec3 direction, float level) {
-    if (!HAS(ENVIRONMENT_MAP))
-        return frame.environment_radiance;
-    return textureLod(cd_sampler_cube(map, frame.clamp_sampler), environment_direction(direction), level).rgb *
-        frame.environment_radiance;
+    vec3 texel = vec3(1);
+    if (HAS_MAP)
+        texel = textureLod(cd_sampler_cube(map, frame.clamp_sampler), environment_direction(direction), level).rgb;
+    return texel * frame.environment_radiance;
 }
 
 vec3 environment_specular(vec3 direction, float roughness) {
