@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 TIME_LIMIT = 900  # seconds for one program, which only a hang should reach
 
-# The acceptance checks that must pass where ../shared exists: each script, and the patterns of its cases.
+# The acceptance checks that must pass where ../shared exists: each script, and its arguments.
 SHARED_CHECKS = {
     "geometry": ["*"],
     "shading": ["*"],
@@ -27,8 +27,9 @@ SHARED_CHECKS = {
     "broken": ["*"],
     "defaults": ["*"],
     "package": ["default*", "viewport*", "many*"],
+    "interiors": ["*"],
     # All but core/InterpolationTest, whose reference shows a later revision of that model, with its cubes moved.
-    "fidelity": ["core/[!I]*", "deformed/*", "materials/*"],
+    "fidelity": ["core/[!I]*", "deformed/*", "materials/*", "--lead", "2"],
 }
 
 EXAMPLE_ARGUMENTS = {
@@ -86,6 +87,8 @@ def count_summary(output: str) -> Counts:
     """The last line of an acceptance check."""
     if short := re.search(r"^(\d+) of (\d+) scenes fall short", output, re.MULTILINE):
         return int(short[2]) - int(short[1]), int(short[1])
+    if re.search(r"^median .* dB, lowest ", output, re.MULTILINE):  # its exit status says whether the scores suffice
+        return len(re.findall(r"^\S+ +[\d.]+ dB$", output, re.MULTILINE)), 0
     found = re.findall(r"^(\d+) passed, (\d+) failed", output, re.MULTILINE)
     return (int(found[-1][0]), int(found[-1][1])) if found else (0, 0)
 
@@ -104,8 +107,8 @@ def example(build: Path, source: Path, scratch: Path) -> Suite:
 def find_suites(build: Path, scratch: Path) -> Iterator[Suite]:
     """Goes by the sources, so that a program left from an old build is not run and a missing one fails."""
     if SHARED.is_dir():
-        for name, patterns in SHARED_CHECKS.items():
-            yield Suite(f"shared/{name}", [sys.executable, SHARED / "checks" / f"{name}.py", *patterns], count_summary)
+        for name, arguments in SHARED_CHECKS.items():
+            yield Suite(f"shared/{name}", [sys.executable, SHARED / "checks" / f"{name}.py", *arguments], count_summary)
     for source in sorted(ROOT.glob("tests/*/test_*.py")):
         name = f"{source.parent.name}/{source.stem.removeprefix('test_')}.py"
         yield Suite(name, [sys.executable, "-m", "unittest", "discover", source.parent, source.name], count_unittest)

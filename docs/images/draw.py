@@ -1,4 +1,4 @@
-"""Draws the pictures of rendering.md into a folder: PYTHONPATH=tests python docs/images/draw.py docs/images"""
+"""Draws the pictures of the effects into a folder: PYTHONPATH=tests python docs/images/draw.py docs/images"""
 
 import subprocess
 import sys
@@ -43,6 +43,9 @@ def main() -> None:
             "plain": "--reflections off --bloom off",
             "reflections-on": "--bloom off",
             "bloom-on": "--reflections off --bloom on --bloom-strength 0.2",
+            "room-off": "builtin:room --gi off",
+            "room-on": "builtin:room",
+            "room-traced": "builtin:room --pipeline pathtrace --samples 1024",
             "taa-off": frames,
             "taa-on": f"{frames} --taa on",
             "ground-off": floating,
@@ -50,9 +53,10 @@ def main() -> None:
         }
         for name, flags in pictures.items():
             output = Path(folder, f"{name}.##.png" if "--frames" in flags else f"{name}.png")
-            subprocess.run([PROGRAM, "render", "--size", "400x224", "-o", output, *flags.split()], check=True)
+            width, height = (800, 448) if name.startswith("room") else (400, 224)
+            subprocess.run([PROGRAM, "render", "--size", f"{width}x{height}", "-o", output, *flags.split()], check=True)
             last = Image.open(max(Path(folder).glob(f"{name}.*"))).convert("RGB")
-            last.resize((400, 224), Image.Resampling.NEAREST).save(Path(sys.argv[1], f"{name}.jpg"), quality=90)
+            last.resize((width, height), Image.Resampling.NEAREST).save(Path(sys.argv[1], f"{name}.jpg"), quality=90)
 
 
 if __name__ == "__main__":

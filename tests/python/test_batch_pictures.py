@@ -68,7 +68,7 @@ class Pictures(BatchTest):
         ]
         things = [self.world.add(self.ball, material) for material in materials]
         self.add_light((1, 3, 1), kind="directional", intensity=3)
-        self.compare(things, [{"fov": 50}], ["color", "depth", "id"], bloom=True)
+        self.compare(things, [{"fov": 50}], ["color", "depth", "id"], bloom=True, gi=False)  # a copy bounces no light
 
     def test_levels_of_detail(self):
         things = [self.world.add(Mesh.sphere(self.engine, 0.4, 128), self.paint(0.8, 0.3, 0.1))]
