@@ -87,11 +87,21 @@ static void the_showcase_has_a_glass_ball_a_sun_and_five_panes(void **state) {
     assert_int_equal(count, 5);
 }
 
+static void the_room_has_a_mirror_a_glowing_panel_and_a_sky(void **state) {
+    (void)state;
+    must(cd_world_load(test_world, "builtin:room", &test_error));
+    cd_material_desc mirror = get_material(find("mirror")), panel = get_material(find("panel"));
+    assert_true(mirror.metallic == 1 && mirror.roughness == 0);
+    assert_true(panel.emissive.r * panel.emissive_strength > 1);
+    assert_true(cd_component_get(test_world, find("sky"), &cd_sky_light_type).id);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         world_test(the_ring_follows_its_fields),
         world_test(a_switch_changes_the_maps_for_constants),
         world_test(the_showcase_has_a_glass_ball_a_sun_and_five_panes),
+        world_test(the_room_has_a_mirror_a_glowing_panel_and_a_sky),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

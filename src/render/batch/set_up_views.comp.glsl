@@ -207,7 +207,8 @@ void list_light(cd_batch_light_record light, float near_plane, float clearance) 
         else if (take_quota(light, position))
             kind = add_local_maps(light, position);
     }
-    LightShadowsOut(view.light_shadows).at[light.record.slot] = cd_light_shadow(first_map, next_map - first_map, kind, 0);
+    LightShadowsOut(view.light_shadows).at[light.record.slot] =
+        cd_light_shadow(first_map, next_map - first_map, kind, 0);
 }
 
 void add_sun_maps(float near_plane, float clearance) {

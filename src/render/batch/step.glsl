@@ -113,5 +113,6 @@ cd_placed place_object(Step state, uint copy, uint object) {
 }
 
 cd_placed place_anchor(Step state, uint which, uint copy, cd_anchor anchor) {
-    return read_pose(state, which, copy, anchor.column, compose(place_object(state, copy, anchor.owner), anchor.placed));
+    return read_pose(state, which, copy, anchor.column,
+                     compose(place_object(state, copy, anchor.owner), anchor.placed));
 }

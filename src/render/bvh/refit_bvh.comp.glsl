@@ -88,7 +88,8 @@ void main() {
         if (found > 0)
             bvh.at[job.root + node].children[side].link = link;
         if (link >= CD_BVH_LEAF) {
-            set_box(job.root + node, side, found == 0 ? bound_instance(first) : bound_triangles(job.slot, first, link % 4 + 1));
+            set_box(job.root + node, side,
+                    found == 0 ? bound_instance(first) : bound_triangles(job.slot, first, link % 4 + 1));
             finished++;
         }
     })

@@ -138,7 +138,8 @@ void trace_instance(Ray ray, uint slot, cd_bvh_instance instance, bool is_shadow
 Found trace_bvh(Ray ray, uint purpose, bool is_shadow, uint ignored) {
     bool valid = dot(abs(ray.origin) + abs(ray.direction), vec3(1)) < FARTHEST && ray.far > 0;
     Found found = Found(NO_INSTANCE, 0, vec2(0), valid ? min(ray.far, FARTHEST / 2) : -1, vec3(1));
-    Walk walk = make_walk(ray.origin - relative_to_eye(frame.camera, WORLD.origin_high, WORLD.origin_low), ray.direction);
+    Walk walk =
+        make_walk(ray.origin - relative_to_eye(frame.camera, WORLD.origin_high, WORLD.origin_low), ray.direction);
     uint skipped = purpose == TO_OPAQUE ? CD_FLAG_TRANSPARENT : purpose == TO_LIGHT ? CD_NO_SHADOWS : 0;
     uint count = 0, start = 0;
     do {

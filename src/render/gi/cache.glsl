@@ -1,6 +1,6 @@
 // The irradiance cache: a hash table of cells on surfaces (after Binder and others, 2018). It is made anew for each
-// picture, from the places that the view's own rays reach. So it holds nothing stale, and no cell stands on the far side
-// of a closed wall. Needs CACHE_ARGUMENTS.
+// picture, from the places that the view's own rays reach. So it holds nothing stale, and no cell stands on the far
+// side of a closed wall. Needs CACHE_ARGUMENTS.
 #include <candela/glsl/gbuffer.glsl>
 
 #include "render/ray_tracing/hash.glsl"

@@ -12,9 +12,10 @@ bool begin_cell(inout Thread thread) {
 }
 
 Path start_cell_path(Thread thread, uint ray) {
-    uint stratum = ray * CD_CELL_THREADS + thread.place.x, seed = hash(thread.place.y + (frame.noise_index << 16)) + stratum;
+    uint stratum = ray * CD_CELL_THREADS + thread.place.x;
+    uint cell_seed = hash(thread.place.y + (frame.noise_index << 16)), seed = cell_seed + stratum;
     vec2 random = stratify(stratum, findMSB(ray_count * CD_CELL_THREADS), draw_random(seed));
-    return start_matte_path(thread.origin, thread.normal, thread.normal, random, hash(thread.place.y + (frame.noise_index << 16)) + stratum / 8);
+    return start_matte_path(thread.origin, thread.normal, thread.normal, random, cell_seed + stratum / 8);
 }
 
 uint find_results(Thread thread) {
@@ -23,7 +24,8 @@ uint find_results(Thread thread) {
 
 // A path that reached no cell takes this one's light for what it missed.
 void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 sky) {
-    vec3 light = got.near_light + got.near_share * (got.far_light + got.share * sky * (got.escaped ? frame.exposure : 0));
+    vec3 light =
+        got.near_light + got.near_share * (got.far_light + got.share * sky * (got.escaped ? frame.exposure : 0));
     thread.sum.near_light.rgb += max3(light) < 1e30 ? light : vec3(0);
     vec3 share = got.escaped ? vec3(0) : got.is_far ? got.near_share * got.share : got.near_share;
     uvec3 bits = uvec3(clamp(share, 0, 1) * 1023 + 0.5);

@@ -26,7 +26,8 @@ vec4 measure(Sums sums) {
     return vec4(means, sqrt(max(vec2(sums.near_light.w, sums.far_light.w) * weights - means * means, 0)));
 }
 
-// The sky's part is a ratio, so it has no noise in the open, and is exactly 0 in a closed room (Heitz and others, 2018).
+// The sky's part is a ratio, so it has no noise in the open, and is exactly 0 in a closed room (Heitz and others,
+// 2018).
 void write_light(uint index, Sums sums) {
     vec3 detail = sums.near_share.rgb / max(sums.near_share.w, 1e-3);
     vec3 shown = mix(vec3(sums.sky.w), sums.sky.rgb / sums.whole_sky.rgb, greaterThan(sums.whole_sky.rgb, vec3(1e-30)));
@@ -61,13 +62,15 @@ void main() {
         uint other_index = probe_index(inside ? at : place, layer);
         uvec4 other = fetch_probe(Pairs(frame.probes), other_index);
         float weight = inside && other.w != 0 ?
-            weigh_probe(probe.position, normal, uintBitsToFloat(other.xyz), cd_unpack_direction(other.w), tolerance) : 0;
+            weigh_probe(probe.position, normal, uintBitsToFloat(other.xyz), cd_unpack_direction(other.w), tolerance) :
+                0;
         if (weight > 0.01) {
             Sums sums = ProbeSums(noisy).at[other_index];
             vec4 theirs = measure(sums);
             vec2 noise = DEVIATIONS * max(own.zw, theirs.zw) * inversesqrt(rays);
             vec2 apart = (own.xy - theirs.xy) / max(noise, 1e-30);
-            vec3 weights = vec3(i == 4 ? 1 : fade(ENOUGH_RAYS / 2, ENOUGH_RAYS, rays), level == 0 ? vec2(1) : exp(-apart * apart)) *
+            vec3 weights = vec3(i == 4 ? 1 : fade(ENOUGH_RAYS / 2, ENOUGH_RAYS, rays),
+                                level == 0 ? vec2(1) : exp(-apart * apart)) *
                 (weight * (2 - abs(offset.x)) * (2 - abs(offset.y)));
             sum.near_share += sums.near_share * weights.xxxz;
             sum.near_light += sums.near_light * weights.y;

@@ -1,5 +1,5 @@
-// Follows the paths of cells, of probes or of reflections. A GPU gets a pipeline for each job. lavapipe gets one for all
-// three, since it takes longer to load this shader than to run it.
+// Follows the paths of cells, of probes or of reflections. A GPU gets a pipeline for each job. lavapipe gets one for
+// all three, since it takes longer to load this shader than to run it.
 #version 460
 #include "render/gi/common.glsl"
 
@@ -55,7 +55,8 @@ void main() {
     Thread thread = Thread(BAND_PIXEL, 0, ray_count, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
     // These two addresses must be read before any loop, and nothing may return early; see docs/architecture.md.
     if (min(frame.width, WORLD.slot_count) > 0 &&
-        (JOB == CD_JOB_CELLS ? begin_cell(thread) : JOB == CD_JOB_PROBES ? begin_probe(thread) : begin_reflections(thread))) {
+        (JOB == CD_JOB_CELLS ? begin_cell(thread) : JOB == CD_JOB_PROBES ? begin_probe(thread) :
+         begin_reflections(thread))) {
         Path path;
         Gathered got;
         uint number = 0;
@@ -68,7 +69,8 @@ void main() {
                 got = NOTHING_GATHERED;
             }
             do {
-                goes_on = advance_path(path, mat2x3(thread.origin, JOB == CD_JOB_PROBES ? thread.normal : vec3(0)), got);
+                goes_on =
+                    advance_path(path, mat2x3(thread.origin, JOB == CD_JOB_PROBES ? thread.normal : vec3(0)), got);
             } while (HAS(CPU) && goes_on);
             if (HAS(CPU) || !goes_on)
                 add_path(thread, number++, path.first_direction, got);

@@ -98,7 +98,8 @@ void mirror(inout Path path, Surface surface, inout Gathered got) {
 // Gives the normal of the side that is lit.
 vec3 scatter(inout Path path, Surface surface, float cell_width, inout Gathered got) {
     Hit hit = surface.hit;
-    vec3 position = surface.spot.position, albedo = find_albedo(hit, surface.base.rgb, surface.metallic, surface.roughness);
+    vec3 position = surface.spot.position;
+    vec3 albedo = find_albedo(hit, surface.base.rgb, surface.metallic, surface.roughness);
     float side = 1;
     if ((hit.flags & CD_FLAG_LAYERED) != 0 && take_chance(MATERIAL.diffuse_transmission, path.chance)) {
         albedo = MATERIAL.diffuse_transmission_color;
@@ -132,11 +133,14 @@ vec3 meet_surface(inout Path path, Found found, inout Gathered got) {
     if (!(HAS(TRANSPARENCY) && (hit.flags & CD_FLAG_BLENDED) != 0) || take_chance(surface.base.a, path.chance)) {
         bool is_unlit = (hit.flags & CD_FLAG_UNLIT) != 0;
         bool is_glass = HAS(TRANSPARENCY) && (hit.flags & CD_FLAG_TRANSMISSIVE) != 0 &&
-            take_chance((1 - surface.metallic) * MATERIAL.transmission * sample_map(hit, surface.attributes, MAP_TRANSMISSION).r,
+            take_chance((1 - surface.metallic) * MATERIAL.transmission *
+                        sample_map(hit, surface.attributes, MAP_TRANSMISSION).r,
                         path.chance);
         bool mirrors = path.is_sharp && surface.metallic > 0.5 && surface.roughness < 0.4;
-        mat2x3 pictured = mat2x3(0), seen = mat2x3(find_emitted(path, surface, found), surface.base.rgb * float(is_unlit));
-        bool is_shown = path.is_sharp && !(is_unlit || is_glass || mirrors) && look_at_picture(spot, path.width, pictured);
+        mat2x3 pictured = mat2x3(0);
+        mat2x3 seen = mat2x3(find_emitted(path, surface, found), surface.base.rgb * float(is_unlit));
+        bool is_shown =
+            path.is_sharp && !(is_unlit || is_glass || mirrors) && look_at_picture(spot, path.width, pictured);
         seen = is_shown ? pictured : seen;
         got.far_light += got.share * (path.is_sharp ? seen[0] : seen[0] + seen[1]);
         got.unlit += got.near_share * got.share * seen[1] * float(path.is_sharp);
@@ -172,11 +176,13 @@ bool advance_path(inout Path path, mat2x3 probe, inout Gathered got) {
 
     // One loop holds the shadow rays of all kinds, so that the walk is compiled once.
     FOR_EACH(kind, 0, KINDS, {
-        mat2x3 lit = kind == FROM_PROBE ? mat2x3(probe[0], probe[1] * float(path.rays == 0)) : mat2x3(path.origin, normal);
+        mat2x3 lit =
+            kind == FROM_PROBE ? mat2x3(probe[0], probe[1] * float(path.rays == 0)) : mat2x3(path.origin, normal);
         if (has_kind(kind) && lit[1] != vec3(0)) {
             Ray ray;
             vec2 choice = draw_choice(path);
-            vec3 light = aim_at_light(lit[0], lit[1], kind, choice, kind == FROM_PROBE ? path.random : draw_choice(path), ray);
+            vec3 light =
+                aim_at_light(lit[0], lit[1], kind, choice, kind == FROM_PROBE ? path.random : draw_choice(path), ray);
             if (max3(light) > 0)
                 light *= trace_bvh(ray, kind <= EMITTERS ? TO_EMITTER : TO_LIGHT, true, path.ignored).passed;
             got.emitted = kind == FROM_PROBE ? light : got.emitted;

@@ -46,7 +46,8 @@ bool find_thread_probe(out uvec2 place, out uint layer) {
 // It also steps towards the eye, since in a corner, a snapped triangle may end beyond the next wall.
 vec3 start_off_picture(vec3 position, vec4 geometric_normal, float z) {
     vec3 view = frame.camera.orthographic != 0 ? -frame.camera.forward : -normalize_or(position, vec3(0));
-    return step_off_picture(Point(uvec2(0), z, position, view, geometric_normal, true, true, false), geometric_normal.xyz) +
+    return step_off_picture(Point(uvec2(0), z, position, view, geometric_normal, true, true, false),
+                            geometric_normal.xyz) +
         view * (0.1 * pixel_width(z));
 }
 

@@ -18,12 +18,14 @@ bool begin_probe(inout Thread thread) {
 
 Path start_probe_path(Thread thread, uint ray) {
     uvec2 place = thread.place;
-    uint turn = (place.x ^ place.y) % 2 + place.y % 2 * 2 + (place.x ^ place.y) / 2 % 2 * 4 + place.y / 2 % 2 * 8; // Bayer's
+    uint turn =
+        (place.x ^ place.y) % 2 + place.y % 2 * 2 + (place.x ^ place.y) / 2 % 2 * 4 + place.y / 2 % 2 * 8; // Bayer's
     uint number = frame.noise_index * frame_rays + first_ray + ray;
     uint stratum = bitfieldReverse(number + turn * frame_rays) >> 32 - findMSB(CD_PROBE_STRATA);
     uint seed = stratum + number / CD_PROBE_STRATA * CD_PROBE_STRATA;
     vec2 random = stratify(stratum, findMSB(CD_PROBE_STRATA), fract(lattice_noise(place, 0) + draw_random(seed)));
-    Path path = start_matte_path(thread.origin, thread.normal, thread.facet, random, seed + place.x / 4 + (place.y / 2 << 16));
+    Path path =
+        start_matte_path(thread.origin, thread.normal, thread.facet, random, seed + place.x / 4 + (place.y / 2 << 16));
     path.ignored = thread.ignored;
     return path;
 }
@@ -51,8 +53,8 @@ void add_probe_path(inout Thread thread, uint ray, vec3 direction, Gathered got,
     vec3 gradient = find_gradient(thread.normal, direction, near - emitted + (far + sky) * weight) +
         find_gradient(thread.normal, got.to_emitter, emitted);
     Sums own = Sums(vec4(near, luminances.x * luminances.x), vec4(got.near_share, weight),
-                    vec4(far, luminances.y * luminances.y) * weight, vec4(sky, got.escaped) * weight, vec4(whole_sky, got.is_open),
-                    vec4(gradient, luminances.x + luminances.y * weight));
+                    vec4(far, luminances.y * luminances.y) * weight, vec4(sky, got.escaped) * weight,
+                    vec4(whole_sky, got.is_open), vec4(gradient, luminances.x + luminances.y * weight));
     if (luminances.x + luminances.y < 1e18)
         thread.sum = add_sums(thread.sum, 1, own, 1);
     if (ray == ray_count - 1)

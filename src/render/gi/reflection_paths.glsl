@@ -11,7 +11,8 @@ bool look_at_picture(Spot spot, float width, out mat2x3 light) {
     vec3 normal = view_from_world(frame.camera, spot.geometric_normal);
     ivec2 nearest = to_whole(clamp(pixel, vec2(0), size - 1));
     uint depth = fetch_pair(visibility, PIXEL_INDEX(nearest)).y;
-    vec3 apart = view_from_pixel(frame.camera, nearest, distance_from_depth(frame.camera, uintBitsToFloat(depth))) - view;
+    vec3 apart =
+        view_from_pixel(frame.camera, nearest, distance_from_depth(frame.camera, uintBitsToFloat(depth))) - view;
     float tolerance = pixel_width(view.z) * (1 + frame.lod_error), radius = width / pixel_width(view.z);
     bool shown = distance(pixel, nearest) < 1 && view.z > 0 && dot(normal, ray_direction(frame.camera, pixel)) < 0 &&
         depth != 0 && abs(dot(apart, normal)) < tolerance && length(apart) < 10 * tolerance;
@@ -52,9 +53,11 @@ Path start_reflection_path(inout Thread thread, uint number) {
 
     vec2 random = fract(pixel_noise(pixel) + vec2(1.0 / ray_count, 0.618034) * ray);
     vec3 direction =
-        axes_around(cd_unpack_direction(asked.y)) * vec3(sample_disc(random) * (ray_count > 1 ? 2 * thread.own.w : 0), 1);
+        axes_around(cd_unpack_direction(asked.y)) *
+            vec3(sample_disc(random) * (ray_count > 1 ? 2 * thread.own.w : 0), 1);
     direction = normalize(direction - facet.xyz * (2 * min(dot(direction, facet.xyz), 0)));
-    float share = frame.sample_count > 1 ? (frame.sample_index + 0.5) / frame.sample_count : 0.618034 * frame.noise_index;
+    float share =
+        frame.sample_count > 1 ? (frame.sample_index + 0.5) / frame.sample_count : 0.618034 * frame.noise_index;
     float chance = fract(lattice_noise(pixel.yx, 0).x + fract(share) + float(ray) / ray_count);
     uint seed = hash(pixel.x / 8 + (pixel.y / 4 << 16)) + frame.noise_index * ray_count + ray;
     return Path(origin, direction, direction, origin, 0, random, seed, chance, NO_INSTANCE,

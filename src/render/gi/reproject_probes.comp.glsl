@@ -40,7 +40,8 @@ void main() {
         return;
     vec3 before = probe.position - relative_to_eye(frame.camera, frame.previous.eye_high, frame.previous.eye_low);
     vec2 pixel = round(project(frame.camera, probe.position));
-    vec2 moved = texelFetch(cd_textures_2d[motion], ivec2(clamp(pixel, vec2(0), vec2(frame.width, frame.height) - 1)), 0).xy;
+    vec2 moved =
+        texelFetch(cd_textures_2d[motion], ivec2(clamp(pixel, vec2(0), vec2(frame.width, frame.height) - 1)), 0).xy;
     float own_motion = distance(pixel - moved, project(frame.previous, before)); // what the camera's does not explain
     float tolerance = (0.5 * frame.probe_spacing + min(own_motion, 50)) * pixel_width(probe.z);
     vec2 from = place - moved / frame.probe_spacing, corner = floor(from);
@@ -53,7 +54,8 @@ void main() {
             uint other_index = probe_index(uvec2(at), layer);
             Probe other = Probes(probes_before).at[other_index];
             float weight = other.normal == 0 ? 0 :
-                weigh_probe(before, cd_unpack_direction(probe.normal), other.position, cd_unpack_direction(other.normal), tolerance);
+                weigh_probe(before, cd_unpack_direction(probe.normal), other.position,
+                            cd_unpack_direction(other.normal), tolerance);
             if (weight > 0.3) {
                 weight *= tent.x * tent.y;
                 sum = add_sums(sum, 1, ProbeSums(sums_before).at[other_index], weight);

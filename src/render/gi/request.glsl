@@ -2,8 +2,8 @@
 // it to the colour. Radiance is exposed.
 #include "render/gi/records.h"
 
-// Four words: the roughness, or 0 where all the rest is unset; the direction, or 0 where this sample traces none; and as
-// half floats, the share of it that the surface reflects, and the spread of the ray's cone.
+// Four words: the roughness, or 0 where all the rest is unset; the direction, or 0 where this sample traces none; and
+// as half floats, the share of it that the surface reflects, and the spread of the ray's cone.
 #define REQUEST_RAY(pixel) (CD_REQUEST_QUADS * PIXEL_INDEX(pixel))
 // What to add in any case, which takes out the lighting's guess; and the same for the unlit colour, packed.
 #define REQUEST_BASE(pixel) (REQUEST_RAY(pixel) + 1)

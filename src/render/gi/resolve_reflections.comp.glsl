@@ -1,5 +1,6 @@
-// Adds the traced reflections to the colour. A rough surface takes the mean of its neighbours' rays, and of those of the
-// still's earlier samples. The environment's part is its prefiltered light, times the share of it that those rays saw.
+// Adds the traced reflections to the colour. A rough surface takes the mean of its neighbours' rays, and of those of
+// the still's earlier samples. The environment's part is its prefiltered light, times the share of it that those rays
+// saw.
 #version 460
 #include "render/common.glsl"
 

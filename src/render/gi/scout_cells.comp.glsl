@@ -31,7 +31,8 @@ void main() {
     if (probe.normal != 0) {
         vec4 facet = unpack_geometric_normal(probe.geometric_normal, probe.z);
         Ray ray = Ray(start_off_picture(probe.position, facet, probe.z),
-                      sample_hemisphere(cd_unpack_direction(probe.normal), facet.xyz, draw_random(seed)), 0, FARTHEST, NO_BULB);
+                      sample_hemisphere(cd_unpack_direction(probe.normal), facet.xyz, draw_random(seed)), 0, FARTHEST,
+                      NO_BULB);
         mat3 axes;
         float width = 0;
         uint i = 0;

@@ -43,6 +43,7 @@ vec3 cross_glass(Hit hit, vec3 normal, vec3 direction, inout float chance) {
 // All that the surface reflects of uniform light, with a fit to the mean of the BRDF table for its gloss.
 vec3 find_albedo(Hit hit, vec3 base, float metallic, float roughness) {
     float reflectance = min(max3(MATERIAL.reflectance), 1);
-    float gloss = MATERIAL.specular * mix(reflectance, 1, mix(0.052, 0.008, roughness)) * (1 - 0.56 * roughness * roughness);
+    float gloss =
+        MATERIAL.specular * mix(reflectance, 1, mix(0.052, 0.008, roughness)) * (1 - 0.56 * roughness * roughness);
     return mix(base, vec3(1), gloss * (1 - metallic));
 }

@@ -1,5 +1,5 @@
-// Next-event estimation: samples the environment, an emissive triangle and a light. BSDF sampling can also hit the first
-// two, and an area light, so multiple importance sampling weights them by the power heuristic (Veach, 1997).
+// Next-event estimation: samples the environment, an emissive triangle and a light. BSDF sampling can also hit the
+// first two, and an area light, so multiple importance sampling weights them by the power heuristic (Veach, 1997).
 
 const uint TO_RADIANCE = 0, TO_LIGHT = 1;
 const uint INTO_LIGHT = 2; // the BSDF chose its direction, which meets an area light

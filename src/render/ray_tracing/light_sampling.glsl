@@ -16,7 +16,8 @@ float guess_area_strength(cd_light_record light, vec3 position, out vec3 to_ligh
     float distance2 = max(dot(emitter.center, emitter.center), 1e-20);
     to_light = emitter.center * inversesqrt(distance2);
     spread = min(length(emitter.axes[0] + emitter.axes[1]) * inversesqrt(distance2), 2);
-    return emitter.strength * emitter.area * max(-dot(to_light, emitter.normal), 0.05) / (distance2 + emitter.area / PI);
+    return emitter.strength * emitter.area *
+        max(-dot(to_light, emitter.normal), 0.05) / (distance2 + emitter.area / PI);
 }
 
 // Each of a few lights is weighed by what it would give, and one is kept (Talbot and others, "Importance Resampling for

@@ -1,6 +1,6 @@
 // Follows one reflected ray per pixel. Where it hits, that light takes the place of the environment's, so the result is
-// a difference, with the roughness in alpha. With global illumination it takes out all that the lighting has guessed, and
-// asks for a ray through the BVH to put in its place.
+// a difference, with the roughness in alpha. With global illumination it takes out all that the lighting has guessed,
+// and asks for a ray through the BVH to put in its place.
 #include "render/gi/request.glsl"
 
 layout(constant_id = 2) const uint VARIANT = 0;

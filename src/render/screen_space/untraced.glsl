@@ -1,5 +1,5 @@
-// What only the picture knows of, since the rays of global illumination do not meet it: a copy's own objects in a batch,
-// points and lines, and vertices that a user's shader moves. Needs CANDIDATE_ARGUMENTS.
+// What only the picture knows of, since the rays of global illumination do not meet it: a copy's own objects in a
+// batch, points and lines, and vertices that a user's shader moves. Needs CANDIDATE_ARGUMENTS.
 
 bool is_untraced(uint id) {
     uint placement = candidates.at[id >> CD_TRIANGLE_BITS].instance, flags = placements.at[placement].flags;

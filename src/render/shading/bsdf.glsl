@@ -263,21 +263,25 @@ vec3 environment_light(Bsdf r, Ambient ambient, float baked) {
     baked = discount_baked(ambient, baked);
     vec3 occlusion = diffuse_occlusion(ambient, baked), escaping = specular_occlusion(r, ambient, baked);
     IndirectLight facing = turn_indirect_light(ambient.indirect, r.normal);
-    vec3 irradiance = apply_indirect_light(facing, environment_irradiance(r.normal + ambient.bend));
+    // Without GI, occlusion has weighted each direction by its light already, so a bent normal would count that twice.
+    vec3 irradiance = apply_indirect_light(facing, environment_irradiance(r.normal + ambient.bend * float(HAS(GI))));
     vec3 diffuse = r.diffuse * irradiance * occlusion;
     if (HAS(DIFFUSE_TRANSMISSION) && r.layers.diffuse_transmission > 0)
-        diffuse += r.diffuse_behind * apply_indirect_light(ambient.indirect, environment_irradiance(-r.normal)) * occlusion;
+        diffuse +=
+            r.diffuse_behind * apply_indirect_light(ambient.indirect, environment_irradiance(-r.normal)) * occlusion;
     vec3 lobe = apply_indirect_light(turn_indirect_light(ambient.indirect, specular_peak(r)), lobe_radiance(r));
     // On a rough surface, light that scatters more than once has forgotten its direction (Fdez-Aguera, 2019).
     vec3 sum = r.specular_albedo * mix(lobe, irradiance, (1 - 1 / r.gain) * r.roughness * r.roughness) * escaping +
         diffuse * r.entering;
     if (HAS(SHEEN) && r.sheen_albedo > 0) { // its lobe is a broad ring near the horizon, on the viewer's side
-        vec3 ring = apply_indirect_light(facing, environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5)));
+        vec3 ring =
+            apply_indirect_light(facing, environment_irradiance(mix(r.normal, reflect(-r.view, r.normal), 0.5)));
         sum = sum * under_sheen(r, r.sheen_albedo) + r.layers.sheen * ring * occlusion * min(r.sheen_albedo, 1);
     }
     if (HAS(CLEARCOAT) && r.coat > 0) {
         vec3 sky = environment_specular(coat_peak(r), r.layers.clearcoat_roughness);
-        sum = mix(sum, apply_indirect_light(turn_indirect_light(ambient.indirect, coat_peak(r)), sky) * escaping, r.coat);
+        sum =
+            mix(sum, apply_indirect_light(turn_indirect_light(ambient.indirect, coat_peak(r)), sky) * escaping, r.coat);
     }
     return sum;
 }

@@ -1,5 +1,5 @@
-// The indirect light at a point of the picture, from the probes round it. Each square of pixels has a probe on an opaque
-// surface, and where there is transparency, a second one in front. Needs shading/point.glsl.
+// The indirect light at a point of the picture, from the probes round it. Each square of pixels has a probe on an
+// opaque surface, and where there is transparency, a second one in front. Needs shading/point.glsl.
 #include "render/shading/indirect.glsl"
 
 uint probe_index(uvec2 place, uint layer) {

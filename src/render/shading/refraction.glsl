@@ -87,7 +87,8 @@ Light look_behind(vec3 origin, vec3 direction, float roughness) {
     if (lit.a + unlit.a > 0.999)
         return seen;
     return seen + (1 - lit.a - unlit.a) *
-        look_at_background(world_from_view(frame.camera, direction), max(roughness, frame.background_blur), trust > 0 || is_straight);
+        look_at_background(world_from_view(frame.camera, direction), max(roughness, frame.background_blur),
+                           trust > 0 || is_straight);
 }
 
 Light look_through_solid(Hit hit, Bsdf r, vec3 origin, float ior, float roughness) {
@@ -117,7 +118,8 @@ Light look_through_solid(Hit hit, Bsdf r, vec3 origin, float ior, float roughnes
     }
     Light light = look_behind(origin + inside * exit.distance, leaving, roughness);
     vec3 kept = exp(-MATERIAL.absorption * exit.distance);
-    vec3 bounce = surround(environment_specular(world_from_view(frame.camera, reflect(inside, exit.normal)), r.roughness));
+    vec3 bounce =
+        surround(environment_specular(world_from_view(frame.camera, reflect(inside, exit.normal)), r.roughness));
     return tint(light * (1 - mirrored) + Light(bounce * frame.exposure * kept * mirrored, vec3(0)), kept);
 }
 
