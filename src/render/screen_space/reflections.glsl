@@ -36,10 +36,21 @@ const float ROUGHEST = 0.8;
 
 uvec4 requested_ray = uvec4(0);
 
+// How much the noise of a reflection shows.
+float measure_contrast(float weight, float roughness) {
+    return weight * fade(0, 0.8, roughness);
+}
+
 // With more samples to come, 2 by 2 pixels take turns to trace a rough reflection; in a still, only a faint one.
-bool is_sparse(float weight, float roughness) {
-    return HAS(GI) && SCATTERS != 0 && roughness >= CD_SHARP_ROUGHNESS &&
-        (!HAS(STILL) || weight * fade(0, 0.8, roughness) < 0.3);
+bool is_sparse(float contrast, float roughness) {
+    return HAS(GI) && SCATTERS != 0 && roughness >= CD_SHARP_ROUGHNESS && (!HAS(STILL) || contrast < 0.3);
+}
+
+// Each sample of an opaque surface shows the mean of the rays so far, so late rays count for little, and are left out.
+bool has_turn(uvec2 pixel, float contrast) {
+    bool is_early =
+        !HAS(STILL) || IN_FRONT != 0 || frame.sample_index < max(frame.sample_count / (contrast < 0.04 ? 4 : 2), 4);
+    return is_early && ((pixel.x ^ pixel.y) % 2 * 2 + pixel.y % 2 + frame.noise_index) % 4 == 0;
 }
 
 vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
@@ -81,7 +92,8 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
-    bool takes_turns = is_sparse(worth * max3(weight), roughness);
+    float contrast = measure_contrast(worth * max3(weight), roughness);
+    bool takes_turns = is_sparse(contrast, roughness);
     if (SCATTERS != 0) {
         vec2 random = (takes_turns ? lattice_noise(pixel, frame.noise_index / 4) : pixel_noise(pixel)).yx;
         vec3 across = normalize(cross(normal, vec3(0.6, 0.64, 0.48)));
@@ -107,7 +119,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     unlit = light[UNLIT];
     if (HAS(GI)) {
         vec3 share = weight * escaping * (worth * (1 - trust));
-        bool traces = !takes_turns || ((pixel.x ^ pixel.y) % 2 * 2 + pixel.y % 2 + frame.noise_index) % 4 == 0;
+        bool traces = !takes_turns || has_turn(pixel, contrast);
         requested_ray = uvec4(floatBitsToUint(max(roughness, 1e-6)), traces ? cd_pack_direction(direction) | 1 : 0,
                               packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
         requests.at[REQUEST_BASE(pixel)] = uvec4(floatBitsToUint(light[LIT]), packUnorm4x8(vec4(unlit, 0)));
