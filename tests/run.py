@@ -43,8 +43,8 @@ SLOWEST = {
     "render/gpu_branches",
 }  # these start first, so none runs alone at the end
 
-# No wildcard matches these. They compile every pipeline again, and take minutes, so .ci/run runs each of them once.
-ONLY_BY_NAME = {"render/gpu_branches", "render/failures"}
+# No wildcard matches these. Each takes minutes, so .ci/run runs each of them once.
+ONLY_BY_NAME = {"render/gpu_branches", "render/failures", "app/editor.py"}
 
 WINDOWED_EXAMPLES = {"game"}  # tests/app/test_window.py plays these
 

@@ -1,4 +1,4 @@
-"""The batch renderer's other figures, each as a line of JSON: candela_limits.py scaling|soak|lod|CITY.glb [COUNT]"""
+"""The batch renderer's other figures, each as a line of JSON: candela_limits.py scaling|soak|lod|defaults|CITY.glb [COUNT]"""
 
 import json
 import resource
@@ -60,6 +60,16 @@ def lod(copies: int = 256) -> dict[str, float]:
     return {"agreement": round(float((coarse == source)[source > 2].mean()), 4)}
 
 
+def defaults(copies: int = 256) -> dict[str, float]:
+    """At 128x128 with the default samples and effects, and then without global illumination."""
+    arrays, rates = make_poses(copies, 0), {}
+    for name, gi in (("views_per_s", "on"), ("without_gi", "off")):
+        settings = dict.fromkeys(("samples", "effects", "shadows", "exposure"), "auto") | {"gi": gi}
+        with make_renderer(copies, 128, **settings) as renderer:
+            rates[name] = round(copies / time_steps(renderer, *arrays), 0)
+    return rates
+
+
 def city(path: str, cameras: int = 1024) -> dict[str, float]:
     """Cameras at 128x128 in one shared scene. They stand where its own camera does, and look all round."""
     world = candela.World(candela.Engine("gpu" if CUDA else "cpu"), path)
@@ -72,5 +82,5 @@ def city(path: str, cameras: int = 1024) -> dict[str, float]:
 
 if __name__ == "__main__":
     name, counts = sys.argv[1], [int(word) for word in sys.argv[2:]]
-    tasks: dict[str, Any] = {"scaling": scaling, "soak": soak, "lod": lod}
+    tasks: dict[str, Any] = {"scaling": scaling, "soak": soak, "lod": lod, "defaults": defaults}
     print(json.dumps(tasks[name](*counts) if name in tasks else city(name, *counts)))

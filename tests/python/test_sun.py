@@ -9,7 +9,7 @@ from support.copies import SIZE, BatchTest, orbit
 SKY, SUN, SIDE = 0.1, 3, 32  # a radiance, an irradiance, and pixels
 ABOVE = Camera(pose=candela.look_at((0, 0.5, 0), (0, 0, 0), (0, 0, -1)), ortho=2)
 ACROSS = (np.arange(SIDE) + 0.5) / SIDE * 2 - 1
-LOOK = {"ssao": False, "reflections": False, "exposure": 1}
+LOOK = {"gi": False, "ssao": False, "reflections": False, "exposure": 1}
 
 
 def paint_sky(towards, radius):
