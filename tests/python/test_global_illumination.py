@@ -153,7 +153,8 @@ class Stills(Rooms):
     def test_a_mirror_shows_what_is_behind_the_camera(self):
         self.block((-2, -1, -1.1), (2, 3, -1), self.paint(1, 1, 1, metallic=1, roughness=0))
         self.block((-20, -20, 4), (20, 20, 5), self.glow(0, 1, 0))
-        np.testing.assert_allclose(self.draw()[16, 24], (0, 1, 0), atol=0.01)
+        for samples in (1, 4, 16):
+            np.testing.assert_allclose(self.draw(samples=samples)[16, 24], (0, 1, 0), atol=0.01)
         pane = self.world.add(
             Mesh.plane(self.engine, 40, 40), self.glow(1, 0, 0, alpha_mode="blend", alpha=0.25, double_sided=True)
         )
@@ -252,6 +253,32 @@ class Changes(Rooms):
             self.assertGreater(psnr(frames[-1], still), 36)
             self.assertGreater(psnr(frames[29], still), psnr(frames[-1], still) - 3)
             self.assertLessEqual(np.abs(np.diff(frames[-8:], axis=0)).max(), 2)
+
+    def test_a_switch_shows_at_once_beside_a_stronger_light_while_something_moves(self):
+        self.build_room()
+        self.add_lamp((20, 2, 0), 50)
+        lamp, mover = self.add_lamp((0.5, 1.4, 0.5)), self.block((0, -3, 0), (1, -2, 1))
+        viewport = Viewport(self.world, SIZE, self.camera, samples=1, environment=DARK, exposure=1)
+        for frame in range(24):
+            mover.position = (frame / 100, -3, 0)
+            lamp.get("light").set(intensity=3 * (frame < 20))
+            got = viewport.render().color
+        self.assertLess(got[..., :3].mean(), 2)
+
+    def test_vertices_that_scatter_block_light_as_a_new_mesh_does(self):
+        self.world.add(Mesh.plane(self.engine, 1, 1), self.matte)
+        rng = np.random.default_rng(0)
+        corners = rng.normal(size=(3000, 3, 3)) * 0.03 + (0, 1, 0)
+        spread = (corners + rng.uniform(-0.7, 0.7, (3000, 1, 3))).reshape(-1, 3)
+        mesh = Mesh(self.engine, corners.reshape(-1, 3))
+        burst = self.world.add(mesh, self.glow(0, 0, 0))
+        self.draw(DOWN, (1, 1, 1))
+        mesh.update(spread)
+        got = self.draw(DOWN, (1, 1, 1))
+        burst.destroy()
+        self.world.add(Mesh(self.engine, spread), self.glow(0, 0, 0))
+        np.testing.assert_allclose(got, self.draw(DOWN, (1, 1, 1)), atol=0.002)
+        self.assertLess(got.mean(), 0.9)
 
     def test_it_keeps_up_with_a_moving_lamp_and_camera(self):
         self.build_room()

@@ -54,7 +54,7 @@ class Sun(BatchTest):
         light = self.world.add().add("sky_light")
         for towards, turn in (((-1, 2, 0), 0), ((1, 2, 0.5), 1.2)):  # the first lies on the map's seam
             light.set(environment=self.make_sky(towards), rotation=turn)
-            got, wanted = (self.draw(None, **more) for more in ({}, {"pipeline": "pathtrace", "samples": 16}))
+            got, wanted = (self.draw(None, **more) for more in ({}, {"pipeline": "pathtrace", "samples": 64}))
             self.assertLess(got.min(), 2 * SKY)
             self.assertLess(((got < 0.5) != (wanted < 0.5)).mean(), 0.015)
 

@@ -19,12 +19,16 @@ typedef struct cd_heap_block {
     cd_range range;
 } cd_heap_block;
 
+#define CD_BVH_WITNESSES 128
+
 /* A mesh's BVH: its nodes, and then its triangles in the order of the leaves. A geometry shares it with its refits. */
 typedef struct cd_gpu_bvh {
     uint32_t references;
     uint32_t node_count;
-    uint64_t geometry_id; /* of the one whose vertices its boxes hold */
-    cd_range range;       /* in the table of BVHs, in nodes */
+    uint64_t geometry_id;                    /* of the one whose vertices its boxes hold */
+    cd_range range;                          /* in the table of BVHs, in nodes */
+    uint32_t witnesses[CD_BVH_WITNESSES][2]; /* pairs of triangles that are neighbours in it, each as two words */
+    double wear;                             /* when it was built; see bvhs.c */
 } cd_gpu_bvh;
 
 typedef struct cd_gpu_geometry {

@@ -14,15 +14,51 @@ typedef struct batch {
     uint64_t triangles;
 } batch;
 
+static cd_vec3 sum_corners(const cd_geometry *source, const uint32_t triangle[2]) {
+    cd_vec3 sum = {0};
+    for (int corner = 0; corner < 3; corner++) {
+        cd_float3 at = source->vertices[triangle[0] + (triangle[1] >> 8 * corner & 255)].position;
+        sum = cd_vec3_add(sum, (cd_vec3){at.x, at.y, at.z});
+    }
+    return sum;
+}
+
+/* The distance between neighbours in the tree over that between strangers. Near 1, the tree is of no use. */
+static double measure_wear(const cd_gpu_bvh *bvh, const cd_geometry *source) {
+    double near = 0, far = 0;
+    for (size_t i = 0; i < CD_BVH_WITNESSES; i += 2) {
+        cd_vec3 own = sum_corners(source, bvh->witnesses[i]);
+        const uint32_t *stranger = bvh->witnesses[(i + CD_BVH_WITNESSES / 2) % CD_BVH_WITNESSES];
+        near += cd_vec3_length(cd_vec3_subtract(own, sum_corners(source, bvh->witnesses[i + 1])));
+        far += cd_vec3_length(cd_vec3_subtract(own, sum_corners(source, stranger)));
+    }
+    return far > 0 ? near / far : 0;
+}
+
+static void choose_witnesses(cd_gpu_bvh *made, const cd_bvh *tree, const cd_geometry *source) {
+    for (uint64_t i = 0; i < CD_BVH_WITNESSES; i++) {
+        uint64_t place = i / 2 * 2 * tree->item_count / CD_BVH_WITNESSES + i % 2 * 5;
+        const cd_bvh_item *item = &tree->items[CD_MIN(place, tree->item_count - 1)];
+        made->witnesses[i][0] = item->id;
+        made->witnesses[i][1] = item->tag;
+    }
+    made->wear = measure_wear(made, source);
+}
+
+/* Vertices that have scattered get a new tree, since a refit of the old one would be slow to walk. */
 void cd_gpu_bvh_inherit(cd_gpu_assets *assets, cd_gpu_geometry *geometry) {
-    geometry->bvh = cd_gpu_assets_find(&assets->bvhs, geometry->source->topology_id);
-    if (geometry->bvh)
-        geometry->bvh->references++;
+    cd_gpu_bvh *found = cd_gpu_assets_find(&assets->bvhs, geometry->source->topology_id);
+    if (found && found->node_count > 0 && measure_wear(found, geometry->source) > 2 * found->wear + 0.001)
+        found = NULL;
+    geometry->bvh = found;
+    if (found)
+        found->references++;
 }
 
 void cd_gpu_bvh_release(cd_gpu_assets *assets, cd_gpu_geometry *geometry) {
     if (geometry->bvh && --geometry->bvh->references == 0) {
-        cd_lookup_remove(&assets->bvhs, geometry->source->topology_id);
+        if (cd_gpu_assets_find(&assets->bvhs, geometry->source->topology_id) == geometry->bvh)
+            cd_lookup_remove(&assets->bvhs, geometry->source->topology_id);
         cd_ranges_give_back(&assets->bvh_ranges, geometry->bvh->range);
         free(geometry->bvh);
     }
@@ -63,6 +99,7 @@ static bool build(cd_gpu_assets *assets, batch *all, cd_error *error) {
         cd_gpu_bvh *made = all->geometries.items[i]->bvh;
         uint64_t bytes = 2 * sizeof(uint32_t) * all->trees.items[i].item_count;
         made->node_count = all->trees.items[i].node_count;
+        choose_witnesses(made, &all->trees.items[i], all->geometries.items[i]->source);
         made->range = cd_ranges_take(&assets->bvh_ranges, made->node_count + cd_divide_up(bytes, sizeof(cd_bvh_node)));
     }
     bool ok =

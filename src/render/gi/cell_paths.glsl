@@ -2,8 +2,8 @@
 // each path a link: the cell on which it ended, and its share of that cell's light.
 
 bool begin_cell(inout Thread thread) {
-    uint cell = (gl_WorkGroupID.x * CD_PIXEL_GROUP * CD_PIXEL_GROUP + THREAD) / CD_CELL_THREADS;
-    thread.place = uvec2(THREAD % CD_CELL_THREADS, cell);
+    uint own = (gl_WorkGroupID.x * CD_PIXEL_GROUP * CD_PIXEL_GROUP + THREAD) / SPLIT, cell = own / CD_CELL_THREADS;
+    thread.place = uvec2(own % CD_CELL_THREADS, cell);
     thread.index = view_index * cell_count + cell;
     Scout scout = scouts.at[thread.index];
     thread.origin = scout.position;
@@ -22,6 +22,10 @@ uint find_results(Thread thread) {
     return (thread.index * CD_CELL_THREADS + thread.place.x) * CD_THREAD_PAIRS(ray_count);
 }
 
+void end_cell(Thread thread) {
+    results.at[find_results(thread) / 2] = vec4(thread.sum.near_light.rgb / ray_count, 0);
+}
+
 // A path that reached no cell takes this one's light for what it missed.
 void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 sky) {
     vec3 light =
@@ -31,6 +35,6 @@ void add_cell_path(inout Thread thread, uint ray, Gathered got, vec3 sky) {
     uvec3 bits = uvec3(clamp(share, 0, 1) * 1023 + 0.5);
     PairsOut(results).at[find_results(thread) + 2 + ray] =
         uvec2(got.cell != NO_CELL ? got.cell : thread.place.y, bits.r | bits.g << 10 | bits.b << 20);
-    if (ray == ray_count - 1)
-        results.at[find_results(thread) / 2] = vec4(thread.sum.near_light.rgb / ray_count, 0);
+    if (HAS(CPU) && ray == ray_count - 1)
+        end_cell(thread);
 }

@@ -42,7 +42,7 @@ void write_light(uint index, Sums sums) {
 void main() {
     uvec2 place;
     uint layer;
-    if (!find_thread_probe(place, layer))
+    if (!find_probe(THREAD_PIXEL, place, layer))
         return;
     uint index = probe_index(place, layer);
     Probe probe = Probes(frame.probes).at[index];

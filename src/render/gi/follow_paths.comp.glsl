@@ -14,9 +14,11 @@ layout(push_constant, scalar) uniform Arguments {
     uint job;
     uint first_ray, ray_count; // of each thread, in this pass
     uint frame_rays;
+    uint split; // on a GPU, so many threads share the paths that one has on a CPU
     uint first_row;
 };
 #define JOB (HAS(CPU) ? job : FIXED_JOB)
+#define SPLIT (HAS(CPU) ? 1 : split)
 
 #include "render/gi/path.glsl"
 #include "render/gi/probe.glsl"
@@ -38,25 +40,48 @@ struct Thread {
 #include "render/gi/probe_paths.glsl"
 #include "render/gi/reflection_paths.glsl"
 
+// Of the thread's path with this number.
+uint find_ray(uint number) {
+    return number * SPLIT + THREAD % SPLIT;
+}
+
 void add_path(inout Thread thread, uint number, vec3 direction, Gathered got) {
     end_path(got);
     vec3 sky = environment_specular(direction, JOB == CD_JOB_REFLECTIONS ? 0.7 * thread.roughness : SKY_BLUR);
     if (JOB != CD_JOB_CELLS)
         got.far_light += got.share * got.cell_light;
     if (JOB == CD_JOB_CELLS)
-        add_cell_path(thread, number, got, sky);
+        add_cell_path(thread, find_ray(number), got, sky);
     else if (JOB == CD_JOB_PROBES)
-        add_probe_path(thread, number, direction, got, sky);
+        add_probe_path(thread, find_ray(number), direction, got, sky);
     else
         add_reflection_path(thread, number, got, sky);
 }
 
+shared Sums split_sums[CD_PIXEL_GROUP * CD_PIXEL_GROUP];
+
+// Every thread of the workgroup must call it.
+void join_threads(Thread thread, bool has_paths) {
+    split_sums[THREAD] = thread.sum;
+    barrier();
+    if (has_paths && THREAD % SPLIT == 0) {
+        for (uint i = 1; i < SPLIT; i++)
+            thread.sum = add_sums(thread.sum, 1, split_sums[THREAD + i], 1);
+        if (JOB == CD_JOB_CELLS)
+            end_cell(thread);
+        else
+            end_probe(thread);
+    }
+}
+
 void main() {
-    Thread thread = Thread(BAND_PIXEL, 0, ray_count, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
+    Thread thread =
+        Thread(BAND_PIXEL, 0, ray_count / SPLIT, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
     // These two addresses must be read before any loop, and nothing may return early; see docs/architecture.md.
-    if (min(frame.width, WORLD.slot_count) > 0 &&
-        (JOB == CD_JOB_CELLS ? begin_cell(thread) : JOB == CD_JOB_PROBES ? begin_probe(thread) :
-         begin_reflections(thread))) {
+    bool begins = min(frame.width, WORLD.slot_count) > 0 &&
+        (JOB == CD_JOB_CELLS ? begin_cell(thread) :
+         JOB == CD_JOB_PROBES ? begin_probe(thread) : begin_reflections(thread));
+    if (begins) {
         Path path;
         Gathered got;
         uint number = 0;
@@ -64,8 +89,9 @@ void main() {
         // A GPU's thread starts its next path while others go on with theirs. A CPU's lanes wait, to stay one packet.
         do {
             if (HAS(CPU) || !goes_on) {
-                path = JOB == CD_JOB_CELLS ? start_cell_path(thread, number) :
-                    JOB == CD_JOB_PROBES ? start_probe_path(thread, number) : start_reflection_path(thread, number);
+                path = JOB == CD_JOB_CELLS ? start_cell_path(thread, find_ray(number)) :
+                    JOB == CD_JOB_PROBES   ? start_probe_path(thread, find_ray(number)) :
+                                             start_reflection_path(thread, number);
                 got = NOTHING_GATHERED;
             }
             do {
@@ -76,4 +102,6 @@ void main() {
                 add_path(thread, number++, path.first_direction, got);
         } while (number < thread.path_count);
     }
+    if (!HAS(CPU) && FIXED_JOB != CD_JOB_REFLECTIONS)
+        join_threads(thread, begins);
 }

@@ -5,7 +5,7 @@
 
 #include "shaders.h"
 
-#define PASS_RAYS 8 /* of a probe, which keeps a dispatch short */
+#define PASS_RAYS 8 /* of a thread, which keeps a dispatch short */
 #define BOUNCE_ROUNDS 8
 #define FILTERED_SHARE 12U /* the widest filter reaches about one such part of the picture */
 #define PATH_WORK 256      /* in units of one light at one pixel */
@@ -35,6 +35,7 @@ typedef struct paths {
     cd_graph_buffer *results;
     cd_graph_buffer scouts;
     cd_gi_reflections picture;
+    uint32_t split;
 } paths;
 
 /* The shader takes lavapipe seconds to compile, so there it comes in three kinds: plain, with maps, and with all. */
@@ -62,6 +63,7 @@ static cd_step *add_paths(cd_context *context, const cd_gi *gi, paths pass) {
     cd_step_word(step, "first_ray", pass.first_ray);
     cd_step_word(step, "ray_count", pass.ray_count);
     cd_step_word(step, "frame_rays", pass.frame_rays);
+    cd_step_word(step, "split", pass.split);
     return step;
 }
 
@@ -70,17 +72,19 @@ void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_
     cd_graph_buffer requests = asked->requests,
                     sums = asked->visibility.id == asked->opaque.id ? gi->reflections : CD_NO_BUFFER;
     paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, .results = &requests, .picture = *asked};
-    cd_context squares = *context; /* a thread has 2 by 2 pixels */
-    squares.width = (context->width + 1) / 2;
-    squares.height = (context->height + 1) / 2;
-    cd_step_run_bands(add_paths(&squares, gi, pass), (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
+    pass.split = cd_gi_split_reflections(context);
+    cd_context threads = *context;
+    threads.width = pass.split > 1 ? context->width : (context->width + 1) / 2;
+    threads.height = pass.split > 1 ? context->height : (context->height + 1) / 2;
+    cd_step_run_bands(add_paths(&threads, gi, pass),
+                      (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
     cd_step *step = cd_step_add(context, "add reflections",
                                 (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT});
     cd_step_read_constants(step);
     cd_step_read(step, "visibility", asked->visibility);
     cd_step_read(step, "requests", requests);
     cd_step_write(step, "sums", &sums);
-    cd_step_word(step, "has_sums", sums.id && (context->features & CD_FEATURE_STILL));
+    cd_step_word(step, "has_sums", sums.id && cd_gi_sums_reflections(context));
     cd_step_modify(step, "color_image", &colors->lit);
     cd_step_modify(step, "unlit_image", &colors->unlit);
     cd_step_run_pixels(step);
@@ -131,9 +135,11 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
     cd_graph_buffer links =
         create_quads(grid, "links between cells", cells * CD_CELL_THREADS * CD_THREAD_PAIRS(rays) / 2);
     cd_context tracing = *grid;
-    step = add_paths(&tracing, gi, (paths){"trace cells", CD_JOB_CELLS, 0, rays, .results = &links, scouts});
+    paths pass = {"trace cells", CD_JOB_CELLS, 0, rays, .results = &links, scouts, .split = cd_gi_split(grid, rays)};
+    step = add_paths(&tracing, gi, pass);
     cd_step_word(step, "first_row", 0);
-    cd_step_run(step, gi->cell_count * CD_CELL_THREADS / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
+    uint32_t threads = gi->cell_count * CD_CELL_THREADS * pass.split;
+    cd_step_run(step, threads / (CD_PIXEL_GROUP * CD_PIXEL_GROUP), 1, grid->view_count);
 
     cd_graph_buffer latest = create_quads(grid, "latest bounces", 2 * cells);
     for (uint32_t round = 0; round < BOUNCE_ROUNDS; round++) {
@@ -152,9 +158,11 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
 }
 
 static void add_gathering(const cd_context *grid, uint32_t rays, const cd_gi *gi, cd_graph_buffer *sums) {
-    for (uint32_t first = 0; first < rays; first += PASS_RAYS) {
-        paths pass = {"gather at probes", CD_JOB_PROBES, first, CD_MIN(rays - first, PASS_RAYS), rays, .results = sums};
+    uint32_t split = cd_gi_split(grid, rays), most = PASS_RAYS * split;
+    for (uint32_t first = 0; first < rays; first += most) {
+        paths pass = {"gather at probes", CD_JOB_PROBES, first, CD_MIN(rays - first, most), rays, sums, .split = split};
         cd_context tracing = *grid;
+        tracing.width *= split;
         cd_step *step = add_paths(&tracing, gi, pass);
         cd_step_word(step, "first_row", 0);
         cd_step_run_pixels(step);

@@ -19,9 +19,11 @@ typedef struct cd_gi_plan {
     uint32_t history;     /* the most rays that those count for */
     bool rests;           /* the probes stay where they are */
     uint32_t side;
-    double power;           /* of all lights; its history is of no use after a leap in that */
-    uint32_t frames_in_mean; /* since it last started anew, up to a limit */
-    uint32_t frames_unchanged, frames_at_rest; /* since the scene changed, and since anything did; up to a limit */
+    double sky; /* the environment's strength */
+    uint64_t switches;
+        /* of lights, when it last started anew */ /* of all lights; its history is of no use after a leap in that */
+    uint32_t frames_in_mean;                       /* since it last started anew, up to a limit */
+    uint32_t frames_unchanged, frames_at_rest;     /* since the scene changed, and since anything did; up to a limit */
 } cd_gi_plan;
 
 /* In the graph. */
@@ -52,7 +54,7 @@ void cd_gi_store_free(cd_gi_store *store, cd_gpu *gpu);
 /* Of a picture that stands alone. */
 cd_gi_plan cd_gi_plan_still(uint32_t samples);
 /* Of a frame with TAA. `last` is NULL after a cut. */
-cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view, double power);
+cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view, double sky, uint64_t switches);
 /* Whether the light has just jumped to a new state, so that earlier frames are of no use. */
 bool cd_gi_plan_starts_anew(const cd_gi_plan *plan);
 /* Makes room, and names the probes in the constants. A failure fails the frame. */
@@ -60,6 +62,11 @@ void cd_gi_lay_out(const cd_context *context, uint32_t view_count, const cd_gi_p
 uint32_t cd_gi_count_cells(const cd_constants *values);
 /* Of each of a cell's threads. */
 uint32_t cd_gi_count_cell_rays(const cd_constants *values, const cd_gi_plan *plan);
+/* How many threads share the rays of a probe or of a cell's thread, and how many those of 2 by 2 pixels. */
+uint32_t cd_gi_split(const cd_context *context, uint32_t rays);
+uint32_t cd_gi_split_reflections(const cd_context *context);
+/* Whether a still has enough samples for its pixels to share out their reflected rays. */
+bool cd_gi_sums_reflections(const cd_context *context);
 /* Roughly, the bytes that the cache of one view takes while it is made. */
 uint64_t cd_gi_measure_cache(uint32_t width, uint32_t height, const cd_gi_plan *plan);
 

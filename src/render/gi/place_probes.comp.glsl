@@ -39,7 +39,7 @@ uvec2 find_front(uvec2 pixel) {
 void main() {
     uvec2 place, pixel, seen;
     uint layer, tried = 0, spacing = frame.probe_spacing;
-    if (!find_thread_probe(place, layer))
+    if (!find_probe(THREAD_PIXEL, place, layer))
         return;
     // Neighbours start at different pixels, so that a thin line does not run between them all.
     uvec2 start = (spacing - 1) / 2 + (place.yx & 1);

@@ -9,11 +9,12 @@
 #define MOST_RAYS 256
 #define CHANGING_FRAMES 6 /* of history while the scene changes, and while only the camera does */
 #define MOVING_FRAMES 32
-#define QUIET_FRAMES 3 /* after so many with no change, the scene has come to rest */
+#define QUIET_FRAMES 3   /* after so many with no change, the scene has come to rest */
 #define SWITCH_FRAMES 12 /* lie between two such starts at least, since each costs four frames' rays */
 #define LEAST_CELLS 512
 #define MOST_CELLS 4096
 #define MOST_CELL_RAYS 8
+#define BUSY_PIXELS 1200000 /* a quarter as many threads keep a GPU busy */
 
 cd_gi_store cd_gi_store_empty(void) {
     return (cd_gi_store){{{"probes"}, {"probes"}},
@@ -39,15 +40,16 @@ cd_gi_plan cd_gi_plan_still(uint32_t samples) {
 
 /* A mean that went on from before a change would hold the old light for long. So when the scene comes to rest, or a
  * light is switched, one frame starts anew, with enough rays to stand alone. */
-cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view, double power) {
+cd_gi_plan cd_gi_plan_frame(const cd_gi_plan *last, bool same_scene, bool same_view, double sky, uint64_t switches) {
     if (!last)
-        return (cd_gi_plan){CD_PROBE_STRATA, .power = power, .frames_unchanged = QUIET_FRAMES + 1};
-    cd_gi_plan plan = {FRAME_RAYS, last->rays ? last->rays : FRAME_RAYS, .side = !last->side, power,
-                       CD_MIN(last->frames_in_mean + 1, SWITCH_FRAMES)};
+        return (cd_gi_plan){CD_PROBE_STRATA, .sky = sky, switches, .frames_unchanged = QUIET_FRAMES + 1};
+    cd_gi_plan plan = {FRAME_RAYS,     last->rays ? last->rays : FRAME_RAYS,           .side = !last->side, sky,
+                       last->switches, CD_MIN(last->frames_in_mean + 1, SWITCH_FRAMES)};
     plan.frames_unchanged = same_scene ? CD_MIN(last->frames_unchanged + 1, QUIET_FRAMES + 1) : 0;
-    bool switched = plan.frames_in_mean == SWITCH_FRAMES && fmin(power, last->power) < 0.7 * fmax(power, last->power);
-    if (switched || plan.frames_unchanged == QUIET_FRAMES)
-        return (cd_gi_plan){CD_PROBE_STRATA / 2, .side = plan.side, power, .frames_unchanged = plan.frames_unchanged};
+    bool switched = switches != last->switches || cd_is_light_switched(last->sky, sky);
+    if ((switched && plan.frames_in_mean == SWITCH_FRAMES) || plan.frames_unchanged == QUIET_FRAMES)
+        return (cd_gi_plan){CD_PROBE_STRATA / 2, .side = plan.side, sky, switches,
+                            .frames_unchanged = plan.frames_unchanged};
     plan.rests = same_scene && same_view;
     plan.frames_at_rest = plan.rests ? CD_MIN(last->frames_at_rest + 1, CD_SETTLED_FRAMES) : 0;
     plan.history =
@@ -74,9 +76,23 @@ uint32_t cd_gi_count_cells(const cd_constants *values) {
 uint32_t cd_gi_count_cell_rays(const cd_constants *values, const cd_gi_plan *plan) {
     uint64_t probe_rays = (uint64_t)values->probe_columns * values->probe_rows * plan->rays;
     uint32_t count = 1;
-    while (count < CD_MIN(plan->rays / 2, MOST_CELL_RAYS) && (uint64_t)count * CD_CELL_THREADS * cd_gi_count_cells(values) < probe_rays)
+    while (count < CD_MIN(plan->rays / 2, MOST_CELL_RAYS) &&
+           (uint64_t)count * CD_CELL_THREADS * cd_gi_count_cells(values) < probe_rays)
         count *= 2;
     return count;
+}
+
+/* A thread's paths follow one another, so with few threads a GPU would mostly wait for the longest of them. */
+uint32_t cd_gi_split(const cd_context *context, uint32_t rays) {
+    return context->features & CD_FEATURE_CPU ? 1 : CD_MIN(rays, CD_PIXEL_GROUP);
+}
+
+uint32_t cd_gi_split_reflections(const cd_context *context) {
+    return (context->features & CD_FEATURE_CPU) || cd_context_count_pixels(context) > BUSY_PIXELS ? 1 : 4;
+}
+
+bool cd_gi_sums_reflections(const cd_context *context) {
+    return context->settings->samples >= 4;
 }
 
 /* A larger picture gets more probes, and more pixels for each: 2 a side at 320x180, and 5 at 1920x1080. */
@@ -99,7 +115,7 @@ void cd_gi_lay_out(const cd_context *context, uint32_t view_count, const cd_gi_p
     values->probe_layers = context->features & CD_FEATURE_TRANSPARENCY ? 2 : 1;
     uint64_t count = (uint64_t)view_count * values->probe_columns * values->probe_rows * values->probe_layers;
     uint64_t cells = (uint64_t)view_count * cd_gi_count_cells(values), quad = sizeof(cd_float4);
-    bool sums_reflections = (context->features & CD_FEATURE_STILL) && values->traces_reflections;
+    bool sums_reflections = cd_gi_sums_reflections(context) && values->traces_reflections;
     uint64_t pixels = sums_reflections ? (uint64_t)view_count * values->width * values->height : 0;
     cd_gpu *gpu = context->backend->gpu;
     cd_error error;

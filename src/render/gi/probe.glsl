@@ -35,9 +35,9 @@ Sums add_sums(Sums a, float a_weight, Sums b, float b_weight) {
                 a.whole_sky * a_weight + b.whole_sky * b_weight, a.gradient * a_weight + b.gradient * b_weight);
 }
 
-// For the passes with one thread for each probe. The layers lie one below the other.
-bool find_thread_probe(out uvec2 place, out uint layer) {
-    place = THREAD_PIXEL;
+// For the passes that run over the probes, whose layers lie one below the other.
+bool find_probe(uvec2 thread, out uvec2 place, out uint layer) {
+    place = thread;
     layer = place.y / frame.probe_rows;
     place.y -= layer * frame.probe_rows;
     return place.x < frame.probe_columns && layer < frame.probe_layers;

@@ -4,7 +4,7 @@
 
 bool begin_probe(inout Thread thread) {
     uint layer;
-    bool exists = find_thread_probe(thread.place, layer);
+    bool exists = find_probe(uvec2(thread.place.x / SPLIT, thread.place.y), thread.place, layer);
     thread.index = exists ? probe_index(thread.place, layer) : 0;
     Probe probe = Probes(frame.probes).at[thread.index];
     vec4 facet = unpack_geometric_normal(probe.geometric_normal, probe.z);
@@ -57,6 +57,6 @@ void add_probe_path(inout Thread thread, uint ray, vec3 direction, Gathered got,
                     vec4(whole_sky, got.is_open), vec4(gradient, luminances.x + luminances.y * weight));
     if (luminances.x + luminances.y < 1e18)
         thread.sum = add_sums(thread.sum, 1, own, 1);
-    if (ray == ray_count - 1)
+    if (HAS(CPU) && ray == ray_count - 1)
         end_probe(thread);
 }

@@ -29,12 +29,14 @@ bool look_at_picture(Spot spot, float width, out mat2x3 light) {
 
 // The thread's index has a bit for each pixel that is still to do.
 bool begin_reflections(inout Thread thread) {
-    thread.place *= 2;
+    uint own = SPLIT > 1 ? 1u << thread.place.x % 2 + thread.place.y % 2 * 2 : 15;
+    thread.place = SPLIT > 1 ? thread.place & ~1u : thread.place * 2;
     [[unroll]] for (uint i = 0; i < 4; i++) {
         uvec2 pixel = thread.place + uvec2(i % 2, i / 2);
         bool inside = !IS_OUTSIDE(pixel);
         thread.index |= uint(fetch_pair(Pairs(results), inside ? 2 * REQUEST_RAY(pixel) : 0).y != 0 && inside) << i;
     }
+    thread.index &= own;
     thread.path_count = bitCount(thread.index) * ray_count;
     return thread.index != 0;
 }

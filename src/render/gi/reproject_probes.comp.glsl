@@ -26,7 +26,7 @@ vec2 project(cd_camera_record camera, vec3 position) {
 void main() {
     uvec2 place;
     uint layer;
-    if (!find_thread_probe(place, layer))
+    if (!find_probe(THREAD_PIXEL, place, layer))
         return;
     uint index = probe_index(place, layer);
     if (rests != 0) {

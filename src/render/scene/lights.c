@@ -138,7 +138,7 @@ bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error 
         globals_changed |= is_global(light) || is_global(&record);
         all->listed_count += is_listed(&record) - is_listed(light);
         all->area_count += (record.aspect != 0) - (light->aspect != 0);
-        all->power += sum_channels(record.color) - sum_channels(light->color);
+        all->switches += cd_is_light_switched(sum_channels(light->color), sum_channels(record.color));
         *light = record;
         bound_light(all, light);
         if (list[i].slot < known && !cd_table_write(scene->gpu, &all->table, list[i].slot * size, light, size, error))

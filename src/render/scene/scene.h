@@ -82,14 +82,19 @@ typedef struct cd_scene_instances {
     uint64_t change_count;               /* ever */
 } cd_scene_instances;
 
+/* Whether a change in a light's power is a leap. */
+static inline bool cd_is_light_switched(double before, double after) {
+    return CD_MIN(before, after) < 0.7 * CD_MAX(before, after);
+}
+
 typedef struct cd_scene_lights {
     cd_table table;
     cd_table globals; /* copies of those that reach everywhere */
     CD_ARRAY(cd_light_record) slots;
     CD_ARRAY(cd_light_change) sources; /* likewise by slot */
     uint32_t global_count, listed_count, area_count;
-    double power;  /* the sum of their colours' channels */
-    cd_box bounds; /* around the reach of the listed lights */
+    uint64_t switches; /* how often the power of one has leapt */ /* the sum of their colours' channels */
+    cd_box bounds;                                                /* around the reach of the listed lights */
     size_t loose_bounds;
 } cd_scene_lights;
 

@@ -13,7 +13,8 @@ enum {
 };
 
 static bool scatters(const cd_context *context) {
-    return (context->features & CD_FEATURE_STILL) || context->temporal;
+    return (context->features & CD_FEATURE_STILL) || context->temporal ||
+           ((context->features & CD_FEATURE_GI) && cd_gi_sums_reflections(context));
 }
 
 static void add_to_color(const cd_context *context, const char *label, cd_graph_buffer visibility,

@@ -43,13 +43,14 @@ float measure_contrast(float weight, float roughness) {
 
 // With more samples to come, 2 by 2 pixels take turns to trace a rough reflection; in a still, only a faint one.
 bool is_sparse(float contrast, float roughness) {
-    return HAS(GI) && SCATTERS != 0 && roughness >= CD_SHARP_ROUGHNESS && (!HAS(STILL) || contrast < 0.3);
+    return HAS(GI) && SCATTERS != 0 && roughness >= CD_SHARP_ROUGHNESS && (frame.sample_count == 1 || contrast < 0.3);
 }
 
-// Each sample of an opaque surface shows the mean of the rays so far, so late rays count for little, and are left out.
-bool has_turn(uvec2 pixel, float contrast) {
-    bool is_early =
-        !HAS(STILL) || IN_FRONT != 0 || frame.sample_index < max(frame.sample_count / (contrast < 0.04 ? 4 : 2), 4);
+// Each sample of an opaque surface shows the mean of the rays so far, so late rays count for little. They are left out
+// in the open, where no bright window stands among dark walls.
+bool has_turn(uvec2 pixel, float contrast, vec3 sky_share) {
+    bool is_early = IN_FRONT != 0 || max3(sky_share) < 0.3 ||
+        frame.sample_index < max(frame.sample_count / (contrast < 0.04 ? 4 : 2), 4);
     return is_early && ((pixel.x ^ pixel.y) % 2 * 2 + pixel.y % 2 + frame.noise_index) % 4 == 0;
 }
 
@@ -119,7 +120,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     unlit = light[UNLIT];
     if (HAS(GI)) {
         vec3 share = weight * escaping * (worth * (1 - trust));
-        bool traces = !takes_turns || has_turn(pixel, contrast);
+        bool traces = !takes_turns || has_turn(pixel, contrast, ambient.indirect.sky);
         requested_ray = uvec4(floatBitsToUint(max(roughness, 1e-6)), traces ? cd_pack_direction(direction) | 1 : 0,
                               packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
         requests.at[REQUEST_BASE(pixel)] = uvec4(floatBitsToUint(light[LIT]), packUnorm4x8(vec4(unlit, 0)));

@@ -156,13 +156,9 @@ bool cd_picture_prepare_gi(cd_picture_plan *plan, cd_error *error) {
     if (!shows)
         plan->features &= ~CD_FEATURE_GI;
     plan->gi = cd_gi_plan_still(plan->desc->settings.samples);
+    if (plan->state->scene->materials.targets.count > 0) /* they may be emissive */
+        plan->state->scene->bvh.is_fitted = false;
     return !(plan->features & CD_FEATURE_GI) || cd_bvh_scene_prepare(plan->state->scene, plan->desc->continuous, error);
-}
-
-/* Only its changes matter, so the units need not agree. */
-static double measure_power(const cd_picture_plan *plan) {
-    cd_color sky = plan->desc->surroundings.radiance;
-    return fmax(plan->state->scene->lights.power, 0) + sky.r + sky.g + sky.b;
 }
 
 /* Gives whether TAA's history is still lit as this picture will be. */
@@ -175,8 +171,10 @@ static bool plan_gi_in_time(cd_picture_plan *plan) {
     }
     bool goes_on =
         history->taa.frames > 0 && !((plan->features ^ history->features) & (CD_FEATURE_GI | CD_FEATURE_TRANSPARENCY));
-    plan->gi = cd_gi_plan_frame(goes_on ? &history->gi_plan : NULL, continuity->same_scene && continuity->same_settings,
-                                continuity->same_camera, measure_power(plan));
+    cd_color sky = plan->desc->surroundings.radiance;
+    plan->gi =
+        cd_gi_plan_frame(goes_on ? &history->gi_plan : NULL, continuity->same_scene && continuity->same_settings,
+                         continuity->same_camera, (double)sky.r + sky.g + sky.b, plan->state->scene->lights.switches);
     return !cd_gi_plan_starts_anew(&plan->gi);
 }
 
