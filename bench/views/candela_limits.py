@@ -1,4 +1,4 @@
-"""The batch renderer's other figures, each as a line of JSON: candela_limits.py scaling|soak|lod|defaults|CITY.glb [COUNT]"""
+"""The batch renderer's other figures, as JSON: candela_limits.py scaling|soak|lod|defaults|CITY.glb [COUNT]"""
 
 import json
 import resource

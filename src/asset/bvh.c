@@ -152,10 +152,15 @@ static bool build_child(const task *work, task next[2]) {
 }
 
 static void build_subtree(task root) {
-    task stack[CD_BVH_DEPTH + 2] = {root};
+    task stack[CD_BVH_DEPTH + 2];
+    stack[0] = root;
     for (size_t count = 1; count > 0;) {
         task work = stack[--count];
-        count += build_child(&work, &stack[count]) ? 2 : 0;
+        task next[2];
+        if (build_child(&work, next)) {
+            stack[count++] = next[0];
+            stack[count++] = next[1];
+        }
     }
 }
 

@@ -63,8 +63,8 @@ cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
 
 /* Roberts's R2 sequence, which is even over any run of frames. */
 cd_float2 cd_find_jitter_in_time(uint32_t frame) {
-    return (cd_float2){(float)to_tent(fmod(0.5 + frame * 0.7548776662466927, 1) - 0.5),
-                       (float)to_tent(fmod(0.5 + frame * 0.5698402909980532, 1) - 0.5)};
+    return (cd_float2){to_tent(fmod(0.5 + frame * 0.7548776662466927, 1) - 0.5),
+                       to_tent(fmod(0.5 + frame * 0.5698402909980532, 1) - 0.5)};
 }
 
 cd_view cd_view_jitter_in_time(cd_view view, uint32_t frame) {

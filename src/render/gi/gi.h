@@ -19,11 +19,10 @@ typedef struct cd_gi_plan {
     uint32_t history;     /* the most rays that those count for */
     bool rests;           /* the probes stay where they are */
     uint32_t side;
-    double sky; /* the environment's strength */
-    uint64_t switches;
-        /* of lights, when it last started anew */ /* of all lights; its history is of no use after a leap in that */
-    uint32_t frames_in_mean;                       /* since it last started anew, up to a limit */
-    uint32_t frames_unchanged, frames_at_rest;     /* since the scene changed, and since anything did; up to a limit */
+    double sky;        /* the environment's strength */
+    uint64_t switches; /* of lights, when it last started anew */
+    /* Each up to a limit: since it last started anew, since the scene changed, and since anything did. */
+    uint32_t frames_in_mean, frames_unchanged, frames_at_rest;
 } cd_gi_plan;
 
 /* In the graph. */

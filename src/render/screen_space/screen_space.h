@@ -5,7 +5,7 @@
 #include "render/gi/gi.h"
 
 /* Gives the buffer for cd_lights.ambient; none where the effect is off. */
-cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_visibility *visibility,
+cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_visibility *seen,
                                          const cd_gbuffer *gbuffer, const cd_rays *rays);
 
 typedef struct cd_reflection_sources {
