@@ -43,8 +43,15 @@ SLOWEST = {
     "render/gpu_branches",
 }  # these start first, so none runs alone at the end
 
-# No wildcard matches these. Each takes minutes, so .ci/run runs each of them once.
-ONLY_BY_NAME = {"render/gpu_branches", "render/failures", "app/editor.py"}
+# No wildcard matches these, since `make test` would take too long with them. .ci/run runs each of them once.
+ONLY_BY_NAME = {
+    "render/gpu_branches",
+    "render/failures",
+    "app/editor.py",
+    "shared/geometry",
+    "shared/shading",
+    "shared/inputs",
+}
 
 WINDOWED_EXAMPLES = {"game"}  # tests/app/test_window.py plays these
 
