@@ -38,8 +38,7 @@ static const cd_field fields[] = {
                     "which draws the source triangles"),
     SETTING(effects, SWITCH,
             .help = "With off, shadows, global illumination, ambient occlusion, reflections, bloom and TAA are each "
-                    "off unless they are "
-                    "turned on separately. Default: on"),
+                    "off unless they are turned on separately. Default: on"),
     SETTING(shadows, CHOICES("auto", "off", "pcf", "pcss", "traced"),
             .help = "The shadow technique: shadow maps with a fixed filter (pcf), shadow maps that soften with "
                     "distance (pcss), or ray tracing. Default: pcss"),

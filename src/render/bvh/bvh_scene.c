@@ -95,7 +95,6 @@ static bool list_instance(cd_scene *scene, uint32_t slot, tables *made) {
     uint32_t root = (uint32_t)mesh->range.offset, first_thread = (uint32_t)made->own_nodes;
     uint64_t triangles = (root + mesh->node_count) * (sizeof(cd_bvh_node) / (2 * sizeof(uint32_t)));
     made->sources.items[slot] = (cd_bvh_source){root, (uint32_t)triangles, (uint32_t)made->leaves, true};
-    scene->bvh.traced++;
     if (cd_ray_scene_is_emissive(scene, slot)) {
         if (!cd_array_push(&made->emitters, (cd_bvh_emitter){(uint32_t)made->leaves, slot}))
             return false;
@@ -144,7 +143,7 @@ static bool upload_tables(cd_scene *scene, tables *made, cd_error *error) {
 
 static bool make_tables(cd_scene *scene, cd_error *error) {
     tables made = {0};
-    scene->bvh.traced = scene->bvh.has_untraced = 0;
+    scene->bvh.has_untraced = false;
     bool ok = cd_array_resize(&made.sources, scene->bvh.world.slot_count) && cd_array_resize(&made.jobs, 1);
     for (uint32_t slot = 0; ok && slot < scene->instances.slots.count; slot++)
         ok = list_instance(scene, slot, &made);

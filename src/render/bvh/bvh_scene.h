@@ -16,7 +16,6 @@ typedef struct cd_bvh_scene {
     uint32_t top_nodes;
     uint64_t built_at;         /* the instances' count of changes */
     uint32_t refits;           /* since then */
-    uint32_t traced;           /* the instances that rays see */
     bool has_untraced;         /* points, lines, or vertices that a user's shader moves */
     uint64_t grouping, motion; /* the revisions that it was prepared at */
     bool is_fitted;

@@ -74,10 +74,15 @@ vec2 draw_random(inout uint seed) {
     return vec2(ivec2(seed & 0xffff, seed >> 16)) * exp2(-16) + exp2(-17);
 }
 
-// Cosine-weighted, and mirrored where it would go below the triangle. Neighbours with nearly one normal get nearly one
-// frame, also on floors and walls, so their strata agree.
+// Mirrors a direction that would go below the triangle.
+vec3 keep_above(vec3 direction, vec3 geometric_normal) {
+    return direction - geometric_normal * (2 * min(dot(direction, geometric_normal), 0));
+}
+
+// Cosine-weighted. Neighbours with nearly one normal get nearly one frame, also on floors and walls, so their strata
+// agree.
 vec3 sample_hemisphere(vec3 normal, vec3 geometric_normal, vec2 random) {
     const mat3 TILT = mat3(0.8, 0, -0.6, -0.384, 0.768375, -0.512, 0.461025, 0.64, 0.6147);
     vec3 direction = TILT * sample_cosine(normal * TILT, random);
-    return normalize(direction - geometric_normal * (2 * min(dot(direction, geometric_normal), 0)));
+    return normalize(keep_above(direction, geometric_normal));
 }

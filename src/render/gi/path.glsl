@@ -86,11 +86,9 @@ vec3 find_emitted(Path path, Surface surface, Found found) {
 
 void mirror(inout Path path, Surface surface, inout Gathered got) {
     float alpha = surface.roughness * surface.roughness;
-    vec3 facet = surface.spot.geometric_normal;
     got.share *= mix(surface.base.rgb, vec3(1), pow5(1 - abs(dot(surface.normal, path.direction))));
     vec3 lobe = axes_around(surface.normal) * vec3(sample_disc(draw_choice(path)) * alpha, 1);
-    path.direction = reflect(path.direction, normalize(lobe));
-    path.direction -= facet * (2 * min(dot(path.direction, facet), 0));
+    path.direction = keep_above(reflect(path.direction, normalize(lobe)), surface.spot.geometric_normal);
     path.spread += alpha;
     path.from = surface.spot.position;
 }

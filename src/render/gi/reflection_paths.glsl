@@ -57,7 +57,7 @@ Path start_reflection_path(inout Thread thread, uint number) {
     vec3 direction =
         axes_around(cd_unpack_direction(asked.y)) *
             vec3(sample_disc(random) * (ray_count > 1 ? 2 * thread.own.w : 0), 1);
-    direction = normalize(direction - facet.xyz * (2 * min(dot(direction, facet.xyz), 0)));
+    direction = normalize(keep_above(direction, facet.xyz));
     float share =
         frame.sample_count > 1 ? (frame.sample_index + 0.5) / frame.sample_count : 0.618034 * frame.noise_index;
     float chance = fract(lattice_noise(pixel.yx, 0).x + fract(share) + float(ray) / ray_count);

@@ -127,7 +127,6 @@ bool cd_scene_apply_lights(cd_scene *scene, const cd_changes *changes, cd_error 
     size_t count = changes->lights.count, known = all->slots.count, size = sizeof(cd_light_record);
     if (count == 0)
         return true;
-    scene->revisions.lights++;
     bool globals_changed = false;
     for (size_t i = 0; i < count; i++) {
         if (list[i].slot >= all->slots.count &&

@@ -12,7 +12,7 @@ static cd_scene empty_scene(cd_gpu_assets *assets, cd_observer *observers, uint6
         .gpu = assets->backend->gpu,
         .observers = observers,
         .serial = 1,
-        .revisions = {revision, revision, revision, revision, revision, revision},
+        .revisions = {revision, revision, revision, revision, revision},
         .materials.indices.label = "material indices",
         .instances = {.table.label = "instances"},
         .updates = {.record_table.label = "changed instances",

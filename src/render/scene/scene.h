@@ -93,8 +93,8 @@ typedef struct cd_scene_lights {
     CD_ARRAY(cd_light_record) slots;
     CD_ARRAY(cd_light_change) sources; /* likewise by slot */
     uint32_t global_count, listed_count, area_count;
-    uint64_t switches; /* how often the power of one has leapt */ /* the sum of their colours' channels */
-    cd_box bounds;                                                /* around the reach of the listed lights */
+    uint64_t switches; /* how often the power of one has leapt */
+    cd_box bounds;     /* around the reach of the listed lights */
     size_t loose_bounds;
 } cd_scene_lights;
 
@@ -120,7 +120,6 @@ typedef struct cd_revisions {
     uint64_t grouping;  /* which instances there are, and what they show: anything but their transforms and poses */
     uint64_t motion;    /* transforms, poses and layers */
     uint64_t casters;   /* a change that may show in any shadow map; see cd_observer for those with a place */
-    uint64_t lights;
 } cd_revisions;
 
 struct cd_scene {

@@ -156,9 +156,10 @@ bool cd_picture_prepare_gi(cd_picture_plan *plan, cd_error *error) {
     if (!shows)
         plan->features &= ~CD_FEATURE_GI;
     plan->gi = cd_gi_plan_still(plan->desc->settings.samples);
-    if (plan->state->scene->materials.targets.count > 0) /* they may be emissive */
-        plan->state->scene->bvh.is_fitted = false;
-    return !(plan->features & CD_FEATURE_GI) || cd_bvh_scene_prepare(plan->state->scene, plan->desc->continuous, error);
+    cd_scene *scene = plan->state->scene;
+    if (scene->materials.targets.count > 0 && scene->bvh.world.tree_levels > 0) /* an emitter may show a target */
+        scene->bvh.is_fitted = false;
+    return !(plan->features & CD_FEATURE_GI) || cd_bvh_scene_prepare(scene, plan->desc->continuous, error);
 }
 
 /* Gives whether TAA's history is still lit as this picture will be. */
