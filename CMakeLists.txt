@@ -27,6 +27,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/shaders.cmake)
 include(cmake/glsl.cmake)
+include(cmake/fonts.cmake)
 include(cmake/importer.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
@@ -45,6 +46,8 @@ set_property(SOURCE src/app/engine.c PROPERTY COMPILE_DEFINITIONS CD_VERSION="${
 target_link_libraries(candela PRIVATE candela_dependencies)
 candela_embed_shaders(candela src)
 candela_embed_glsl(candela)
+candela_embed_font(candela cd_font IBMPlexSans-Regular)
+candela_embed_font(candela cd_font DejaVuSans)
 
 # The form that users link. It exports the public interface alone, and spares them from linking the dependencies.
 file(CONFIGURE OUTPUT shared.c CONTENT "#include <candela/error.h>\n") # CMake wants a source in every library

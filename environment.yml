@@ -24,7 +24,12 @@ dependencies:
   # Windows and the editor
   - glfw=3.5.1
   - imgui=1.92.8
+  # Text
+  - freetype=2.14
+  - harfbuzz=14.6
+  - fribidi=1.0
   - font-ttf-ibm-plex-sans=1.1.0
+  - font-ttf-dejavu=2.37
   # Geometry and files
   - meshoptimizer=1.0.1
   - draco=1.5.7

@@ -16,13 +16,22 @@ LOADED_AT_RUN_TIME = [
     "libshaderc.so.1",
     "libOpenImageDenoise.so.2",
     *(path.name for path in ENVIRONMENT.glob("lib/libOpenImageDenoise_device_cpu.so.*")),
+    "libfreetype.so.6",
+    "libharfbuzz.so.0",
+    "libfribidi.so.0",
     "libglfw.so.3",
     "libSDL3.so.0",  # ImGui links SDL 2, which loads SDL 3 as it starts
     "libEGL.so.1",  # NVIDIA's Vulkan driver loads it
 ]
 ONLY_IN_FULL = ["libvulkan_lvp.so", "libVkLayer_khronos_validation.so"]
 LAYER = "share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
-COMPILED_IN = ["font-ttf-ibm-plex-sans", "vulkan-memory-allocator", "libvulkan-headers", "spirv-headers"]
+COMPILED_IN = [
+    "font-ttf-ibm-plex-sans",
+    "font-ttf-dejavu",
+    "vulkan-memory-allocator",
+    "libvulkan-headers",
+    "spirv-headers",
+]
 # A process has one library of each name. So that ours never stand in for those that the system's driver, NumPy or a
 # C++ program need, nor theirs for ours, each gets a name of its own, unless it is loaded by name.
 KEEP_NAMES = [*LOADED_AT_RUN_TIME, *ONLY_IN_FULL, "libvulkan.so.1"]

@@ -17,6 +17,12 @@ foreach(module vulkan zlib jansson libpng libjpeg libwebpdecoder)
 endforeach()
 
 add_library(candela_dependencies INTERFACE)
+# These three are loaded at run time, so only their headers are needed.
+foreach(header freetype2/ft2build.h harfbuzz/hb.h fribidi/fribidi.h)
+    cmake_path(GET header PARENT_PATH folder)
+    find_path(CANDELA_${folder}_HEADERS ${header} REQUIRED)
+    target_include_directories(candela_dependencies SYSTEM INTERFACE ${CANDELA_${folder}_HEADERS}/${folder})
+endforeach()
 target_link_libraries(candela_dependencies INTERFACE
     PkgConfig::vulkan
     PkgConfig::zlib

@@ -1,7 +1,8 @@
-/* Meshes, textures, materials, environments and models, which all the worlds of an engine share. They are reference
- * counted: creating or loading one gives the caller a reference, and each component holds its own. The last release
- * frees the asset at once on the host, and on the device when each world that showed it is next drawn. The meshes,
- * materials and textures of a model share the model's count. Every function here may be called from any thread. */
+/* Meshes, textures, materials, environments, models and fonts, which all the worlds of an engine share. They are
+ * reference counted: creating or loading one gives the caller a reference, and each component holds its own. The last
+ * release frees the asset at once on the host, and on the device when each world that showed it is next drawn. The
+ * meshes, materials and textures of a model share the model's count. Every function here may be called from any thread.
+ */
 #ifndef CANDELA_ASSET_H
 #define CANDELA_ASSET_H
 
@@ -22,6 +23,9 @@ typedef struct cd_environment {
 typedef struct cd_model {
     uint64_t id;
 } cd_model;
+typedef struct cd_font {
+    uint64_t id;
+} cd_font;
 
 /* The id of any of those handles, or of a cd_texture. */
 typedef uint64_t cd_asset;
@@ -68,7 +72,17 @@ CD_API cd_texture cd_texture_load(cd_assets *assets, const char *path, cd_error 
  * names "studio", "sky" and "dusk" give generated environments. */
 CD_API cd_environment cd_environment_load(cd_assets *assets, const char *path, cd_error *error);
 
+/* Loads a TrueType or OpenType font with outlines. Of a collection, it takes the first. */
+CD_API cd_font cd_font_load(cd_assets *assets, const char *path, cd_error *error);
+
 /* Meshes */
+
+/* What a mesh is made of. Points and lines have the size in pixels that the render settings give. */
+typedef enum cd_primitive {
+    CD_PRIMITIVE_TRIANGLES,
+    CD_PRIMITIVE_LINES,
+    CD_PRIMITIVE_POINTS,
+} cd_primitive;
 
 /* A range of triangles that share one material (a submesh). */
 typedef struct cd_mesh_part {
@@ -97,6 +111,8 @@ typedef struct cd_mesh_desc {
 
     const cd_mesh_part *parts; /* NULL makes one part of all the triangles, with the default material */
     uint32_t part_count;
+    /* For lines and points, `triangle_count` and the parts count those, and each takes two indices or one. */
+    cd_primitive primitive;
 } cd_mesh_desc;
 
 CD_API cd_mesh cd_mesh_create(cd_assets *assets, const cd_mesh_desc *desc, cd_error *error);
@@ -137,6 +153,11 @@ typedef struct cd_mesh_info {
 CD_API cd_mesh_info cd_mesh_get_info(cd_assets *assets, cd_mesh mesh);
 /* Returns the material of one part, or zero. The caller gets no reference. */
 CD_API cd_material cd_mesh_get_material(cd_assets *assets, cd_mesh mesh, uint32_t part);
+
+/* Copies out the vertices and indices of one part of any mesh, before skinning and morphing, and waits for it to load.
+ * The result has the counts, `origin`, `primitive`, indices and positions, and the normals, uvs and colours that the
+ * mesh has. Equal vertices are joined, and their order is not that of the source. Release it with free(). */
+CD_API cd_mesh_desc *cd_mesh_read(cd_assets *assets, cd_mesh mesh, uint32_t part, cd_error *error);
 
 /* Textures and environments */
 

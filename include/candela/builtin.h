@@ -14,6 +14,7 @@ typedef struct cd_mesh_renderer {
 } cd_mesh_renderer;
 
 CD_API const cd_component_type cd_mesh_renderer_type;
+CD_API cd_mesh_renderer cd_mesh_renderer_defaults(void);
 /* Returns the material that one part is drawn with, or zero for the default. The caller gets no reference. */
 CD_API cd_material cd_mesh_renderer_get_material(cd_assets *assets, const cd_mesh_renderer *renderer, uint32_t part);
 
@@ -27,6 +28,28 @@ typedef struct cd_skinned_mesh_renderer {
 } cd_skinned_mesh_renderer;
 
 CD_API const cd_component_type cd_skinned_mesh_renderer_type;
+CD_API cd_skinned_mesh_renderer cd_skinned_mesh_renderer_defaults(void);
+
+/* Varies the meshes at and below its object without a material of their own, so they stay instanced. A mesh takes the
+ * nearest enabled tint, from its own object upwards. */
+typedef struct cd_tint {
+    cd_color color;  /* multiplies the base colour; white by default */
+    float custom[4]; /* free numbers, which a shader of yours reads with cd_custom() */
+} cd_tint;
+
+CD_API const cd_component_type cd_tint_type;
+CD_API cd_tint cd_tint_defaults(void);
+
+/* Marks the root of an instance of a prefab, so that a scene file saves only the reference and what differs from it.
+ * cd_prefab_instantiate fills it. Destroy it to turn the instance into ordinary objects. */
+typedef struct cd_prefab {
+    cd_list path;     /* of char: the absolute path of the prefab's file, with a closing zero */
+    uint32_t reading; /* which of the world's readings of prefabs the instance was made from */
+    cd_list members;  /* of cd_object: one for each object of the prefab */
+} cd_prefab;
+
+CD_API const cd_component_type cd_prefab_type;
+CD_API cd_prefab cd_prefab_defaults(void);
 
 /* As a variant's index, this stands for the model's own materials. */
 #define CD_NO_VARIANT (-1)
@@ -39,12 +62,14 @@ typedef struct cd_variants {
 } cd_variants;
 
 CD_API const cd_component_type cd_variants_type;
+CD_API cd_variants cd_variants_defaults(void);
 /* Assigns a variant's materials to the model's mesh renderers. `name` is the variant's name or index, and NULL restores
  * the model's own materials. The error for an unknown variant lists the known ones. */
 CD_API bool cd_variants_choose(cd_world *world, cd_component variants, const char *name, cd_error *error);
 
 /* The light component, whose struct is cd_light. By default it is a white point light of 1 candela. */
 CD_API const cd_component_type cd_light_type;
+CD_API cd_light cd_light_defaults(void);
 
 /* Image-based lighting from an environment, which is also the background. A world uses its first enabled sky light. A
  * zeroed struct is dark, so start from cd_sky_light_defaults. */
@@ -79,5 +104,6 @@ typedef struct cd_light_ring {
 } cd_light_ring;
 
 CD_API const cd_component_type cd_light_ring_type;
+CD_API cd_light_ring cd_light_ring_defaults(void);
 
 #endif

@@ -29,6 +29,7 @@ typedef struct cd_camera {
 #define CD_DEFAULT_VIEW_HEIGHT 2.0
 
 CD_API const cd_component_type cd_camera_type;
+CD_API cd_camera cd_camera_defaults(void);
 
 /* Orbits its object about a target, by the world's input. The left button orbits, the middle button (or Shift and the
  * left) pans, and the wheel zooms. +Y is up. */
@@ -38,6 +39,7 @@ typedef struct cd_orbit_camera {
 } cd_orbit_camera;
 
 CD_API const cd_component_type cd_orbit_camera_type;
+CD_API cd_orbit_camera cd_orbit_camera_defaults(void);
 
 /* Flies its object by the world's input. W, A, S and D move it, Q and E move it down and up, Shift makes it faster, and
  * the right button looks around. */
@@ -47,6 +49,7 @@ typedef struct cd_fly_camera {
 } cd_fly_camera;
 
 CD_API const cd_component_type cd_fly_camera_type;
+CD_API cd_fly_camera cd_fly_camera_defaults(void);
 
 /* As a near or far plane in cd_camera_choice, this overrides the camera's own plane and clips nothing. */
 #define CD_NO_CLIPPING (-1.0)
@@ -83,5 +86,11 @@ CD_API cd_object cd_world_get_default_camera(cd_world *world);
 /* Computes the view that a picture of this size would have. It waits for any meshes that it has to frame. */
 CD_API bool cd_world_get_view(cd_world *world, const cd_camera_choice *choice, uint32_t width, uint32_t height,
                               cd_view *view, cd_error *error);
+/* Returns the ray through a place in the picture, with a direction of unit length. Whole numbers are the centres of
+ * pixels, from the top left, as the pointer's place is. */
+CD_API cd_ray cd_view_get_ray(const cd_view *view, double x, double y);
+/* The reverse: x and y are the point's place in the picture, and z its distance along the view axis. Where z is not
+ * above 0, the point is behind the camera, and x and y mean nothing. */
+CD_API cd_vec3 cd_view_project(const cd_view *view, cd_vec3 point);
 
 #endif

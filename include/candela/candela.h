@@ -7,7 +7,9 @@
 #include <candela/batch.h>
 #include <candela/builtin.h>
 #include <candela/camera.h>
+#include <candela/collision.h>
 #include <candela/component.h>
+#include <candela/effects.h>
 #include <candela/engine.h>
 #include <candela/error.h>
 #include <candela/files.h>
@@ -20,6 +22,7 @@
 #include <candela/material.h>
 #include <candela/material_shader.h>
 #include <candela/math.h>
+#include <candela/overlay.h>
 #include <candela/picture.h>
 #include <candela/rays.h>
 #include <candela/reflect.h>
@@ -28,6 +31,7 @@
 #include <candela/settings.h>
 #include <candela/shader.h>
 #include <candela/system.h>
+#include <candela/text.h>
 #include <candela/viewport.h>
 #include <candela/window.h>
 #include <candela/world.h>

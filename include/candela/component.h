@@ -9,14 +9,35 @@ typedef struct cd_component {
     uint64_t id;
 } cd_component;
 
+typedef enum cd_notice_kind {
+    CD_NOTICE_ENTER,           /* `other` has entered the trigger */
+    CD_NOTICE_LEAVE,           /* it has left; or either of the two is switched off, or destroyed */
+    CD_NOTICE_ANIMATION_EVENT, /* an animation has passed a cd_animation_event, whose name is `name` */
+    CD_NOTICE_ANIMATION_END,   /* the animation `name`, which does not loop, has reached its end */
+} cd_notice_kind;
+
+/* Something that has happened in an update. */
+typedef struct cd_notice {
+    cd_notice_kind kind;
+    cd_object object; /* that has the trigger or the animator */
+    cd_object other;
+    char name[64];
+} cd_notice;
+
+/* Returns the cd_notices of the last cd_world_update, in order, for code that has no component to be called on. */
+CD_API cd_list cd_world_get_notices(const cd_world *world);
+
 /* The argument of every callback. */
 typedef struct cd_call {
     cd_world *world;
     cd_object object;
     cd_component component;
-    void *data;     /* the component's struct; valid until the callback returns, even if it destroys itself */
-    double seconds; /* the length of this frame */
-    void *user;     /* the `user` of the component's type */
+    void *data;              /* the component's struct; valid until the callback returns, even if it destroys itself */
+    double seconds;          /* the length of this frame, times the time scale; in fixed_update, the fixed step */
+    void *user;              /* the `user` of the component's type */
+    double unscaled_seconds; /* the length of this frame, also while the time scale pauses the world */
+    const cd_notice *notice; /* in the three callbacks that tell of one; else NULL */
+    cd_object other;         /* in trigger_enter and trigger_leave: the other of the two objects */
 } cd_call;
 
 /* A callback may create, destroy or reparent any object or component. It may not update or destroy the world. */
@@ -40,6 +61,10 @@ typedef struct cd_component_type {
     cd_callback *disable;     /* whenever it stops being both enabled and active, also before destroy */
     cd_callback *destroy;     /* once, at the end, if it was ever awake */
     void *user;
+    cd_callback *fixed_update;    /* before update, once for each fixed step that has passed */
+    cd_callback *trigger_enter;   /* its object has entered a trigger, or has a trigger that something has entered */
+    cd_callback *trigger_leave;   /* the reverse */
+    cd_callback *animation_event; /* an animator at or below its object has passed an event, or reached an end */
 } cd_component_type;
 
 /* Adding a component registers its type automatically. Register a type yourself before loading a scene file that names
@@ -50,8 +75,9 @@ CD_API const cd_component_type *cd_world_find_type(const cd_world *world, const 
 /* Returns the registered type at an index, or NULL past the last. */
 CD_API const cd_component_type *cd_world_get_type(const cd_world *world, uint32_t index);
 
-/* Adds a component. `data` is a whole struct, which is copied, and NULL takes the defaults. On an active object, awake
- * and enable are called before this returns. */
+/* Adds a component. `data` is a whole struct, which is copied, and NULL takes the defaults. A zero that would make a
+ * built-in component useless, such as a light's colour, takes its default too; docs/world.md lists these. On an active
+ * object, awake and enable are called before this returns. */
 CD_API cd_component cd_component_add(cd_world *world, cd_object object, const cd_component_type *type, const void *data,
                                      cd_error *error);
 CD_API bool cd_component_destroy(cd_world *world, cd_component component, cd_error *error);

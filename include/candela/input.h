@@ -1,4 +1,5 @@
-/* The keyboard and the mouse, as plain data for one frame. A window fills it, and so may a test or a replay. */
+/* The keyboard, the mouse and gamepads, as plain data for one frame. A window fills it, and so may a test or a replay.
+ */
 #ifndef CANDELA_INPUT_H
 #define CANDELA_INPUT_H
 
@@ -56,6 +57,38 @@ typedef struct cd_event {
     const char *path;
 } cd_event;
 
+/* A button is a place on the gamepad, named as on an Xbox one. */
+typedef enum cd_button {
+    CD_BUTTON_A, /* the lowest of the four on the right */
+    CD_BUTTON_B,
+    CD_BUTTON_X,
+    CD_BUTTON_Y,
+    CD_BUTTON_LEFT_BUMPER,
+    CD_BUTTON_RIGHT_BUMPER,
+    CD_BUTTON_BACK,
+    CD_BUTTON_START,
+    CD_BUTTON_GUIDE,
+    CD_BUTTON_LEFT_STICK,
+    CD_BUTTON_RIGHT_STICK,
+    CD_BUTTON_UP,
+    CD_BUTTON_RIGHT,
+    CD_BUTTON_DOWN,
+    CD_BUTTON_LEFT,
+    CD_BUTTON_COUNT,
+} cd_button;
+
+#define CD_GAMEPAD_COUNT 4
+
+typedef struct cd_gamepad {
+    bool connected;
+    bool down[CD_BUTTON_COUNT];
+    bool pressed[CD_BUTTON_COUNT], released[CD_BUTTON_COUNT]; /* since the frame before */
+    /* The sticks, from -1 to 1, right and down. They are 0 within a dead zone, and never longer than 1. */
+    float left_x, left_y, right_x, right_y;
+    float left_trigger, right_trigger; /* from 0 to 1 */
+    char name[64];
+} cd_gamepad;
+
 /* Places and sizes are in pixels, from the top left. A zeroed input is one where nothing happens. */
 typedef struct cd_input {
     bool down[CD_KEY_COUNT];
@@ -68,12 +101,18 @@ typedef struct cd_input {
     bool closing;                                       /* the user has asked to close it, since the frame before */
     const cd_event *events;                             /* all of that and more, in order */
     uint32_t event_count;
+    cd_gamepad gamepads[CD_GAMEPAD_COUNT]; /* each keeps its place while it stays connected */
 } cd_input;
+
+/* Makes an input that of its next frame, in which these events happen, as a window does. They are not copied. A script
+ * or a replay calls it once a frame. */
+CD_API void cd_input_advance(cd_input *input, const cd_event *events, uint32_t event_count);
 
 /* Gives a world the input that its components read from now on; NULL gives it none. It is not copied. cd_world_run
  * does this for an engine with a window. */
 CD_API void cd_world_set_input(cd_world *world, const cd_input *input);
-/* Never NULL. */
+/* Never NULL. In fixed_update, presses, releases and movement are those since the fixed step before, so each is seen
+ * once at any frame rate, and there are no events. */
 CD_API const cd_input *cd_world_get_input(const cd_world *world);
 
 #endif

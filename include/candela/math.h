@@ -26,6 +26,11 @@ typedef struct cd_box {
     cd_vec3 min, max;
 } cd_box;
 
+/* A half-line. */
+typedef struct cd_ray {
+    cd_vec3 origin, direction;
+} cd_ray;
+
 /* Linear, with the primaries of sRGB. */
 typedef struct cd_color {
     float r, g, b;

@@ -23,6 +23,7 @@ typedef enum cd_type {
     CD_TYPE_MATERIAL,
     CD_TYPE_MODEL,
     CD_TYPE_ENVIRONMENT,
+    CD_TYPE_FONT,
 } cd_type;
 
 /* Any number of values of one type. A component keeps its own copy of them. */

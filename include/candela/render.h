@@ -46,6 +46,8 @@ CD_API cd_fields cd_render_settings_get_fields(void);
 /* A component whose struct is cd_render_settings: how a scene asks to be drawn. A world uses the first that is enabled,
  * for each setting that a picture's own description does not give. */
 CD_API const cd_component_type cd_render_settings_type;
+/* Returns settings that give nothing, and so leave each to its default. */
+CD_API cd_render_settings cd_render_settings_defaults(void);
 /* The settings that a picture is drawn with: those of `given`, then the world's, then Candela's defaults. `continuous`
  * is for a run of frames, as cd_render_borrow and cd_render_submit draw. Either pointer may be NULL. Every field of the
  * result is given, and only what depends on the picture or the device is still automatic: exposure, ssao_radius,

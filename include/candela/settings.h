@@ -108,7 +108,10 @@ typedef struct cd_render_settings {
     bool denoise;         /* with Open Image Denoise, which is loaded when it is first asked for */
     cd_debug_view view;
     cd_graph_options graph;
-    cd_switch gi;   /* global illumination; on by default, unless effects are off */
+    cd_switch gi; /* global illumination; on by default, unless effects are off */
+    /* The world is drawn at this share of the picture's width and height, and resampled; 0 takes 1. The overlay stays
+     * sharp. It applies where the colour is the only output, and not to render targets or the batch renderer. */
+    float render_scale;
     uint64_t given; /* CD_GIVEN bits: these fields win over the scene's even where they are zero or false */
 } cd_render_settings;
 

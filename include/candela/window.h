@@ -11,6 +11,7 @@ typedef struct cd_window cd_window;
 typedef struct cd_window_desc {
     const char *title;      /* UTF-8; "Candela" by default */
     uint32_t width, height; /* on an ordinary screen, and larger at high DPI; both 0 for 1280 by 720 */
+    bool fullscreen;        /* see cd_window_set_fullscreen */
 } cd_window_desc;
 
 /* It fails with CD_ERROR_NO_DISPLAY where there is none. */
@@ -24,6 +25,9 @@ CD_API const cd_input *cd_window_poll(cd_window *window, double seconds);
 CD_API void cd_window_wake(cd_window *window);
 CD_API cd_surface cd_window_get_surface(const cd_window *window);
 CD_API void cd_window_set_title(cd_window *window, const char *title);
+/* Fills the monitor that the window is on, at that monitor's own resolution, or gives the window back its place. */
+CD_API void cd_window_set_fullscreen(cd_window *window, bool fullscreen);
+CD_API bool cd_window_is_fullscreen(const cd_window *window);
 
 typedef enum cd_cursor {
     CD_CURSOR_ARROW,

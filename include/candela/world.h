@@ -28,15 +28,35 @@ CD_API bool cd_world_load(cd_world *world, const char *path, cd_error *error);
  * The usual name is *.scene.json. Any *.json name, or one without an extension, is accepted unless that file holds
  * something else. So is any file that already holds a scene. */
 CD_API bool cd_world_save(cd_world *world, const char *path, cd_error *error);
+/* Writes one object and its descendants as a scene file, which can then serve as a prefab. */
+CD_API bool cd_object_save(cd_world *world, cd_object object, const char *path, cd_error *error);
 /* Returns true if the name ends in .scene.json, in any letter case, or if the file's content is a scene. */
 CD_API bool cd_is_scene_file(const char *path);
 /* Adds an instance of a model, under a new object that is named after the model's file. It waits until the model has
  * loaded. */
 CD_API cd_object cd_model_instantiate(cd_world *world, cd_model model, cd_object parent, cd_error *error);
-/* Runs one frame of logic that lasts `seconds`: start, update, animation and late update, in that order. */
+/* Adds an instance of a scene file, and returns its root: the file's top object, or if it has several, a new object
+ * above them. The file is read once, and again only after it has changed, so instances share their assets. */
+CD_API cd_object cd_prefab_instantiate(cd_world *world, const char *path, cd_object parent, cd_error *error);
+/* Runs one frame of logic that lasts `seconds`: start, fixed updates, update, animation and late update, in that order.
+ */
 CD_API bool cd_world_update(cd_world *world, double seconds, cd_error *error);
-/* Returns the sum of the seconds that were passed to cd_world_update. */
+/* Returns the sum of the seconds that were passed to cd_world_update, each times the time scale. */
 CD_API double cd_world_get_time(const cd_world *world);
+
+/* How a world's time passes. Scene files keep it. */
+typedef struct cd_clock {
+    double time;       /* as cd_world_get_time gives it */
+    double scale;      /* multiplies the seconds of each update; 1 by default, and 0 pauses the world */
+    double fixed_step; /* the seconds of one fixed update; 1 / 60 by default */
+} cd_clock;
+
+CD_API cd_clock cd_world_get_clock(const cd_world *world);
+CD_API bool cd_world_set_clock(cd_world *world, cd_clock clock, cd_error *error);
+/* Sets the clock's scale alone. */
+CD_API bool cd_world_set_time_scale(cd_world *world, double scale, cd_error *error);
+/* Returns how much of the next fixed step has passed, from 0 to 1, to blend between the states of the last two. */
+CD_API double cd_world_get_interpolation(const cd_world *world);
 CD_API size_t cd_world_get_object_count(const cd_world *world);
 
 /* Objects */

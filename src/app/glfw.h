@@ -18,7 +18,8 @@
     X(DestroyCursor) X(GetClipboardString) X(SetClipboardString) X(SetKeyCallback) X(SetCharCallback)                  \
     X(SetMouseButtonCallback) X(SetCursorPosCallback) X(SetCursorEnterCallback) X(SetScrollCallback)                   \
     X(SetDropCallback) X(SetWindowFocusCallback) X(SetWindowRefreshCallback) X(SetFramebufferSizeCallback)             \
-    X(SetWindowCloseCallback)
+    X(SetWindowCloseCallback) X(GetGamepadState) X(GetGamepadName) X(GetMonitors) X(GetMonitorPos) X(GetVideoMode)     \
+    X(GetWindowPos) X(GetWindowMonitor) X(SetWindowMonitor)
 // clang-format on
 
 typedef struct cd_glfw {

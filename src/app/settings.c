@@ -24,6 +24,9 @@ static const cd_field fields[] = {
     SETTING(samples, CD_TYPE_UINT, .min = 1, .max = CD_MAX_SAMPLES, .zero = "auto",
             .help = "Samples per pixel. With 1, each pixel is sampled at its centre. Default: 16, or for the path "
                     "tracer 256, and 32 with the denoiser"),
+    SETTING(render_scale, CD_TYPE_FLOAT, .min = 0.1, .max = 2, .zero = "auto",
+            .help = "Draws the world at this share of the picture's width and height, and resamples it, where the "
+                    "colour is the only output. Default: 1"),
     SETTING(pipeline, CHOICES("auto", "deferred", "forward", "tiled", "clustered", "pathtrace"),
             .help = "The shading pipeline: deferred, forward, forward with tiled or clustered light culling, or the "
                     "path tracer. Default: deferred"),
@@ -100,6 +103,10 @@ static const cd_field fields[] = {
 
 cd_fields cd_render_settings_get_fields(void) {
     return (cd_fields)CD_FIELDS(fields);
+}
+
+cd_render_settings cd_render_settings_defaults(void) {
+    return (cd_render_settings){0};
 }
 
 const cd_component_type cd_render_settings_type = {

@@ -1,14 +1,13 @@
 /* A window gathers GLFW's events, and each poll turns them into one frame of input. */
 #include <candela/window.h>
 
-#include "app/glfw.h"
+#include "app/gamepads.h"
 #include "base/error.h"
 #include "base/memory.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define LONGEST_WAIT 3600.0 /* seconds; GLFW takes no infinite one */
 #define MAX_SIDE 16384
@@ -27,6 +26,8 @@ struct cd_window {
     events coming, taken;
     cd_input input;
     bool has_pointer; /* its place is known, so the next move is no jump */
+    int joysticks[CD_GAMEPAD_COUNT];
+    int place[4]; /* x, y, width and height, to go back to from full screen */
 };
 
 static const cd_glfw *glfw;
@@ -143,6 +144,7 @@ cd_window *cd_window_create(const cd_window_desc *desc, cd_error *error) {
     cd_window *window = calloc(1, sizeof *window);
     if (window ? open_window(window, desc ? desc : &(cd_window_desc){0}, error) : cd_fail_memory(error)) {
         subscribe(window);
+        cd_window_set_fullscreen(window, desc && desc->fullscreen);
         return window;
     }
     free(window);
@@ -184,23 +186,17 @@ static double measure(cd_window *window) {
     return shown && coordinates > 0 && glfw->GetPlatform() != GLFW_PLATFORM_X11 ? (double)width / coordinates : 1;
 }
 
-static void apply(cd_window *window, cd_event *event, double pixels) {
-    cd_input *input = &window->input;
-    if (event->kind == CD_EVENT_PRESS || event->kind == CD_EVENT_RELEASE) {
-        bool down = event->kind == CD_EVENT_PRESS;
-        (down ? input->pressed : input->released)[event->key] |= input->down[event->key] != down;
-        input->down[event->key] = down;
-    } else if (event->kind == CD_EVENT_MOVE) {
-        event->x *= pixels;
-        event->y *= pixels;
-        input->moved_x += window->has_pointer ? event->x - input->x : 0;
-        input->moved_y += window->has_pointer ? event->y - input->y : 0;
-        input->x = event->x;
-        input->y = event->y;
-        window->has_pointer = true;
+/* Puts the pointer's places into pixels. */
+static void follow_pointer(cd_window *window, cd_event *event, double pixels) {
+    if (event->kind != CD_EVENT_MOVE)
+        return;
+    event->x *= pixels;
+    event->y *= pixels;
+    if (!window->has_pointer) {
+        window->input.x = event->x;
+        window->input.y = event->y;
     }
-    input->wheel += event->kind == CD_EVENT_WHEEL ? event->y : 0;
-    input->closing |= event->kind == CD_EVENT_CLOSE;
+    window->has_pointer = true;
 }
 
 const cd_input *cd_window_poll(cd_window *window, double seconds) {
@@ -215,17 +211,12 @@ const cd_input *cd_window_poll(cd_window *window, double seconds) {
     window->taken = window->coming;
     window->coming = spare;
 
-    cd_input *input = &window->input;
-    memset(input->pressed, 0, sizeof input->pressed);
-    memset(input->released, 0, sizeof input->released);
-    input->moved_x = input->moved_y = input->wheel = 0;
-    input->closing = false;
-    input->events = window->taken.items;
-    input->event_count = (uint32_t)window->taken.count;
     double pixels = measure(window);
     for (size_t i = 0; i < window->taken.count; i++)
-        apply(window, &window->taken.items[i], pixels);
-    return input;
+        follow_pointer(window, &window->taken.items[i], pixels);
+    cd_input_advance(&window->input, window->taken.items, (uint32_t)window->taken.count);
+    cd_gamepads_poll(glfw, window->input.gamepads, window->joysticks);
+    return &window->input;
 }
 
 void cd_window_wake(cd_window *window) {
@@ -246,6 +237,40 @@ void cd_window_set_title(cd_window *window, const char *title) {
     if (!window || !title)
         return;
     glfw->SetWindowTitle(window->handle, title);
+}
+
+/* The one that holds the middle of the window's place, or else the first. */
+static GLFWmonitor *find_monitor(const int place[4]) {
+    int count = 0, middle[2] = {place[0] + place[2] / 2, place[1] + place[3] / 2};
+    GLFWmonitor **monitors = glfw->GetMonitors(&count);
+    for (int i = 0; i < count; i++) {
+        int x, y;
+        const GLFWvidmode *mode = glfw->GetVideoMode(monitors[i]);
+        glfw->GetMonitorPos(monitors[i], &x, &y);
+        if (mode && middle[0] >= x && middle[0] < x + mode->width && middle[1] >= y && middle[1] < y + mode->height)
+            return monitors[i];
+    }
+    return count > 0 ? monitors[0] : NULL;
+}
+
+void cd_window_set_fullscreen(cd_window *window, bool fullscreen) {
+    if (!window || fullscreen == cd_window_is_fullscreen(window))
+        return;
+    int *place = window->place;
+    if (!fullscreen) {
+        glfw->SetWindowMonitor(window->handle, NULL, place[0], place[1], place[2], place[3], GLFW_DONT_CARE);
+        return;
+    }
+    glfw->GetWindowPos(window->handle, &place[0], &place[1]);
+    glfw->GetWindowSize(window->handle, &place[2], &place[3]);
+    GLFWmonitor *monitor = find_monitor(place);
+    const GLFWvidmode *mode = monitor ? glfw->GetVideoMode(monitor) : NULL;
+    if (mode)
+        glfw->SetWindowMonitor(window->handle, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+}
+
+bool cd_window_is_fullscreen(const cd_window *window) {
+    return window && glfw->GetWindowMonitor(window->handle);
 }
 
 void cd_window_set_cursor(cd_window *window, cd_cursor cursor) {

@@ -103,4 +103,7 @@ typedef struct cd_vertex_change {
 cd_geometry *cd_geometry_refit(const cd_geometry *before, const cd_geometry_source *source, cd_vertex_change change,
                                cd_jobs *jobs, cd_error *error);
 
+/* As cd_mesh_read gives it; NULL where memory runs out. */
+struct cd_mesh_desc *cd_geometry_read(const cd_geometry *geometry);
+
 #endif

@@ -165,7 +165,7 @@ bool cd_fields_check_layout(cd_fields fields, size_t size, cd_error *error) {
             return cd_fail(error, CD_ERROR_ARGUMENT, "field %u has no name, or that of another", i);
         bool fits = field->list ? field->size == sizeof(cd_list)
                                 : field->size > 0 && field->size % cd_type_get_size(field->type) == 0;
-        if (field->type > CD_TYPE_ENVIRONMENT || !fits || field->offset > size || field->size > size - field->offset)
+        if (field->type > CD_TYPE_FONT || !fits || field->offset > size || field->size > size - field->offset)
             return cd_fail(error, CD_ERROR_ARGUMENT, "field %s does not fit its type, or its struct", field->name);
         if (field->type == CD_TYPE_ENUM && (!field->choices || !field->choices[0]))
             return cd_fail(error, CD_ERROR_ARGUMENT, "field %s is an enum with no choices", field->name);

@@ -4,6 +4,9 @@
 #include <candela/animation.h>
 #include <candela/builtin.h>
 #include <candela/camera.h>
+#include <candela/collision.h>
+#include <candela/effects.h>
+#include <candela/text.h>
 
 #include <math.h>
 
@@ -21,6 +24,10 @@ const cd_component_type cd_mesh_renderer_type = {
     .size = sizeof(cd_mesh_renderer),
     .fields = CD_FIELDS(mesh_renderer_fields),
 };
+
+cd_mesh_renderer cd_mesh_renderer_defaults(void) {
+    return (cd_mesh_renderer){0};
+}
 
 cd_material cd_mesh_renderer_get_material(cd_assets *assets, const cd_mesh_renderer *renderer, uint32_t part) {
     if (!renderer)
@@ -45,6 +52,28 @@ const cd_component_type cd_skinned_mesh_renderer_type = {
     .size = sizeof(cd_skinned_mesh_renderer),
     .fields = CD_FIELDS(skinned_fields),
 };
+
+cd_skinned_mesh_renderer cd_skinned_mesh_renderer_defaults(void) {
+    return (cd_skinned_mesh_renderer){0};
+}
+
+static const cd_tint tint_defaults = {.color = {1, 1, 1}};
+static const cd_field tint_fields[] = {
+    CD_FIELD(cd_tint, color, CD_TYPE_COLOR, .max = INFINITY,
+             .help = "Multiplies the base colour of the meshes at and below the object"),
+    CD_FIELD(cd_tint, custom, CD_TYPE_FLOAT, .help = "Four free numbers for a shader of your own"),
+};
+
+const cd_component_type cd_tint_type = {
+    .name = "tint",
+    .size = sizeof(cd_tint),
+    .defaults = &tint_defaults,
+    .fields = CD_FIELDS(tint_fields),
+};
+
+cd_tint cd_tint_defaults(void) {
+    return tint_defaults;
+}
 
 static const char *const light_kinds[] = {"point", "spot", "directional", "rectangle", "disc", "sphere", NULL};
 static const char *const falloffs[] = {"physical", "classic", NULL};
@@ -78,6 +107,10 @@ const cd_component_type cd_light_type = {
     .fields = CD_FIELDS(light_fields),
 };
 
+cd_light cd_light_defaults(void) {
+    return light_defaults;
+}
+
 static const cd_sky_light sky_defaults = {.color = {1, 1, 1}, .intensity = 1};
 static const cd_field sky_fields[] = {
     CD_FIELD(cd_sky_light, environment, CD_TYPE_ENVIRONMENT,
@@ -98,6 +131,36 @@ const cd_component_type cd_sky_light_type = {
 
 cd_sky_light cd_sky_light_defaults(void) {
     return sky_defaults;
+}
+
+static const cd_fog fog_defaults = {.color = {0.5F, 0.55F, 0.6F}, .density = 0.02F, .albedo = {1, 1, 1}};
+static const cd_field fog_fields[] = {
+    CD_FIELD(cd_fog, color, CD_TYPE_COLOR, .max = INFINITY, .help = "The fog's own radiance"),
+    CD_FIELD(cd_fog, density, CD_TYPE_FLOAT, .max = INFINITY, .unit = "1/m",
+             .help = "The fog passes exp(-density x distance) of what lies behind it"),
+    CD_FIELD(cd_fog, falloff, CD_TYPE_FLOAT, .max = INFINITY, .unit = "1/m",
+             .help = "How quickly the fog thins with height. 0 makes it the same everywhere"),
+    CD_FIELD(cd_fog, height, CD_TYPE_DOUBLE, .unit = "m", .help = "The height at which fog that thins has its density"),
+    CD_FIELD(cd_fog, reach, CD_TYPE_FLOAT, .max = INFINITY, .zero = "none", .unit = "m",
+             .help = "The distance from the camera at which the fog ends, so that the sky still shows"),
+    CD_FIELD(cd_fog, volumetric, CD_TYPE_BOOL,
+             .help = "The fog also scatters the lights and the sun, so that shadows cut shafts into it"),
+    CD_FIELD(cd_fog, albedo, CD_TYPE_COLOR, .max = 1, .help = "The share of light that volumetric fog scatters"),
+    CD_FIELD(cd_fog, anisotropy, CD_TYPE_FLOAT, .min = -0.95, .max = 0.95,
+             .help = "0 scatters light evenly, and more scatters it forwards, so that it glows towards a light"),
+    CD_FIELD(cd_fog, range, CD_TYPE_FLOAT, .max = INFINITY, .zero = "auto", .unit = "m",
+             .help = "The distance from the camera up to which shafts are drawn"),
+};
+
+const cd_component_type cd_fog_type = {
+    .name = "fog",
+    .size = sizeof(cd_fog),
+    .defaults = &fog_defaults,
+    .fields = CD_FIELDS(fog_fields),
+};
+
+cd_fog cd_fog_defaults(void) {
+    return fog_defaults;
 }
 
 static const char *const projections[] = {"perspective", "orthographic", NULL};
@@ -129,16 +192,35 @@ const cd_component_type cd_camera_type = {
     .fields = CD_FIELDS(camera_fields),
 };
 
+cd_camera cd_camera_defaults(void) {
+    return (cd_camera){0};
+}
+
 static const struct {
     const cd_component_type *type;
     cd_role role;
 } builtins[] = {
-    {&cd_mesh_renderer_type, CD_ROLE_MESH}, {&cd_skinned_mesh_renderer_type, CD_ROLE_SKINNED_MESH},
-    {&cd_light_type, CD_ROLE_LIGHT},        {&cd_sky_light_type, CD_ROLE_SKY},
-    {&cd_camera_type, CD_ROLE_CAMERA},      {&cd_animator_type, CD_ROLE_ANIMATOR},
-    {&cd_spinner_type, CD_ROLE_NONE},       {&cd_variants_type, CD_ROLE_NONE},
-    {&cd_light_ring_type, CD_ROLE_NONE},    {&cd_orbit_camera_type, CD_ROLE_NONE},
+    {&cd_mesh_renderer_type, CD_ROLE_MESH},
+    {&cd_skinned_mesh_renderer_type, CD_ROLE_SKINNED_MESH},
+    {&cd_light_type, CD_ROLE_LIGHT},
+    {&cd_sky_light_type, CD_ROLE_SKY},
+    {&cd_camera_type, CD_ROLE_CAMERA},
+    {&cd_animator_type, CD_ROLE_ANIMATOR},
+    {&cd_spinner_type, CD_ROLE_NONE},
+    {&cd_variants_type, CD_ROLE_NONE},
+    {&cd_light_ring_type, CD_ROLE_NONE},
+    {&cd_orbit_camera_type, CD_ROLE_NONE},
     {&cd_fly_camera_type, CD_ROLE_NONE},
+    {&cd_tint_type, CD_ROLE_TINT},
+    {&cd_text_type, CD_ROLE_TEXT},
+    {&cd_fog_type, CD_ROLE_FOG},
+    {&cd_particles_type, CD_ROLE_PARTICLES},
+    {&cd_character_type, CD_ROLE_CHARACTER},
+    {&cd_trigger_type, CD_ROLE_TRIGGER},
+    {&cd_clip_type, CD_ROLE_CLIP},
+    {&cd_animation_event_type, CD_ROLE_ANIMATION_EVENT},
+    {&cd_interpolator_type, CD_ROLE_INTERPOLATOR},
+    {&cd_prefab_type, CD_ROLE_PREFAB},
 };
 
 bool cd_world_register_builtins(cd_world *world, cd_error *error) {

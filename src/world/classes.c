@@ -36,6 +36,10 @@ static void inherit_callbacks(cd_component_type *whole, const cd_component_type 
     whole->awake = whole->awake ? whole->awake : base->awake;
     whole->enable = whole->enable ? whole->enable : base->enable;
     whole->start = whole->start ? whole->start : base->start;
+    whole->fixed_update = whole->fixed_update ? whole->fixed_update : base->fixed_update;
+    whole->trigger_enter = whole->trigger_enter ? whole->trigger_enter : base->trigger_enter;
+    whole->trigger_leave = whole->trigger_leave ? whole->trigger_leave : base->trigger_leave;
+    whole->animation_event = whole->animation_event ? whole->animation_event : base->animation_event;
     whole->update = whole->update ? whole->update : base->update;
     whole->late_update = whole->late_update ? whole->late_update : base->late_update;
     whole->disable = whole->disable ? whole->disable : base->disable;
@@ -62,9 +66,9 @@ static bool fill_class(cd_class *class, const cd_component_type *type, const cd_
     inherit_callbacks(whole, &base->whole);
     class->role = cd_type_get_role(type) ? cd_type_get_role(type) : base->role;
     class->has_lifecycle = whole->awake || whole->enable || whole->disable || whole->destroy;
-    class->has_frame = whole->start || whole->update || whole->late_update;
+    class->has_frame = whole->start || whole->fixed_update || whole->update || whole->late_update;
     class->listed = class->has_frame || class->role == CD_ROLE_CAMERA || class->role == CD_ROLE_SKY ||
-                    class->role == CD_ROLE_SETTINGS;
+                    class->role == CD_ROLE_SETTINGS || class->role == CD_ROLE_FOG;
     if (cd_fields_check_layout(whole->fields, whole->size, error))
         return true;
     cd_error_prefix(error, "the component type \"%s\"", type->name);

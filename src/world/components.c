@@ -1,7 +1,9 @@
 /* Components as data: adding, committing and finding them. */
 #include "base/error.h"
 #include "base/reflect.h"
+#include "world/animation/animator.h"
 #include "world/extract/mirror.h"
+#include "world/particles.h"
 
 #include <candela/camera.h>
 
@@ -97,15 +99,43 @@ static bool check_target(cd_world *world, const cd_camera *camera, cd_error *err
                    cd_asset_get_name(world->assets, target));
 }
 
+/* A tint shows on every mesh below its object. */
+static void spread_tint(cd_world *world, const cd_component_record *record) {
+    if (record->class->role == CD_ROLE_TINT)
+        cd_node_invalidate(world, record->node);
+}
+
 bool cd_component_record_commit(cd_world *world, cd_component_record *record, cd_error *error) {
-    bool is_camera = record->class->role == CD_ROLE_CAMERA;
-    world->firsts_stale |= is_camera;
-    if ((is_camera && !check_target(world, record->data, error)) || !take_holdings(world, record, error)) {
+    cd_role role = record->class->role;
+    world->firsts_stale |= role == CD_ROLE_CAMERA;
+    if ((role == CD_ROLE_CAMERA && !check_target(world, record->data, error)) ||
+        (role == CD_ROLE_PARTICLES && !cd_particles_check(record->data, error)) ||
+        (role == CD_ROLE_TEXT && !cd_text_refresh(world, record, error)) || !take_holdings(world, record, error)) {
         cd_error_prefix(error, "%s", record->class->whole.name);
         return false;
     }
+    spread_tint(world, record);
     cd_marks_add(&world->edited, cd_pool_slot(record->handle));
     return true;
+}
+
+const cd_handles *cd_world_get_roster(cd_world *world, cd_role role) {
+    cd_handles *roster = &world->rosters[role];
+    if (roster->count == world->role_counts[role])
+        return roster;
+    size_t kept = 0;
+    for (size_t i = 0; i < roster->count; i++)
+        if (cd_component_record_get(world, roster->items[i]))
+            roster->items[kept++] = roster->items[i];
+    roster->count = kept;
+    return roster;
+}
+
+static bool make_room_in_roster(cd_world *world, cd_role role) {
+    cd_handles *roster = &world->rosters[role];
+    if (roster->count > 2 * world->role_counts[role])
+        cd_world_get_roster(world, role);
+    return role < CD_ROLE_CHARACTER || cd_array_reserve(roster, roster->count + 1);
 }
 
 cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, cd_class *class, const void *data,
@@ -113,16 +143,18 @@ cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, 
     uint64_t handle = 0;
     void *copy = malloc(CD_MAX(class->whole.size, 1));
     cd_component_record *record = copy ? cd_pool_add(&world->components, &handle) : NULL;
-    bool ok = (record && cd_marks_reserve(&world->edited, cd_pool_slot(handle)) &&
-               (class->role != CD_ROLE_CAMERA ||
-                cd_array_reserve(&world->target_cameras, world->role_counts[CD_ROLE_CAMERA] + 1))) ||
-              cd_fail_memory(error);
+    bool ok =
+        (record && cd_marks_reserve(&world->edited, cd_pool_slot(handle)) && make_room_in_roster(world, class->role) &&
+         (class->role != CD_ROLE_CAMERA ||
+          cd_array_reserve(&world->target_cameras, world->role_counts[CD_ROLE_CAMERA] + 1))) ||
+        cd_fail_memory(error);
     if (ok) {
         memcpy(copy, data ? data : class->whole.defaults, class->whole.size);
         *record = (cd_component_record){handle, class, node, .data = copy, .slot = CD_NONE, .enabled = true};
         ok = cd_component_record_commit(world, record, error);
     }
     if (!ok) {
+        cd_shared_release(record ? record->state : NULL);
         cd_pool_remove(&world->components, handle);
         free(copy);
         return NULL;
@@ -132,6 +164,8 @@ cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, 
         end = &(*end)->next;
     *end = record;
     world->role_counts[class->role]++;
+    if (class->role >= CD_ROLE_CHARACTER)
+        world->rosters[class->role].items[world->rosters[class->role].count++] = handle;
     if (class->listed)
         cd_node_mark_listed(world, node);
     return record;
@@ -153,6 +187,8 @@ void cd_component_record_remove(cd_world *world, cd_component_record *record) {
     cd_mirror_forget(world, record);
     world->role_counts[record->class->role]--;
     world->firsts_stale |= record->class->listed;
+    spread_tint(world, record);
+    cd_shared_release(record->state);
     release_assets(world, record->holdings);
     retire(world, record->holdings);
     retire(world, record->data);
@@ -165,6 +201,36 @@ static cd_component_record *require(const cd_world *world, cd_component componen
         cd_error_set(error, CD_ERROR_ARGUMENT, "the world is NULL");
     else if (!record)
         cd_error_set(error, CD_ERROR_STALE_HANDLE, "the component is destroyed, or was never made in this world");
+    return record;
+}
+
+cd_component_record *cd_component_record_require(const cd_world *world, cd_component component, cd_role role,
+                                                 const char *type_name, cd_error *error) {
+    cd_component_record *record = cd_component_record_get(world, component.id);
+    if (record && record->class->role == role)
+        return record;
+    cd_error_set(error, record ? CD_ERROR_ARGUMENT : CD_ERROR_STALE_HANDLE, "the component is not a live %s",
+                 type_name);
+    return NULL;
+}
+
+void *cd_component_record_get_state(cd_component_record *record, size_t size, void (*finish)(void *state)) {
+    if (!record->state)
+        record->state = cd_shared_create(size, finish);
+    return record->state;
+}
+
+const cd_mesh_renderer *cd_component_record_get_renderer(const cd_component_record *record) {
+    cd_role role = record ? record->class->role : CD_ROLE_NONE;
+    if (role == CD_ROLE_TEXT)
+        return cd_text_get_renderer(record);
+    return role == CD_ROLE_MESH || role == CD_ROLE_SKINNED_MESH ? record->data : NULL;
+}
+
+cd_component_record *cd_node_find_role(const cd_node *node, cd_role role) {
+    cd_component_record *record = node->components;
+    while (record && !(record->class->role == role && cd_component_record_is_on(record)))
+        record = record->next;
     return record;
 }
 
@@ -189,7 +255,8 @@ static bool check_data(const cd_world *world, const cd_node *node, const cd_clas
                        cd_error *error) {
     data = data ? data : class->whole.defaults;
     if (cd_fields_check(class->whole.fields, data, error) &&
-        (!node->active_in_hierarchy || check_handles(world, class->whole.fields, data, error)))
+        (!node->active_in_hierarchy || (check_handles(world, class->whole.fields, data, error) &&
+                                        cd_check_animation_name(world, node, class->role, data, error))))
         return true;
     cd_error_prefix(error, "%s", class->whole.name);
     return false;
@@ -199,9 +266,12 @@ cd_component cd_component_add(cd_world *world, cd_object object, const cd_compon
                               cd_error *error) {
     cd_node *node = cd_node_require(world, object, error) ? cd_node_require_parent(world, object, error) : NULL;
     cd_class *class = node ? cd_class_require(world, type, error) : NULL;
-    cd_component_record *record = class && check_data(world, node, class, data, error)
-                                      ? cd_component_record_create(world, node, class, data, error)
-                                      : NULL;
+    void *filled = class && data ? malloc(class->whole.size + 1) : NULL;
+    if (filled)
+        cd_fill_useless_zeros(type, memcpy(filled, data, class->whole.size));
+    bool ok = class && (filled || !data || cd_fail_memory(error)) && check_data(world, node, class, filled, error);
+    cd_component_record *record = ok ? cd_component_record_create(world, node, class, filled, error) : NULL;
+    free(filled);
     cd_component component = {record ? record->handle : 0};
     cd_component_record_wake(world, component.id);
     return component;
@@ -219,6 +289,7 @@ bool cd_component_set_enabled(cd_world *world, cd_component component, bool enab
         record->enabled = enabled;
         world->firsts_stale |= record->class->listed;
         cd_node_mark_moved(world, record->node);
+        spread_tint(world, record);
         cd_component_record_wake(world, component.id);
     }
     return record != NULL;

@@ -82,6 +82,10 @@ const cd_component_type cd_orbit_camera_type = {
     .update = orbit,
 };
 
+cd_orbit_camera cd_orbit_camera_defaults(void) {
+    return orbit_defaults;
+}
+
 static double get_axis(const cd_input *input, int positive, int negative) {
     return (double)input->down[positive] - (double)input->down[negative];
 }
@@ -99,7 +103,7 @@ static void fly(const cd_call *call) {
     cd_matrix axes = cd_matrix_look_at((cd_vec3){0}, sight, up);
     cd_vec3 way = cd_matrix_transform_direction(&axes, (cd_vec3){wish.x, 0, wish.z});
     way = cd_vec3_normalize(cd_vec3_add(way, cd_vec3_scale(up, wish.y)));
-    double step = self->speed * (input->down[CD_KEY_SHIFT] ? 4 : 1) * call->seconds;
+    double step = self->speed * (input->down[CD_KEY_SHIFT] ? 4 : 1) * call->unscaled_seconds;
     place(call, cd_vec3_add(cd_matrix_get_column(&pose, 3), cd_vec3_scale(way, step)), sight);
 }
 
@@ -117,3 +121,7 @@ const cd_component_type cd_fly_camera_type = {
     .fields = CD_FIELDS(fly_fields),
     .update = fly,
 };
+
+cd_fly_camera cd_fly_camera_defaults(void) {
+    return fly_defaults;
+}

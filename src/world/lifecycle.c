@@ -1,14 +1,14 @@
-/* The callbacks of components, and the frame of logic.
+/* The callbacks of components, from awake to destroy.
  *
  * Any callback may change anything, so no pointer is kept across one. An operation first changes the flags, then
  * lists the handles that it concerns, and for each makes only those calls that are still due when its turn comes. */
 #include "base/error.h"
 #include "world/world.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-static void call(cd_world *world, const cd_component_record *record, cd_callback *callback) {
+void cd_component_record_call(cd_world *world, const cd_component_record *record, cd_callback *callback,
+                              const cd_notice *notice, cd_object other) {
     if (!callback)
         return;
     cd_call arguments = {
@@ -18,12 +18,19 @@ static void call(cd_world *world, const cd_component_record *record, cd_callback
         .data = record->data,
         .seconds = world->seconds,
         .user = record->class->whole.user,
+        .unscaled_seconds = world->unscaled_seconds,
+        .notice = notice,
+        .other = other,
     };
     world->call_depth++;
     callback(&arguments);
     if (--world->call_depth == 0)
         while (world->retired.count > 0)
             free(world->retired.items[--world->retired.count]);
+}
+
+static void call(cd_world *world, const cd_component_record *record, cd_callback *callback) {
+    cd_component_record_call(world, record, callback, NULL, CD_NO_OBJECT);
 }
 
 static bool is_dying(const cd_component_record *record) {
@@ -129,71 +136,4 @@ bool cd_component_destroy(cd_world *world, cd_component component, cd_error *err
     if (record)
         cd_component_record_remove(world, record);
     return true;
-}
-
-/* The order of a phase is fixed when it begins, which is why nothing is skipped or called twice. */
-static bool refresh_order(cd_world *world, cd_error *error) {
-    if (!world->order_stale)
-        return true;
-    for (size_t i = 0; i < world->classes.count; i++)
-        world->classes.items[i]->order.count = 0;
-    const cd_node *root = &world->root;
-    for (const cd_node *node = root; node; node = node->listed ? cd_node_next(node, root) : cd_node_skip(node, root))
-        for (const cd_component_record *record = node->components; record; record = record->next)
-            if (record->class->has_frame && !cd_array_push(&record->class->order, record->handle))
-                return cd_fail_memory(error);
-    world->order_stale = false;
-    return true;
-}
-
-typedef enum phase {
-    PHASE_START,
-    PHASE_UPDATE,
-    PHASE_LATE_UPDATE,
-} phase;
-
-static void run_class(cd_world *world, const cd_class *class, phase now) {
-    cd_callback *callback = now == PHASE_START    ? class->whole.start
-                            : now == PHASE_UPDATE ? class->whole.update
-                                                  : class->whole.late_update;
-    for (size_t i = 0; i < class->order.count && (callback || now == PHASE_START); i++) {
-        cd_component_record *record = cd_component_record_get(world, class->order.items[i]);
-        world->order_stale |= !record;
-        if (record && record->running && record->started != (now == PHASE_START)) {
-            record->started = true;
-            call(world, record, callback);
-        }
-    }
-}
-
-static bool run_phase(cd_world *world, phase now, cd_error *error) {
-    if (!refresh_order(world, error))
-        return false;
-    for (int animators = 0; animators < 2; animators++)
-        for (size_t i = 0; i < world->classes.count; i++)
-            if ((world->classes.items[i]->role == CD_ROLE_ANIMATOR) == animators)
-                run_class(world, world->classes.items[i], now);
-    return true;
-}
-
-/* A start may make more that are due, and they run in the same frame. */
-static bool run_starts(cd_world *world, cd_error *error) {
-    while (world->starts_pending) {
-        if (!refresh_order(world, error))
-            return false;
-        world->starts_pending = false;
-        run_phase(world, PHASE_START, NULL);
-    }
-    return true;
-}
-
-bool cd_world_update(cd_world *world, double seconds, cd_error *error) {
-    if (!world || !isfinite(seconds))
-        return cd_fail(error, CD_ERROR_ARGUMENT, "an update needs a world and a finite time");
-    if (world->call_depth > 0)
-        return cd_fail(error, CD_ERROR_ARGUMENT, "a world cannot be updated from one of its own callbacks");
-    world->seconds = seconds;
-    world->time += seconds;
-    return run_starts(world, error) && run_phase(world, PHASE_UPDATE, error) && run_starts(world, error) &&
-           run_phase(world, PHASE_LATE_UPDATE, error);
 }

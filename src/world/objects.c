@@ -41,6 +41,12 @@ cd_node *cd_node_next(const cd_node *node, const cd_node *top) {
     return node->first_child ? node->first_child : cd_node_skip(node, top);
 }
 
+bool cd_node_is_within(const cd_node *node, const cd_node *top) {
+    while (node && node != top)
+        node = node->parent;
+    return node != NULL;
+}
+
 const char *cd_node_get_name(const cd_node *node) {
     return node && node->name ? node->name : "";
 }
@@ -89,6 +95,7 @@ cd_node *cd_node_create(cd_world *world, cd_node *parent, const char *name, cd_e
     uint64_t handle = 0;
     cd_node *node = cd_pool_add(&world->nodes, &handle);
     if (!node || !cd_marks_reserve(&world->moved, cd_pool_slot(handle)) ||
+        !cd_marks_reserve(&world->touched, cd_pool_slot(handle)) ||
         !cd_array_reserve(&world->path, world->nodes.count) || !rename_node(node, name, error)) {
         cd_pool_remove(&world->nodes, handle);
         cd_error_memory(error);

@@ -19,3 +19,7 @@ const cd_component_type cd_spinner_type = {
     .fields = CD_FIELDS(fields),
     .update = update,
 };
+
+cd_spinner cd_spinner_defaults(void) {
+    return defaults;
+}

@@ -1,7 +1,7 @@
 /* The variants of a model's materials. Choosing one writes to the mesh renderers, so scene files need nothing more. */
 #include "base/error.h"
 #include "base/reflect.h"
-#include "world/properties.h"
+#include "world/animation/animator.h"
 
 #include <candela/builtin.h>
 
@@ -104,4 +104,8 @@ bool cd_variants_choose(cd_world *world, cd_component component, const char *nam
             cd_animator_show_materials(world, record);
     cd_shared_release(model);
     return ok;
+}
+
+cd_variants cd_variants_defaults(void) {
+    return *(const cd_variants *)cd_variants_type.defaults;
 }

@@ -194,3 +194,21 @@ bool cd_world_get_view(cd_world *world, const cd_camera_choice *choice, uint32_t
         return false;
     return choose(world, choice, width, height, true, view, error);
 }
+
+cd_ray cd_view_get_ray(const cd_view *view, double x, double y) {
+    if (!view)
+        return (cd_ray){0};
+    cd_vec3 aside = {(x - view->cx) / view->fx, (view->cy - y) / view->fy, 0};
+    cd_vec3 ahead = view->orthographic ? (cd_vec3){0, 0, -1} : (cd_vec3){aside.x, aside.y, -1};
+    return (cd_ray){cd_matrix_transform_point(&view->pose, view->orthographic ? aside : (cd_vec3){0}),
+                    cd_vec3_normalize(cd_matrix_transform_direction(&view->pose, ahead))};
+}
+
+cd_vec3 cd_view_project(const cd_view *view, cd_vec3 point) {
+    if (!view)
+        return (cd_vec3){0};
+    cd_vec3 offset = cd_vec3_subtract(point, cd_matrix_get_column(&view->pose, 3));
+    double z = -cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 2)), w = view->orthographic || z == 0 ? 1 : z;
+    return (cd_vec3){view->cx + view->fx * cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 0)) / w,
+                     view->cy - view->fy * cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 1)) / w, z};
+}

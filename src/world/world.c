@@ -2,8 +2,11 @@
 #include "world/world.h"
 
 #include "base/error.h"
+#include "world/collision/collision.h"
 #include "world/demo_scenes/demo.h"
 #include "world/extract/mirror.h"
+#include "world/overlay/overlay.h"
+#include "world/scene_file/prefabs.h"
 #include "world/scene_file/scene_file.h"
 
 #include <stdlib.h>
@@ -14,6 +17,7 @@ cd_world *cd_world_begin(cd_assets *assets) {
     if (!world)
         return NULL;
     world->assets = assets;
+    world->clock = CD_DEFAULT_CLOCK;
     world->root = (cd_node){.to_world = cd_matrix_identity(),
                             .active = true,
                             .active_in_hierarchy = true,
@@ -33,7 +37,12 @@ void cd_world_end(cd_world *world) {
     if (!cd_node_destroy(world, &world->root, NULL))
         cd_node_remove(world, &world->root);
     cd_shared_release(world->root.sources);
+    cd_collision_destroy(world->collision);
+    cd_overlay_destroy(world->overlay);
+    cd_prefabs_destroy(world->prefabs);
     cd_mirror_destroy(world->mirror);
+    for (int role = 0; role < CD_ROLE_COUNT; role++)
+        free(world->rosters[role].items);
     for (size_t i = 0; i < world->classes.count; i++)
         cd_class_destroy(world->classes.items[i]);
     cd_pool_free(&world->nodes);
@@ -44,7 +53,9 @@ void cd_world_end(cd_world *world) {
     free(world->calls.items);
     free(world->retired.items);
     free(world->moved.words.items);
+    free(world->touched.words.items);
     free(world->edited.words.items);
+    free(world->notices.items);
     free(world);
 }
 
@@ -52,23 +63,6 @@ cd_assets *cd_world_get_assets(const cd_world *world) {
     if (!world)
         return NULL;
     return world->assets;
-}
-
-double cd_world_get_time(const cd_world *world) {
-    if (!world)
-        return 0;
-    return world->time;
-}
-
-void cd_world_set_input(cd_world *world, const cd_input *input) {
-    if (!world)
-        return;
-    world->input = input;
-}
-
-const cd_input *cd_world_get_input(const cd_world *world) {
-    static const cd_input none = {.scale = 1};
-    return world && world->input ? world->input : &none;
 }
 
 size_t cd_world_get_object_count(const cd_world *world) {

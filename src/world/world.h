@@ -8,7 +8,7 @@
 #include "base/marks.h"
 #include "base/pool.h"
 
-#include <candela/component.h>
+#include <candela/builtin.h>
 #include <candela/input.h>
 
 /* The members that moving an object touches come first, so that they share a cache line. */
@@ -44,6 +44,17 @@ typedef enum cd_role {
     CD_ROLE_SKY,
     CD_ROLE_ANIMATOR,
     CD_ROLE_SETTINGS,
+    CD_ROLE_FOG,
+    CD_ROLE_TINT,
+    CD_ROLE_TEXT,
+    CD_ROLE_CLIP,
+    CD_ROLE_ANIMATION_EVENT,
+    CD_ROLE_PREFAB,
+    /* The world keeps a roster of each of these; see cd_world_get_roster. */
+    CD_ROLE_CHARACTER,
+    CD_ROLE_TRIGGER,
+    CD_ROLE_INTERPOLATOR,
+    CD_ROLE_PARTICLES,
     CD_ROLE_COUNT,
 } cd_role;
 
@@ -53,7 +64,7 @@ typedef struct cd_class {
     cd_component_type whole; /* with what it inherits filled in, and defaults that are never NULL */
     cd_role role;
     bool has_lifecycle;       /* awake, enable, disable or destroy */
-    bool has_frame;           /* start, update or late update */
+    bool has_frame;           /* start, fixed update, update or late update */
     bool listed;              /* its components are looked up in hierarchy order */
     CD_ARRAY(uint64_t) order; /* its components, where it has a frame */
 } cd_class;
@@ -65,6 +76,7 @@ typedef struct cd_component_record {
     struct cd_component_record *next; /* on the same node, in the order added */
     void *data;
     struct cd_holdings *holdings; /* the assets and lists that the data named when it was last committed */
+    void *state;                  /* what its role keeps beside the data, as a cd_shared; or NULL */
     uint32_t slot;                /* in the mirror: the slot of its light or its first instance, or CD_NONE */
     bool enabled : 1;
     bool awake : 1;   /* awake has been called */
@@ -85,6 +97,8 @@ typedef struct cd_extent_cache {
     double reach[CD_EXTENT_DIRECTIONS];
 } cd_extent_cache;
 
+typedef CD_ARRAY(uint64_t) cd_handles;
+
 struct cd_world {
     cd_assets *assets;
     void *host; /* the engine's */
@@ -101,10 +115,23 @@ struct cd_world {
     uint64_t firsts[CD_ROLE_COUNT];     /* the first component of each listed role that is on; see active.c */
     CD_ARRAY(cd_object) target_cameras; /* found with `firsts`; it has room for every camera */
     cd_object main_camera;              /* it may be destroyed by now */
-    double time, seconds;
+    cd_handles rosters[CD_ROLE_COUNT];
+    cd_clock clock;
+    double seconds, unscaled_seconds; /* of the callbacks that are being made */
+    double unstepped;                 /* the time since the last fixed step */
+    uint64_t update_count;
     const cd_input *input; /* or NULL */
+    cd_input step_input;   /* for fixed steps: what has happened since the last */
+    bool stepping;
+    CD_ARRAY(cd_notice) notices;
+    size_t told; /* of those, how many components have been told of */
+
+    struct cd_collision *collision; /* NULL until the first query */
+    struct cd_overlay *overlay;     /* NULL until something is drawn */
+    struct cd_prefabs *prefabs;     /* NULL until one is read */
 
     cd_marks moved;    /* nodes whose transform, visibility or components differ from the last list of changes */
+    cd_marks touched;  /* the same since the last query, once there has been one */
     cd_marks edited;   /* components that the mirror has to read again */
     uint64_t revision; /* increases whenever a node is marked as moved */
     struct cd_mirror *mirror;
@@ -132,6 +159,8 @@ cd_node *cd_node_require_parent(const cd_world *world, cd_object object, cd_erro
 cd_node *cd_node_next(const cd_node *node, const cd_node *top);
 /* Like cd_node_next, but skips the descendants of `node`. */
 cd_node *cd_node_skip(const cd_node *node, const cd_node *top);
+/* Whether it is `top`, or lies below it. */
+bool cd_node_is_within(const cd_node *node, const cd_node *top);
 const char *cd_node_get_name(const cd_node *node);
 /* Creates an active node with the identity transform, as the last child of `parent`. */
 cd_node *cd_node_create(cd_world *world, cd_node *parent, const char *name, cd_error *error);
@@ -145,6 +174,8 @@ void cd_node_mark_listed(cd_world *world, cd_node *node);
 
 static inline void cd_node_mark_moved(cd_world *world, const cd_node *node) {
     cd_marks_add(&world->moved, cd_pool_slot(node->handle));
+    if (world->collision)
+        cd_marks_add(&world->touched, cd_pool_slot(node->handle));
     world->revision++;
 }
 
@@ -175,6 +206,18 @@ static inline bool cd_component_record_is_on(const cd_component_record *record) 
     return record->enabled && record->node->active_in_hierarchy;
 }
 
+/* Like cd_component_record_get, but it sets an error unless the component is live and has that role. */
+cd_component_record *cd_component_record_require(const cd_world *world, cd_component component, cd_role role,
+                                                 const char *type_name, cd_error *error);
+/* Its state, which is made zeroed at the first call. NULL where memory runs out. */
+void *cd_component_record_get_state(cd_component_record *record, size_t size, void (*finish)(void *state));
+/* The mesh that a component shows; NULL for one that shows none. */
+const cd_mesh_renderer *cd_component_record_get_renderer(const cd_component_record *record);
+/* The first component of a role that is on, or NULL. */
+cd_component_record *cd_node_find_role(const cd_node *node, cd_role role);
+/* The handles of the components of a role from CD_ROLE_CHARACTER on, oldest first. None of them is stale. */
+const cd_handles *cd_world_get_roster(cd_world *world, cd_role role);
+
 /* Creates a component without checking its fields' ranges or running callbacks. Follow it with cd_node_wake. */
 cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, cd_class *class, const void *data,
                                                 cd_error *error);
@@ -201,6 +244,60 @@ void cd_component_record_wake(cd_world *world, uint64_t handle);
 bool cd_node_destroy(cd_world *world, cd_node *top, cd_error *error);
 /* Wakes a tree that has been built, or removes it where building failed. */
 cd_object cd_node_finish(cd_world *world, cd_node *top, bool ok, cd_error *error);
+
+/* `notice` is NULL, and `other` zero, for a callback that tells of none. */
+void cd_component_record_call(cd_world *world, const cd_component_record *record, cd_callback *callback,
+                              const cd_notice *notice, cd_object other);
+
+/* update.c */
+
+#define CD_DEFAULT_CLOCK ((cd_clock){0, 1, 1.0 / 60})
+bool cd_clock_check(cd_clock clock, cd_error *error);
+
+/* notices.c */
+
+/* Adds one to this update's list. Without the memory, it is lost. `name` may be NULL. */
+void cd_world_post(cd_world *world, cd_notice_kind kind, cd_object object, cd_object other, const char *name);
+/* Makes the callbacks for those that were posted since the last call. */
+bool cd_world_tell_notices(cd_world *world, cd_error *error);
+
+/* input.c */
+
+/* Adds this frame's input to what the next fixed step sees, and empties that after a step. */
+void cd_input_gather(cd_input *gathered, const cd_input *frame);
+void cd_input_forget_changes(cd_input *input);
+
+/* interpolator.c */
+
+/* Before a frame's fixed steps, each object goes back to the pose of the last; afterwards it is placed between two. */
+void cd_interpolators_restore(cd_world *world);
+void cd_interpolators_begin_step(cd_world *world);
+void cd_interpolators_blend(cd_world *world);
+
+/* copy.c */
+
+/* From the handles of an original to those of its copy. */
+typedef struct cd_copies {
+    cd_lookup objects, components;
+} cd_copies;
+
+/* Copies the descendants and the components of `source`, and its transform and flags, to a new node, and wakes nothing.
+ * An original of another world is a prefab, whose own marks of prefabs are left out. */
+bool cd_node_copy_tree(cd_world *world, const cd_node *source, bool is_prefab, cd_node *top, cd_copies *map,
+                       cd_error *error);
+
+/* text.c */
+
+/* Makes the mesh and the material that show a text component, where they are out of date. */
+bool cd_text_refresh(cd_world *world, cd_component_record *record, cd_error *error);
+const cd_mesh_renderer *cd_text_get_renderer(const cd_component_record *record);
+/* Gives one text component the mesh and the material of another. */
+void cd_text_share(cd_component_record *record, const cd_component_record *original);
+
+/* zeros.c */
+
+/* Gives the zeros that would make a built-in component useless their defaults. */
+void cd_fill_useless_zeros(const cd_component_type *type, void *data);
 
 /* builtin.c */
 

@@ -55,9 +55,9 @@ static uint32_t find_owner(const cd_batch_renderer *renderer, const cd_node *nod
 
 static bool list_instances(const cd_world *world, const cd_node *node, uint32_t owner, cd_batch_members *members) {
     for (const cd_component_record *record = node->components; record; record = record->next) {
-        bool shows = record->class->role == CD_ROLE_MESH || record->class->role == CD_ROLE_SKINNED_MESH;
-        for (uint32_t slot = shows ? record->slot : CD_NONE, part = 0; slot != CD_NONE; part++) {
-            bool has_material = cd_mesh_renderer_get_material(world->assets, record->data, part).id != 0;
+        const cd_mesh_renderer *shown = cd_component_record_get_renderer(record);
+        for (uint32_t slot = shown ? record->slot : CD_NONE, part = 0; slot != CD_NONE; part++) {
+            bool has_material = cd_mesh_renderer_get_material(world->assets, shown, part).id != 0;
             if (!cd_array_push(members, (cd_batch_member){slot, owner, has_material}))
                 return false;
             slot = ((const cd_instance *)cd_slot_get(&world->mirror->instances, slot))->next;

@@ -3,6 +3,7 @@
 #define CD_ASSET_STORE_ENTRIES_H
 
 #include "asset/store/store.h"
+#include "asset/text/text.h"
 #include "base/lookup.h"
 #include "base/os/thread.h"
 #include "base/pool.h"
@@ -54,6 +55,7 @@ struct cd_assets {
     cd_thread loaders[CD_LOADER_THREADS];
     uint32_t loader_count;
     bool stopping;
+    const cd_font_content *default_fonts[CD_DEFAULT_FONT_COUNT]; /* NULL until they are needed */
 };
 
 /* The caller of each of these must hold the mutex. */

@@ -58,6 +58,8 @@ static const void *read_content(cd_assets *assets, cd_request *request, cd_error
         return read_mesh(assets, request, error);
     case CD_TYPE_TEXTURE:
         return cd_pixels_read(request->path, request->sources, error);
+    case CD_TYPE_FONT:
+        return cd_font_read(request->path, request->sources, error);
     default:
         return cd_environment_read(request->path, request->sources, assets->jobs, error);
     }
@@ -299,6 +301,10 @@ cd_texture cd_texture_load(cd_assets *assets, const char *path, cd_error *error)
 
 cd_environment cd_environment_load(cd_assets *assets, const char *path, cd_error *error) {
     return (cd_environment){begin_load(assets, CD_TYPE_ENVIRONMENT, path, NULL, 0, error)};
+}
+
+cd_font cd_font_load(cd_assets *assets, const char *path, cd_error *error) {
+    return (cd_font){begin_load(assets, CD_TYPE_FONT, path, NULL, 0, error)};
 }
 
 bool cd_asset_wait(cd_assets *assets, cd_asset asset, cd_error *error) {

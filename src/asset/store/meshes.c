@@ -19,10 +19,23 @@ cd_mesh_content *cd_mesh_content_create(uint32_t part_capacity, cd_error *error)
     return mesh;
 }
 
+_Static_assert(CD_PRIMITIVE_LINES == (cd_primitive)CD_GEOMETRY_LINES &&
+                   CD_PRIMITIVE_POINTS == (cd_primitive)CD_GEOMETRY_POINTS,
+               "one is cast to the other");
+
+/* The indices of one triangle, line or point. */
+static uint32_t count_corners(const cd_mesh_desc *desc) {
+    return 3 - (uint32_t)desc->primitive;
+}
+
+static const char *name_primitive(const cd_mesh_desc *desc) {
+    return (const char *[]){"triangle", "line", "point"}[desc->primitive];
+}
+
 void cd_mesh_desc_list_arrays(cd_mesh_desc *desc, cd_mesh_array arrays[CD_MESH_ARRAY_COUNT]) {
     uint64_t floats = desc->vertex_count * sizeof(float), sets = (uint64_t)desc->vertex_count * desc->joint_sets;
     const cd_mesh_array all[CD_MESH_ARRAY_COUNT] = {
-        {"indices", (const void **)&desc->indices, desc->triangle_count * sizeof(uint32_t[3])},
+        {"indices", (const void **)&desc->indices, desc->triangle_count * sizeof(uint32_t) * count_corners(desc)},
         {"positions", (const void **)&desc->positions, 3 * floats},
         {"normals", (const void **)&desc->normals, 3 * floats},
         {"tangents", (const void **)&desc->tangents, 4 * floats},
@@ -61,10 +74,10 @@ static bool keep_arrays(cd_mesh_content *mesh, cd_error *error) {
 
 static bool check_desc(const cd_mesh_desc *desc, cd_error *error) {
     if (!desc->positions || desc->vertex_count == 0 || desc->triangle_count == 0)
-        return cd_fail(error, CD_ERROR_ARGUMENT, "it needs positions, and at least one triangle");
-    if (!desc->indices && desc->triangle_count > desc->vertex_count / 3)
-        return cd_fail(error, CD_ERROR_ARGUMENT, "with no indices, %u vertices are too few for %u triangles",
-                       desc->vertex_count, desc->triangle_count);
+        return cd_fail(error, CD_ERROR_ARGUMENT, "it needs positions, and at least one %s", name_primitive(desc));
+    if (!desc->indices && desc->triangle_count > desc->vertex_count / count_corners(desc))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "with no indices, %u vertices are too few for %u %ss",
+                       desc->vertex_count, desc->triangle_count, name_primitive(desc));
     if (desc->joint_sets && (!desc->joints || !desc->joint_weights))
         return cd_fail(error, CD_ERROR_ARGUMENT, "it has joint sets, but lacks joints or their weights");
     for (uint32_t i = 0; i < desc->part_count; i++) {
@@ -94,20 +107,25 @@ static cd_geometry *build_part(const cd_mesh_desc *desc, uint32_t index, const r
                                cd_error *error) {
     const cd_mesh_part *part = &desc->parts[index];
     const cd_geometry *before = from->before ? from->before->parts[index].geometry : NULL;
-    size_t first = (size_t)part->first_triangle * 3, count = (size_t)part->triangle_count * 3;
-    if (before && !uses_changed_vertex(desc, first, count, from))
+    size_t corners = count_corners(desc), first = part->first_triangle * corners;
+    if (before && !uses_changed_vertex(desc, first, part->triangle_count * corners, from))
         return cd_shared_retain(before);
-    uint32_t *in_order = desc->indices ? NULL : malloc(count * sizeof *in_order);
-    if (!desc->indices && !in_order) {
+    /* A geometry takes three indices for a line or a point too. */
+    size_t count = desc->indices && corners == 3 ? 0 : (size_t)part->triangle_count * 3;
+    uint32_t *in_order = count ? malloc(count * sizeof *in_order) : NULL;
+    if (count && !in_order) {
         cd_error_memory(error);
         return NULL;
     }
-    for (size_t i = 0; in_order && i < count; i++)
-        in_order[i] = (uint32_t)(first + i);
+    for (size_t i = 0; i < count; i++) {
+        size_t corner = first + i / 3 * corners + i % 3 % corners;
+        in_order[i] = desc->indices ? desc->indices[corner] : (uint32_t)corner;
+    }
     cd_geometry_source source = {
         .vertex_count = desc->vertex_count,
         .triangle_count = part->triangle_count,
-        .indices = desc->indices ? desc->indices + first : in_order,
+        .indices = in_order ? in_order : desc->indices + first,
+        .topology = (cd_geometry_kind)desc->primitive,
         .origin = desc->origin,
         .positions = desc->positions,
         .normals = desc->normals,
@@ -136,12 +154,17 @@ static cd_geometry *build_part(const cd_mesh_desc *desc, uint32_t index, const r
 /* Checks the description, fills in its defaults and copies its arrays. The mesh has no parts yet. */
 static cd_mesh_content *begin_mesh(const cd_mesh_desc *given, cd_error *error) {
     cd_mesh_desc desc = *given;
+    if ((unsigned)desc.primitive > CD_PRIMITIVE_POINTS) {
+        cd_error_set(error, CD_ERROR_ARGUMENT, "its primitive must be triangles, lines or points");
+        return NULL;
+    }
     if (!desc.indices && desc.triangle_count == 0) {
-        desc.triangle_count = desc.vertex_count / 3;
-        if (desc.vertex_count % 3 != 0) {
-            cd_error_set(error, CD_ERROR_ARGUMENT,
-                         "with no indices, each three vertices are a triangle, but %u vertices leave %u over",
-                         desc.vertex_count, desc.vertex_count % 3);
+        uint32_t corners = count_corners(&desc);
+        desc.triangle_count = desc.vertex_count / corners;
+        if (desc.vertex_count % corners != 0) {
+            cd_error_set(
+                error, CD_ERROR_ARGUMENT, "with no indices, each %s vertices are a %s, but %u vertices leave %u over",
+                corners == 3 ? "three" : "two", name_primitive(&desc), desc.vertex_count, desc.vertex_count % corners);
             return NULL;
         }
     }
@@ -188,8 +211,9 @@ cd_mesh cd_mesh_create(cd_assets *assets, const cd_mesh_desc *desc, cd_error *er
 }
 
 static bool has_same_counts(const cd_mesh_desc *a, const cd_mesh_desc *b) {
-    bool same = a->vertex_count == b->vertex_count && a->triangle_count == b->triangle_count &&
-                a->joint_sets == b->joint_sets && a->morph_count == b->morph_count && a->part_count == b->part_count;
+    bool same = a->primitive == b->primitive && a->vertex_count == b->vertex_count &&
+                a->triangle_count == b->triangle_count && a->joint_sets == b->joint_sets &&
+                a->morph_count == b->morph_count && a->part_count == b->part_count;
     for (uint32_t i = 0; same && i < a->part_count; i++)
         same = a->parts[i].first_triangle == b->parts[i].first_triangle &&
                a->parts[i].triangle_count == b->parts[i].triangle_count;
@@ -327,4 +351,20 @@ cd_material cd_mesh_get_material(cd_assets *assets, cd_mesh mesh, uint32_t part)
     cd_material material = content && part < content->part_count ? content->parts[part].material : (cd_material){0};
     cd_shared_release(content);
     return material;
+}
+
+cd_mesh_desc *cd_mesh_read(cd_assets *assets, cd_mesh mesh, uint32_t part, cd_error *error) {
+    if (!cd_given(error, assets) || !cd_asset_retain_as(assets, mesh.id, CD_TYPE_MESH, error))
+        return NULL;
+    const cd_mesh_content *content =
+        cd_asset_wait(assets, mesh.id, error) ? cd_asset_get_content(assets, mesh.id, CD_TYPE_MESH) : NULL;
+    cd_mesh_desc *desc = NULL;
+    if (content && part >= content->part_count)
+        cd_error_set(error, CD_ERROR_ARGUMENT, "mesh \"%s\" has %u parts, so there is no part %u",
+                     cd_asset_get_name(assets, mesh.id), content->part_count, part);
+    else if (content && !(desc = cd_geometry_read(content->parts[part].geometry)))
+        cd_error_memory(error);
+    cd_shared_release(content);
+    cd_asset_release(assets, mesh.id);
+    return desc;
 }

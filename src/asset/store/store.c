@@ -52,6 +52,8 @@ void cd_assets_destroy(cd_assets *assets) {
         free(folder->location);
         free(folder);
     }
+    for (int i = 0; i < CD_DEFAULT_FONT_COUNT; i++)
+        cd_shared_release(assets->default_fonts[i]);
     free(assets->files.entries);
     free(assets->queue.items);
     free(assets);
@@ -66,7 +68,7 @@ cd_jobs *cd_assets_get_jobs(const cd_assets *assets) {
 }
 
 const char *cd_asset_type_get_name(cd_type type) {
-    static const char *const names[] = {"mesh", "texture", "material", "model", "environment"};
+    static const char *const names[] = {"mesh", "texture", "material", "model", "environment", "font"};
     return names[type - CD_TYPE_MESH];
 }
 

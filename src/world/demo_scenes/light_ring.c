@@ -141,3 +141,7 @@ const cd_component_type cd_light_ring_type = {
     .awake = apply,
     .update = apply,
 };
+
+cd_light_ring cd_light_ring_defaults(void) {
+    return defaults;
+}

@@ -1,6 +1,7 @@
 /* Writes the list of changes from what is marked. */
 #include "base/error.h"
 #include "world/extract/mirror.h"
+#include "world/particles.h"
 
 #include <candela/builtin.h>
 
@@ -24,7 +25,10 @@ void cd_changes_clear(cd_changes *changes) {
         changes->instances.items = NULL;
         changes->instances.capacity = 0;
     }
+    for (size_t i = 0; i < changes->emitters.count; i++)
+        cd_shared_release(changes->emitters.items[i].texture);
     changes->reset = false;
+    changes->tints.count = changes->emitters.count = changes->emissions.count = 0;
     changes->geometries.count = changes->textures.count = changes->materials.count = changes->instances.count = 0;
     changes->poses.count = changes->joints.count = changes->weights.count = changes->lights.count = 0;
 }
@@ -39,6 +43,9 @@ void cd_changes_free(cd_changes *changes) {
     free(changes->joints.items);
     free(changes->weights.items);
     free(changes->lights.items);
+    free(changes->tints.items);
+    free(changes->emitters.items);
+    free(changes->emissions.items);
     *changes = (cd_changes){0};
 }
 
@@ -78,8 +85,17 @@ static bool add_bindings(cd_mirror *mirror, cd_changes *changes) {
     return true;
 }
 
+/* NULL where there is none. */
+static const cd_tint *find_tint(const cd_world *world, const cd_node *node) {
+    const cd_component_record *found = NULL;
+    for (; world->role_counts[CD_ROLE_TINT] > 0 && node && !found; node = node->parent)
+        found = cd_node_find_role(node, CD_ROLE_TINT);
+    return found ? found->data : NULL;
+}
+
 static bool add_instances(cd_world *world, const cd_component_record *renderer, cd_changes *changes) {
     cd_mirror *mirror = world->mirror;
+    const cd_tint *tint = find_tint(world, renderer->node);
     cd_instance *instance;
     for (uint32_t slot = renderer->slot; slot != CD_NONE; slot = instance->next) {
         instance = cd_slot_get(&mirror->instances, slot);
@@ -94,6 +110,8 @@ static bool add_instances(cd_world *world, const cd_component_record *renderer, 
         if (!cd_array_push(&changes->instances,
                            (cd_instance_change){slot, instance->geometry, instance->material, node->handle,
                                                 node->to_world, instance->no_shadows, node->layers_in_hierarchy}))
+            return false;
+        if (tint && !cd_array_push(&changes->tints, (cd_tint_change){slot, *tint}))
             return false;
         cd_matrix *transform = &changes->instances.items[changes->instances.count - 1].transform;
         cd_pose_change pose;
@@ -123,8 +141,7 @@ static bool add_light(cd_mirror *mirror, const cd_component_record *light, cd_ch
     return !*shown || cd_array_push(&changes->lights, change);
 }
 
-/* A skin moves with its joints, wherever in the tree they are. */
-static void mark_skins(cd_world *world) {
+void cd_mirror_mark_skins(cd_world *world, cd_marks *marks) {
     cd_mirror *mirror = world->mirror;
     size_t kept = 0;
     for (size_t i = 0; i < mirror->skins.count; i++) {
@@ -136,8 +153,8 @@ static void mark_skins(cd_world *world) {
         mirror->skins.items[kept++] = skin->handle;
         cd_list joints = ((const cd_skinned_mesh_renderer *)skin->data)->joints;
         for (uint32_t k = 0; k < joints.count; k++) {
-            if (cd_marks_has(&world->moved, cd_pool_slot(((const cd_object *)joints.items)[k].id))) {
-                cd_node_mark_moved(world, skin->node);
+            if (cd_marks_has(marks, cd_pool_slot(((const cd_object *)joints.items)[k].id))) {
+                cd_marks_add(marks, cd_pool_slot(skin->node->handle));
                 break;
             }
         }
@@ -158,7 +175,7 @@ static void fetch_ahead(const cd_world *world, uint32_t slot) {
 static bool add_nodes(cd_world *world, cd_changes *changes) {
     if (world->moved.count == 0)
         return true;
-    mark_skins(world);
+    cd_mirror_mark_skins(world, &world->moved);
     bool ok = true;
     for (uint32_t slot; ok && cd_marks_take(&world->moved, &slot);) {
         cd_node *node = cd_slot_get(&world->nodes, slot);
@@ -211,7 +228,8 @@ bool cd_world_collect(cd_world *world, cd_changes *changes, cd_error *error) {
         mark_all(&mirror->materials.slots, &mirror->materials.changed);
         mark_all(&world->nodes, &world->moved);
     }
-    mirror->in_step = add_bindings(mirror, changes) && add_nodes(world, changes) && add_vacancies(mirror, changes);
+    mirror->in_step = add_bindings(mirror, changes) && add_nodes(world, changes) && add_vacancies(mirror, changes) &&
+                      cd_particles_collect(world, changes);
     return mirror->in_step || cd_fail_memory(error);
 }
 

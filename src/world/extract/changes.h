@@ -9,6 +9,9 @@
 #include "asset/material_shader.h"
 #include "asset/model.h"
 
+#include <candela/builtin.h>
+#include <candela/effects.h>
+
 typedef struct cd_geometry_change {
     uint32_t slot;
     const cd_geometry *geometry; /* NULL vacates the slot; instances of a replaced one stand in the list too */
@@ -39,6 +42,12 @@ typedef struct cd_instance_change {
     uint32_t layers; /* never 0 */
 } cd_instance_change;
 
+/* Goes with each changed instance that has a tint. One without it has none. */
+typedef struct cd_tint_change {
+    uint32_t instance;
+    cd_tint tint;
+} cd_tint_change;
+
 /* The shape of an instance whose geometry has joints or morph targets. It holds until the next one, or until the
  * instance is vacated or gets another geometry. An instance with none is drawn undeformed. */
 typedef struct cd_pose_change {
@@ -62,6 +71,24 @@ typedef struct cd_light_change {
     cd_vec3 right;     /* a unit vector across that, along a rectangle's width */
 } cd_light_change;
 
+/* An emitter of particles, as it is now. */
+typedef struct cd_emitter {
+    cd_particles fields;      /* its lists and its handle mean nothing here */
+    const cd_pixels *texture; /* or NULL */
+    uint32_t layers;
+    uint32_t key_counts[3]; /* each is at least 1 */
+    cd_color colors[CD_MAX_PARTICLE_KEYS];
+    float alphas[CD_MAX_PARTICLE_KEYS], sizes[CD_MAX_PARTICLE_KEYS];
+} cd_emitter;
+
+/* Particles that one emitter gave at even intervals, while it moved evenly. */
+typedef struct cd_emission {
+    uint32_t emitter;
+    uint32_t first, count; /* the number of the first, from which its random values come */
+    double age, interval;  /* of the first; each next one is younger by the interval */
+    cd_matrix poses[2];    /* of the emitter, for the first and for the last */
+} cd_emission;
+
 typedef struct cd_changes {
     bool reset; /* vacate every slot first: the list holds the whole world */
     CD_ARRAY(cd_geometry_change) geometries;
@@ -72,6 +99,10 @@ typedef struct cd_changes {
     CD_ARRAY(cd_joint) joints;
     CD_ARRAY(float) weights;
     CD_ARRAY(cd_light_change) lights;
+    CD_ARRAY(cd_tint_change) tints;
+    /* Every list holds all of these two, changed or not. */
+    CD_ARRAY(cd_emitter) emitters;
+    CD_ARRAY(cd_emission) emissions;
 } cd_changes;
 
 /* The environment light. A zeroed struct gives no light. */

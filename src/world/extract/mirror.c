@@ -2,6 +2,7 @@
 #include "world/extract/mirror.h"
 
 #include "base/error.h"
+#include "world/particles.h"
 
 #include <candela/builtin.h>
 
@@ -182,6 +183,7 @@ static void cut_instances(cd_mirror *mirror, uint32_t *link) {
 /* Instances keep their slots, so that an edit changes neither which of two coplanar surfaces shows nor any motion. */
 static bool bind_parts(cd_world *world, cd_component_record *component, const cd_mesh_content *mesh) {
     cd_mirror *mirror = world->mirror;
+    const cd_mesh_renderer *renderer = cd_component_record_get_renderer(component);
     uint32_t *link = &component->slot;
     bool ok = true;
     for (uint32_t part = 0; ok && mesh && part < mesh->part_count; part++) {
@@ -192,9 +194,9 @@ static bool bind_parts(cd_world *world, cd_component_record *component, const cd
         if (instance && adding)
             *instance = (cd_instance){CD_NONE, CD_NONE, CD_NONE};
         if (instance)
-            instance->no_shadows = ((const cd_mesh_renderer *)component->data)->no_shadows;
+            instance->no_shadows = renderer->no_shadows;
         ok = instance && bind_part(world, instance, mesh->parts[part].geometry, mesh->part_count > 1,
-                                   cd_mesh_renderer_get_material(world->assets, component->data, part));
+                                   cd_mesh_renderer_get_material(world->assets, renderer, part));
         link = ok ? &instance->next : link;
     }
     cut_instances(mirror, link);
@@ -208,11 +210,11 @@ static bool list_skin(cd_mirror *mirror, uint64_t handle) {
 }
 
 static bool shows_mesh(const cd_component_record *component) {
-    return component && (component->class->role == CD_ROLE_MESH || component->class->role == CD_ROLE_SKINNED_MESH);
+    return cd_component_record_get_renderer(component) != NULL;
 }
 
 static cd_asset get_mesh(const cd_component_record *component) {
-    return ((const cd_mesh_renderer *)component->data)->mesh.id;
+    return cd_component_record_get_renderer(component)->mesh.id;
 }
 
 static bool bind_component(cd_world *world, cd_component_record *component) {
@@ -238,7 +240,8 @@ static bool bind_component(cd_world *world, cd_component_record *component) {
 void cd_mirror_forget(cd_world *world, cd_component_record *component) {
     cd_mirror *mirror = world->mirror;
     mirror->incomplete -= component->incomplete;
-    world->revision += component->slot != CD_NONE;
+    if (component->slot != CD_NONE)
+        cd_node_mark_moved(world, component->node);
     if (component->class->role == CD_ROLE_LIGHT && component->slot != CD_NONE)
         remove_slot(&mirror->lights, &mirror->hidden_lights, component->slot);
     else
@@ -279,7 +282,8 @@ static bool is_out_of_date(cd_world *world, const cd_component_record *component
         const cd_binding *geometry = instance ? cd_slot_get(&mirror->geometries.slots, instance->geometry) : NULL;
         const cd_binding *material = instance ? cd_slot_get(&mirror->materials.slots, instance->material) : NULL;
         same = geometry && material && geometry->content == mesh->parts[part].geometry &&
-               material->key == cd_mesh_renderer_get_material(world->assets, component->data, part).id;
+               material->key ==
+                   cd_mesh_renderer_get_material(world->assets, cd_component_record_get_renderer(component), part).id;
         instance = same ? cd_slot_get(&mirror->instances, instance->next) : NULL;
     }
     cd_shared_release(mesh);
@@ -380,7 +384,7 @@ bool cd_mirror_complete(cd_world *world, cd_error *error) {
         if (!cd_mirror_refresh(world, error))
             return false;
         if (world->mirror->incomplete == 0)
-            return true;
+            return cd_particles_wait(world, error);
     } while (wait_for_meshes(world, error) && wait_for_textures(world, error));
     return false;
 }

@@ -76,6 +76,9 @@ void cd_mirror_drop_batch(cd_mirror *mirror);
 
 /* Fills an empty list with what has changed since the last, which the renderer must have applied. */
 bool cd_world_collect(cd_world *world, cd_changes *changes, cd_error *error);
+/* Adds the nodes of the skins whose joints are among the marks, since a skin moves with its joints wherever they are.
+ */
+void cd_mirror_mark_skins(cd_world *world, cd_marks *marks);
 /* Makes the next list a reset. */
 void cd_world_resend(cd_world *world);
 /* Empties a list, and keeps a fitting amount of its memory. */

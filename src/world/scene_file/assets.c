@@ -116,13 +116,13 @@ bool cd_scene_get_asset_type(const cd_scene_reader *reader, const char *key, cd_
     const char *name = json_string_value(json_object_get(entry, "type"));
     if (!entry)
         return cd_fail(error, CD_ERROR_FORMAT, "there is no asset \"%s\"", key);
-    for (int each = CD_TYPE_MESH; name && each <= CD_TYPE_ENVIRONMENT; each++) {
+    for (int each = CD_TYPE_MESH; name && each <= CD_TYPE_FONT; each++) {
         *type = each;
         if (strcmp(name, cd_asset_type_get_name(*type)) == 0)
             return true;
     }
     return cd_fail(error, CD_ERROR_FORMAT,
-                   "asset \"%s\": type: it must be mesh, texture, material, model or environment", key);
+                   "asset \"%s\": type: it must be mesh, texture, material, model, environment or font", key);
 }
 
 static bool names_file(json_t *entry) {
@@ -139,6 +139,8 @@ static cd_asset load_as(cd_assets *assets, cd_type type, const char *path, const
         return cd_texture_load(assets, path, error).id;
     case CD_TYPE_ENVIRONMENT:
         return cd_environment_load(assets, path, error).id;
+    case CD_TYPE_FONT:
+        return cd_font_load(assets, path, error).id;
     default:
         return cd_fail(error, CD_ERROR_FORMAT, "path: a material has no file of its own");
     }

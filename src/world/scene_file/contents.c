@@ -16,6 +16,7 @@ static const cd_field shape_fields[] = {
     CD_FIELD(cd_shape, segments, CD_TYPE_UINT),
 };
 
+static const char *const primitives[] = {"triangles", "lines", "points", NULL};
 /* The counts are bounded so that no size of an array can overflow. */
 static const cd_field mesh_fields[] = {
     CD_FIELD(cd_mesh_desc, vertex_count, CD_TYPE_UINT),
@@ -23,6 +24,7 @@ static const cd_field mesh_fields[] = {
     CD_FIELD(cd_mesh_desc, joint_sets, CD_TYPE_UINT, .max = UINT16_MAX),
     CD_FIELD(cd_mesh_desc, morph_count, CD_TYPE_UINT, .max = UINT16_MAX),
     CD_FIELD(cd_mesh_desc, origin, CD_TYPE_VEC3),
+    CD_FIELD(cd_mesh_desc, primitive, CD_TYPE_ENUM, .choices = primitives),
 };
 
 static const cd_field part_fields[] = {
@@ -249,8 +251,8 @@ static const void *read_mesh(cd_scene_reader *reader, json_t *json, cd_arena *ar
 }
 
 const void *cd_scene_read_content(cd_scene_reader *reader, cd_type type, json_t *json, cd_error *error) {
-    if (type == CD_TYPE_MODEL) {
-        cd_error_set(error, CD_ERROR_FORMAT, "a model needs a path");
+    if (type == CD_TYPE_MODEL || type == CD_TYPE_FONT) {
+        cd_error_set(error, CD_ERROR_FORMAT, "a %s needs a path", cd_asset_type_get_name(type));
         return NULL;
     }
     cd_arena arena = {0};

@@ -64,13 +64,18 @@ json_t *cd_scene_write_handle(cd_scene_writer *writer, cd_type type, uint64_t ha
     }
     const cd_component_record *record =
         type == CD_TYPE_COMPONENT ? cd_component_record_get(writer->world, handle) : NULL;
-    const cd_node *node = type == CD_TYPE_OBJECT ? cd_node_get(writer->world, (cd_object){handle}) : NULL;
-    if (!record || !record->node->file_id)
-        return node && node->file_id ? json_pack("{s:I}", "object", (json_int_t)node->file_id) : json_null();
+    json_int_t id = (json_int_t)cd_lookup_get(&writer->ids, record                   ? record->node->handle
+                                                            : type == CD_TYPE_OBJECT ? handle
+                                                                                     : 0);
+    if (!id || !record)
+        return id ? json_pack("{s:I}", "object", id) : json_null();
     int index = 0;
-    for (const cd_component_record *before = record->node->components; before != record; before = before->next)
+    CD_FOR_EACH_SAVED(before, record->node) {
+        if (before == record)
+            return json_pack("{s:I,s:i}", "object", id, "component", index);
         index++;
-    return json_pack("{s:I,s:i}", "object", (json_int_t)record->node->file_id, "component", index);
+    }
+    return json_null();
 }
 
 static json_t *write_value(cd_scene_writer *writer, const cd_field *field, const void *values, size_t index,
@@ -153,9 +158,9 @@ bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, u
     const cd_node *node = cd_node_get(reader->world, (cd_object){cd_lookup_get(&reader->objects, (uint64_t)id)});
     if (!node)
         return cd_fail(error, CD_ERROR_FORMAT, "there is no object %lld", (long long)id);
-    const cd_component_record *record = index < 0 ? NULL : node->components;
+    const cd_component_record *record = index < 0 ? NULL : cd_skip_prefab_marks(node->components);
     for (json_int_t i = 0; record && i < index; i++)
-        record = record->next;
+        record = cd_skip_prefab_marks(record->next);
     *handle = type == CD_TYPE_OBJECT ? node->handle : record ? record->handle : 0;
     return *handle ||
            cd_fail(error, CD_ERROR_FORMAT, "object %lld has no component %lld", (long long)id, (long long)index);

@@ -2,6 +2,7 @@
 #include "asset/json_file.h"
 #include "base/error.h"
 #include "base/os/path.h"
+#include "world/animation/animator.h"
 #include "world/scene_file/scene_file.h"
 
 #include <candela/camera.h>
@@ -17,12 +18,23 @@ const cd_field cd_placement_fields[CD_PLACEMENT_FIELD_COUNT] = {
     PLACEMENT("layers", layers, CD_TYPE_UINT),
 };
 
+const cd_field cd_clock_fields[CD_CLOCK_FIELD_COUNT] = {
+    CD_FIELD(cd_clock, time, CD_TYPE_DOUBLE),
+    CD_FIELD_NAMED("time_scale", cd_clock, scale, CD_TYPE_DOUBLE),
+    CD_FIELD(cd_clock, fixed_step, CD_TYPE_DOUBLE),
+};
+
 typedef struct loading {
     cd_scene_reader reader;
     const char *path;
     CD_ARRAY(cd_object) tops;
     json_t *unknown_types; /* a set of names */
+    cd_clock clock;
 } loading;
+
+static const cd_logger *get_logger(const loading *l) {
+    return cd_assets_get_logger(l->reader.world->assets);
+}
 
 static bool check_header(loading *l, json_t *json, cd_error *error) {
     static const char *const keys[] = {"format", "version", "main_camera", "objects", "assets", NULL};
@@ -36,24 +48,55 @@ static bool check_header(loading *l, json_t *json, cd_error *error) {
     if (version > CD_SCENE_VERSION)
         return cd_fail(error, CD_ERROR_UNSUPPORTED, "it has version %lld, and this Candela reads up to version %d",
                        (long long)version, CD_SCENE_VERSION);
-    if (!cd_scene_read_fields(&l->reader, (cd_fields){0}, keys, json, NULL, error))
+    if (!cd_scene_read_fields(&l->reader, (cd_fields)CD_FIELDS(cd_clock_fields), keys, json, &l->clock, error) ||
+        !cd_clock_check(l->clock, error))
         return false;
     if (!json_is_array(json_object_get(json, "objects")))
         return cd_fail(error, CD_ERROR_FORMAT, "objects: it must be a list");
     return !assets || json_is_object(assets) || cd_fail(error, CD_ERROR_FORMAT, "assets: it must be a JSON object");
 }
 
+static const cd_field enabled_field = {"enabled", .size = sizeof(bool), .type = CD_TYPE_BOOL};
+
+static bool note_entry(loading *l, json_t *json, const cd_component_record *record, cd_error *error) {
+    return cd_lookup_set(&l->reader.entries, (uintptr_t)json, record->handle) || cd_fail_memory(error);
+}
+
+/* An entry with an index changes a component that the object has from its prefab. */
+static bool find_component(loading *l, const cd_node *node, const char *name, json_t *json, cd_error *error) {
+    json_t *index = json_object_get(json, "index");
+    if (!json_is_integer(index))
+        return cd_fail(error, CD_ERROR_FORMAT, "index: it must be a whole number");
+    json_int_t left = json_integer_value(index);
+    CD_FOR_EACH_SAVED(record, node) {
+        if (strcmp(record->class->whole.name, name) != 0 || left-- != 0)
+            continue;
+        bool enabled = record->enabled;
+        static const char *const keys[] = {"type", "fields", "index", "removed", "whole", NULL};
+        bool ok = cd_scene_read_fields(&l->reader, (cd_fields){&enabled_field, 1}, keys, json, &enabled, error);
+        record->enabled = enabled;
+        return ok && note_entry(l, json, record, error);
+    }
+    cd_log(get_logger(l), CD_LOG_WARNING, "%s: the prefab's object \"%s\" no longer has the %s that the scene changes",
+           l->path, cd_node_get_name(node), name);
+    return true;
+}
+
 static bool make_component(loading *l, cd_node *node, json_t *json, cd_error *error) {
     static const char *const keys[] = {"type", "fields", NULL};
-    static const cd_field enabled_field = {"enabled", .size = sizeof(bool), .type = CD_TYPE_BOOL};
     cd_world *world = l->reader.world;
     const char *name = json_string_value(json_object_get(json, "type"));
+    if (name && json_object_get(json, "index"))
+        return find_component(l, node, name, json, error);
     bool enabled = true;
     if (!cd_scene_read_fields(&l->reader, (cd_fields){&enabled_field, 1}, keys, json, &enabled, error))
         return false;
     if (!name)
         return cd_fail(error, CD_ERROR_FORMAT, "type: it must be text");
     const cd_component_type *type = cd_world_find_type(world, name);
+    if (type == &cd_prefab_type)
+        return cd_fail(error, CD_ERROR_FORMAT,
+                       "an object names a prefab by its key \"prefab\", and not as a component");
     if (!type && !cd_json_put(l->unknown_types, name, json_null(), error))
         return false;
     cd_class *class = cd_class_require(world, type ? type : &cd_unknown_component_type, error);
@@ -61,17 +104,85 @@ static bool make_component(loading *l, cd_node *node, json_t *json, cd_error *er
     if (record)
         record->enabled = enabled;
     json_object_del(json, "enabled");
-    return record != NULL;
+    return record && note_entry(l, json, record, error);
+}
+
+static cd_component_record *get_component(const loading *l, json_t *json) {
+    return cd_component_record_get(l->reader.world, cd_lookup_get(&l->reader.entries, (uintptr_t)json));
+}
+
+static bool make_components(loading *l, cd_node *node, json_t *components, cd_error *error) {
+    if (components && !json_is_array(components))
+        return cd_fail(error, CD_ERROR_FORMAT, "components: it must be a list");
+    for (size_t i = 0; i < json_array_size(components); i++) {
+        if (!make_component(l, node, json_array_get(components, i), error)) {
+            cd_error_prefix(error, "component %zu", i);
+            return false;
+        }
+    }
+    for (size_t i = 0; i < json_array_size(components); i++) {
+        cd_component_record *record = get_component(l, json_array_get(components, i));
+        if (record && json_is_true(json_object_get(json_array_get(components, i), "removed")))
+            cd_component_record_remove(l->reader.world, record);
+    }
+    return true;
 }
 
 static cd_node *find_node(const loading *l, json_int_t id) {
     return cd_node_get(l->reader.world, (cd_object){cd_lookup_get(&l->reader.objects, (uint64_t)id)});
 }
 
+/* NULL where the instance has no such member. */
+static cd_node *find_member(const cd_world *world, const cd_node *root, const char *key) {
+    const cd_object *members;
+    const cd_original *original = cd_node_get_original(world, root, &members);
+    for (size_t i = 1; original && key && i < original->members.count; i++)
+        if (strcmp(original->members.items[i].key, key) == 0)
+            return cd_node_get(world, members[i]);
+    return NULL;
+}
+
+static cd_node *make_instance(loading *l, json_t *json, cd_node *parent, cd_error *error) {
+    const char *name = json_string_value(json_object_get(json, "prefab"));
+    json_t *removed = json_object_get(json, "removed");
+    if (!name || (removed && !json_is_array(removed))) {
+        cd_error_set(error, CD_ERROR_FORMAT, "%s", name ? "removed: it must be a list" : "prefab: it must be text");
+        return NULL;
+    }
+    char *path = cd_path_beside(name, l->reader.location);
+    cd_node *root = path || cd_fail_memory(error) ? cd_prefab_build(l->reader.world, path, parent, error) : NULL;
+    free(path);
+    for (size_t i = 0; root && i < json_array_size(removed); i++) {
+        cd_node *member = find_member(l->reader.world, root, json_string_value(json_array_get(removed, i)));
+        if (member)
+            cd_node_remove(l->reader.world, member);
+    }
+    return root;
+}
+
+/* A member that the prefab has lost becomes an ordinary object, so that what the scene has hung on it stays. */
+static cd_node *take_member(loading *l, json_t *json, cd_error *error) {
+    cd_world *world = l->reader.world;
+    cd_node *root = find_node(l, json_integer_value(json_object_get(json, "instance")));
+    const char *key = json_string_value(json_object_get(json, "member"));
+    const cd_object *members;
+    const cd_original *original = root ? cd_node_get_original(world, root, &members) : NULL;
+    if (!original || !key) {
+        cd_error_set(error, CD_ERROR_FORMAT, "a member needs the id of an instance before it, and its key as text");
+        return NULL;
+    }
+    cd_node *member = find_member(world, root, key);
+    if (!member)
+        cd_log(get_logger(l), CD_LOG_WARNING, "%s: the prefab %s no longer has the object %s that the scene changes",
+               l->path, original->location, key);
+    return member ? member : cd_node_create(world, root, NULL, error);
+}
+
 static cd_node *make_node(loading *l, json_t *json, uint32_t parent_id, cd_error *error) {
     cd_world *world = l->reader.world;
     json_int_t id = json_integer_value(json_object_get(json, "id"));
     json_t *name = json_object_get(json, "name");
+    bool is_member = json_object_get(json, "instance") || json_object_get(json, "member");
     cd_node *parent = parent_id ? find_node(l, parent_id) : &world->root, *node = NULL;
     if (id < 1 || id > UINT32_MAX || find_node(l, id))
         cd_error_set(error, CD_ERROR_FORMAT, "id: it must be a whole number from 1 that no other object has");
@@ -79,54 +190,75 @@ static cd_node *make_node(loading *l, json_t *json, uint32_t parent_id, cd_error
         cd_error_set(error, CD_ERROR_FORMAT, "name: it must be text");
     else if (!parent)
         cd_error_set(error, CD_ERROR_FORMAT, "parent: there is no object %u before it", parent_id);
+    else if (is_member)
+        node = take_member(l, json, error);
     else if (cd_array_reserve(&l->tops, l->tops.count + 1) || cd_fail_memory(error))
-        node = cd_node_create(world, parent, json_string_value(name), error);
+        node = json_object_get(json, "prefab") ? make_instance(l, json, parent, error)
+                                               : cd_node_create(world, parent, NULL, error);
     if (!node)
         return NULL;
     node->file_id = (uint32_t)id;
-    if (!parent_id)
+    if (!parent_id && !is_member)
         l->tops.items[l->tops.count++].id = node->handle;
-    return cd_lookup_set(&l->reader.objects, (uint64_t)id, node->handle) || cd_fail_memory(error) ? node : NULL;
+    bool ok = (!name || cd_object_set_name(world, (cd_object){node->handle}, json_string_value(name), error)) &&
+              (cd_lookup_set(&l->reader.objects, (uint64_t)id, node->handle) || cd_fail_memory(error));
+    return ok ? node : NULL;
+}
+
+static bool read_placement(loading *l, json_t *json, cd_scene_placement *placement, cd_error *error) {
+    static const char *const keys[] = {"id",       "name",   "components",    "prefab", "removed",
+                                       "instance", "member", "sibling_index", NULL};
+    return cd_scene_read_fields(&l->reader, (cd_fields)CD_FIELDS(cd_placement_fields), keys, json, placement, error);
+}
+
+/* What the entry leaves out stays as the node has it. */
+static bool place_node(loading *l, json_t *json, cd_node *node, cd_error *error) {
+    cd_world *world = l->reader.world;
+    cd_scene_placement placement = {0, node->active, node->local, .layers = node->layers};
+    json_t *index = json_object_get(json, "sibling_index");
+    bool moves =
+        json_object_get(json, "position") || json_object_get(json, "rotation") || json_object_get(json, "scale");
+    if (!read_placement(l, json, &placement, error) ||
+        !(json_object_get(json, "matrix") ? cd_node_set_matrix(world, node, &placement.matrix, error)
+                                          : !moves || cd_node_set_transform(world, node, &placement.local, error)))
+        return false;
+    bool switches = node->active != placement.active;
+    node->active = placement.active;
+    for (cd_node *each = node; switches && each; each = cd_node_next(each, node))
+        cd_node_init_active(each, each->active);
+    cd_node_set_layers(world, node, placement.layers);
+    return !index ||
+           cd_object_set_sibling_index(world, (cd_object){node->handle}, (uint32_t)json_integer_value(index), error);
 }
 
 static bool make_object(loading *l, json_t *json, cd_error *error) {
-    static const char *const keys[] = {"id", "name", "components", NULL};
-    cd_world *world = l->reader.world;
-    cd_scene_placement placement = {.active = true, .local = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}}};
-    json_t *components = json_object_get(json, "components");
-    if (!cd_scene_read_fields(&l->reader, (cd_fields)CD_FIELDS(cd_placement_fields), keys, json, &placement, error))
-        return false;
-    if (components && !json_is_array(components))
-        return cd_fail(error, CD_ERROR_FORMAT, "components: it must be a list");
-    cd_node *node = make_node(l, json, placement.parent, error);
-    if (!node || !(json_object_get(json, "matrix") ? cd_node_set_matrix(world, node, &placement.matrix, error)
-                                                   : cd_node_set_transform(world, node, &placement.local, error)))
-        return false;
-    cd_node_init_active(node, placement.active);
-    cd_node_set_layers(world, node, placement.layers);
-    for (size_t i = 0; i < json_array_size(components); i++) {
-        if (!make_component(l, node, json_array_get(components, i), error)) {
-            cd_error_prefix(error, "component %zu", i);
-            return false;
-        }
-    }
-    return true;
+    cd_scene_placement given = {0};
+    cd_node *node = read_placement(l, json, &given, error) ? make_node(l, json, given.parent, error) : NULL;
+    return node && place_node(l, json, node, error) &&
+           make_components(l, node, json_object_get(json, "components"), error);
+}
+
+static bool fill_component(loading *l, json_t *json, cd_component_record *record, cd_error *error) {
+    json_t *values = json_object_get(json, "fields");
+    json_t *unknown = json_object_get(json, "index") ? json_object_get(json, "whole") : json;
+    bool ok = record->class->type == &cd_unknown_component_type
+                  ? !unknown || cd_scene_read_unknown(&l->reader, unknown, record->data, error)
+                  : !values || cd_scene_read_fields(&l->reader, record->class->whole.fields, NULL, values, record->data,
+                                                    error);
+    ok = ok && cd_scene_renumber_component(&l->reader, values, record, error);
+    if (!ok)
+        cd_error_prefix(error, "%s", json_string_value(json_object_get(json, "type")));
+    cd_error mistyped;
+    if (ok && !cd_check_animation_name(l->reader.world, record->node, record->class->role, record->data, &mistyped))
+        cd_log(get_logger(l), CD_LOG_WARNING, "%s: %s: %s", l->path, record->class->whole.name, mistyped.message);
+    return ok && cd_component_record_commit(l->reader.world, record, error);
 }
 
 static bool fill_object(loading *l, json_t *json, cd_error *error) {
-    const cd_node *node = find_node(l, json_integer_value(json_object_get(json, "id")));
-    size_t index = 0;
-    for (cd_component_record *record = node->components; record; record = record->next) {
-        json_t *component = json_array_get(json_object_get(json, "components"), index++);
-        json_t *values = json_object_get(component, "fields");
-        cd_fields fields = record->class->whole.fields;
-        bool ok = record->class->type == &cd_unknown_component_type
-                      ? cd_scene_read_unknown(&l->reader, component, record->data, error)
-                      : !values || cd_scene_read_fields(&l->reader, fields, NULL, values, record->data, error);
-        ok = ok && cd_scene_renumber_component(&l->reader, values, record, error);
-        if (!ok)
-            cd_error_prefix(error, "%s", json_string_value(json_object_get(component, "type")));
-        if (!ok || !cd_component_record_commit(l->reader.world, record, error))
+    json_t *components = json_object_get(json, "components");
+    for (size_t i = 0; i < json_array_size(components); i++) {
+        cd_component_record *record = get_component(l, json_array_get(components, i));
+        if (record && !fill_component(l, json_array_get(components, i), record, error))
             return false;
         cd_arena_reset(&l->reader.lists);
     }
@@ -164,6 +296,7 @@ static bool build(loading *l, json_t *json, cd_error *error) {
     json_t *objects = json_object_get(json, "objects");
     reader->assets = json_object_get(json, "assets");
     cd_object main_camera = CD_NO_OBJECT;
+    bool is_first = !cd_scene_next_saved(&(cd_scene_writer){.top = &reader->world->root}, NULL);
     bool ok = check_header(l, json, error) && cd_scene_read_assets(reader, error) &&
               for_each_object(l, objects, make_object, error) && for_each_object(l, objects, fill_object, error) &&
               read_main_camera(reader, json_object_get(json, "main_camera"), &main_camera, error);
@@ -174,8 +307,10 @@ static bool build(loading *l, json_t *json, cd_error *error) {
     /* A scene that is added to a world does not take the picture from that world's main camera. */
     if (ok && !cd_world_get_main_camera(reader->world).id)
         ok = cd_world_set_main_camera(reader->world, main_camera, error);
+    if (ok && is_first) /* nor does it set back the time of a world that has objects */
+        reader->world->clock = l->clock;
     for (void *at = json_object_iter(l->unknown_types); ok && at; at = json_object_iter_next(l->unknown_types, at))
-        cd_log(cd_assets_get_logger(reader->world->assets), CD_LOG_WARNING,
+        cd_log(get_logger(l), CD_LOG_WARNING,
                "%s: the component type \"%s\" is not registered; such components are kept, but do nothing", l->path,
                json_object_iter_key(at));
     return ok;
@@ -201,6 +336,7 @@ static void end_reading(cd_scene_reader *reader) {
     free(reader->edits.items);
     free(reader->loaded.entries);
     free(reader->objects.entries);
+    free(reader->entries.entries);
     free(reader->renumberings.items);
     free(reader->renumbered.entries);
     cd_arena_free(&reader->arena);
@@ -217,7 +353,7 @@ bool cd_scene_file_load(cd_world *world, const char *path, cd_error *error) {
     }
     cd_error reason = {0};
     char *location = cd_path_resolve(path);
-    loading l = {{world, location}, path, .unknown_types = json_object()};
+    loading l = {{world, location}, path, .unknown_types = json_object(), .clock = world->clock};
     bool ok = (location || cd_fail_memory(&reason)) && build(&l, json, &reason) &&
               (note_files(&l.reader, sources) || cd_fail_memory(&reason));
     cd_shared_release(sources);

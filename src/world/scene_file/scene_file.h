@@ -2,13 +2,22 @@
 #ifndef CD_WORLD_SCENE_FILE_SCENE_FILE_H
 #define CD_WORLD_SCENE_FILE_SCENE_FILE_H
 
-#include "world/world.h"
+#include "world/scene_file/prefabs.h"
 
 #include <jansson.h>
 #include <stdio.h>
 
 #define CD_SCENE_FORMAT "candela-scene"
 #define CD_SCENE_VERSION 2 /* which only adds keys to version 1, so one reader takes both */
+
+/* An object of an instance of a prefab, which a file describes by what differs from the prefab. */
+typedef struct cd_scene_member {
+    const cd_original *original;
+    const cd_node *root;
+    const cd_object *members; /* of the instance */
+    uint32_t index;
+    bool out_of_order; /* its children are not in the prefab's order */
+} cd_scene_member;
 
 typedef struct cd_scene_writer {
     cd_world *world;
@@ -17,6 +26,10 @@ typedef struct cd_scene_writer {
     json_t *name_counts;  /* how many keys have been tried for each name */
     cd_lookup keys;       /* from an asset to its key's place in `key_list`, plus 1 */
     json_t *key_list;
+    const cd_node *top; /* the world's root, or the one object that is saved */
+    cd_lookup ids;      /* from the handle of each object that has an entry to its id */
+    CD_ARRAY(cd_scene_member) members;
+    cd_lookup member_places; /* from an object's handle to its place among those, plus 1 */
 } cd_scene_writer;
 
 /* A member of a model that the file changes. It is changed last, so that a wrong file changes nothing. */
@@ -32,6 +45,7 @@ typedef struct cd_scene_reader {
     json_t *assets;
     cd_lookup loaded;  /* from the address of an entry of `assets` to its asset, with a reference */
     cd_lookup objects; /* from ids in the file to handles */
+    cd_lookup entries; /* from the address of an entry of `components` to its component's handle */
     CD_ARRAY(cd_scene_edit) edits;
     CD_ARRAY(struct cd_scene_renumbering *) renumberings;
     cd_lookup renumbered; /* from the address of a model's entry to its place among those, plus 1 */
@@ -52,8 +66,30 @@ typedef struct cd_scene_placement {
 
 #define CD_PLACEMENT_FIELD_COUNT 7
 extern const cd_field cd_placement_fields[CD_PLACEMENT_FIELD_COUNT];
+#define CD_CLOCK_FIELD_COUNT 3
+extern const cd_field cd_clock_fields[CD_CLOCK_FIELD_COUNT];
 
 bool cd_scene_file_load(cd_world *world, const char *path, cd_error *error);
+
+/* The next object that is saved, in hierarchy order. NULL gives the first. */
+cd_node *cd_scene_next_saved(const cd_scene_writer *writer, const cd_node *node);
+/* A whole component's entry. */
+json_t *cd_scene_write_component(cd_scene_writer *writer, const cd_component_record *record, cd_error *error);
+
+/* differences.c: saving the instances of prefabs. */
+
+/* Finds the members of instances, and gives an id of 1 to every object that needs an entry. False where memory runs
+ * out. */
+bool cd_scene_plan_entries(cd_scene_writer *writer);
+/* NULL for an ordinary object. */
+const cd_scene_member *cd_scene_find_member(const cd_scene_writer *writer, const cd_node *node);
+/* The keys by which a member's entry names it. */
+bool cd_scene_write_membership(cd_scene_writer *writer, const cd_scene_member *member, json_t *entry, cd_error *error);
+/* Appends the entries of the components that differ from the prefab's. */
+bool cd_scene_write_differences(cd_scene_writer *writer, const cd_scene_member *member, json_t *components,
+                                cd_error *error);
+/* Which of cd_placement_fields, but for the parent, differ between two nodes. */
+void cd_scene_compare_placements(const cd_node *node, const cd_node *base, bool differ[CD_PLACEMENT_FIELD_COUNT]);
 
 /* recognise.c */
 

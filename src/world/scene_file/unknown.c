@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KIND_COUNT (CD_TYPE_ENVIRONMENT - CD_TYPE_OBJECT + 1)
+#define KIND_COUNT (CD_TYPE_FONT - CD_TYPE_OBJECT + 1)
 
 typedef struct unknown {
     cd_list json;                /* in which an asset's key has given way to the name of its type */
@@ -23,6 +23,7 @@ static const cd_field fields[] = {
     HANDLES("materials", CD_TYPE_MATERIAL),
     HANDLES("models", CD_TYPE_MODEL),
     HANDLES("environments", CD_TYPE_ENVIRONMENT),
+    HANDLES("fonts", CD_TYPE_FONT),
 };
 
 const cd_component_type cd_unknown_component_type = {
@@ -68,7 +69,7 @@ static json_t *read_reference(walk *w, json_t *json) {
 static json_t *write_reference(walk *w, json_t *json) {
     const char *name = json_string_value(json_object_get(json, "asset"));
     cd_type type = name ? CD_TYPE_MESH : get_world_type(json);
-    while (name && type < CD_TYPE_ENVIRONMENT && strcmp(cd_asset_type_get_name(type), name) != 0)
+    while (name && type < CD_TYPE_FONT && strcmp(cd_asset_type_get_name(type), name) != 0)
         type++;
     cd_list list = w->data.handles[type - CD_TYPE_OBJECT];
     uint32_t index = w->counts[type - CD_TYPE_OBJECT]++;

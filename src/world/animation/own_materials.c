@@ -1,6 +1,6 @@
 /* The copies of a model's materials that one animator animates, and the mesh renderers that show them. */
 #include "base/error.h"
-#include "world/properties.h"
+#include "world/animation/animator.h"
 
 #include <candela/animation.h>
 #include <candela/builtin.h>

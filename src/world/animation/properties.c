@@ -1,4 +1,4 @@
-#include "world/properties.h"
+#include "world/animation/animator.h"
 
 #include <candela/camera.h>
 
