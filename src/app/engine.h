@@ -41,6 +41,7 @@ struct cd_viewport {
 typedef struct cd_packet {
     struct cd_host *host;
     cd_changes changes;
+    cd_drawings drawings;
     CD_ARRAY(cd_draw_desc) views;
     CD_ARRAY(cd_viewport *) viewports; /* one for each view */
     cd_frame_desc frame;
@@ -129,6 +130,7 @@ typedef struct cd_request {
     cd_viewport *viewport; /* NULL takes one by `use` */
     cd_viewport_use use;
     bool waits_for_assets;
+    bool only_meters; /* nobody sees it, so it leaves the overlay for the next */
 } cd_request;
 
 /* Fills the world's free packet, on the world's thread. NULL leaves the world's changes for the next. */

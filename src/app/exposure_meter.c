@@ -30,6 +30,7 @@ bool cd_exposure_meter_add(cd_exposure_meter *meter, cd_world *world, const cd_r
                             .outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR),
                             .settings = settings};
     small.settings.denoise = false;
+    small.settings.render_scale = 1;
     small.settings.samples = settings.pipeline == CD_SHADING_PATH_TRACED ? METER_PATHS : 1;
     if (view.orthographic) {
         small.camera.height = height / view.fy;
@@ -41,7 +42,7 @@ bool cd_exposure_meter_add(cd_exposure_meter *meter, cd_world *world, const cd_r
     }
     cd_viewport *viewport = cd_viewport_create(world, NULL, error); /* so that no other picture's history sees it */
     cd_picture *picture =
-        viewport ? cd_request_render(world, &(cd_request){&small, viewport, CD_USE_STILLS, true}, error) : NULL;
+        viewport ? cd_request_render(world, &(cd_request){&small, viewport, CD_USE_STILLS, true, true}, error) : NULL;
     cd_viewport_destroy(viewport);
     if (!picture)
         return false;

@@ -3,7 +3,9 @@
 
 #include "base/error.h"
 #include "base/reflect.h"
+#include "render/view.h"
 #include "world/extract/mirror.h"
+#include "world/overlay/overlay.h"
 #include "world/view.h"
 
 #include <math.h>
@@ -66,10 +68,23 @@ static bool copy_pass_data(const cd_render_desc *desc, cd_draw_desc *draw, cd_er
     return copy || cd_fail_memory(error);
 }
 
+static bool choose_fog(cd_world *world, cd_fog *fog, cd_error *error) {
+    const cd_component_record *own = cd_world_get_first(world, CD_ROLE_FOG);
+    if (!own)
+        return true;
+    *fog = *(const cd_fog *)own->data;
+    if (cd_fields_check(cd_fog_type.fields, fog, error))
+        return true;
+    cd_error_prefix(error, "the fog");
+    return false;
+}
+
 /* `draw` comes with its size. */
 static bool describe(filling *fill, const cd_render_desc *desc, cd_draw_desc *draw, cd_error *error) {
     cd_world *world = fill->world;
     draw->settings = cd_world_resolve_settings(world, &desc->settings, fill->continuous);
+    draw->shown_size[0] = draw->width;
+    draw->shown_size[1] = draw->height;
     draw->continuous = fill->continuous;
     draw->cut = desc->cut;
     draw->auto_exposure = desc->auto_exposure;
@@ -79,7 +94,7 @@ static bool describe(filling *fill, const cd_render_desc *desc, cd_draw_desc *dr
     cd_sky_light sky;
     if (!copy_pass_data(desc, draw, error) ||
         !cd_fields_check(cd_render_settings_get_fields(), &draw->settings, error) ||
-        !choose_sky(world, desc, &sky, error) ||
+        !choose_sky(world, desc, &sky, error) || !choose_fog(world, &draw->fog, error) ||
         !cd_world_choose_view(world, &desc->camera, draw->width, draw->height, &draw->view, error) ||
         !cd_get_surroundings(world, &sky, fill->waits, &draw->surroundings, error))
         return false;
@@ -182,6 +197,19 @@ static void place_part(double start, double share, uint32_t whole, uint32_t *cor
     *size = (uint32_t)fmax(fmin(round((start + (share > 0 ? share : 1)) * whole), whole) - *corner, 1);
 }
 
+/* A picture with a render scale becomes a part of a composed one, into which it is resampled. */
+static void apply_render_scale(cd_draw_desc *draw) {
+    double scale = draw->settings.render_scale, width = draw->width, height = draw->height;
+    if (scale == 1 || width * height == 0)
+        return;
+    draw->is_part = true;
+    draw->width = (uint32_t)fmin(fmax(round(width * scale), 1), UINT32_MAX);
+    draw->height = (uint32_t)fmin(fmax(round(height * scale), 1), UINT32_MAX);
+    draw->view = cd_view_scale(draw->view, draw->width / width, draw->height / height);
+    draw->settings.point_size *= (float)scale;
+    draw->settings.line_width *= (float)scale;
+}
+
 static bool add_part(filling *fill, cd_viewport *part, const cd_render_desc *whole, cd_error *error) {
     cd_render_desc desc = part->desc.render;
     uint32_t corner[2];
@@ -206,6 +234,7 @@ static bool add_part(filling *fill, cd_viewport *part, const cd_render_desc *who
     if (draw) {
         draw->is_part = true;
         memcpy(draw->corner, corner, sizeof corner);
+        apply_render_scale(draw);
     }
     return draw != NULL;
 }
@@ -213,10 +242,14 @@ static bool add_part(filling *fill, cd_viewport *part, const cd_render_desc *who
 static bool add_picture(filling *fill, cd_viewport *viewport, const cd_render_desc *desc, cd_error *error) {
     cd_frame_desc *frame = &fill->packet->frame;
     if (desc->viewport_count == 0) {
-        const cd_draw_desc *draw = add_view(fill, viewport, desc, viewport->desc.target, error);
-        frame->width = draw ? draw->width : 0;
-        frame->height = draw ? draw->height : 0;
-        return draw != NULL;
+        cd_draw_desc *draw = add_view(fill, viewport, desc, viewport->desc.target, error);
+        if (!draw)
+            return false;
+        frame->width = draw->width;
+        frame->height = draw->height;
+        if (!draw->target && !(desc->outputs & ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR)))
+            apply_render_scale(draw);
+        return true;
     }
     if (!desc->viewports || viewport->desc.target.id || (desc->outputs & ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR)))
         return cd_fail(error, CD_ERROR_ARGUMENT,
@@ -277,6 +310,7 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
         desc.height = CD_DEFAULT_HEIGHT;
     }
     packet->frame = (cd_frame_desc){.programs = host->engine->programs,
+                                    .drawings = &packet->drawings,
                                     .outputs = desc.outputs,
                                     .presents = desc.present,
                                     .vsync = desc.vsync,
@@ -287,7 +321,8 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
         !fill.waits || cd_mirror_complete(world, error) ? choose_viewport(world, request, &desc, error) : NULL;
     fill.window = viewport && viewport->key.use == CD_USE_WINDOW ? viewport : NULL;
     if (!viewport || !add_target_cameras(&fill, viewport, &desc, error) ||
-        !add_picture(&fill, viewport, &desc, error) || !collect(&fill, error)) {
+        !add_picture(&fill, viewport, &desc, error) ||
+        !(request->only_meters || cd_overlay_take(world->overlay, &packet->drawings, error)) || !collect(&fill, error)) {
         cd_packet_clear(packet);
         return NULL;
     }
@@ -313,6 +348,7 @@ cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, cd_error *
 
 void cd_packet_clear(cd_packet *packet) {
     cd_changes_clear(&packet->changes);
+    cd_drawings_clear(&packet->drawings);
     for (size_t i = 0; i < packet->views.count; i++) {
         cd_shared_release(packet->views.items[i].surroundings.map);
         cd_shared_release(packet->views.items[i].target);
@@ -323,6 +359,7 @@ void cd_packet_clear(cd_packet *packet) {
 
 void cd_packet_free(cd_packet *packet) {
     cd_changes_free(&packet->changes);
+    cd_drawings_free(&packet->drawings);
     free(packet->views.items);
     free(packet->viewports.items);
 }

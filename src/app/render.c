@@ -89,9 +89,9 @@ static void *render_now(cd_world *world, const cd_request *request, delivery *de
     cd_engine *engine = host->engine;
     void *result = NULL;
     packet->frame.waits = true;
+    bool is_composed = packet->views.items[packet->views.count - 1].is_part;
     if (deliver != lend && !packet->frame.outputs)
-        packet->frame.outputs =
-            CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | (request->desc->viewport_count ? 0 : CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE));
+        packet->frame.outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | (is_composed ? 0 : CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE));
     bool listed = deliver == lend || cd_host_list_inputs(host, error);
     cd_engine_take_device(engine);
     if (!listed || !report_failure(host, error)) {

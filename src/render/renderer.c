@@ -106,6 +106,8 @@ void cd_view_state_destroy(cd_view_state *viewport) {
     cd_shadow_cache_free(&viewport->shadows, gpu);
     cd_structure_destroy(gpu, viewport->tlas.structure);
     cd_paths_free(&viewport->paths, gpu);
+    cd_figure_layer_free(&viewport->lines, &renderer->assets);
+    cd_figure_layer_free(&viewport->figures, &renderer->assets);
     cd_gpu_environment_release(&renderer->assets, viewport->environment);
     cd_gpu_texture_release(&renderer->assets, viewport->target);
     free(viewport);

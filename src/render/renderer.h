@@ -4,6 +4,7 @@
 
 #include "render/user_shaders/program.h"
 #include "world/extract/changes.h"
+#include "world/extract/drawings.h"
 
 #include <candela/frame.h>
 #include <candela/picture.h>
@@ -46,6 +47,7 @@ typedef struct cd_draw_desc {
     uint32_t width, height;    /* not 0 */
     cd_view view;
     cd_surroundings surroundings;
+    cd_fog fog;                  /* a density of 0 for none */
     cd_render_settings settings; /* as cd_world_resolve_settings gives them */
     bool continuous;             /* one of a run of frames, so exposure eases and paths add up */
     bool cut;
@@ -57,6 +59,7 @@ typedef struct cd_draw_desc {
     const cd_pixels *target; /* a render target of its size, which gets the picture; or NULL */
     bool is_part;            /* of the frame's composed picture */
     uint32_t corner[2];      /* its place there */
+    uint32_t shown_size[2];  /* its size before the render scale */
 
     cd_object camera; /* this group is for users' passes; see cd_frame */
     uint64_t number;
@@ -71,6 +74,7 @@ typedef struct cd_frame_desc {
     cd_programs *programs; /* compiles the shaders of materials */
     const cd_draw_desc *views;
     uint32_t view_count, target_count;
+    const cd_drawings *drawings; /* over all but the first `target_count` */
     uint32_t width, height;
     uint32_t outputs; /* CD_OUTPUT_BITs to read back; with none, the colour is drawn and stays on the device */
     bool waits;       /* for the device; otherwise there are no outputs, and the statistics are of an earlier frame */

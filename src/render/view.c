@@ -31,6 +31,14 @@ cd_view cd_view_fit(cd_view view, cd_box bounds) {
     return view;
 }
 
+cd_view cd_view_scale(cd_view view, double x, double y) {
+    view.fx *= x;
+    view.fy *= y;
+    view.cx += (view.cx + 0.5) * (x - 1);
+    view.cy += (view.cy + 0.5) * (y - 1);
+    return view;
+}
+
 /* From an even spread over -0.5 to 0.5 to a tent of radius 1. It is as wide as a film renderer's usual filter, and
  * leaves less of a staircase than a box. */
 static float to_tent(double even) {

@@ -8,6 +8,8 @@
 
 /* The view with clip planes that cut nothing off, where it gave none. */
 cd_view cd_view_fit(cd_view view, cd_box bounds);
+/* The same view, for a picture whose sides are so many times as long. */
+cd_view cd_view_scale(cd_view view, double x, double y);
 /* Moves it by a sample's offset within the pixel. The offsets average to zero, and the last is zero. */
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count);
 /* Likewise for a frame of TAA. The first offset is zero. */

@@ -38,8 +38,8 @@ void cd_add_attachment_view(const cd_context *context, const char *label, cd_gra
 
 /* compose.c */
 
-/* Blends the context's picture over a larger one, with its top left corner at `corner`. */
+/* Blends the context's picture over a larger one, with its top left corner at `corner`, resampled to `size`. */
 void cd_add_composition(const cd_context *context, cd_graph_image picture, const uint32_t corner[2],
-                        cd_graph_image *whole);
+                        const uint32_t size[2], cd_graph_image *whole);
 
 #endif

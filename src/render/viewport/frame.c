@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "render/output/output.h"
+#include "render/view.h"
 
 #define SETTLING_FRAMES 64 /* automatic exposure has then come within half a percent of its step */
 
@@ -127,6 +128,7 @@ static bool draw_once(frame *drawing, bool *overflowed, cd_error *error) {
     }
     if (drawing->whole) {
         cd_output_sources sources = {.display = cd_graph_import_image(drawing->base.graph, drawing->whole->image)};
+        cd_add_figures(&drawing->base, "overlay", &drawing->end[-1].state->figures, CD_NO_BUFFER, &sources.display);
         cd_add_outputs(&drawing->base, drawing->desc->outputs, &sources, renderer->outputs);
     }
     if (!submit(drawing, error))
@@ -210,11 +212,24 @@ static bool is_predictable(const cd_picture_plan *plan) {
            estimate_load(plan->state->scene) <= checked + checked / 4;
 }
 
+static bool prepare_overlay(const frame *drawing, const cd_picture_plan *plan, cd_error *error) {
+    const cd_frame_desc *desc = drawing->desc;
+    const cd_draw_desc *view = plan->desc;
+    cd_gpu_assets *assets = &drawing->renderer->assets;
+    bool is_shown = view >= &desc->views[desc->target_count], is_last = view == &desc->views[desc->view_count - 1];
+    return cd_figure_layer_project(&plan->state->lines, assets, is_shown ? &desc->drawings->segments : NULL,
+                                   &plan->view, view->width, view->height, (double)view->height / view->shown_size[1],
+                                   error) &&
+           cd_figure_layer_fill(&plan->state->figures, assets, is_last ? &desc->drawings->figures : NULL, desc->width,
+                                desc->height, error);
+}
+
 static bool prepare_picture(frame *drawing, cd_error *error) {
     const cd_frame_desc *desc = drawing->desc;
     const cd_draw_desc *view = &desc->views[drawing->end - drawing->plans];
     cd_picture_plan *plan = drawing->end++;
-    if (!cd_picture_prepare(plan, view, error) || !land(plan->state, CD_PICTURES_IN_FLIGHT - 1, error))
+    if (!cd_picture_prepare(plan, view, error) || !land(plan->state, CD_PICTURES_IN_FLIGHT - 1, error) ||
+        !prepare_overlay(drawing, plan, error))
         return false;
     plan->whole = view->is_part ? drawing->whole : NULL;
     if (!drawing->whole && view == &desc->views[desc->view_count - 1]) {
@@ -288,11 +303,13 @@ static cd_picture describe(const frame *drawing) {
     const cd_scene_instances *instances = &drawing->desc->scene->instances;
     const cd_picture_plan *first = drawing->plans + drawing->desc->target_count;
     const cd_counters *counts = &first->state->queues.last;
-    float exposure = first->desc->settings.exposure;
+    const cd_draw_desc *desc = first->desc;
+    float exposure = desc->settings.exposure;
     cd_picture picture = {
         .width = drawing->desc->width,
         .height = drawing->desc->height,
-        .stats = {.view = first->desc->view,
+        .stats = {.view = cd_view_scale(desc->view, (double)desc->shown_size[0] / desc->width,
+                                        (double)desc->shown_size[1] / desc->height),
                   .graph = cd_graph_get_stats(backend->graph),
                   .instances.total = instances->count,
                   .clusters.total = instances->cluster_count,

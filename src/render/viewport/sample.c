@@ -227,12 +227,16 @@ static void add_fused(const cd_context *context, const cd_picture_plan *plan, co
     }
 }
 
-static void add_delivery(const cd_context *context, const cd_picture_plan *plan, cd_graph_image display) {
+static void add_delivery(const cd_context *context, const cd_picture_plan *plan, cd_graph_buffer visibility,
+                         cd_graph_image *display) {
+    cd_add_figures(context, "debug lines", &plan->state->lines, visibility, display);
+    if (!plan->whole)
+        cd_add_figures(context, "overlay", &plan->state->figures, CD_NO_BUFFER, display);
     if (plan->state->target)
-        cd_add_target_update(context, display, plan->state->target);
+        cd_add_target_update(context, *display, plan->state->target);
     if (plan->whole) {
         cd_graph_image whole = cd_graph_import_image(context->graph, plan->whole->image);
-        cd_add_composition(context, display, plan->desc->corner, &whole);
+        cd_add_composition(context, *display, plan->desc->corner, plan->desc->shown_size, &whole);
     }
 }
 
@@ -286,7 +290,7 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
     }
 
     if (sources.display.id)
-        add_delivery(&context, plan, sources.display);
+        add_delivery(&context, plan, seen.opaque.pixels, &sources.display);
     if (sample == plan->sample_count - 1 && plan->chunk)
         cd_add_batch_outputs(&context, &sources, plan->chunk->places);
     else if (sample == plan->sample_count - 1)

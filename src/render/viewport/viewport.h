@@ -3,6 +3,7 @@
 #define CD_RENDER_VIEWPORT_VIEWPORT_H
 
 #include "render/batch/chunk.h"
+#include "render/overlay/overlay.h"
 #include "render/path_tracer/path_tracer.h"
 #include "render/renderer.h"
 #include "render/shadows/shadows.h"
@@ -23,6 +24,7 @@ struct cd_view_state {
     cd_shadow_cache shadows;
     cd_tlas tlas;
     cd_paths paths;
+    cd_figure_layer lines, figures;  /* the second only where it draws the frame's picture, or its last part */
     cd_gpu_environment *environment; /* these two have references, or are NULL */
     cd_gpu_texture *target;
     uint64_t target_revision; /* the target's, when this viewport last drew into it */
