@@ -322,7 +322,8 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
     fill.window = viewport && viewport->key.use == CD_USE_WINDOW ? viewport : NULL;
     if (!viewport || !add_target_cameras(&fill, viewport, &desc, error) ||
         !add_picture(&fill, viewport, &desc, error) ||
-        !(request->only_meters || cd_overlay_take(world->overlay, &packet->drawings, error)) || !collect(&fill, error)) {
+        !(request->only_meters || cd_overlay_take(world->overlay, &packet->drawings, error)) ||
+        !collect(&fill, error)) {
         cd_packet_clear(packet);
         return NULL;
     }

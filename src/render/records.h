@@ -56,7 +56,7 @@
 #define CD_FEATURE_SHADOW_MAPS 0x800000u /* those views are shadow maps, which hold depths alone */
 #define CD_FEATURES_OF_VIEWS (CD_FEATURE_MANY_VIEWS | CD_FEATURE_SHADOW_MAPS)
 #define CD_FEATURE_COPIES 0x1000000u /* some slots stand for parts that each view has to itself; see INSTANCE */
-#define CD_FEATURE_TINTS 0x2000000u  /* and those have a colour each */
+#define CD_FEATURE_TINTS 0x2000000u  /* some of those, or some instances, have a colour each */
 #define CD_FEATURES_OF_ALL                                                                                             \
     (CD_FEATURE_CPU | CD_FEATURE_MANY_VIEWS | CD_FEATURE_COPIES | CD_FEATURE_TINTS) /* shaders                         \
                                                                                      */
@@ -113,7 +113,6 @@ CD_STRUCT(cd_camera_record) {
     uint32_t orthographic; /* w is 1, not z */
 };
 
-/* Everything of one view that is not an array. The views of one set of dispatches have an array of these. */
 #define CD_SUN_REACH 0.1 /* radians; a wider light stays in the environment */
 
 /* As the environment's map holds it, before its rotation and its radiance. */
@@ -124,6 +123,21 @@ CD_STRUCT(cd_sun_record) {
     uint32_t slot; /* among the shadows of lights */
 };
 
+#define CD_FOG_SLICES 64 /* of froxels, within the range; one more stands for all that lies beyond it */
+
+/* As cd_fog. */
+CD_STRUCT(cd_fog_record) {
+    cd_float3 color;
+    float density; /* 0 for no fog */
+    cd_float3 albedo;
+    float anisotropy;
+    float falloff, height_high, height_low, reach;
+    float range;                                       /* of the froxels */
+    uint32_t froxel_size, froxel_columns, froxel_rows; /* the first is in pixels, and 0 where there are none */
+    uint32_t views_across;                             /* in their image */
+};
+
+/* Everything of one view that is not an array. The views of one set of dispatches have an array of these. */
 CD_STRUCT(cd_constants) {
     cd_address lights, global_lights;
     cd_address light_shadows, shadow_maps, shadow_texels;
@@ -131,6 +145,9 @@ CD_STRUCT(cd_constants) {
     cd_address copy_slots;       /* of a batch: for each slot, its part + 1, or 0 where all copies share it */
     cd_address copy_parts;       /* this view's: a record for each part, then each as it was before, then each tint */
     cd_address probes, probe_light; /* of global illumination; see shading/probes.glsl */
+    cd_address tints;               /* a cd_tint_record for each of the first `tint_count` slots */
+    uint32_t tint_count;
+    cd_fog_record fog_record;
     uint32_t probe_columns, probe_rows, probe_spacing, probe_layers;
     uint32_t part_count;
     uint32_t corner_x, corner_y; /* of this view, in the images that all the views share */
@@ -212,6 +229,10 @@ CD_STRUCT(cd_instance_record) {
     uint32_t object;
     uint32_t stamp; /* the scene's serial when it last changed */
     uint32_t layers;
+};
+
+CD_STRUCT(cd_tint_record) {
+    cd_float4 color, custom;
 };
 
 #define CD_INSTANCE_QUADS 5 /* its size, in units of 16 bytes */

@@ -29,7 +29,10 @@ vec4 cd_sample(cd_color_texture map, vec2 uv) {
 
 float cd_time(); // the world's, in seconds
 vec3 cd_eye();   // the camera's position, or the light's while a shadow map is drawn
+mat3 cd_camera_axes(); // its columns point right, up and back from there
 uint cd_object_id(); // as in the id output
+vec3 cd_tint();      // the colour of the object's cd_tint, or white
+vec4 cd_custom();    // its four free numbers, or zeros
 vec3 cd_world_from_object(vec3 position);
 vec3 cd_world_normal(vec3 normal); // from the object's space; of unit length
 vec3 cd_world_direction(vec3 direction); // likewise, for a tangent
@@ -43,6 +46,12 @@ vec3 cd_position();
 vec3 cd_to_eye();       // of unit length
 vec3 cd_face_normal();  // of the triangle as it was moved, on the side that is seen
 bool cd_is_back_face(); // unlike gl_FrontFacing, it allows for a mirrored object
+
+// Distances along the view axis, in metres: of this fragment, and of the opaque surface that its pixel shows. A shader
+// that writes depth is that surface itself.
+const float CD_FARTHEST = 1e30; // where there is none, and while a shadow map is drawn
+float cd_view_depth();
+float cd_scene_depth();
 
 struct cd_incoming_light {
     vec3 direction;  // towards the light

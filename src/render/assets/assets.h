@@ -68,7 +68,7 @@ typedef struct cd_gpu_environment {
     cd_image map, specular, irradiance;
     uint32_t size, padded_size; /* of the map, as in cd_map_record */
     cd_sun sun;                 /* which the filtered maps leave out */
-    bool keeps_sun;             /* the map has one, but they hold it */
+    cd_sun_record found_sun;    /* the map's, also where they hold it */
 } cd_gpu_environment;
 
 typedef struct cd_gpu_blas {

@@ -106,7 +106,7 @@ static bool fill(const cd_gpu_assets *assets, cd_gpu_environment *environment, b
     if (!map)
         return false;
     cd_sun sun = cd_sun_find(map);
-    environment->keeps_sun = cd_sun_shines(&sun) && !takes_sun;
+    environment->found_sun = sun.record;
     environment->sun = takes_sun ? sun : (cd_sun){0};
     uint32_t padding = cd_padding_choose(gpu, CD_SIZE_OF_TEXTURE, map->width, map->height);
     environment->size = map->width | map->height << 16;
@@ -132,7 +132,7 @@ bool cd_gpu_environment_serves(const cd_gpu_environment *environment, const cd_p
                                const cd_render_settings *settings) {
     if (!environment || environment->source != map)
         return !environment && !map;
-    return wants_sun(settings) ? !environment->keeps_sun : !cd_sun_shines(&environment->sun);
+    return cd_sun_shines(&environment->sun) == (wants_sun(settings) && environment->found_sun.radius > 0);
 }
 
 cd_gpu_environment *cd_gpu_environment_acquire(cd_gpu_assets *assets, const cd_pixels *map,
@@ -214,7 +214,7 @@ void cd_gpu_environment_import(const cd_gpu_assets *assets, const cd_gpu_environ
     }
     values->clamp_sampler = assets->clamp_sampler;
     values->panorama_sampler = assets->panorama_sampler;
-    values->sun = environment->sun.record;
+    values->sun = environment->found_sun;
     values->environment_size = environment->size;
     values->environment_padded_size = environment->padded_size;
 }

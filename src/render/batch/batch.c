@@ -100,7 +100,7 @@ static uint32_t find_features(const cd_batch_frame *frame, const cd_batch_step_d
     }
     /* Each view has a short list of the lights in its frustum, in place of light clusters. */
     return (features & ~(CD_FEATURE_LIGHT_LISTS | CD_FEATURE_ALL_LIGHTS)) | CD_FEATURE_MANY_VIEWS |
-           (frame->inputs[CD_INPUT_TINTS].data ? CD_FEATURE_TINTS : 0);
+           (frame->inputs[CD_INPUT_TINTS].data && data->part_count > 0 ? CD_FEATURE_TINTS : 0);
 }
 
 /* Every level of a view's blurred picture starts on a whole texel. */
@@ -119,13 +119,13 @@ static uint32_t count_views_at_once(const drawing *work) {
     const cd_backend *backend = data->scene->backend;
     cd_atlas one = lay_out_atlas(&work->desc, 1, UINT32_MAX);
     uint64_t pixels = backend->device->kind == CD_DEVICE_CPU ? CPU_PIXELS
-                      : cd_may_fuse_shading(&work->desc.settings, work->plan.features) &&
-                              !(work->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE))
-                          ? GPU_FUSED_PIXELS
-                          : GPU_PIXELS;
+                      : cd_picture_may_fuse(&work->plan)     ? GPU_FUSED_PIXELS
+                                                             : GPU_PIXELS;
     uint64_t bytes = (uint64_t)data->part_count * CD_PART_QUADS * sizeof(cd_float4) +
                      cd_step_data_get_light_bytes(data) + data->record.texel_count * sizeof(float) +
-                     (data->record.map_count + 1) * sizeof(cd_constants);
+                     (data->record.map_count + 1) * sizeof(cd_constants) +
+                     cd_particles_measure(&data->scene->particles, work->desc.width, work->desc.height) +
+                     cd_froxels_measure(&work->desc.fog, work->desc.width, work->desc.height);
     if (work->plan.features & CD_FEATURE_GI)
         bytes += cd_gi_measure_cache(work->desc.width, work->desc.height, &work->plan.gi);
     uint64_t most = CD_MIN(pixels / ((uint64_t)one.width * one.height), MOST_SET_UP_BYTES / bytes);
@@ -310,7 +310,7 @@ static bool prepare_step(drawing *work, cd_programs *programs, cd_error *error) 
         .state = viewport,
         .passes = {&viewport->passes, &viewport->passes}, /* which are none */
         .view = cd_view_fit(work->desc.view, cd_box_empty()),
-        .features = now->part_count > 0 ? features | CD_FEATURE_COPIES : features & ~CD_FEATURE_TINTS,
+        .features = now->part_count > 0 ? features | CD_FEATURE_COPIES : features,
         .continuity.has_motion = moves,
         .outputs = work->outputs,
         .chunk = &work->chunk,

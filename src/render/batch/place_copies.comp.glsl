@@ -89,8 +89,8 @@ void main() {
     cd_instance_record inner = choose_part(part, copy, slot), instance = inner;
     if (is_visible(now, copy, part.owner))
         instance = place_part(now, copy, part.owner, inner);
-    if (IS_GIVEN(now, CD_INPUT_TINTS) && instance.geometry != 0) {
-        vec3 tint = read_vector(now, CD_INPUT_TINTS, copy, part.owner);
+    if (HAS(TINTS) && instance.geometry != 0) {
+        vec3 tint = IS_GIVEN(now, CD_INPUT_TINTS) ? read_vector(now, CD_INPUT_TINTS, copy, part.owner) : vec3(1);
         sound = sound && min3(tint) >= 0;
         copy_parts.at[first + 2 * CD_INSTANCE_QUADS * frame.part_count + index] = vec4(tint, 1);
     }

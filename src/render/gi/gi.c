@@ -48,7 +48,7 @@ static uint32_t round_up_features(uint32_t features) {
 
 /* `context` gets those features, and must last until the step is run. */
 static cd_step *add_paths(cd_context *context, const cd_gi *gi, paths pass) {
-    context->features = round_up_features(context->features) & ~CD_FEATURE_TINTS;
+    context->features = round_up_features(context->features) & (context->values->tint_count ? ~0U : ~CD_FEATURE_TINTS);
     cd_kernel kernel = {&cd_shader_follow_paths_comp, .features = RARE_FEATURES | CD_FEATURE_TEXTURES,
                         .variant = context->features & CD_FEATURE_CPU ? 0 : pass.job};
     cd_step *step = add_tracing(context, pass.label, kernel, gi);

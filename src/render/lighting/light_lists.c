@@ -92,6 +92,12 @@ cd_lights cd_add_light_lists(const cd_context *context, const cd_scene_lights *l
     return made;
 }
 
+cd_context cd_light_the_air(const cd_context *context) {
+    cd_context air = *context;
+    air.features |= context->values->light_depth_bounds ? CD_FEATURE_ALL_LIGHTS : 0;
+    return air;
+}
+
 void cd_step_read_lights(cd_step *step, const cd_lights *lights) {
     cd_step_read(step, "light_cells", lights->cells);
     cd_step_read(step, "light_entries", lights->entries);

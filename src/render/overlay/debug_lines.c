@@ -72,7 +72,9 @@ bool cd_figure_layer_project(cd_figure_layer *layer, cd_gpu_assets *assets, cons
     cd_camera_record camera = cd_view_get_record(view);
     for (size_t i = 0; segments && i < segments->count; i++) {
         const cd_debug_segment *segment = &segments->items[i];
-        cd_figure line = {CD_FIGURE_LINE, {segment->color}, {0, 0, (float)width, (float)height},
+        cd_figure line = {CD_FIGURE_LINE,
+                          {segment->color},
+                          {0, 0, (float)width, (float)height},
                           .numbers[4] = (float)(segment->width * scale / 2)};
         if (project(segment, view, &camera, &line))
             lines.items[lines.count++] = line;

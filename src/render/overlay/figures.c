@@ -108,8 +108,9 @@ static const uint32_t *add_record(cd_figure_layer *layer, cd_gpu_assets *assets,
                                   cd_error *error) {
     static const size_t number_counts[] = {
         [CD_FIGURE_RECT] = 6, [CD_FIGURE_LINE] = 7, [CD_FIGURE_IMAGE] = 8, [CD_FIGURE_TRIANGLE] = 12};
-    uint32_t words[CD_FIGURE_WORD_NUMBERS + 12 + 2] = {
-        figure->kind, figure->colors[0], covered.low[0] | covered.low[1] << 16, covered.high[0] | covered.high[1] << 16};
+    uint32_t words[CD_FIGURE_WORD_NUMBERS + 12 + 2] = {figure->kind, figure->colors[0],
+                                                       covered.low[0] | covered.low[1] << 16,
+                                                       covered.high[0] | covered.high[1] << 16};
     size_t count = CD_FIGURE_WORD_HIGH + 1;
     bool ok = true;
     if (figure->kind == CD_FIGURE_GLYPH) {
@@ -191,9 +192,9 @@ static bool fill(cd_figure_layer *layer, cd_gpu_assets *assets, const cd_figures
             return false;
     }
     layer->table.label = "figures";
-    return layer->tile_count == 0 ||
-           (add_lists(layer, columns, error) && cd_table_write(assets->backend->gpu, &layer->table, 0, layer->words.items,
-                                                               layer->words.count * sizeof(uint32_t), error));
+    return layer->tile_count == 0 || (add_lists(layer, columns, error) &&
+                                      cd_table_write(assets->backend->gpu, &layer->table, 0, layer->words.items,
+                                                     layer->words.count * sizeof(uint32_t), error));
 }
 
 bool cd_figure_layer_fill(cd_figure_layer *layer, cd_gpu_assets *assets, const cd_figures *figures, uint32_t width,

@@ -3,6 +3,7 @@
 
 const uint TO_RADIANCE = 0, TO_LIGHT = 1;
 const uint INTO_LIGHT = 2; // the BSDF chose its direction, which meets an area light
+const uint IN_FOG = 3;
 
 // A shadow ray, and what it brings if nothing blocks it.
 struct Connection {

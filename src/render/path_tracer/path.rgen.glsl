@@ -36,6 +36,8 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/ray_tracing/members.glsl"
 
 #include "render/path_tracer/next_event.glsl"
+#include "render/fog/medium.glsl"
+#include "render/path_tracer/shafts.glsl"
 
 // The dimensions of one step of a path. The first two are used by the camera alone.
 const uint D_PIXEL = 0, D_LENS = 1, D_SCATTER = 2, D_ROULETTE = 3, D_SKY = 4, D_EMITTER = 5, D_LAMP = 6, D_DISC = 7,
@@ -63,7 +65,7 @@ Path path;
 vec4 color, unlit;
 vec3 guide_albedo, guide_normal;
 float ground_loss, ground_light;
-const uint MOST_CONNECTIONS = HAS(AREA_LIGHTS) ? 4 : 3;
+const uint MOST_CONNECTIONS = (HAS(AREA_LIGHTS) ? 4 : 3) + (WITH(SHAFTS) ? 1 : 0);
 Connection connections[MOST_CONNECTIONS];
 uint connection_count;
 uint last_instance; // that the path met
@@ -295,6 +297,34 @@ bool take_step(bool hits) {
     return path.bounces < most_bounces && leave_surface(spot, s, lift, absorption_behind);
 }
 
+// Fog lies on what is seen, also in a mirror and through glass. As with the rasteriser, it dims no light on its way to
+// a matte surface.
+bool take_foggy_step(bool hits) {
+    bool is_first = path.steps == 0, is_clear = is_first && !hits && frame.show_environment == 0 && frame.background.a == 0;
+    Ray ray = path.ray;
+    vec3 arriving = path.throughput;
+    Spot spot;
+    if (hits)
+        load_triangle(payload.member, payload.triangle, payload.weights, spot);
+    vec4 veil = find_plain_veil(ray.origin, ray.direction, hits ? distance(spot.position, ray.origin) : ENDLESS);
+    veil *= is_clear || path.grounded ? 0 : path.direct ? 1 : fade(0.1, 0.4, path.blur);
+    path.throughput *= 1 - veil.a;
+    bool goes_on = take_step(hits);
+    if (is_first && color.a == 0) { // it ended on something unlit, or on a plain background
+        unlit *= 1 - veil.a;
+        color.a = veil.a;
+    }
+    color.rgb += arriving * veil.rgb;
+    if (WITH(SHAFTS) && veil.a > 0) {
+        uint first = MOST_STEPS * DIMENSIONS + 3 * path.steps;
+        float hidden = 1 - find_fog_transmittance(ray.origin, ray.direction, hits ? distance(spot.position, ray.origin) : ENDLESS);
+        Connection shaft = connect_in_fog(ray, hidden, draw_pair(first), draw_pair(first + 1), draw_pair(first + 2));
+        shaft.light *= arriving * (veil.a / hidden);
+        add_connection(shaft);
+    }
+    return goes_on;
+}
+
 // Russian roulette: a dim path survives only by chance, and is then weighted up. So does a long one, which in
 // a white room would never dim.
 bool survives() {
@@ -311,7 +341,7 @@ void cast_shadows() {
         if (max3(light) > 0) {
             draw_chance(path.steps * DIMENSIONS + D_SHADOW_CHANCE + i);
             vec3 arriving = light * trace_shadow(connections[i].ray, punctual ? FOR_PUNCTUAL_LIGHT : FOR_SKY_LIGHT);
-            if (WITH(GROUND) && path.grounded) {
+            if (WITH(GROUND) && path.grounded && connections[i].kind != IN_FOG) {
                 ground_loss += dot(light - arriving, LUMINANCE);
                 ground_light += punctual ? dot(light, LUMINANCE) : 0;
             } else {
@@ -335,7 +365,8 @@ void follow_path() {
         draw_chance(path.steps * DIMENSIONS + D_CHANCE);
         uint purpose = path.direct ? FOR_BACKGROUND : path.density == 0 && path.blur > 0.5 ? FOR_CAUSTIC : FOR_SURFACE;
         connection_count = 0;
-        goes_on = take_step(trace_surface(path.ray, purpose, path.steps == 0, SKY_MISS));
+        bool hits = trace_surface(path.ray, purpose, path.steps == 0, SKY_MISS);
+        goes_on = WITH(FOG) ? take_foggy_step(hits) : take_step(hits);
         cast_shadows();
     } while (goes_on && survives());
     if (WITH(GROUND) && ground_loss > 0)

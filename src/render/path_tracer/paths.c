@@ -1,6 +1,7 @@
 /* The path tracer's passes. */
 #include "render/path_tracer/path_tracer.h"
 
+#include "render/fog/fog.h"
 #include "render/view.h"
 
 #include "shaders.h"
@@ -31,7 +32,9 @@ void cd_paths_free(cd_paths *paths, cd_gpu *gpu) {
 
 static uint32_t choose_variant(const cd_context *context, const cd_ray_constants *values) {
     const cd_render_settings *settings = context->settings;
-    return (context->values->light_count + context->values->global_light_count > 0 ? CD_PATHS_LIGHTS : 0) |
+    const cd_fog_record *fog = &context->values->fog_record;
+    return (fog->density > 0 ? CD_PATHS_FOG : 0) | (cd_fog_scatters(fog) ? CD_PATHS_SHAFTS : 0) |
+           (context->values->light_count + context->values->global_light_count > 0 ? CD_PATHS_LIGHTS : 0) |
            (values->emitter_levels > 0 ? CD_PATHS_EMITTERS : 0) | (settings->ground ? CD_PATHS_GROUND : 0) |
            (settings->denoise ? CD_PATHS_GUIDES : 0);
 }

@@ -20,6 +20,8 @@
 #define CD_PATHS_EMITTERS 2u
 #define CD_PATHS_GROUND 4u
 #define CD_PATHS_GUIDES 8u /* for the denoiser */
+#define CD_PATHS_FOG 16u
+#define CD_PATHS_SHAFTS 32u /* that fog is volumetric */
 
 /* A tree is a binary heap of floats: node 1 is the root, node n the sum of 2n and 2n + 1, and the leaves come last. */
 CD_STRUCT(cd_ray_constants) {

@@ -3,7 +3,8 @@
 // found through the one address.
 #include <candela/glsl/world.glsl>
 
-#define FIXED_FEATURES (CD_FEATURE_CPU | CD_FEATURE_TEXTURES | CD_FEATURE_PADDED_MAPS | CD_FEATURE_UNLIT)
+#define FIXED_FEATURES                                                                                                 \
+    (CD_FEATURE_CPU | CD_FEATURE_TEXTURES | CD_FEATURE_PADDED_MAPS | CD_FEATURE_UNLIT | CD_FEATURE_TINTS)
 #include "render/ray_tracing/stage.glsl"
 
 layout(push_constant, scalar) uniform Arguments {

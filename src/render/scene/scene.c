@@ -15,6 +15,7 @@ static cd_scene empty_scene(cd_gpu_assets *assets, cd_observer *observers, uint6
         .revisions = {revision, revision, revision, revision, revision},
         .materials.indices.label = "material indices",
         .instances = {.table.label = "instances"},
+        .tints.table.label = "tints",
         .updates = {.record_table.label = "changed instances",
                     .move_table.label = "slots of changed instances",
                     .rebase_table.label = "changed origins",
@@ -34,13 +35,15 @@ static void clear(cd_scene *scene) {
     cd_scene_updates *updates = &scene->updates;
     cd_table *tables[] = {&instances->table,      &updates->record_table, &updates->move_table,
                           &updates->rebase_table, &updates->pose_table,   &updates->joint_table,
-                          &updates->weight_table, &scene->lights.table,   &scene->lights.globals};
+                          &updates->weight_table, &scene->lights.table,   &scene->lights.globals,
+                          &scene->tints.table};
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(scene->gpu, tables[i]);
     for (cd_observer *observer = scene->observers; observer; observer = observer->next)
         cd_observer_forget(observer, scene);
     while (instances->shapes.count > 0)
         cd_scene_drop_shape(scene, &instances->slots.items[instances->shapes.items[0].instance]);
+    cd_scene_particles_free(&scene->particles, scene->assets);
     cd_ray_scene_free(scene);
     cd_bvh_scene_free(scene);
     cd_user_scene_free(scene);
@@ -48,7 +51,8 @@ static void clear(cd_scene *scene) {
     cd_scene_free_geometries(scene);
     void *arrays[] = {instances->slots.items,    instances->shapes.items,     updates->records.items,
                       updates->moves.items,      updates->rebases.items,      updates->poses.items,
-                      scene->lights.slots.items, scene->lights.sources.items, scene->survey.monitors.items};
+                      scene->lights.slots.items, scene->lights.sources.items, scene->survey.monitors.items,
+                      scene->tints.slots.items};
     for (size_t i = 0; i < CD_COUNT_OF(arrays); i++)
         free(arrays[i]);
     const cd_revisions *last = &scene->revisions; /* the other three never pass `any` */
@@ -74,9 +78,7 @@ void cd_scene_destroy(cd_scene *scene) {
     free(scene);
 }
 
-bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error) {
-    if (changes->reset)
-        clear(scene);
+static bool apply_slots(cd_scene *scene, const cd_changes *changes, cd_error *error) {
     bool moves = changes->instances.count + changes->poses.count > 0;
     if (!moves &&
         changes->geometries.count + changes->textures.count + changes->materials.count + changes->lights.count == 0)
@@ -87,12 +89,22 @@ bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error)
     scene->revisions.any++;
     ok = ok && cd_scene_apply_geometries(scene, changes, error) && cd_scene_apply_materials(scene, changes, error) &&
          cd_scene_apply_instances(scene, changes, error) && cd_scene_apply_poses(scene, changes, error) &&
-         cd_scene_upload_updates(scene, changes, error) && cd_scene_apply_lights(scene, changes, error);
+         cd_scene_apply_tints(scene, changes, error) && cd_scene_upload_updates(scene, changes, error) &&
+         cd_scene_apply_lights(scene, changes, error);
     if (!ok)
         clear(scene);
     cd_scene_release_replaced(scene);
     cd_scene_tighten_bounds(scene);
     return ok;
+}
+
+bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error) {
+    if (changes->reset)
+        clear(scene);
+    if (cd_scene_particles_apply(&scene->particles, scene->assets, changes, error))
+        return apply_slots(scene, changes, error);
+    clear(scene);
+    return false;
 }
 
 bool cd_scene_prepare(cd_scene *scene, cd_programs *library, cd_error *error) {

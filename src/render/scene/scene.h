@@ -5,6 +5,7 @@
 
 #include "render/assets/assets.h"
 #include "render/bvh/bvh_scene.h"
+#include "render/particles/emitters.h"
 #include "render/ray_tracing/ray_scene.h"
 #include "render/scene/observer.h"
 #include "render/space.h"
@@ -82,6 +83,11 @@ typedef struct cd_scene_instances {
     uint64_t change_count;               /* ever */
 } cd_scene_instances;
 
+typedef struct cd_scene_tints {
+    cd_table table;
+    CD_ARRAY(cd_tint_record) slots; /* up to the last instance that has had one */
+} cd_scene_tints;
+
 /* Whether a change in a light's power is a leap. */
 static inline bool cd_is_light_switched(double before, double after) {
     return CD_MIN(before, after) < 0.7 * CD_MAX(before, after);
@@ -133,6 +139,8 @@ struct cd_scene {
     cd_scene_geometries geometries;
     cd_scene_materials materials;
     cd_scene_instances instances;
+    cd_scene_tints tints;
+    cd_scene_particles particles;
     cd_scene_updates updates;
     cd_stirred stirred; /* until the observers are told */
     cd_scene_lights lights;
@@ -186,6 +194,10 @@ void cd_scene_tighten_bounds(cd_scene *scene);
 void cd_scene_clear_bounds(cd_scene *scene);
 /* Returns a box around the instances that a view with this mask sees. */
 cd_box cd_scene_get_bounds(const cd_scene *scene, uint32_t layer_mask);
+
+/* tints.c */
+
+bool cd_scene_apply_tints(cd_scene *scene, const cd_changes *changes, cd_error *error);
 
 /* poses.c */
 

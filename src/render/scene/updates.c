@@ -101,6 +101,7 @@ cd_scene_buffers cd_scene_import(const cd_scene *scene, cd_graph *graph) {
         .materials = cd_table_import(graph, &scene->assets->material_table),
         .instances = cd_table_import(graph, &scene->instances.table),
         .material_indices = cd_table_import(graph, &scene->materials.indices),
+        .tints = cd_table_import(graph, &scene->tints.table),
         .targets = targets,
         .target_count = targets ? count : 0,
     };

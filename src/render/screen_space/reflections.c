@@ -9,7 +9,8 @@
 /* The bits of a variant, as in reflections.glsl. */
 enum {
     SCATTERS = 1,
-    IN_FRONT = 2
+    IN_FRONT = 2,
+    FOGGED = 4
 };
 
 static bool scatters(const cd_context *context) {
@@ -37,7 +38,7 @@ bool cd_reflections_use_screen(const cd_context *context) {
 static cd_step *add_step(const cd_context *context, cd_kernel kernel, const cd_reflection_sources *from,
                          cd_graph_buffer reflecting, const cd_colors *blurred) {
     kernel.features |= CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_GI | CD_FEATURE_UNLIT;
-    kernel.variant |= scatters(context) ? SCATTERS : 0;
+    kernel.variant |= (scatters(context) ? SCATTERS : 0) | (context->values->fog_record.density > 0 ? FOGGED : 0);
     cd_step *step = kernel.traces ? cd_step_add_rays(context, "reflections", kernel, from->rays)
                                   : cd_step_add(context, "reflections", kernel);
     cd_step_read_visibility(step, from->opaque);

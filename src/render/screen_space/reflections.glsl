@@ -6,6 +6,7 @@
 layout(constant_id = 2) const uint VARIANT = 0;
 const uint SCATTERS = VARIANT & 1; // there are more samples to come, so rays may spread over the lobe
 const uint IN_FRONT = VARIANT & 2; // it is for glass and blended surfaces, and needs global illumination
+const uint FOGGED = VARIANT & 4;
 layout(push_constant, scalar) uniform Arguments {
 #ifdef TRACED
     RAY_ARGUMENTS;
@@ -24,6 +25,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/camera.glsl"
 #include "render/shading/light.glsl"
 #include "render/shading/material.glsl"
+#include "render/fog/medium.glsl"
 
 // Each of these includes defines find_reflected: the light along a ray, and how far to trust it.
 #ifdef TRACED
@@ -89,6 +91,8 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         worth *= fade(0.2, 0.3, roughness - 2 * max(max3(weight) - 0.06, 0));
     worth *= fade(0, 0.3, layers.anisotropy); // one ray cannot stand for an anisotropic streak
     worth *= IN_FRONT != 0 ? layers.alpha : 1;
+    if (FOGGED != 0 && IN_FRONT != 0) // the fog has been drawn by then
+        worth *= find_fog_transmittance(point.position, point.view, point.z / -dot(point.view, frame.camera.forward));
     if (worth == 0)
         return vec4(0, 0, 0, roughness);
     float alpha = roughness * roughness, spread = alpha;
@@ -109,6 +113,14 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         normalize(direction + point.geometric_normal.xyz * max(0.03 - dot(direction, point.geometric_normal.xyz), 0));
     float trust;
     Light light = find_reflected(point, direction, spread, trust);
+    vec4 veil = vec4(0); // a mirror shows the sky as foggy as it is seen
+    if (FOGGED != 0)
+        veil = find_plain_veil(point.position, direction, ENDLESS) * fade(0.1, 0.4, roughness);
+    if (FOGGED != 0 && !HAS(GI) && veil.a > 0) {
+        vec3 sky = cover(vec4(environment_specular(peak, roughness) * frame.exposure, 1), veil).rgb;
+        light = light * trust + Light(sky * (1 - trust), vec3(0));
+        trust = 1;
+    }
     if (trust == 0 && !HAS(GI))
         return vec4(0, 0, 0, roughness);
     Ambient ambient = find_ambient(point);
@@ -129,7 +141,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         if (sunk > 0.1)
             lobe = mix(lobe, environment_specular(normalize(peak) + point.geometric_normal.xyz * sunk, roughness),
                        smoothstep(0.1, 0.4, sunk));
-        requests.at[REQUEST_SKY(pixel)] = floatBitsToUint(vec4(lobe * frame.exposure, 0));
+        requests.at[REQUEST_SKY(pixel)] = floatBitsToUint(vec4(lobe * frame.exposure * (1 - veil.a) + veil.rgb, 0));
     }
     return vec4(clamp(light[LIT], -frame.brightest, frame.brightest), roughness);
 }

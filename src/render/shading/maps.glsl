@@ -105,11 +105,16 @@ vec4 find_base_color(Hit hit, Attributes attributes) {
             color += hit.weights[i] * vec4(unpackUnorm2x16(bits.x), unpackUnorm2x16(bits.y));
         }
     }
-    uint part = HAS(TINTS) ? COPY_PART(hit.instance) : 0;
-    if (part != 0)
-        color *= Vec4s(frame.copy_parts).at[2 * CD_INSTANCE_QUADS * frame.part_count + part - 1];
     color = MATERIAL_HEAD(0) * color * sample_map(hit, attributes, MAP_BASE_COLOR);
-    return part != 0 ? min(color, 1) : color;
+    if (!HAS(TINTS))
+        return color;
+    vec4 tinted = color;
+    uint part = COPY_PART(hit.instance);
+    if (part != 0)
+        tinted *= Vec4s(frame.copy_parts).at[2 * CD_INSTANCE_QUADS * frame.part_count + part - 1];
+    if (hit.instance < frame.tint_count)
+        tinted *= Vec4s(frame.tints).at[2 * hit.instance];
+    return min(tinted, max(color, 1));
 }
 
 // Interpolating an alpha of 1 may round just below a cutoff of 1.

@@ -1,6 +1,6 @@
 // What is seen through glass. A ray bends into a solid, is followed to the back face that it leaves through, bends
 // again, and is traced in screen space, through the picture of what lies behind. Needs `heads`, `fragments`, `behind`
-// and `behind_unlit`.
+// and `behind_unlit`, and fog/medium.glsl.
 #include "render/shading/screen_trace.glsl"
 
 struct Exit {
@@ -86,9 +86,10 @@ Light look_behind(vec3 origin, vec3 direction, float roughness) {
     Light seen = Light(lit.rgb, unlit.rgb);
     if (lit.a + unlit.a > 0.999)
         return seen;
-    return seen + (1 - lit.a - unlit.a) *
-        look_at_background(world_from_view(frame.camera, direction), max(roughness, frame.background_blur),
-                           trust > 0 || is_straight);
+    direction = world_from_view(frame.camera, direction);
+    vec4 veil = FOGGED != 0 ? find_plain_veil(vec3(0), direction, ENDLESS) * (1 - trust) : vec4(0);
+    return seen + Light(veil.rgb, vec3(0)) + (1 - lit.a - unlit.a - veil.a) *
+        look_at_background(direction, max(roughness, frame.background_blur), trust > 0 || is_straight);
 }
 
 Light look_through_solid(Hit hit, Bsdf r, vec3 origin, float ior, float roughness) {

@@ -126,6 +126,19 @@ float find_cascade(Point point, cd_light_shadow shadow) {
     return cascade;
 }
 
+// Which of a light's maps holds a point. The fraction is as find_cascade's.
+float choose_shadow_map(Point point, cd_light_shadow shadow, vec3 to_light) {
+    float map = 0;
+    if (shadow.kind == CD_SHADOW_CASCADES) {
+        map = find_cascade(point, shadow);
+    } else if (shadow.kind == CD_SHADOW_CUBE) {
+        vec3 size = abs(to_light);
+        map = size.x >= max(size.y, size.z) ? float(to_light.x > 0) : size.y >= size.z ? 2 + float(to_light.y > 0) :
+            4 + float(to_light.z > 0);
+    }
+    return map;
+}
+
 float light_visibility(Point point, cd_light_record light, vec3 to_light) {
     cd_light_shadow shadow = LightShadows(frame.light_shadows).at[light.slot];
     if (shadow.map_count == 0)
@@ -139,15 +152,7 @@ float light_visibility(Point point, cd_light_record light, vec3 to_light) {
         point.position += lift;
         to_light = center - lift;
     }
-    float map = 0;
-    if (shadow.kind == CD_SHADOW_CASCADES) {
-        map = find_cascade(point, shadow);
-    } else if (shadow.kind == CD_SHADOW_CUBE) {
-        vec3 size = abs(to_light);
-        map = size.x >= max(size.y, size.z) ? float(to_light.x > 0) : size.y >= size.z ? 2 + float(to_light.y > 0) :
-            4 + float(to_light.z > 0);
-    }
-    float lit = 0;
+    float map = choose_shadow_map(point, shadow, to_light), lit = 0;
     FOR_EACH(i, uint(map), uint(ceil(map)) + 1,
              lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + i, frame.soft_shadows != 0);)
     return lit;

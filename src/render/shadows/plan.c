@@ -137,8 +137,9 @@ static bool list_views(const planner *plan) {
         return true;
     bool wanted = settings->shadows != CD_SHADOWS_OFF;
     if (settings->shadows == CD_SHADOWS_TRACED) /* maps still serve all but the engine's own opaque surfaces */
-        wanted = settings->ground || ((plan->scene->materials.features | plan->scene->survey.features) &
-                                      (CD_FEATURE_TRANSPARENCY | CD_FEATURE_USER_SHADERS));
+        wanted = settings->ground || plan->request->lights_air ||
+                 ((plan->scene->materials.features | plan->scene->survey.features) &
+                  (CD_FEATURE_TRANSPARENCY | CD_FEATURE_USER_SHADERS));
     bool lit = sky.r + sky.g + sky.b > 0;
     if (wanted && !(list_light_views(plan) && (!lit || !cd_sun_shines(plan->request->sun) || list_sun_views(plan))))
         return false;

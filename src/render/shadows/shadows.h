@@ -37,6 +37,7 @@ typedef struct cd_shadow_request {
     const cd_surroundings *surroundings;
     const cd_sun *sun; /* of those */
     double time;
+    bool lights_air; /* the picture has volumetric fog or lit particles */
 } cd_shadow_request;
 
 /* plan.c */

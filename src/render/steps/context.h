@@ -21,7 +21,7 @@ typedef struct cd_buffer_slice {
 /* A scene in the graph, with this frame's changes applied. */
 typedef struct cd_scene_buffers {
     cd_graph_buffer heap, materials; /* the engine's */
-    cd_graph_buffer instances, material_indices;
+    cd_graph_buffer instances, material_indices, tints;
     cd_graph_buffer copy_parts;    /* of a batch */
     const cd_graph_image *targets; /* the images of the render targets that its materials sample */
     uint32_t target_count;

@@ -301,6 +301,7 @@ void cd_step_read_scene(cd_step *step) {
     cd_step_read(step, "instances", scene->instances);
     cd_step_read(step, "materials", scene->materials);
     cd_step_reach(step, scene->material_indices);
+    cd_step_reach(step, scene->tints);
     cd_step_reach(step, scene->copy_parts);
     for (uint32_t i = 0; i < scene->target_count; i++)
         cd_step_reach_image(step, scene->targets[i]);

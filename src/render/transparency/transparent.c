@@ -6,6 +6,12 @@
 
 #define TYPICAL_LAYERS 4 /* of a pixel, to estimate the work of lighting them */
 
+/* The bits of a variant, as in transparent.comp.glsl. */
+enum {
+    REFRACTS = 1,
+    FOGGED = 2
+};
+
 void cd_add_fragment_sorting(const cd_context *context, cd_fragment_lists *lists) {
     cd_step *step = cd_step_add(context, "sort fragments", (cd_kernel){&cd_shader_sort_fragments_comp});
     cd_step_read_constants(step);
@@ -43,11 +49,13 @@ void cd_add_transparency(const cd_context *context, const cd_visibility *opaque,
             behind.lit = cd_add_blur(context, "blur behind glass", colors->lit);
             behind.unlit = cd_add_blur(context, "blur behind glass, unlit", colors->unlit);
         }
+        uint32_t variant = (glass ? REFRACTS : 0) | (context->values->fog_record.density > 0 ? FOGGED : 0);
         cd_step *step = cd_step_add(context, glass ? "glass" : "transparent",
-                                    (cd_kernel){&cd_shader_transparent_comp, .features = features, .variant = glass});
+                                    (cd_kernel){&cd_shader_transparent_comp, .features = features, .variant = variant});
         read_lists(step, opaque, lists);
         cd_step_read_lights(step, lights);
         cd_step_read(step, "nearest", glass ? nearest_depths : CD_NO_BUFFER);
+        cd_step_sample(step, "froxels", lights->froxels);
         cd_step_sample(step, "behind", behind.lit);
         cd_step_sample(step, "behind_unlit", behind.unlit);
         cd_step_modify(step, "color_image", &colors->lit);

@@ -103,7 +103,8 @@ typedef struct drawing {
     const cd_candidates *candidates;
     const cd_lights *lights; /* or NULL */
     uint32_t kinds;
-    const char *pass; /* of a user, in place of the kinds */
+    const char *pass;       /* of a user, in place of the kinds */
+    cd_graph_buffer opaque; /* for cd_scene_depth, where the last target is free */
 
     cd_step *step;
     cd_step_draw *draws;
@@ -155,11 +156,11 @@ static bool begin(drawing *pass, const char *label, cd_user_key key) {
     return pass->step != NULL;
 }
 
-/* Gives none for the targets from `used` on. */
+/* Gives the targets from `used` on. */
 static void end(const drawing *pass, uint32_t used) {
     static const char *const targets[] = {"cd_target0", "cd_target1", "cd_target2"};
     for (uint32_t i = used; i < CD_COUNT_OF(targets); i++)
-        cd_step_read(pass->step, targets[i], CD_NO_BUFFER);
+        cd_step_read(pass->step, targets[i], i == CD_COUNT_OF(targets) - 1 ? pass->opaque : CD_NO_BUFFER);
     cd_step_run_draws(pass->step, pass->culled->draws, pass->draws, pass->count);
 }
 
@@ -193,8 +194,8 @@ void cd_add_user_visibility(const cd_context *context, const cd_user_draws *draw
 }
 
 void cd_add_user_surfaces(const cd_context *context, const cd_user_draws *draws, cd_graph_buffer previous_instances,
-                          cd_visibility *surfaces) {
-    drawing pass = {context, draws, &surfaces->candidates, .kinds = SEE_THROUGH};
+                          cd_graph_buffer opaque, cd_visibility *surfaces) {
+    drawing pass = {context, draws, &surfaces->candidates, .kinds = SEE_THROUGH, .opaque = opaque};
     if (!add_depth(pass, "shaders' blended depth", &surfaces->pixels, false))
         return;
     add_depth(pass, "shaders' blended ids", &surfaces->pixels, true);
@@ -232,13 +233,13 @@ bool cd_add_user_fragments(const cd_context *context, const cd_user_draws *draws
     return true;
 }
 
-void cd_add_user_pass_draws(const cd_context *context, const cd_user_draws *draws, const cd_candidates *candidates,
+void cd_add_user_pass_draws(const cd_context *context, const cd_user_draws *draws, const cd_visibility *opaque,
                             const cd_lights *lights, const char *label, cd_frame_targets *targets) {
     cd_user_key key = {.mode = lights ? CD_USER_ATTACHED : CD_USER_UNLIT_PASS,
                        .color_count = targets->color_count,
                        .has_depth = targets->depth.image.id != 0};
     memcpy(key.formats, targets->formats, key.color_count * sizeof *key.formats);
-    drawing pass = {context, draws, candidates, lights, .pass = label};
+    drawing pass = {context, draws, &opaque->candidates, lights, .pass = label, .opaque = opaque->pixels};
     if (!begin(&pass, label, key))
         return;
     cd_step_read(pass.step, "cd_visibility", CD_NO_BUFFER);

@@ -22,7 +22,7 @@ void cd_add_user_visibility(const cd_context *context, const cd_user_draws *draw
                             cd_visibility *visibility);
 /* Likewise for the blended ones, and the buffer of nearest surfaces. */
 void cd_add_user_surfaces(const cd_context *context, const cd_user_draws *draws, cd_graph_buffer previous_instances,
-                          cd_visibility *surfaces);
+                          cd_graph_buffer opaque, cd_visibility *surfaces);
 void cd_add_user_shadows(const cd_context *context, const cd_user_draws *draws, const cd_candidates *candidates,
                          cd_graph_buffer *texels);
 void cd_add_user_color(const cd_context *context, const cd_user_draws *draws, const cd_visibility *visibility,
@@ -31,7 +31,7 @@ void cd_add_user_color(const cd_context *context, const cd_user_draws *draws, co
 bool cd_add_user_fragments(const cd_context *context, const cd_user_draws *draws, const cd_visibility *visibility,
                            const cd_lights *lights, cd_fragment_lists *lists, cd_graph_buffer *counters);
 /* Draws the shaders that name a user's pass into its attachments. `lights` is NULL before the frame has any. */
-void cd_add_user_pass_draws(const cd_context *context, const cd_user_draws *draws, const cd_candidates *candidates,
+void cd_add_user_pass_draws(const cd_context *context, const cd_user_draws *draws, const cd_visibility *opaque,
                             const cd_lights *lights, const char *label, cd_frame_targets *targets);
 
 #endif

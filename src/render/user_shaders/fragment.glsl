@@ -30,6 +30,18 @@ vec3 cd_to_eye() {
     return cd_point.view;
 }
 
+float cd_view_depth() {
+    return cd_point.z;
+}
+
+float cd_scene_depth() {
+    bool is_behind = CD_SEE_THROUGH || CD_MODE >= CD_USER_LISTED;
+    if (HAS(SHADOW_MAPS) || !is_behind)
+        return is_behind ? CD_FARTHEST : cd_point.z;
+    uint depth = Pairs(CD_MODE == CD_USER_LISTED ? uvec2(cd_visibility) : uvec2(cd_target2)).at[PIXEL_INDEX(cd_point.pixel)].y;
+    return depth != 0 ? distance_from_depth(frame.camera, uintBitsToFloat(depth)) : CD_FARTHEST;
+}
+
 vec3 cd_face_normal() {
     return cd_point.geometric_normal.xyz;
 }

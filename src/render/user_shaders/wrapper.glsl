@@ -50,7 +50,8 @@ layout(push_constant, scalar) uniform cd_arguments {
     SHADING_ARGUMENTS;
     Words cd_drawn;
     WordsOut cd_visibility;
-    // For surfaces, the previous instances and the pixels; for lists, counters, heads and fragments.
+    // For surfaces, the previous instances and the pixels; for lists, counters, heads and fragments. Where the last is
+    // free, it is the visibility buffer of the opaque surfaces, once that is drawn.
     Words cd_target0;
     Words cd_target1;
     Words cd_target2;
@@ -66,11 +67,13 @@ ARRAY(16) restrict readonly buffer cd_parameter_buffer { cd_parameter_block valu
 #endif
 
 cd_camera_record cd_camera;
+uint cd_slot;
 cd_instance_record cd_instance;
 bool cd_in_previous_frame; // the vertex stage is running for the frame before, to find motion
 
 void cd_enter(uint cd_at) {
-    cd_instance = instances.at[ENTER_VIEW(cd_at)];
+    cd_slot = ENTER_VIEW(cd_at);
+    cd_instance = instances.at[cd_slot];
     cd_camera = frame.camera;
     cd_in_previous_frame = false;
 #ifdef CD_PARAMETER_BLOCK
@@ -95,6 +98,18 @@ float cd_time() {
 
 vec3 cd_eye() {
     return cd_camera.eye_high + cd_camera.eye_low;
+}
+
+mat3 cd_camera_axes() {
+    return mat3(cd_camera.right, -cd_camera.down, -cd_camera.forward);
+}
+
+vec3 cd_tint() {
+    return cd_slot < frame.tint_count ? Vec4s(frame.tints).at[2 * min(cd_slot, max(frame.tint_count, 1) - 1)].rgb : vec3(1);
+}
+
+vec4 cd_custom() {
+    return cd_slot < frame.tint_count ? Vec4s(frame.tints).at[2 * min(cd_slot, max(frame.tint_count, 1) - 1) + 1] : vec4(0);
 }
 
 uint cd_object_id() {

@@ -49,6 +49,8 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
         .light_count = scene->lights.listed_count > 0 ? (uint32_t)scene->lights.slots.count : 0,
         .global_light_count = scene->lights.global_count,
         .material_indices = cd_context_get_address(base, &scene->materials.indices),
+        .tints = cd_context_get_address(base, &scene->tints.table),
+        .tint_count = (uint32_t)scene->tints.slots.count,
         .has_untraced = scene->bvh.has_untraced || (plan->features & CD_FEATURE_COPIES),
         .layer_mask = view->layer_mask,
         .fixed_gain = find_fixed_gain(desc),
@@ -77,6 +79,8 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
         .brightest = cd_choose_radiance_format(settings) == CD_FORMAT_RGBA16F ? 6e4F : 1e30F,
         .bulb_radius = cd_scene_get_bulb_radius(scene),
     };
+    if (settings->view == CD_VIEW_FINAL)
+        values->fog_record = cd_fog_get_record(&desc->fog, scene, view);
     set_motion(values, plan, view);
     set_surroundings(values, desc);
 

@@ -166,7 +166,7 @@ static void compare_targets(const frame *drawing) {
     for (const cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++) {
         const cd_continuity *found = &plan->continuity;
         uint32_t *frames = &plan->state->history.frames_at_rest;
-        bool rests = found->same_scene && found->same_camera && found->same_settings;
+        bool rests = found->same_scene && found->same_camera && found->same_settings && scene->particles.count == 0;
         *frames = rests && cd_pass_lists_count(plan->passes) == 0 ? CD_MIN(*frames + 1, SETTLING_FRAMES) : 0;
     }
     for (cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++) {

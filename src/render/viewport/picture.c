@@ -10,7 +10,7 @@
 /* What the path tracer needs to know of. */
 #define PATH_FEATURES                                                                                                  \
     (CD_FEATURE_AREA_LIGHTS | CD_FEATURE_TEXTURES | CD_FEATURE_PADDED_MAPS | CD_FEATURE_UNLIT |                        \
-     CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_LAYERS)
+     CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_LAYERS | CD_FEATURE_TINTS)
 #define SHADED_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE))
 
 bool cd_check_picture_size(const cd_renderer *renderer, uint32_t width, uint32_t height, cd_error *error) {
@@ -69,7 +69,14 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
            (lit && desc->surroundings.map ? CD_FEATURE_ENVIRONMENT_MAP : 0) |
            (has_shadow_maps ? CD_FEATURE_SHADOWS : 0) | (occluded ? CD_FEATURE_AO : 0) |
            (settings->shadows == CD_SHADOWS_TRACED && has_lights ? CD_FEATURE_TRACED_SHADOWS : 0) |
-           (has_gi ? CD_FEATURE_GI : 0) | (settings->samples >= MANY_SAMPLES ? CD_FEATURE_STILL : 0);
+           (has_gi ? CD_FEATURE_GI : 0) | (settings->samples >= MANY_SAMPLES ? CD_FEATURE_STILL : 0) |
+           (scene->tints.slots.count ? CD_FEATURE_TINTS : 0);
+}
+
+bool cd_picture_may_fuse(const cd_picture_plan *plan) {
+    return cd_may_fuse_shading(&plan->desc->settings, plan->features) && cd_pass_lists_count(plan->passes) == 0 &&
+           !plan->desc->attachment[0] && !(plan->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE)) &&
+           !(plan->desc->fog.density > 0) && plan->state->scene->particles.count == 0;
 }
 
 bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_error *error) {
@@ -135,8 +142,10 @@ bool cd_picture_prepare(cd_picture_plan *plan, const cd_draw_desc *desc, cd_erro
         !cd_picture_hold_assets(state, desc, error) || !prepare_rays(plan, error))
         return false;
     cd_sun sun = state->environment ? state->environment->sun : (cd_sun){0};
-    cd_shadow_request request = {scene,           &plan->view,         desc->width, desc->height,
-                                 &desc->settings, &desc->surroundings, &sun,        desc->time};
+    cd_shadow_request request = {
+        scene,        &plan->view,     desc->width,
+        desc->height, &desc->settings, &desc->surroundings,
+        &sun,         desc->time,      cd_fog_is_volumetric(&desc->fog) || scene->particles.has_lit};
     if (!path_traced && !cd_shadows_plan(&state->shadows, &request, &state->observer.stirred, error))
         return false;
     plan->features = cd_picture_find_features(scene, desc, state->shadows.views.count > 0, cd_sun_shines(&sun));
@@ -194,9 +203,12 @@ bool cd_picture_begin(cd_picture_plan *plan, cd_error *error) {
         history->taa.frames = 0;
     if (!cd_picture_prepare_gi(plan, error))
         return false;
-    bool at_rest = plan_gi_in_time(plan) && history->taa.frames > 0 && continuity->same_scene &&
-                   continuity->same_camera && continuity->same_settings && cd_pass_lists_count(plan->passes) == 0;
-    history->taa.scene_changes = !continuity->same_scene;
+    /* TAA sees only the particles that are behind transparent surfaces. */
+    bool same_scene =
+        continuity->same_scene && !(state->scene->particles.count > 0 && (plan->features & CD_FEATURE_TRANSPARENCY));
+    bool at_rest = plan_gi_in_time(plan) && history->taa.frames > 0 && same_scene && continuity->same_camera &&
+                   continuity->same_settings && cd_pass_lists_count(plan->passes) == 0;
+    history->taa.scene_changes = !same_scene;
     history->taa.unchanged = at_rest ? history->taa.unchanged + 1 : 0;
     plan->submissions = plan->sample_count + (history->taa.frames > 0 && (plan->outputs & ~SHADED_OUTPUTS));
     return (!cd_draw_is_metered(desc) || cd_table_reserve(gpu, &history->gains, 2 * sizeof(float), error)) &&

@@ -11,6 +11,7 @@ typedef struct geometry {
     cd_visibility surfaces; /* with the transparent ones that the outputs report */
     cd_fragment_lists lists;
     cd_user_draws user_draws;
+    cd_particle_layers particles;
 } geometry;
 
 /* Imports the depth pyramid, and tells the constants what it holds. None without occlusion culling. */
@@ -60,7 +61,7 @@ static geometry add_geometry(const cd_context *context, const cd_picture_plan *p
         made.lists = cd_add_fragments(context, &made.opaque, heads, pyramid, counters);
         cd_add_fragment_sorting(context, &made.lists);
         made.surfaces = cd_add_nearest_surfaces(context, &made.opaque, &made.lists);
-        cd_add_user_surfaces(context, &made.user_draws, previous_instances, &made.surfaces);
+        cd_add_user_surfaces(context, &made.user_draws, previous_instances, made.opaque.pixels, &made.surfaces);
     }
     return made;
 }
@@ -96,6 +97,17 @@ static cd_gi_store *find_gi_store(const cd_context *context, const cd_picture_pl
     return context->temporal ? &plan->state->history.gi : &plan->scratch->gi;
 }
 
+/* TAA would smear particles, so they come after it, and so must not have its jitter. */
+static void add_particles(const cd_context *context, const cd_picture_plan *plan, const cd_lights *lights,
+                          geometry *seen) {
+    cd_float2 shift = {0};
+    if (context->temporal && plan->sample_count == 1)
+        shift = (cd_float2){(float)(plan->view.cx - context->view->cx), (float)(plan->view.cy - context->view->cy)};
+    if (context->settings->view == CD_VIEW_FINAL)
+        seen->particles = cd_add_particles(context, &plan->state->scene->particles, lights, seen->opaque.pixels,
+                                           seen->surfaces.pixels, shift);
+}
+
 static cd_colors add_shading(const cd_context *context, const cd_picture_plan *plan, geometry *seen,
                              const cd_rays *rays, cd_graph_buffer previous_instances, cd_user_frame *user,
                              cd_lights *lights, cd_graph_buffer *counters) {
@@ -124,7 +136,11 @@ static cd_colors add_shading(const cd_context *context, const cd_picture_plan *p
     if (cd_reflections_use_screen(context) || (context->features & CD_FEATURE_TRANSMISSION))
         sources.nearest_depths = cd_add_nearest_depths(context, shaded->pixels);
     cd_colors blurred = cd_add_reflections(context, &sources, &colors);
+    lights->froxels = cd_add_froxels(context, lights, shaded->pixels);
+    cd_add_fog(context, shaded->pixels, lights->froxels, &colors);
+    add_particles(context, plan, lights, seen);
     if (seen->lists.heads.id) {
+        cd_add_particle_layer(context, &seen->particles, CD_PARTICLES_BEHIND, CD_NO_BUFFER, &colors);
         cd_add_transparency(context, shaded, &seen->lists, sources.nearest_depths, lights, &colors);
         cd_add_front_reflections(context, &sources, seen->surfaces.pixels, &blurred, &colors);
     }
@@ -140,11 +156,21 @@ static void add_paths(const cd_context *context, cd_view_state *state, cd_rays *
     cd_add_paths(context, rays, state->scene->instances.bounds, rows, &state->paths);
 }
 
-static cd_colors add_path_shading(const cd_context *context, cd_paths *paths, const cd_visibility *surfaces,
+/* The path tracer has no lists of lights, and no shadow maps. */
+static void add_particles_over_paths(const cd_context *context, const cd_picture_plan *plan, geometry *seen) {
+    const cd_scene_lights *all = &plan->state->scene->lights;
+    cd_context unlisted = *context;
+    unlisted.features |= all->listed_count > 0 ? CD_FEATURE_LIGHT_LISTS | CD_FEATURE_ALL_LIGHTS : 0;
+    cd_lights lights = cd_add_light_lists(&unlisted, all, 0, CD_NO_BUFFER);
+    add_particles(&unlisted, plan, &lights, seen);
+}
+
+static cd_colors add_path_shading(const cd_context *context, const cd_picture_plan *plan, geometry *seen,
                                   cd_graph_buffer previous_instances, cd_user_frame *user) {
     static const cd_lights no_lights;
-    add_attachments(context, surfaces, surfaces, previous_instances, user);
-    cd_colors colors = cd_add_path_colors(context, paths);
+    add_attachments(context, &seen->surfaces, &seen->surfaces, previous_instances, user);
+    add_particles_over_paths(context, plan, seen);
+    cd_colors colors = cd_add_path_colors(context, &plan->state->paths);
     user->lights = &no_lights;
     cd_add_user_passes(user, CD_POINT_AFTER_LIGHTING, &colors.lit);
     cd_add_user_passes(user, CD_POINT_AFTER_TRANSPARENT, &colors.lit);
@@ -166,8 +192,9 @@ static cd_graph_image create_display(const cd_context *context, const cd_picture
 }
 
 /* Takes a sample's colours into the mean. After the last, it makes the radiance and the display of `sources`. */
-static void add_post(const cd_context *context, const cd_picture_plan *plan, cd_colors colors, cd_user_frame *user,
-                     cd_output_sources *sources, cd_graph_buffer *counters) {
+static void add_post(const cd_context *context, const cd_picture_plan *plan, cd_colors colors,
+                     const cd_particle_layers *particles, cd_user_frame *user, cd_output_sources *sources,
+                     cd_graph_buffer *counters) {
     cd_view_history *history = &plan->state->history;
     uint32_t sample = context->values->sample_index;
     bool metered = cd_draw_is_metered(plan->desc), perceptual = may_average_for_display(plan);
@@ -177,6 +204,7 @@ static void add_post(const cd_context *context, const cd_picture_plan *plan, cd_
         cd_add_exposure(context, sources->surfaces, colors.lit, plan->continuity.eases, &gains, counters);
     cd_graph_image radiance = CD_NO_IMAGE; /* where it differs from the colour that is tone mapped */
     if (plan->sample_count > 1) {
+        cd_add_particle_layer(context, particles, CD_PARTICLES_IN_FRONT, gains, &colors);
         if (perceptual && gives_radiance)
             radiance = cd_add_accumulation(context, &plan->scratch->mean_radiance, colors.lit, gains, false);
         colors.lit = cd_add_accumulation(context, &plan->scratch->mean_color, colors.lit, gains, perceptual);
@@ -188,6 +216,8 @@ static void add_post(const cd_context *context, const cd_picture_plan *plan, cd_
     if (context->temporal)
         colors = cd_add_taa(context, &history->taa, sources->surfaces->pixels, user->open.motion, &colors, gains,
                             perceptual && !gives_radiance);
+    if (plan->sample_count == 1)
+        cd_add_particle_layer(context, particles, CD_PARTICLES_IN_FRONT, gains, &colors);
     colors.lit = cd_add_bloom(context, colors.lit);
     cd_add_user_passes(user, CD_POINT_BEFORE_TONEMAP, &colors.lit);
     sources->display = create_display(context, plan);
@@ -210,11 +240,6 @@ static cd_frame open_frame(const cd_context *context, const cd_draw_desc *desc) 
                       .time = desc->time,
                       .data = desc->data,
                       .data_size = desc->data_size};
-}
-
-static bool may_fuse(const cd_context *context, const cd_picture_plan *plan) {
-    return cd_may_fuse_shading(context->settings, context->features) && cd_pass_lists_count(plan->passes) == 0 &&
-           !plan->desc->attachment[0] && !(plan->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE));
 }
 
 static void add_fused(const cd_context *context, const cd_picture_plan *plan, const cd_visibility *opaque,
@@ -253,6 +278,8 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
         return;
     if (shades && (context.features & CD_FEATURE_GI))
         cd_gi_lay_out(&context, plan->chunk ? plan->chunk->count : 1, &plan->gi, find_gi_store(&context, plan));
+    if (!plan->path_traced)
+        cd_froxels_lay_out(&context, plan->chunk ? plan->chunk->count : 1);
     if (plan->chunk)
         cd_add_batch_views(&context, plan->chunk,
                            (cd_float2){(float)(view.cx - plan->view.cx), (float)(view.cy - plan->view.cy)});
@@ -263,29 +290,24 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
     geometry seen = {0};
     cd_lights lights = {0};
     cd_output_sources sources = {&seen.surfaces, previous};
-    cd_user_frame user = {open_frame(&context, plan->desc),
-                          plan->passes,
-                          &context,
-                          &seen.opaque.candidates,
-                          &seen.user_draws,
-                          NULL,
-                          &rays};
+    cd_user_frame user = {
+        open_frame(&context, plan->desc), plan->passes, &context, &seen.opaque, &seen.user_draws, NULL, &rays};
     if (plan->path_traced) {
         if (plan->path_rows > 0)
             add_paths(&context, state, &rays, plan->path_rows);
         plan->path_rows = 0;
         seen.opaque = seen.surfaces =
             cd_add_first_hits(&context, &rays, add_cleared(&context, uploads, "visibility", sizeof(uint64_t)));
-        add_post(&context, plan, add_path_shading(&context, &state->paths, &seen.surfaces, previous, &user), &user,
+        add_post(&context, plan, add_path_shading(&context, plan, &seen, previous, &user), &seen.particles, &user,
                  &sources, &counters);
     } else {
         seen = add_geometry(&context, plan, uploads, previous, &counters);
-        if (shades && may_fuse(&context, plan)) {
+        if (shades && cd_picture_may_fuse(plan)) {
             lights = add_lights(&context, plan, seen.opaque.pixels, &counters);
             add_fused(&context, plan, &seen.opaque, &lights, &sources);
         } else if (shades) {
             cd_colors colors = add_shading(&context, plan, &seen, &rays, previous, &user, &lights, &counters);
-            add_post(&context, plan, colors, &user, &sources, &counters);
+            add_post(&context, plan, colors, &seen.particles, &user, &sources, &counters);
         }
     }
 

@@ -137,7 +137,7 @@ void cd_frame_draw_objects(cd_frame *open, cd_frame_targets *targets) {
         return;
     const cd_user_frame *frame = find_running(open);
     if (frame && targets && targets->color_count <= CD_MAX_COLOR_TARGETS)
-        cd_add_user_pass_draws(frame->context, frame->draws, frame->candidates, frame->lights, frame->running->label,
+        cd_add_user_pass_draws(frame->context, frame->draws, frame->opaque, frame->lights, frame->running->label,
                                targets);
     else
         cd_graph_fail(open->graph, &(cd_error){CD_ERROR_ARGUMENT, "objects are drawn while a pass of the frame "

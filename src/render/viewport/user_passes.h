@@ -25,7 +25,7 @@ typedef struct cd_user_frame {
     cd_frame open;
     cd_pass_lists passes;
     const cd_context *context;
-    const cd_candidates *candidates;
+    const cd_visibility *opaque;
     const cd_user_draws *draws;
     const cd_lights *lights; /* NULL until there are any */
     const cd_rays *rays;

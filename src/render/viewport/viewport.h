@@ -3,7 +3,9 @@
 #define CD_RENDER_VIEWPORT_VIEWPORT_H
 
 #include "render/batch/chunk.h"
+#include "render/fog/fog.h"
 #include "render/overlay/overlay.h"
+#include "render/particles/particles.h"
 #include "render/path_tracer/path_tracer.h"
 #include "render/renderer.h"
 #include "render/shadows/shadows.h"
@@ -67,6 +69,8 @@ bool cd_check_picture_size(const cd_renderer *renderer, uint32_t width, uint32_t
 bool cd_check_draw_desc(const cd_renderer *renderer, const cd_draw_desc *desc, cd_error *error);
 /* The CD_FEATUREs that a picture of this scene needs. */
 uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *desc, bool has_shadow_maps, bool has_sun);
+/* Whether one pass can shade it, and tone map it too. */
+bool cd_picture_may_fuse(const cd_picture_plan *plan);
 /* Exchanges the viewport's references for those that this picture needs. */
 bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_error *error);
 /* Checks the description, and makes all that must exist before a graph is declared. It may submit graphs. */
