@@ -3,6 +3,7 @@ project(candela VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CANDELA_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 option(CANDELA_PROGRAMS "Build the command line and the editor, and offer to install" ${PROJECT_IS_TOP_LEVEL})
+option(CANDELA_UI "Build libcandela-ui, which needs Dear ImGui; the programs and the tests imply it" OFF)
 option(CANDELA_TESTS "Offer the tests, examples and benchmarks, which need cmocka" ${PROJECT_IS_TOP_LEVEL})
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)
@@ -29,6 +30,7 @@ include(cmake/shaders.cmake)
 include(cmake/glsl.cmake)
 include(cmake/fonts.cmake)
 include(cmake/importer.cmake)
+include(cmake/shared.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(REMOVE_ITEM library_sources ${importer_sources})
@@ -38,7 +40,7 @@ target_include_directories(candela PUBLIC include PRIVATE src)
 set_target_properties(candela candela_import PROPERTIES C_EXTENSIONS OFF)
 # Only src/base/os/ may go beyond C17, in its syntax or in what the system's headers declare.
 file(GLOB os_sources CONFIGURE_DEPENDS src/base/os/*.c)
-file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS src/*.c apps/*.c)
+file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS src/*.c apps/*.c ui/*.c)
 list(REMOVE_ITEM portable_sources ${os_sources})
 set_property(SOURCE ${portable_sources} PROPERTY COMPILE_OPTIONS -Wpedantic)
 set_property(SOURCE ${os_sources} PROPERTY COMPILE_DEFINITIONS _GNU_SOURCE CD_DEPENDENCY_LIBRARIES="${vulkan_LIBDIR}")
@@ -49,17 +51,12 @@ candela_embed_glsl(candela)
 candela_embed_font(candela cd_font IBMPlexSans-Regular)
 candela_embed_font(candela cd_font DejaVuSans)
 
-# The form that users link. It exports the public interface alone, and spares them from linking the dependencies.
-file(CONFIGURE OUTPUT shared.c CONTENT "#include <candela/error.h>\n") # CMake wants a source in every library
-file(CONFIGURE OUTPUT exports.map CONTENT "{ global: cd_*; local: *; };\n")
-add_library(candela_shared SHARED ${PROJECT_BINARY_DIR}/shared.c)
-add_library(candela::candela ALIAS candela_shared)
+candela_add_shared(candela_shared candela candela)
 target_link_libraries(candela_shared PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,candela>")
-target_link_options(candela_shared PRIVATE "LINKER:--version-script=${PROJECT_BINARY_DIR}/exports.map")
-target_include_directories(candela_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-set_target_properties(candela_shared PROPERTIES
-    OUTPUT_NAME candela EXPORT_NAME candela VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}) # before version 1, a minor version may change the ABI
+
+if(CANDELA_UI OR CANDELA_PROGRAMS OR CANDELA_TESTS)
+    include(cmake/ui.cmake)
+endif()
 
 if(CANDELA_PROGRAMS OR CANDELA_TESTS)
     file(GLOB common_sources CONFIGURE_DEPENDS apps/common/*.c)

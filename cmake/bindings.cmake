@@ -12,3 +12,4 @@ add_custom_command(
     VERBATIM)
 add_library(candela_bindings OBJECT ${PROJECT_BINARY_DIR}/bindings_check.c)
 target_include_directories(candela_bindings PRIVATE include)
+target_compile_options(candela_bindings PRIVATE -includecandela/ui.h) # which candela.h leaves out

@@ -1,5 +1,5 @@
-# What `cmake --install` and `make package` lay out: the programs, the shared library with all that it takes to build
-# on it, the Python package and the manual.
+# What `cmake --install` and `make package` lay out: the programs, the shared libraries with all that it takes to build
+# on them, the Python package and the manual.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -17,16 +17,24 @@ Version: @PROJECT_VERSION@
 Cflags: -I${includedir}
 Libs: -L${libdir} -lcandela
 ]])
+file(CONFIGURE OUTPUT candela-ui.pc @ONLY CONTENT [[
+Name: candela-ui
+Description: Widgets for programs on Candela
+Version: @PROJECT_VERSION@
+Requires: candela = @PROJECT_VERSION@
+Libs: -lcandela-ui
+]])
 # Source written for an earlier minor version still compiles, so a request for one finds this release.
 write_basic_package_version_file(candela-config-version.cmake COMPATIBILITY SameMajorVersion)
 
 install(TARGETS candela_cli candela_editor)
-install(TARGETS candela_shared EXPORT candela INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS candela_shared candela_ui_shared EXPORT candela INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS candela_import DESTINATION lib)
 install(DIRECTORY include/candela TYPE INCLUDE)
 install(EXPORT candela NAMESPACE candela:: FILE candela-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/candela)
 install(FILES ${PROJECT_BINARY_DIR}/candela-config-version.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/candela)
-install(FILES ${PROJECT_BINARY_DIR}/candela.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/candela.pc ${PROJECT_BINARY_DIR}/candela-ui.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${python_bindings} DESTINATION lib/candela)
 install(DIRECTORY python/candela DESTINATION python PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
@@ -45,7 +53,7 @@ function(candela_add_tree target variant name)
         COMMAND ${CMAKE_COMMAND} -E rm -rf staging/${name}
         COMMAND ${CMAKE_COMMAND} --install . --prefix staging/${name} --strip
         COMMAND ${vulkan_PREFIX}/bin/python ${PROJECT_SOURCE_DIR}/cmake/archive.py ${variant} staging/${name} ${ARGN}
-        DEPENDS candela_cli candela_editor candela_shared candela_bindings
+        DEPENDS candela_cli candela_editor candela_shared candela_ui_shared candela_bindings
         VERBATIM)
 endfunction()
 

@@ -17,6 +17,6 @@ target_include_directories(candela_internals INTERFACE src)
 target_compile_definitions(candela_internals INTERFACE _GNU_SOURCE)
 target_link_libraries(candela_internals INTERFACE candela candela_dependencies)
 
-candela_add_programs(examples example candela m)
+candela_add_programs(examples example -Wl,--as-needed candela_ui candela m) # only those with widgets load ImGui
 candela_add_programs(bench bench candela_internals)
 target_link_libraries(bench_formats PRIVATE assimp::assimp)

@@ -52,11 +52,11 @@ def build_tree() -> Path:
 
 
 def list_files(tree: Path) -> Iterator[tuple[str, bytes, int]]:
-    """A wheel holds no links, so the library goes under the one name that is loaded."""
-    soname = runpy.run_path(str(tree / "lib/candela/bindings.py"))["SONAME"]
+    """A wheel holds no links, so each library goes under the one name that is loaded."""
+    suffix = runpy.run_path(str(tree / "lib/candela/bindings.py"))["SONAME"].removeprefix("libcandela")
     for path in sorted(tree.rglob("*")):
         name = path.relative_to(tree).as_posix()
-        unused = name.startswith(("lib/cmake/", "lib/pkgconfig/", "lib/libcandela.")) and name != f"lib/{soname}"
+        unused = name.startswith(("lib/cmake/", "lib/pkgconfig/", "lib/libcandela")) and not name.endswith(suffix)
         if path.is_file() and not unused:
             place = name.removeprefix("python/") if name.startswith("python/") else f"candela/tree/{name}"
             yield place, path.read_bytes(), path.stat().st_mode

@@ -27,6 +27,8 @@ foreach(name document history copies)
 endforeach()
 target_link_libraries(editor_history PRIVATE candela_common)
 
+target_link_libraries(ui_widgets PRIVATE candela_ui)
+
 add_executable(fuzz_replay fuzz/programs/replay.c)
 target_link_libraries(fuzz_replay PRIVATE test_helpers)
 set_target_properties(fuzz_replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

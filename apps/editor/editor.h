@@ -2,10 +2,10 @@
 #ifndef EDITOR_EDITOR_H
 #define EDITOR_EDITOR_H
 
+#include "../../ui/controls/fields.h"
 #include "../common/options.h"
 #include "document/document.h"
 #include "scene/scene.h"
-#include "ui/controls.h"
 #include "window/dock.h"
 #include "window/screen.h"
 
@@ -208,20 +208,16 @@ cd_sky_light get_sky(const editor *e);
 /* panels/fields.c and panels/handles.c */
 
 typedef struct field_state {
-    ARRAY(char) copy, list; /* of a component or a name, and of a list, while they are edited */
+    ui_fields widgets;
+    ARRAY(char) copy; /* of a component or a name, while it is edited */
     ARRAY(uint64_t) candidates;
     char search[64];
     cd_asset offered; /* with a reference, for the widget that asked for it */
     uint32_t taker;
-    cd_quat rotation; /* the rotation that was last edited, and the Euler angles that were typed for it */
-    double angles[3];
 } field_state;
 
-/* A row for one field of `owner`. A list that it changes lasts until the next is edited. */
-bool edit_field(editor *e, const cd_field *field, void *owner);
-/* A drop-down with a switch for each of the 32 layers. `zero` says what a mask of 0 means. */
-bool edit_layer_mask(float width, const char *zero, uint32_t *mask);
-bool edit_handle(editor *e, cd_type type, uint64_t *handle);
+/* As ui_fields.edit_handle, for an editor. */
+bool edit_handle(void *user, cd_type type, uint64_t *handle);
 /* Gives whether the user is done with it. */
 bool edit_name(editor *e, cd_object object, float width, bool takes_focus);
 /* Takes over the reference. */
@@ -266,6 +262,7 @@ struct editor {
     float scale;      /* pixels a point */
     cd_engine *tools; /* never draws: it holds the camera's world, and the thread that reads files */
     screen screen;
+    ui_context *ui;
     dock dock;
     document *document, *opened; /* the second waits to take the place of the first, or is NULL */
     camera camera;

@@ -1,9 +1,8 @@
-/* Formats names and numbers for the panels. */
+/* Formats numbers for the panels, and searches text. */
 #include "labels.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <string.h>
 
 bool contains(const char *text, const char *part) {
     for (;; text++) {
@@ -12,21 +11,6 @@ bool contains(const char *text, const char *part) {
             same++;
         if (!part[same] || !*text)
             return !part[same];
-    }
-}
-
-void make_label(char *label, size_t size, const char *name) {
-    static const char *const capitals[] = {"ssao", "taa", "lod", "ior", "fov", "uv", "pcf", "pcss", "aces"};
-    snprintf(label, size, "%s", name);
-    for (char *word = label; *word;) {
-        size_t length = strcspn(word, "_"), raised = word == label;
-        for (size_t i = 0; i < sizeof capitals / sizeof *capitals; i++)
-            raised = strlen(capitals[i]) == length && strncmp(word, capitals[i], length) == 0 ? length : raised;
-        for (size_t i = 0; i < raised; i++)
-            word[i] = (char)toupper((unsigned char)word[i]);
-        word += length;
-        if (*word)
-            *word++ = ' ';
     }
 }
 

@@ -9,8 +9,6 @@
 
 /* Ignores the case of ASCII letters. */
 bool contains(const char *text, const char *part);
-/* From "base_color" to "Base color". */
-void make_label(char *label, size_t size, const char *name);
 void format_bytes(char *text, size_t size, uint64_t bytes);
 void format_count(char *text, size_t size, uint64_t count);
 

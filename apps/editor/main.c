@@ -59,7 +59,7 @@ static bool run_frame(editor *e, cd_error *error) {
     ui_begin_frame(e->input, e->scale);
     if (e->input->width > 0)
         draw_panels(e);
-    if (!ui_end_frame(e->screen.gpu, &drawing, error) || !prepare_overlay(e, error))
+    if (!ui_end_frame(&drawing, error) || !prepare_overlay(e, error))
         return false;
     update_title(e);
     if (e->input->width == 0)
@@ -113,7 +113,9 @@ static bool start(editor *e, cd_error *error) {
         return error->code == CD_ERROR_NO_DISPLAY &&
                fail(error, error->code, "%s. Without one, `candela render FILE -o picture.png` draws a picture",
                     error->message);
-    ui_create(e->window);
+    e->ui = ui_create(e->window, screen_get_textures(&e->screen));
+    e->fields.widgets = (ui_fields){edit_handle, e};
+    ui_enter(e->ui);
     cd_gpu_desc desc = {o->device && strcmp(o->device, "cpu") == 0 ? "cpu" : "auto",
                         o->validate ? CD_ON : CD_DEFAULT,
                         {write_faults, &e->log},
@@ -138,13 +140,15 @@ static bool finish(editor *e, bool ok, cd_error *error) {
     close_document(e, e->opened);
     close_document(e, e->document);
     cd_engine_destroy(e->tools, NULL);
-    if (e->window)
-        ui_destroy(e->screen.gpu);
+    if (e->ui) {
+        ui_leave();
+        ui_destroy(e->ui);
+    }
     ok = screen_close(&e->screen, ok ? error : NULL) && ok;
     cd_window_destroy(e->window);
     performance_forget(&e->performance);
     cd_listing_destroy(e->dialog.folder);
-    void *arrays[] = {e->hierarchy.rows.items, e->hierarchy.open.items, e->fields.copy.items, e->fields.list.items,
+    void *arrays[] = {e->hierarchy.rows.items, e->hierarchy.open.items, e->fields.copy.items, e->fields.widgets.list,
                       e->fields.candidates.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);

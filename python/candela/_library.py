@@ -1,6 +1,7 @@
 """Finds the library, and turns its errors into exceptions."""
 
 import ctypes
+import functools
 import os
 import threading
 import types
@@ -24,23 +25,33 @@ def _find_tree() -> Path:
     raise ImportError(f"there is no {BINDINGS} in {' or '.join(map(str, places))}; run `make`, or pip install")
 
 
-class Interface:
-    """Each struct, constant and function is an attribute, under its C name. Any pointer but text is a `void *`."""
+@functools.cache
+def _load_bindings(tree: Path) -> types.ModuleType:
+    bindings = types.ModuleType("candela._bindings")
+    SourceFileLoader(bindings.__name__, str(tree / BINDINGS)).exec_module(bindings)
+    return bindings
 
-    def __init__(self, tree: Path) -> None:
-        bindings = types.ModuleType("candela._bindings")
-        SourceFileLoader(bindings.__name__, str(tree / BINDINGS)).exec_module(bindings)
-        self.library = ctypes.CDLL(str(tree / "lib" / bindings.SONAME))  # CDLL releases the GIL during each call
+
+class Interface:
+    """Each struct, constant and function is an attribute, under its C name. Any pointer but text is a `void *`. The
+    functions are those of libcandela, or with `ui`, those of libcandela-ui."""
+
+    def __init__(self, tree: Path, ui: bool = False) -> None:
+        bindings = _load_bindings(tree)
+        soname = bindings.SONAME.replace(".so", "-ui.so") if ui else bindings.SONAME
+        self.library = ctypes.CDLL(str(tree / "lib" / soname))  # CDLL releases the GIL during each call
         self.constants: dict[str, int] = bindings.CONSTANTS
         self.enums: dict[str, list[str]] = bindings.ENUMS
         self.structs: dict[str, Any] = bindings.STRUCTS
-        self.functions: dict[str, tuple[str, str]] = bindings.DECLARATIONS  # the result and the parameters, in C
+        self.functions: dict[str, tuple[str, str]] = {  # the result and the parameters, in C
+            name: declaration for name, declaration in bindings.DECLARATIONS.items() if name.startswith("cd_ui_") == ui
+        }
         self._prototypes = bindings.PROTOTYPES
         vars(self).update(self.constants | self.structs)
 
     def __getattr__(self, name: str) -> Any:
         """Looks a function up in the library when it is first used."""
-        if name not in self._prototypes:
+        if name not in self.functions:
             raise AttributeError(f"the C API has no {name}")
         function = self.library[name]
         function.restype, function.argtypes = self._prototypes[name]

@@ -69,7 +69,7 @@ class Layers(unittest.TestCase):
 
     def test_vulkan_and_the_system_each_stay_in_their_folder(self):
         """A header that is neither the language's nor a known library's counts as the system's."""
-        for folder in ("src", "apps", "examples"):
+        for folder in ("src", "ui", "apps", "examples"):
             for file, header, quoted in includes(folder):
                 if not (quoted or locate(file, header) or STANDARD.fullmatch(header) or LIBRARIES.fullmatch(header)):
                     home = "src/gpu" if VULKAN.fullmatch(header) else "src/base/os"
@@ -89,7 +89,7 @@ class Layers(unittest.TestCase):
         allowed = set(re.findall(r"\w+", standard)) | COMPILERS_CALLS
         build, objects = PROGRAM.parents[1], []
         for entry in json.loads((build / "compile_commands.json").read_text()):
-            if re.search(r"/candela(_\w+)?\.dir/(src|apps)/(?!base/os/).*\.c\.o$", entry["output"]):
+            if re.search(r"/candela(_\w+)?\.dir/(src|ui|apps)/(?!base/os/).*\.c\.o$", entry["output"]):
                 self.assertRegex(entry["command"], r"^(?!.*-D_\w+_SOURCE).* -std=c17 ")
                 objects.append(build / entry["output"])
         system = ctypes.CDLL("libm.so.6")  # a lookup in it reaches libc too
@@ -98,10 +98,20 @@ class Layers(unittest.TestCase):
             self.assertFalse(name[0] != "_" and name not in allowed and hasattr(system, name), line)
 
     def test_programs_use_only_the_public_interface(self):
-        for folder in ("apps", "examples"):
+        """The UI library is such a program too, and only the editor shares its private headers."""
+        for folder in ("ui", "apps", "examples"):
             for file, header, _ in includes(folder):
                 found = locate(file, header)
-                self.assertTrue(not found or found.parts[0] in (folder, "include"), f"{file} includes {header}")
+                allowed = (folder, "include", "ui") if file.is_relative_to("apps/editor") else (folder, "include")
+                self.assertTrue(not found or found.parts[0] in allowed, f"{file} includes {header}")
+
+    def test_imgui_stays_in_the_bridge_and_out_of_the_main_library(self):
+        for folder in ("src", "ui", "apps", "examples", "include"):
+            for file, header, _ in includes(folder):
+                self.assertTrue("imgui" not in header or file.is_relative_to("ui/bridge"), file)
+                self.assertTrue(header != "candela/ui.h" or folder not in ("src", "include"), file)
+        for binary in (PROGRAM, PROGRAM.parents[1] / "lib/libcandela.so"):
+            self.assertNotIn("imgui", subprocess.check_output(["readelf", "-d", binary], text=True))
 
     def test_public_headers_name_no_other_library(self):
         for file, header, _ in includes("include"):

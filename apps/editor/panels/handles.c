@@ -9,17 +9,11 @@ void offer_asset(editor *e, uint32_t widget, cd_asset asset) {
     e->fields.taker = widget;
 }
 
-static const char *get_name(const document *doc, cd_type type, uint64_t handle, char *text, size_t size) {
+/* A deleted object still exists, in the trash. */
+static const char *get_name(const document *doc, cd_type type, uint64_t handle, char text[UI_NAME_SIZE]) {
     cd_object object =
         type == CD_TYPE_COMPONENT ? cd_component_get_object(doc->world, (cd_component){handle}) : (cd_object){handle};
-    bool asset = type > CD_TYPE_COMPONENT;
-    if (!handle || (!asset && !document_has(doc, object)))
-        return "None";
-    const char *name = asset ? cd_asset_get_name(doc->assets, handle) : cd_object_get_name(doc->world, object);
-    if (type != CD_TYPE_COMPONENT)
-        return name[0] ? name : "(unnamed)";
-    snprintf(text, size, "%s: %s", name, cd_component_get_type(doc->world, (cd_component){handle})->name);
-    return text;
+    return name_handle(doc->world, type, type > CD_TYPE_COMPONENT || document_has(doc, object) ? handle : 0, text);
 }
 
 static void consider(editor *e, cd_type wanted, cd_type type, uint64_t handle) {
@@ -38,8 +32,8 @@ static void consider(editor *e, cd_type wanted, cd_type type, uint64_t handle) {
     bool fresh = type == wanted;
     for (size_t i = 0; fresh && i < state->candidates.count; i++)
         fresh = state->candidates.items[i] != handle;
-    char text[256];
-    if (fresh && contains(get_name(e->document, type, handle, text, sizeof text), state->search))
+    char text[UI_NAME_SIZE];
+    if (fresh && contains(get_name(e->document, type, handle, text), state->search))
         (void)PUSH(&state->candidates, handle);
 }
 
@@ -99,16 +93,17 @@ static void draw_new_assets(editor *e, cd_type type, uint32_t widget) {
     ui_separator();
 }
 
-bool edit_handle(editor *e, cd_type type, uint64_t *handle) {
+bool edit_handle(void *user, cd_type type, uint64_t *handle) {
+    editor *e = user;
     field_state *state = &e->fields;
     uint64_t before = *handle;
     uint32_t widget = ui_get_id("handle");
-    char text[256];
+    char text[UI_NAME_SIZE];
     if (state->taker == widget && state->offered) {
         *handle = state->offered;
         state->taker = 0;
     }
-    if (!ui_begin_choice("handle", 0, get_name(e->document, type, *handle, text, sizeof text)))
+    if (!ui_begin_choice("handle", 0, get_name(e->document, type, *handle, text)))
         return *handle != before;
     bool appears = ui_is_appearing();
     if (appears)
@@ -120,8 +115,7 @@ bool edit_handle(editor *e, cd_type type, uint64_t *handle) {
     *handle = ui_option(0, "None", !before) ? 0 : *handle;
     for (size_t i = 0; i < state->candidates.count; i++) {
         uint64_t each = state->candidates.items[i];
-        *handle =
-            ui_option(i + 1, get_name(e->document, type, each, text, sizeof text), each == before) ? each : *handle;
+        *handle = ui_option(i + 1, get_name(e->document, type, each, text), each == before) ? each : *handle;
     }
     ui_end_choice();
     return *handle != before;

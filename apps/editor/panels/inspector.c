@@ -26,7 +26,7 @@ static void edit_transform(editor *e, cd_object object) {
     cd_transform transform = cd_object_get_transform(e->document->world, object);
     set_label_share(0.24f);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (edit_field(e, &fields[i], &transform))
+        if (edit_field(&e->fields.widgets, &fields[i], &transform))
             transform_object(e, "Transform", object, &transform, i == 0);
     set_label_share(0);
 }

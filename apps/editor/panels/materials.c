@@ -17,7 +17,7 @@ static bool edit_maps(editor *e, cd_material_desc *desc) {
         if (fold(map_names[map], !texture.id ? "None" : name[0] ? name : "(unnamed)"))
             for (uint32_t i = 0; i < fields.count; i++)
                 changed |= (texture.id || fields.items[i].type == CD_TYPE_TEXTURE) &&
-                           edit_field(e, &fields.items[i], &desc->maps[map]);
+                           edit_field(&e->fields.widgets, &fields.items[i], &desc->maps[map]);
         ui_pop_id();
     }
     return changed;
@@ -29,7 +29,7 @@ static bool edit_desc(editor *e, cd_material_desc *desc) {
     bool changed = false, open = true;
     for (const cd_field *field = fields.items; field < fields.items + fields.count; field++) {
         open = field->offset == offsetof(cd_material_desc, ior) ? fold("Layers and glass", NULL) : open;
-        changed |= open && edit_field(e, field, desc);
+        changed |= open && edit_field(&e->fields.widgets, field, desc);
     }
     return (fold("Maps", NULL) && edit_maps(e, desc)) || changed;
 }
@@ -42,7 +42,8 @@ static bool edit_parameter(editor *e, cd_material_parameter *parameter) {
         uint32_t uints[16];
     } values;
     if (parameter->type == CD_TYPE_TEXTURE)
-        return edit_field(e, &(cd_field){parameter->name, 0, sizeof(cd_texture), CD_TYPE_TEXTURE}, &parameter->texture);
+        return edit_field(&e->fields.widgets, &(cd_field){parameter->name, 0, sizeof(cd_texture), CD_TYPE_TEXTURE},
+                          &parameter->texture);
     cd_type type = parameter->type;
     for (uint32_t i = 0; i < parameter->count; i++) {
         if (type == CD_TYPE_FLOAT)
@@ -53,7 +54,7 @@ static bool edit_parameter(editor *e, cd_material_parameter *parameter) {
     bool color = type == CD_TYPE_FLOAT && parameter->count == 3 &&
                  (contains(parameter->name, "color") || contains(parameter->name, "tint"));
     cd_field field = {parameter->name, 0, parameter->count * sizeof(float), color ? CD_TYPE_COLOR : type};
-    bool changed = edit_field(e, &field, &values);
+    bool changed = edit_field(&e->fields.widgets, &field, &values);
     for (uint32_t i = 0; changed && i < parameter->count; i++)
         parameter->numbers[i] = type == CD_TYPE_FLOAT ? (double)values.floats[i]
                                 : type == CD_TYPE_INT ? (double)values.ints[i]
@@ -86,7 +87,8 @@ void edit_material(editor *e, cd_material material) {
         property("Shader", shader);
         ui_draw_text(ui_take_space(0, UI_ROW), get_file_name(shader), UI_DIM, 0);
     }
-    if (shader ? edit_field(e, cd_fields_find(cd_material_get_fields(), "queue"), &desc) : edit_desc(e, &desc))
+    if (shader ? edit_field(&e->fields.widgets, cd_fields_find(cd_material_get_fields(), "queue"), &desc)
+               : edit_desc(e, &desc))
         check(e,
               history_note_material(doc, material, &error) && cd_material_update(doc->assets, material, &desc, &error),
               &error);

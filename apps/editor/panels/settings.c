@@ -41,12 +41,12 @@ static bool edit_setting(editor *e, const cd_field *field, cd_render_settings *s
     const uint64_t fixed =
         CD_GIVEN(background) | CD_GIVEN(tonemap) | CD_GIVEN(pipeline) | CD_GIVEN(culling) | CD_GIVEN(view);
     if (!(fixed & CD_GIVEN_AT(field->offset)))
-        return edit_field(e, field, settings);
+        return edit_field(&e->fields.widgets, field, settings);
     cd_field shown = *field;
     shown.choices++;
     uint32_t *choice = (uint32_t *)((char *)settings + field->offset);
     *choice -= *choice > 0;
-    bool changed = edit_field(e, &shown, settings);
+    bool changed = edit_field(&e->fields.widgets, &shown, settings);
     ++*choice;
     return changed;
 }
@@ -72,7 +72,7 @@ static void edit_group(editor *e, group which) {
 static void edit_sky(editor *e) {
     for (uint32_t i = 0; i < cd_sky_light_type.fields.count; i++) {
         cd_sky_light sky = get_sky(e);
-        if (edit_field(e, &cd_sky_light_type.fields.items[i], &sky))
+        if (edit_field(&e->fields.widgets, &cd_sky_light_type.fields.items[i], &sky))
             change_component(e, e->document->sky, &cd_sky_light_type, &sky);
     }
 }

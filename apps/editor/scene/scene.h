@@ -2,10 +2,13 @@
 #ifndef EDITOR_SCENE_H
 #define EDITOR_SCENE_H
 
+#include "../../../ui/controls/controls.h"
 #include "../document/document.h"
-#include "../ui/controls.h"
+#include "../labels.h"
 
 #include <stdatomic.h>
+
+typedef struct editor editor;
 
 /* camera.c: the library's orbit and fly components, on an object in a world of its own. */
 

@@ -2,9 +2,12 @@
 #ifndef EDITOR_DOCK_H
 #define EDITOR_DOCK_H
 
-#include "../ui/controls.h"
+#include "../../../ui/controls/controls.h"
+#include "../labels.h"
 
 #include <jansson.h>
+
+typedef struct editor editor;
 
 #define DOCK_MAX_PANELS 16
 

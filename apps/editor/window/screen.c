@@ -43,6 +43,23 @@ bool screen_close(screen *s, cd_error *error) {
     return cd_gpu_destroy(s->gpu, error);
 }
 
+static bool update_glyphs(void *user, uint64_t *id, uint32_t width, uint32_t height, const void *pixels,
+                          cd_error *error) {
+    const screen *s = user;
+    if (!*id)
+        *id =
+            cd_image_create(s->gpu, &(cd_image_desc){"glyphs", CD_IMAGE_2D, CD_FORMAT_RGBA8, width, height}, error).id;
+    return *id && cd_image_upload(s->gpu, (cd_image){*id}, (cd_image_range){0}, pixels, 4ULL * width * height, error);
+}
+
+static void drop_glyphs(void *user, uint64_t id) {
+    cd_image_destroy(((const screen *)user)->gpu, (cd_image){id});
+}
+
+ui_textures screen_get_textures(screen *s) {
+    return (ui_textures){update_glyphs, drop_glyphs, s};
+}
+
 bool screen_fill(screen *s, surface *target, uint32_t width, uint32_t height, const void *pixels, cd_error *error) {
     bool resized = target->width != width || target->height != height;
     if (resized) {
@@ -105,7 +122,7 @@ static void record_panels(cd_commands *commands, const cd_pass *pass, void *user
     cd_commands_set_indices(commands, s->indices, 0, sizeof(uint16_t));
     for (uint32_t i = 0; i < self->drawing->batch_count; i++) {
         const ui_batch *batch = &self->drawing->batches[i];
-        arguments.image = cd_image_get_index(s->gpu, batch->image);
+        arguments.image = cd_image_get_index(s->gpu, (cd_image){batch->texture});
         cd_commands_set_pipeline(commands, batch->plain ? s->plain : s->textured);
         cd_commands_push(commands, &arguments, sizeof arguments);
         cd_commands_set_scissor(commands, batch->clip[0], batch->clip[1], batch->clip[2], batch->clip[3]);
@@ -119,8 +136,9 @@ static void add_panels(screen *s, panels_pass *panels) {
     cd_pass_read(pass, cd_graph_import_buffer(s->graph, s->vertices), CD_ACCESS_VERTICES);
     cd_pass_read(pass, cd_graph_import_buffer(s->graph, s->indices), CD_ACCESS_INDICES);
     for (uint32_t i = 0; i < panels->drawing->batch_count; i++)
-        if (i == 0 || batches[i].image.id != batches[i - 1].image.id)
-            cd_pass_read(pass, cd_graph_import_image(s->graph, batches[i].image), CD_ACCESS_FRAGMENT_SAMPLE);
+        if (i == 0 || batches[i].texture != batches[i - 1].texture)
+            cd_pass_read(pass, cd_graph_import_image(s->graph, (cd_image){batches[i].texture}),
+                         CD_ACCESS_FRAGMENT_SAMPLE);
     cd_attachment_desc target = {cd_graph_import_image(s->graph, s->window.image), .clear = true};
     for (int i = 0; i < 4; i++)
         target.clear_value[i] = (UI_BACKDROP >> (24 - 8 * i) & 255) / 255.0;

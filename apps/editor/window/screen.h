@@ -3,7 +3,7 @@
 #ifndef EDITOR_SCREEN_H
 #define EDITOR_SCREEN_H
 
-#include "../ui/ui.h"
+#include "../../../ui/bridge/bridge.h"
 
 #include <candela/candela.h>
 
@@ -46,6 +46,8 @@ typedef struct screen {
 bool screen_open(screen *s, const cd_gpu_desc *desc, cd_error *error);
 /* As cd_gpu_destroy. */
 bool screen_close(screen *s, cd_error *error);
+/* Keeps the glyphs on the screen's device. */
+ui_textures screen_get_textures(screen *s);
 /* `pixels` may be NULL. */
 bool screen_fill(screen *s, surface *target, uint32_t width, uint32_t height, const void *pixels, cd_error *error);
 bool screen_draw(screen *s, const ui_drawing *drawing, const cd_input *input, float scale, bool vsync, cd_error *error);

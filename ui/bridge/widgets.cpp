@@ -1,5 +1,5 @@
 /* Regions, layout and widgets. */
-#include "bridge.h"
+#include "shared.h"
 
 #include <cmath>
 #include <cstring>
@@ -158,6 +158,10 @@ void ui_push_name(const char *name) {
     ImGui::PushID(int(ImHashData(name, strlen(name))));
 }
 
+void ui_push_unique_name(const char *name) {
+    ImGui::PushOverrideID(make_unique_id(name, ImGui::GetCurrentWindow()->IDStack.back()));
+}
+
 void ui_pop_id() {
     ImGui::PopID();
 }
@@ -179,6 +183,10 @@ ui_rect ui_take_space(float width, float height) {
 ui_rect ui_get_space() {
     ImVec2 at = ImGui::GetCursorScreenPos(), size = ImGui::GetContentRegionAvail();
     return {at.x, at.y, ImMax(size.x, 1.0f), ImMax(size.y, 1.0f)};
+}
+
+ui_rect ui_get_last_rect() {
+    return from_imgui(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
 }
 
 void ui_same_line(float gap) {
@@ -274,15 +282,37 @@ bool ui_number(const char *id, float width, double *value, const ui_range *range
     } else {
         changed = ImGui::DragScalar(label, ImGuiDataType_Double, value, float(range->speed), &min, &max, format, flags);
     }
-    ui_rect rect = from_imgui(ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+    ui_rect rect = ui_get_last_rect();
     if (ImGui::IsItemHovered() && !ImGui::GetIO().WantTextInput)
         ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
     if (range->mark)
         ui_fill_rect({rect.x, rect.y + 4, 2, rect.height - 8}, range->mark, 0);
     if (max - min <= 100)
-        ui_fill_rect({rect.x + 3, rect.y + rect.height - 2, (rect.width - 6) * float((*value - min) / (max - min)), 2},
+        ui_fill_rect({rect.x + 3, rect.y + rect.height - 2,
+                      (rect.width - 6) * float(ImClamp((*value - min) / (max - min), 0.0, 1.0)), 2},
                      UI_FADE(UI_ACCENT, 0xB0), 0);
     ImGui::PopID();
+    return changed;
+}
+
+bool ui_slider(const char *id, float width, double *value, const ui_range *range) {
+    char format[96];
+    make_format(format, sizeof format, *value, range);
+    const char *label = prepare(id, width);
+    ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat;
+    double number = std::isfinite(*value) ? *value : range->min, before = number;
+    ImGui::PushStyleColor(ImGuiCol_SliderGrab, packed(UI_FADE(UI_ACCENT, 0xA0))); /* the number shows over it */
+    if (range->whole) {
+        ImS64 whole = ImS64(number), limits[] = {ImS64(range->min), ImS64(range->max)};
+        ImGui::SliderScalar(label, ImGuiDataType_S64, &whole, limits, limits + 1, format, flags);
+        number = double(whole);
+    } else {
+        ImGui::SliderScalar(label, ImGuiDataType_Double, &number, &range->min, &range->max, format, flags);
+    }
+    ImGui::PopStyleColor();
+    ImGui::PopID();
+    bool changed = number != before && std::isfinite(number);
+    *value = changed ? number : *value;
     return changed;
 }
 

@@ -1,8 +1,8 @@
 /* What the files of the bridge share. */
-#ifndef EDITOR_BRIDGE_H
-#define EDITOR_BRIDGE_H
+#ifndef UI_BRIDGE_SHARED_H
+#define UI_BRIDGE_SHARED_H
 
-#include "ui.h"
+#include "bridge.h"
 
 #include <imgui.h>
 #include <imgui_internal.h>
@@ -11,8 +11,11 @@
 #define SMALL_FONT_SIZE 15.0f
 
 /* The build embeds these. */
-extern "C" const unsigned char editor_font_Regular[], editor_font_SemiBold[];
-extern "C" const int editor_font_Regular_size, editor_font_SemiBold_size;
+extern "C" const unsigned char ui_font_IBMPlexSans_Regular[], ui_font_IBMPlexSans_SemiBold[];
+extern "C" const int ui_font_IBMPlexSans_Regular_size, ui_font_IBMPlexSans_SemiBold_size;
+
+/* Differs for each call of a frame with the same name and seed, and is the same again in the next frame. */
+ImGuiID make_unique_id(const char *name, ImGuiID seed);
 
 inline ImU32 packed(uint32_t color) {
     return IM_COL32(color >> 24, color >> 16 & 255, color >> 8 & 255, color & 255);

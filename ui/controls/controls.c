@@ -54,6 +54,7 @@ static ui_touch touch_button(const char *id, ui_rect rect, button_look look, con
                                          [BUTTON_ON] = {UI_CHOSEN, 0x61502FFF},
                                          [BUTTON_OFF] = {0, UI_HOVER}};
     ui_touch touch = ui_area(id, rect, false);
+    touch.clicked |= touch.released && touch.hovered; /* a hand that is still moving means it too */
     ui_fill_rect(rect, colors[look][touch.hovered], 4);
     if (touch.rested)
         ui_tooltip(help);
@@ -154,16 +155,38 @@ void property(const char *text, const char *help) {
     ui_same_line(0);
 }
 
-bool choose_word(const char *id, float width, const char *const *words, int *index) {
-    char label[64];
+void show_text(const char *text) {
+    ui_rect rect = ui_take_space(0, UI_ROW);
+    ui_draw_text(cut_left(rect, 7), text, UI_DIM, 0);
+    if (ui_area("text", rect, false).rested && text[0])
+        ui_tooltip(text);
+}
+
+static void copy_text(char *label, size_t size, const char *text) {
+    snprintf(label, size, "%s", text);
+}
+
+static bool choose(const char *id, float width, const char *const *words, int *index,
+                   void (*show)(char *label, size_t size, const char *word)) {
+    char label[256] = "";
     int before = *index;
-    make_label(label, sizeof label, words[*index]);
+    for (int i = 0; words[i]; i++)
+        if (i == before)
+            show(label, sizeof label, words[i]);
     if (!ui_begin_choice(id, width, label))
         return false;
     for (int i = 0; words[i]; i++) {
-        make_label(label, sizeof label, words[i]);
+        show(label, sizeof label, words[i]);
         *index = ui_option(i, label, i == before) ? i : *index;
     }
     ui_end_choice();
     return *index != before;
+}
+
+bool choose_text(const char *id, float width, const char *const *texts, int *index) {
+    return choose(id, width, texts, index, copy_text);
+}
+
+bool choose_word(const char *id, float width, const char *const *words, int *index) {
+    return choose(id, width, words, index, make_label);
 }

@@ -1,10 +1,13 @@
 /* ImGui's life, its look, its input and its output. */
-#include "bridge.h"
+#include "shared.h"
 
 #include <candela/system.h>
 
 #include <cmath>
 #include <cstring>
+
+static_assert(sizeof(ui_vertex) == sizeof(ImDrawVert) && sizeof(ImDrawIdx) == sizeof(uint16_t) && IM_COL32_R_SHIFT == 0,
+              "ImGui's vertices and indices are passed on as they are");
 
 namespace {
 
@@ -14,14 +17,28 @@ struct frame {
     ImVector<ui_batch> batches;
 };
 
-struct bridge {
+const double SCRIPTED_FRAME = 1.0 / 60; /* seconds */
+
+ImGuiContext *outer; /* the context from before ui_enter */
+
+} // namespace
+
+struct ui_context {
+    ImGuiContext *imgui;
     cd_window *window;
+    ui_textures textures;
     double time;
+    int cursor;
+    ImVec2 pointer;                 /* in pixels, as of the last frame */
+    cd_event pressed[CD_KEY_COUNT]; /* the press of each key that ImGui holds to be down, or zeros */
+    ImGuiStorage name_counts;
     frame now, before;
 };
 
-bridge &get_bridge() {
-    return *static_cast<bridge *>(ImGui::GetIO().UserData);
+namespace {
+
+ui_context &get_bridge() {
+    return *static_cast<ui_context *>(ImGui::GetIO().UserData);
 }
 
 void set_style(ImGuiStyle &style) {
@@ -85,12 +102,21 @@ ImGuiKey translate(int key) {
     return key == CD_KEY_SPACE ? ImGuiKey_Space : key == CD_KEY_KEYPAD_ENTER ? ImGuiKey_Enter : ImGuiKey_None;
 }
 
-void feed(ImGuiIO &io, const cd_event &event, float scale) {
-    bool down = event.kind == CD_EVENT_PRESS;
-    if ((down || event.kind == CD_EVENT_RELEASE) && event.key <= CD_KEY_MOUSE_MIDDLE)
+void feed_key(ImGuiIO &io, cd_event event, bool down) {
+    if (event.key <= CD_KEY_NONE || event.key >= CD_KEY_COUNT)
+        return;
+    get_bridge().pressed[event.key] = down ? event : cd_event{};
+    if (event.key <= CD_KEY_MOUSE_MIDDLE)
         io.AddMouseButtonEvent(event.key - CD_KEY_MOUSE_LEFT, down);
-    else if (down || event.kind == CD_EVENT_RELEASE)
+    else
         io.AddKeyEvent(translate(event.character ? int(event.character) : event.key), down);
+}
+
+void feed(ImGuiIO &io, const cd_event &event, float scale) {
+    if (event.kind == CD_EVENT_PRESS || event.kind == CD_EVENT_RELEASE)
+        feed_key(io, event, event.kind == CD_EVENT_PRESS);
+    else if (!std::isfinite(float(event.x) + float(event.y)))
+        return;
     else if (event.kind == CD_EVENT_TEXT)
         io.AddInputCharacter(event.character);
     else if (event.kind == CD_EVENT_MOVE)
@@ -101,24 +127,41 @@ void feed(ImGuiIO &io, const cd_event &event, float scale) {
         io.AddMouseWheelEvent(float(event.x), float(event.y));
 }
 
-void drop_texture(cd_gpu *gpu, ImTextureData *texture) {
+/* A program may skip frames of input while it shows no UI, so the pointer and the keys also follow the input's state.
+ */
+void feed_frame(ImGuiIO &io, const cd_input &input, float scale) {
+    ui_context &self = get_bridge();
+    double x = input.x - input.moved_x, y = input.y - input.moved_y;
+    if (hypot(x - self.pointer.x, y - self.pointer.y) > 0.5)
+        feed(io, {CD_EVENT_MOVE, CD_KEY_NONE, 0, x, y}, scale);
+    self.pointer = {float(input.x), float(input.y)};
+    for (uint32_t i = 0; i < input.event_count; i++)
+        feed(io, input.events[i], scale);
+    for (const cd_event &press : self.pressed)
+        if (!input.down[press.key])
+            feed_key(io, press, false);
+}
+
+void drop_texture(ImTextureData *texture) {
+    const ui_textures &textures = get_bridge().textures;
     if (texture->TexID)
-        cd_image_destroy(gpu, cd_image{texture->TexID});
+        textures.drop(textures.user, texture->TexID);
     texture->SetTexID(ImTextureID_Invalid);
     texture->SetStatus(ImTextureStatus_Destroyed);
 }
 
-bool update_texture(cd_gpu *gpu, ImTextureData *texture, cd_error *error) {
+bool update_texture(ImTextureData *texture, cd_error *error) {
     if (texture->Status == ImTextureStatus_WantDestroy && texture->UnusedFrames > 0)
-        drop_texture(gpu, texture);
+        drop_texture(texture);
     if (texture->Status != ImTextureStatus_WantCreate && texture->Status != ImTextureStatus_WantUpdates)
         return true;
-    cd_image_desc desc = {"glyphs", CD_IMAGE_2D, CD_FORMAT_RGBA8, uint32_t(texture->Width), uint32_t(texture->Height)};
-    if (!texture->TexID)
-        texture->SetTexID(cd_image_create(gpu, &desc, error).id);
-    texture->SetStatus(ImTextureStatus_OK);
-    return texture->TexID &&
-           cd_image_upload(gpu, cd_image{texture->TexID}, {}, texture->GetPixels(), texture->GetSizeInBytes(), error);
+    const ui_textures &textures = get_bridge().textures;
+    uint64_t id = texture->TexID;
+    bool ok = textures.update(textures.user, &id, texture->Width, texture->Height, texture->GetPixels(), error);
+    texture->SetTexID(id);
+    if (ok)
+        texture->SetStatus(ImTextureStatus_OK);
+    return ok;
 }
 
 template <typename item> void extend(ImVector<item> &to, const ImVector<item> &from) {
@@ -149,7 +192,7 @@ void add_batches(frame &to, const ImDrawList &list, const ImDrawCmd &command, co
             ui_batch &batch = *static_cast<ui_batch *>(memset(&to.batches.back(), 0, sizeof(ui_batch)));
             const uint32_t pixels[4] = {left, top, right - left, bottom - top};
             memcpy(batch.clip, pixels, sizeof pixels);
-            batch.image.id = command.GetTexID();
+            batch.texture = command.GetTexID();
             batch.first_index = to.indices.Size + command.IdxOffset + i;
             batch.first_vertex = to.vertices.Size + command.VtxOffset;
             batch.plain = plain;
@@ -158,45 +201,74 @@ void add_batches(frame &to, const ImDrawList &list, const ImDrawCmd &command, co
     }
 }
 
+void use_clipboard() {
+    ImGuiPlatformIO &platform = ImGui::GetPlatformIO();
+    platform.Platform_GetClipboardTextFn = [](ImGuiContext *) { return cd_window_get_clipboard(get_bridge().window); };
+    platform.Platform_SetClipboardTextFn = [](ImGuiContext *, const char *text) {
+        cd_window_set_clipboard(get_bridge().window, text);
+    };
+}
+
 const ImGuiMouseCursor cursors[] = {ImGuiMouseCursor_Arrow, ImGuiMouseCursor_TextInput, ImGuiMouseCursor_Hand,
                                     ImGuiMouseCursor_ResizeEW, ImGuiMouseCursor_ResizeNS};
 
 } // namespace
 
-void ui_create(cd_window *window) {
-    ImGui::CreateContext();
+ui_context *ui_create(cd_window *window, ui_textures textures) {
+    ImGuiContext *before = ImGui::GetCurrentContext();
+    ui_context *self = IM_NEW(ui_context){ImGui::CreateContext(), window, textures};
+    ImGui::SetCurrentContext(before);
+    ui_enter(self);
     ImGuiIO &io = ImGui::GetIO();
-    io.UserData = IM_NEW(bridge){window};
+    io.UserData = self;
+    io.ConfigErrorRecoveryEnableDebugLog = io.ConfigErrorRecoveryEnableAssert = false;
     io.IniFilename = io.LogFilename = nullptr;
     io.BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
     io.ConfigDragClickToInputText = true;
     io.ConfigInputTextCursorBlink = io.ConfigDebugHighlightIdConflicts = false;
     ImGui::GetCurrentContext()->ConfigNavWindowingKeyNext = ImGui::GetCurrentContext()->ConfigNavWindowingKeyPrev = 0;
     ImGui::GetCurrentContext()->ConfigNavWindowingWithGamepad = false;
-    ImGuiPlatformIO &platform = ImGui::GetPlatformIO();
-    platform.Platform_GetClipboardTextFn = [](ImGuiContext *) { return cd_window_get_clipboard(get_bridge().window); };
-    platform.Platform_SetClipboardTextFn = [](ImGuiContext *, const char *text) {
-        cd_window_set_clipboard(get_bridge().window, text);
-    };
+    if (window)
+        use_clipboard();
     set_style(ImGui::GetStyle());
-    add_font(editor_font_Regular, editor_font_Regular_size);
-    add_font(editor_font_SemiBold, editor_font_SemiBold_size);
+    add_font(ui_font_IBMPlexSans_Regular, ui_font_IBMPlexSans_Regular_size);
+    add_font(ui_font_IBMPlexSans_SemiBold, ui_font_IBMPlexSans_SemiBold_size);
+    ui_leave();
+    return self;
 }
 
-void ui_destroy(cd_gpu *gpu) {
-    for (ImTextureData *texture : ImGui::GetPlatformIO().Textures)
-        drop_texture(gpu, texture);
-    IM_DELETE(&get_bridge());
+void ui_destroy(ui_context *context) {
+    ui_enter(context);
+    for (ImTextureData *texture : ImGui::GetIO().Fonts->TexList)
+        drop_texture(texture);
     ImGui::DestroyContext();
+    ui_leave();
+    IM_DELETE(context);
+}
+
+void ui_enter(ui_context *context) {
+    outer = ImGui::GetCurrentContext();
+    ImGui::SetCurrentContext(context->imgui);
+}
+
+void ui_leave() {
+    ImGui::SetCurrentContext(outer);
+}
+
+ImGuiID make_unique_id(const char *name, ImGuiID seed) {
+    ImGuiID shared = ImHashData(name, strlen(name), seed);
+    int order = (*get_bridge().name_counts.GetIntRef(shared))++;
+    return ImHashData(&order, sizeof order, shared);
 }
 
 void ui_begin_frame(const cd_input *input, float scale) {
     ImGuiIO &io = ImGui::GetIO();
-    for (uint32_t i = 0; i < input->event_count; i++)
-        feed(io, input->events[i], scale);
-    double now = cd_system_get_seconds();
-    io.DeltaTime = float(ImClamp(now - get_bridge().time, 1e-4, 1.0));
-    get_bridge().time = now;
+    ui_context &self = get_bridge();
+    feed_frame(io, *input, scale);
+    double now = self.window ? cd_system_get_seconds() : self.time + SCRIPTED_FRAME;
+    io.DeltaTime = float(ImClamp(now - self.time, 1e-4, 1.0));
+    self.time = now;
+    self.name_counts.Data.resize(0);
     io.DisplaySize = {float(input->width) / scale, float(input->height) / scale};
     io.DisplayFramebufferScale = {scale, scale};
     ImGui::NewFrame();
@@ -204,15 +276,17 @@ void ui_begin_frame(const cd_input *input, float scale) {
     ImGui::GetDrawListSharedData()->InitialFringeScale = 1 / scale;
 }
 
-bool ui_end_frame(cd_gpu *gpu, ui_drawing *drawing, cd_error *error) {
-    bridge &self = get_bridge();
+bool ui_end_frame(ui_drawing *drawing, cd_error *error) {
+    ui_context &self = get_bridge();
     ImGui::Render();
     int shape = IM_ARRAYSIZE(cursors) - 1;
     while (shape > 0 && cursors[shape] != ImGui::GetMouseCursor())
         shape--;
-    cd_window_set_cursor(self.window, cd_cursor(shape));
+    if (self.window && shape != self.cursor) /* a game may have captured it */
+        cd_window_set_cursor(self.window, cd_cursor(shape));
+    self.cursor = shape;
     for (ImTextureData *texture : ImGui::GetPlatformIO().Textures)
-        if (!update_texture(gpu, texture, error))
+        if (!update_texture(texture, error))
             return false;
     frame &now = self.now, &before = self.before;
     now.vertices.swap(before.vertices);
@@ -226,7 +300,7 @@ bool ui_end_frame(cd_gpu *gpu, ui_drawing *drawing, cd_error *error) {
         extend(now.vertices, list->VtxBuffer);
         extend(now.indices, list->IdxBuffer);
     }
-    *drawing = {now.vertices.Data,
+    *drawing = {reinterpret_cast<const ui_vertex *>(now.vertices.Data),
                 now.indices.Data,
                 size_t(now.vertices.size_in_bytes()),
                 size_t(now.indices.size_in_bytes()),
@@ -262,6 +336,10 @@ bool ui_is_pressed(int key, unsigned modifiers) {
         held ^= events[i].Type == ImGuiInputEventType_Key ? events[i].Key.Key & ImGuiMod_Mask_ : 0;
     }
     return held == wanted && ImGui::IsKeyPressed(translate(key), repeats);
+}
+
+bool ui_wants_pointer() {
+    return ImGui::GetIO().WantCaptureMouse;
 }
 
 bool ui_is_typing() {

@@ -1,11 +1,8 @@
-/* The editor's own widgets and icons, built on the bridge. */
-#ifndef EDITOR_CONTROLS_H
-#define EDITOR_CONTROLS_H
+/* Widgets and icons in Candela's look, built on the bridge. */
+#ifndef UI_CONTROLS_CONTROLS_H
+#define UI_CONTROLS_CONTROLS_H
 
-#include "../labels.h"
-#include "ui.h"
-
-typedef struct editor editor;
+#include "../bridge/bridge.h"
 
 typedef enum icon {
     ICON_OBJECT,
@@ -81,9 +78,14 @@ bool section(const char *text, bool at_first, float reserved, ui_rect *rect);
 bool fold(const char *text, const char *note);
 /* Starts a row with a label; a widget takes the rest of it. */
 void property(const char *text, const char *help);
+/* Takes the rest of such a row, for a value that cannot be edited. */
+void show_text(const char *text);
 /* How much of such rows the labels take from now on; 0 for the usual share. */
 void set_label_share(float share);
-/* Gives whether `index` has changed. The words end with NULL. */
+/* From "base_color" to "Base color". */
+void make_label(char *label, size_t size, const char *name);
+/* Both give whether `index` has changed, and their lists end with NULL. The second shows its words as labels. */
+bool choose_text(const char *id, float width, const char *const *texts, int *index);
 bool choose_word(const char *id, float width, const char *const *words, int *index);
 
 #endif

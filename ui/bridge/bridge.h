@@ -1,9 +1,10 @@
-/* The one bridge to Dear ImGui. Lengths are in points, which are pixels on an ordinary screen.
+/* The one bridge to Dear ImGui, for candela/ui.h and the editor. It checks no arguments.
+ * Lengths are in points, which are pixels on an ordinary screen.
  *
  * An `id` tells widgets apart and is never shown. A `text` is shown as it is, whatever it holds: no "##" or "%" in it
  * has a meaning, so it may come from a file. */
-#ifndef EDITOR_UI_H
-#define EDITOR_UI_H
+#ifndef UI_BRIDGE_BRIDGE_H
+#define UI_BRIDGE_BRIDGE_H
 
 #include <candela/window.h>
 
@@ -44,27 +45,47 @@ typedef struct ui_rect {
 
 /* A run of triangles, clipped in pixels. */
 typedef struct ui_batch {
-    cd_image image;
+    uint64_t texture;
     uint32_t clip[4]; /* x, y, width and height */
     uint32_t first_index, index_count, first_vertex;
-    bool plain; /* it does not read the image */
+    bool plain; /* it does not read the texture */
 } ui_batch;
 
-/* A vertex is two floats of position in points, two of texture coordinates, and RGBA8. An index has 16 bits. */
+typedef struct ui_vertex {
+    float x, y, u, v;
+    uint8_t color[4]; /* RGBA */
+} ui_vertex;
+
 typedef struct ui_drawing {
-    const void *vertices, *indices;
+    const ui_vertex *vertices;
+    const uint16_t *indices;
     size_t vertex_bytes, index_bytes;
     const ui_batch *batches;
     uint32_t batch_count;
     bool changed; /* since the frame before */
 } ui_drawing;
 
-void ui_create(cd_window *window);
-void ui_destroy(cd_gpu *gpu);
+/* Keeps the glyphs' RGBA8 textures for whatever draws the batches. */
+typedef struct ui_textures {
+    /* An `id` of 0 asks for a new texture. A texture never changes its size. */
+    bool (*update)(void *user, uint64_t *id, uint32_t width, uint32_t height, const void *pixels, cd_error *error);
+    void (*drop)(void *user, uint64_t id);
+    void *user;
+} ui_textures;
+
+typedef struct ui_context ui_context;
+
+/* With no window, it has a clipboard of its own, and each frame counts as 1/60 s. */
+ui_context *ui_create(cd_window *window, ui_textures textures);
+void ui_destroy(ui_context *context);
+/* All below acts on the context that is entered. Leave it before entering, creating or destroying any. */
+void ui_enter(ui_context *context);
+/* Gives a program that uses ImGui itself its own context back. */
+void ui_leave(void);
 /* `scale` is pixels a point. */
 void ui_begin_frame(const cd_input *input, float scale);
-/* Keeps the fonts' images on `gpu`. The drawing lasts until the next frame ends. */
-bool ui_end_frame(cd_gpu *gpu, ui_drawing *drawing, cd_error *error);
+/* The drawing lasts until the next frame ends. */
+bool ui_end_frame(ui_drawing *drawing, cd_error *error);
 /* Quick input is spread over several frames, so that none of it is lost. */
 bool ui_has_queued_input(void);
 
@@ -83,11 +104,27 @@ enum {
 ui_pointer ui_get_pointer(void);
 /* Whether the key, a letter as the user's layout has it, is pressed in this frame with just these modifiers. */
 bool ui_is_pressed(int key, unsigned modifiers);
+/* It is over a region, or holds a widget. */
+bool ui_wants_pointer(void);
 bool ui_is_typing(void);
 /* A widget is held, or takes text. */
 bool ui_is_busy(void);
 bool ui_has_popup(void);
 void ui_set_cursor(cd_cursor cursor);
+
+/* windows.cpp */
+
+typedef struct ui_window {
+    ui_point pivot;      /* this point of it, in shares of its size, lies on that of the screen */
+    ui_point offset;     /* and is then moved by this much */
+    float width, height; /* a height of 0 fits the content */
+    uint32_t color;
+} ui_window;
+
+/* Windows of one name are told apart by their order. */
+void ui_begin_window(const char *name, const ui_window *window);
+/* Gives where it is drawn. */
+ui_rect ui_end_window(const ui_window *window);
 
 /* widgets.cpp: regions. Each begin that gives true, or nothing, needs its end. */
 
@@ -116,6 +153,8 @@ void ui_end_popup(void);
 bool ui_is_appearing(void);
 void ui_push_id(uint64_t number);
 void ui_push_name(const char *name);
+/* Equal names are told apart by their order in the frame. */
+void ui_push_unique_name(const char *name);
 void ui_pop_id(void);
 uint32_t ui_get_id(const char *id);
 /* A flag that lasts from frame to frame. */
@@ -126,6 +165,7 @@ bool *ui_get_flag(const char *id, bool at_first);
 ui_rect ui_take_space(float width, float height);
 /* What is left of the region. */
 ui_rect ui_get_space(void);
+ui_rect ui_get_last_rect(void);
 void ui_same_line(float gap);
 void ui_move_to(ui_point point);
 void ui_separator(void);
@@ -161,6 +201,8 @@ typedef struct ui_range {
 
 /* Dragged, or clicked and typed. */
 bool ui_number(const char *id, float width, double *value, const ui_range *range);
+/* It reads only `min`, `max` and `whole` of the range. */
+bool ui_slider(const char *id, float width, double *value, const ui_range *range);
 bool ui_color(const char *id, float width, float srgb[3]);
 bool ui_begin_choice(const char *id, float width, const char *text);
 /* A line of such a list, or of a popup. */

@@ -1,5 +1,5 @@
 /* Text and shapes. */
-#include "bridge.h"
+#include "shared.h"
 
 #include <cmath>
 #include <cstring>

@@ -1,0 +1,29 @@
+/* Keeps wrong calls from ImGui, which may assert or print. */
+#include "internal.h"
+
+void ui_keep_failure(cd_ui *ui, const char *call, const cd_error *error) {
+    if (ui->failure.code == CD_OK)
+        cd_error_set(&ui->failure, error->code, "%s: %s", call, error->message);
+}
+
+bool ui_require(cd_ui *ui, const char *call, bool ok, const char *reason) {
+    if (ui && !ok && ui->failure.code == CD_OK)
+        cd_error_set(&ui->failure, CD_ERROR_ARGUMENT, "%s: %s", call, reason);
+    return ui && ok;
+}
+
+bool ui_start_widget(cd_ui *ui, const char *call, const char *label) {
+    if (!ui || !ui_require(ui, call, ui->in_panel, "no panel has been begun") ||
+        !ui_require(ui, call, label, "its text is NULL"))
+        return false;
+    ui_enter(ui->context);
+    ui_push_unique_name(label);
+    return true;
+}
+
+bool ui_finish_widget(cd_ui *ui, bool result) {
+    ui->last = ui_get_last_rect();
+    ui_pop_id();
+    ui_leave();
+    return result;
+}
