@@ -42,6 +42,8 @@ const char *get_built_in_name(const char *path);
 cd_component *list_components(cd_world *world, const cd_component_type *type, size_t *count, cd_error *error);
 /* The data of the world's first enabled component of a type, or NULL. */
 void *find_enabled(cd_world *world, const cd_component_type *type);
+/* Whether an animator has a clip to play, and so needs no animation of its own. */
+bool has_clips(const cd_world *world, cd_component animator);
 /* The world's own render settings, or zero. Those of a camera with a render target belong to that camera alone. */
 cd_component find_world_settings(cd_world *world);
 

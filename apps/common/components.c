@@ -27,3 +27,8 @@ cd_component find_world_settings(cd_world *world) {
     }
     return (cd_component){0};
 }
+
+bool has_clips(const cd_world *world, cd_component animator) {
+    cd_query query = {&cd_clip_type, .only_enabled = true};
+    return cd_component_find(world, cd_component_get_object(world, animator), &query).id != 0;
+}

@@ -56,6 +56,27 @@ bool set_fields(cd_world *world, cd_component component, const void *data, cd_er
     return ok;
 }
 
+/* cd_component_add fills in some numbers that are zero. Lists and handles stay as the new component has made them. */
+cd_component add_exactly(cd_world *world, cd_object object, const cd_component_type *type, const void *data,
+                         cd_error *error) {
+    cd_component component = cd_component_add(world, object, type, data, error);
+    char *own = cd_component_get_data(world, component);
+    bool filled = false;
+    for (; own && type; type = type->base) {
+        for (const cd_field *field = type->fields.items; field < type->fields.items + type->fields.count; field++) {
+            const char *given = (const char *)data + field->offset;
+            if (field->list || field->type >= CD_TYPE_OBJECT || memcmp(own + field->offset, given, field->size) == 0)
+                continue;
+            memcpy(own + field->offset, given, field->size);
+            filled = true;
+        }
+    }
+    if (!filled || cd_component_commit(world, component, error))
+        return component;
+    cd_component_destroy(world, component, NULL);
+    return (cd_component){0};
+}
+
 /* Components that stand where one of their type stood keep their handles. */
 static bool copy_components(const cd_world *from, cd_object source, cd_world *to, cd_object target, cd_error *error) {
     bool ok = true;
@@ -70,7 +91,7 @@ static bool copy_components(const cd_world *from, cd_object source, cd_world *to
         if (own.id)
             ok = set_fields(to, own, data, error);
         else
-            ok = (own = cd_component_add(to, target, type, data, error)).id != 0;
+            ok = (own = add_exactly(to, target, type, data, error)).id != 0;
         ok = ok && cd_component_set_enabled(to, own, cd_component_is_enabled(from, given), error);
         if (ok && type == &cd_light_ring_type) /* the history restores its lights, so it must not arrange them again */
             ((cd_light_ring *)cd_component_get_data(to, own))->applied = ((const cd_light_ring *)data)->applied;

@@ -2,6 +2,12 @@
 
 #define MAX_COMPONENTS 256 /* of one object, that the editor reaches */
 
+static bool add_trash(document *doc, cd_error *error) {
+    doc->trash = cd_object_create(doc->world, &(cd_object_desc){.inactive = true}, error);
+    return doc->trash.id && cd_object_set_saved(doc->world, doc->trash, false, error) &&
+           cd_object_set_sibling_index(doc->world, doc->trash, 0, error);
+}
+
 document *document_create(cd_engine *engine, cd_error *error) {
     document *doc = calloc(1, sizeof *doc);
     if (!doc) {
@@ -17,12 +23,10 @@ document *document_create(cd_engine *engine, cd_error *error) {
         doc->viewport = cd_viewport_create(doc->world, NULL, error);
         doc->studio = cd_environment_load(doc->assets, "studio", error);
         doc->archive_root = cd_object_create(doc->archive, &(cd_object_desc){.inactive = true}, error);
-        doc->trash = cd_object_create(doc->world, &(cd_object_desc){.inactive = true}, error);
     } else {
         fail(error, CD_ERROR_MEMORY, "out of memory");
     }
-    if (!doc->viewport || !doc->studio.id || !doc->archive_root.id ||
-        !cd_object_set_saved(doc->world, doc->trash, false, NULL)) {
+    if (!doc->viewport || !doc->studio.id || !doc->archive_root.id || !add_trash(doc, error)) {
         document_destroy(doc, NULL);
         return NULL;
     }
@@ -44,6 +48,12 @@ bool document_destroy(document *doc, cd_error *error) {
     free(doc->animators.items);
     free(doc);
     return ok;
+}
+
+/* Only a world with no objects takes a scene file's clock. */
+bool document_load(document *doc, const char *path, cd_error *error) {
+    return cd_object_destroy(doc->world, doc->trash, error) && cd_world_load(doc->world, path, error) &&
+           add_trash(doc, error);
 }
 
 void document_set_path(document *doc, const char *path) {

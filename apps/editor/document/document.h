@@ -59,6 +59,8 @@ typedef struct document {
 document *document_create(cd_engine *engine, cd_error *error);
 /* As cd_engine_destroy. */
 bool document_destroy(document *doc, cd_error *error);
+/* Loads a file into a new document. */
+bool document_load(document *doc, const char *path, cd_error *error);
 void document_set_path(document *doc, const char *path);
 bool document_save(document *doc, const char *path, cd_error *error);
 void document_touch(document *doc);
@@ -96,6 +98,9 @@ void history_cut(document *doc, size_t first);
 
 /* Gives `target` the name, transform, active flag and components of `source`. */
 bool copy_object(const cd_world *from, cd_object source, cd_world *to, cd_object target, cd_error *error);
+/* As cd_component_add, but a zero stays a zero, so that a black light stays black. */
+cd_component add_exactly(cd_world *world, cd_object object, const cd_component_type *type, const void *data,
+                         cd_error *error);
 /* Copies the fields of `data` into a component and has them take effect. After a failure it is as it was. */
 bool set_fields(cd_world *world, cd_component component, const void *data, cd_error *error);
 bool set_parameter(cd_engine *engine, cd_material material, const cd_material_parameter *parameter, cd_error *error);

@@ -182,8 +182,7 @@ void change_component(editor *e, cd_component component, const cd_component_type
     char name[64];
     make_label(name, sizeof name, type->name);
     cd_object object = cd_object_create(doc->world, &(cd_object_desc){name}, &error);
-    finish_creating(e, "Edit", object, object.id && cd_component_add(doc->world, object, type, data, &error).id,
-                    &error);
+    finish_creating(e, "Edit", object, object.id && add_exactly(doc->world, object, type, data, &error).id, &error);
     document_settle(doc);
 }
 

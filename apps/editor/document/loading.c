@@ -45,6 +45,11 @@ static bool wait_for_sky(cd_world *world, cd_error *error) {
     return !sky || !sky->environment.id || cd_asset_wait(cd_world_get_assets(world), sky->environment.id, error);
 }
 
+static bool fill_world(job *j) {
+    return j->opened ? document_load(j->opened, j->request.path, &j->error)
+                     : cd_world_load(j->world, j->request.path, &j->error);
+}
+
 static void *run_job(void *user) {
     job *j = user;
     cd_assets *assets = cd_engine_get_assets(j->engine);
@@ -55,8 +60,7 @@ static void *run_job(void *user) {
         return NULL;
     }
     j->ok = (!j->asset || cd_asset_wait(assets, j->asset, &j->error)) &&
-            (!j->world || !j->request.path[0] || cd_world_load(j->world, j->request.path, &j->error)) &&
-            (!j->world || wait_for_sky(j->world, &j->error)) &&
+            (!j->world || !j->request.path[0] || fill_world(j)) && (!j->world || wait_for_sky(j->world, &j->error)) &&
             (!j->opened || cd_asset_wait(assets, j->opened->studio.id, &j->error));
     return NULL;
 }
@@ -69,6 +73,8 @@ static bool start_asset(job *j) {
         j->asset = cd_environment_load(assets, r->path, &j->error).id;
     else if (r->type == CD_TYPE_TEXTURE)
         j->asset = cd_texture_load(assets, r->path, &j->error).id;
+    else if (r->type == CD_TYPE_FONT)
+        j->asset = cd_font_load(assets, r->path, &j->error).id;
     else if (r->type == CD_TYPE_MESH)
         j->asset = cd_mesh_load(assets, r->path, NULL, &j->error).id;
     else if (r->type == CD_TYPE_MATERIAL ||

@@ -36,7 +36,20 @@ static bool is_known(const cd_component_type *type) {
     return !strchr(type->name, ' ');
 }
 
+/* Its other fields are the library's bookkeeping. */
+static void draw_prefab(const cd_prefab *prefab) {
+    const char *path = prefab->path.count > 0 ? prefab->path.items : "";
+    property("File", path);
+    show_text(get_file_name(path));
+    ui_paragraph("The scene saves only what differs from this file. Remove this component to save the objects whole.",
+                 UI_DIM);
+}
+
 static void draw_fields(editor *e, cd_object object, cd_component component) {
+    if (cd_component_get_type(e->document->world, component) == &cd_prefab_type) {
+        draw_prefab(cd_component_get_data(e->document->world, component));
+        return;
+    }
     if (cd_component_get_type(e->document->world, component) == &cd_camera_type) {
         bool is_main = cd_world_get_main_camera(e->document->world).id == object.id;
         property("Main camera", "Pictures of this scene use the main camera unless they name another");
@@ -54,7 +67,8 @@ static void draw_component(editor *e, cd_object object, cd_component component) 
     const cd_component_type *type = cd_component_get_type(doc->world, component);
     make_label(title, sizeof title, type->name);
     bool open = section(title, true, 52, &heading), enabled = cd_component_is_enabled(doc->world, component);
-    if (icon_button_at("enabled", left_part(right_part(heading, 52), 26), enabled ? ICON_EYE : ICON_EYE_SHUT, false,
+    if (type != &cd_prefab_type &&
+        icon_button_at("enabled", left_part(right_part(heading, 52), 26), enabled ? ICON_EYE : ICON_EYE_SHUT, false,
                        "Enable or disable this component"))
         check(e,
               history_note_object(doc, "Switch component", object, &error) &&
@@ -107,7 +121,7 @@ static void draw_adding(editor *e, cd_object object) {
         char title[80];
         cd_error error;
         make_label(title, sizeof title, type->name);
-        if (is_known(type) && ui_option(i, title, false))
+        if (is_known(type) && type != &cd_prefab_type && ui_option(i, title, false))
             check(e, history_add_component(doc, object, type, &error), &error);
     }
     ui_end_popup();

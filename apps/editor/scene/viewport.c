@@ -10,6 +10,13 @@
 #define SETTLED_SAMPLES 16
 #define PICKING_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_DEPTH) | CD_OUTPUT_BIT(CD_OUTPUT_ID))
 
+/* A side of a picture at rest. The renderer ignores the render scale in a picture that has ids, so the editor applies
+ * it to all its pictures itself. A screenshot has the panel's size. */
+static uint32_t scale_side(const editor *e, uint32_t side) {
+    double scale = e->viewport.screenshot[0] ? 0 : get_settings(e).render_scale;
+    return scale > 0 ? (uint32_t)ceil(side * scale) : side;
+}
+
 void viewport_invalidate(editor *e) {
     e->viewport.stale = true;
     e->viewport.changed_at = cd_system_get_seconds();
@@ -49,8 +56,10 @@ void viewport_forget(editor *e) {
 /* After a reduced frame, the downscale rises by one step at most, so that a shader compile does not count for
  * much.
  */
-static void choose_downscale(viewport *v, double seconds) {
-    double downscale = log2((double)v->width * v->height / v->picture->width / v->picture->height);
+static void choose_downscale(editor *e, double seconds) {
+    viewport *v = &e->viewport;
+    double full = (double)scale_side(e, v->width) * scale_side(e, v->height);
+    double downscale = log2(full / v->picture->width / v->picture->height);
     double wanted =
         fmin(downscale + log2(seconds / MOVING_SECONDS), v->downscale + (downscale > 0.5 ? 1.0 : MAX_DOWNSCALE));
     if (v->width > 0 && fabs(wanted - v->downscale) > 0.8)
@@ -81,14 +90,15 @@ bool viewport_receive(editor *e, cd_error *error) {
     v->failed = false;
     keep_picture(v, v->arrived);
     v->arrived = NULL;
-    choose_downscale(v, v->arrived_at - v->submitted_at);
+    choose_downscale(e, v->arrived_at - v->submitted_at);
     performance_add_frame(&e->performance, v->arrived_at - v->submitted_at);
     return screen_fill(&e->screen, &e->screen.picture, v->picture->width, v->picture->height,
                        v->picture->pixels[CD_OUTPUT_COLOR], error);
 }
 
-static bool is_full_size(const viewport *v, const cd_picture *picture) {
-    return picture && picture->width == v->width && picture->height == v->height;
+static bool is_full_size(const editor *e, const cd_picture *picture) {
+    return picture && picture->width == scale_side(e, e->viewport.width) &&
+           picture->height == scale_side(e, e->viewport.height);
 }
 
 static void save_screenshot(editor *e) {
@@ -115,6 +125,7 @@ static cd_render_settings choose_settings(editor *e, bool small) {
     v->wanted_samples = averages ? still.samples : 1;
     settings.taa = !averages || small || traced ? CD_OFF : v->wanted_samples > 1 ? CD_ON : settings.taa;
     settings.samples = 1;
+    settings.render_scale = 1;
     return settings;
 }
 
@@ -125,8 +136,8 @@ static void submit(editor *e, uint32_t downscale, bool pickable) {
     cd_matrix pose = camera_get_pose(&e->camera);
     double scale = exp2(-0.5 * downscale);
     cd_viewport_desc desc = {
-        .render = {(uint32_t)ceil(v->width * scale),
-                   (uint32_t)ceil(v->height * scale),
+        .render = {(uint32_t)ceil(scale_side(e, v->width) * scale),
+                   (uint32_t)ceil(scale_side(e, v->height) * scale),
                    {.pose = &pose, .layer_mask = e->camera.follows ? e->camera.layer_mask : UINT32_MAX},
                    .outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | (pickable ? PICKING_OUTPUTS : 0),
                    .settings = choose_settings(e, downscale > 0),
@@ -156,8 +167,9 @@ void viewport_submit(editor *e) {
     v->revision = e->document->revision;
     if (!v->drawing && !v->held && v->width > 0) {
         bool finished = v->samples >= fmin(v->wanted_samples, SETTLED_SAMPLES) && !v->stale;
-        if (v->screenshot[0] && is_full_size(v, v->picture) && (finished || e->playing))
+        if (v->screenshot[0] && is_full_size(e, v->picture) && (finished || e->playing))
             save_screenshot(e);
+        v->stale |= !v->failed && v->samples > 0 && !is_full_size(e, v->picture); /* around a screenshot */
         advance_world(e);
         double rested = cd_system_get_seconds() - v->changed_at;
         if (v->stale)
@@ -165,7 +177,7 @@ void viewport_submit(editor *e) {
         else if (!v->failed && v->samples == 0 && rested < REST_SECONDS)
             wake_within(e, REST_SECONDS - rested);
         else if (!v->failed && v->samples < v->wanted_samples)
-            submit(e, 0, !is_full_size(v, v->pickable));
+            submit(e, 0, !is_full_size(e, v->pickable));
     }
     if (v->drawing)
         wake_within(e, 0.25); /* a frame that fails wakes nobody */
