@@ -58,6 +58,7 @@ typedef struct session {
     cd_file_list *failed_files; /* of a model that did not load */
     mtx_t mutex;                /* guards the warnings, which come from any thread */
     json_t *warnings;
+    double time_scale; /* the scene's own. The flags count the world's seconds, so it runs at 1. */
 } session;
 
 /* Always follow it with close_session. */

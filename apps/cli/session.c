@@ -18,8 +18,25 @@ static bool load_file(session *s, cd_world *world, const char *path, cd_error *e
     return ok;
 }
 
+static bool refuse_animation(const options *o, cd_world *world, const cd_component *animators, size_t count,
+                             cd_error *error) {
+    cd_assets *assets = cd_world_get_assets(world);
+    char known[512] = "";
+    for (size_t i = 0; i < count; i++) {
+        cd_model model = ((const cd_animator *)cd_component_get_data(world, animators[i]))->model;
+        for (uint32_t index = 0; index < cd_model_get_info(assets, model).animation_count; index++) {
+            char item[128];
+            snprintf(item, sizeof item, "%u \"%.100s\"", index, cd_model_get_animation(assets, model, index).name);
+            if (!strstr(known, item))
+                snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", known[0] ? ", " : "", item);
+        }
+    }
+    return fail(error, CD_ERROR_ARGUMENT, "%s: has no animation \"%s\"; it has %s", o->files[0], o->animation,
+                known[0] ? known : "none");
+}
+
 /* As in glTF, an animation holds its ends; only in a sequence or a benchmark does it go round again. One that a scene
- * file has playing is left as it is, unless --animation names another. */
+ * file has playing, or gives clips, is left as it is, unless --animation names another. */
 static bool start_animations(const options *o, cd_world *world, cd_error *error) {
     size_t count, started = 0;
     cd_component *animators = list_components(world, &cd_animator_type, &count, error);
@@ -27,16 +44,17 @@ static bool start_animations(const options *o, cd_world *world, cd_error *error)
     for (size_t i = 0; ok && i < count; i++) {
         cd_animator *animator = cd_component_get_data(world, animators[i]);
         int32_t index = o->animation ? cd_animator_find(world, animators[i], o->animation) : 0;
-        if (index == CD_NO_ANIMATION || !animator->model.id || (!o->animation && animator->playing))
+        if (index == CD_NO_ANIMATION || !animator->model.id ||
+            (!o->animation && (animator->playing || has_clips(world, animators[i]))))
             continue;
         animator->loop = is_sequence(o) || o->command == COMMAND_BENCH;
         ok = cd_animator_play(world, animators[i], index, 0, error);
         started++;
     }
+    if (ok && o->animation && started == 0)
+        ok = refuse_animation(o, world, animators, count, error);
     free(animators);
-    return ok && (!o->animation || started > 0 ||
-                  fail(error, CD_ERROR_ARGUMENT, "%s: has no animation \"%s\"; `candela info` lists those that it has",
-                       o->files[0], o->animation));
+    return ok;
 }
 
 cd_world *load_world(session *s, cd_error *error) {
@@ -45,7 +63,8 @@ cd_world *load_world(session *s, cd_error *error) {
     bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
     for (int i = 0; ok && i < o->file_count; i++)
         ok = load_file(s, world, o->files[i], error);
-    ok = ok && apply_changes(o, world, error);
+    s->time_scale = cd_world_get_clock(world).scale;
+    ok = ok && cd_world_set_time_scale(world, 1, error) && apply_changes(o, world, error);
     if (ok && (o->has_time || o->animation || (is_sequence(o) && !o->turntable)))
         ok = start_animations(o, world, error) && cd_world_update(world, o->time, error);
     if (ok)
@@ -59,6 +78,11 @@ void begin_session(session *s, const options *o) {
     mtx_init(&s->mutex, mtx_plain);
 }
 
+static bool save_scene(session *s, cd_error *error) {
+    return cd_world_set_time_scale(s->world, s->time_scale, error) &&
+           cd_world_save(s->world, s->options->saved_scene, error) && cd_world_set_time_scale(s->world, 1, error);
+}
+
 bool load_session(session *s, cd_error *error) {
     const options *o = s->options;
     s->render = o->render;
@@ -66,7 +90,7 @@ bool load_session(session *s, cd_error *error) {
     return s->world && adjust_sky(s, error) &&
            (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error)) &&
            (o->command == COMMAND_JOB || check_outputs(s, 1, error)) &&
-           (!o->saved_scene || (check_strict(s, error) && cd_world_save(s->world, o->saved_scene, error)));
+           (!o->saved_scene || (check_strict(s, error) && save_scene(s, error)));
 }
 
 bool visit_inputs(session *s, visitor *visit, void *user, cd_error *error) {

@@ -327,8 +327,8 @@ const flag flags[] = {
      "later "
      "flag turns them on. Default: on",
      set_effects},
-    {"--time", "SECONDS", LOADING | JOBS, "Poses the scene at this time of its animation. Default: the rest pose",
-     set_time},
+    {"--time", "SECONDS", LOADING | JOBS,
+     "Poses the scene at this time of its animation and particles. Default: the rest pose", set_time},
     {"--animation", "INDEX|NAME", LOADING | JOBS, "The animation to play. Default: the first", INTO(animation)},
     {"--frames", "N|auto", COMMAND_RENDER,
      "Draws a sequence of N frames, or with auto, the whole animation. The frame number replaces #### in each file's "

@@ -98,6 +98,13 @@ class Info(CommandTest):
         self.assertIsNone(self.info(path, "--scene", "empty")["bounds"])
         self.assertEqual(self.info(path, path)["triangles"], 8)
 
+    def test_time_starts_no_animation_under_a_scene_s_clips(self):
+        self.info(self.model().save(self.folder / "model.glb"), "--save-scene", "a.scene.json")
+        scene = json.loads((self.folder / "a.scene.json").read_text())
+        scene["objects"][0]["components"].append({"type": "clip", "fields": {"animation": "slide", "weight": 0.5}})
+        (self.folder / "a.scene.json").write_text(json.dumps(scene))
+        self.assertEqual(self.info("a.scene.json", "--time", 1)["bounds"]["max"][2], 2)
+
     def test_names_cannot_steer_the_terminal(self):
         text = self.succeed("info", self.model().save(self.folder / "model.glb"))
         self.assertIn(r"top\x1b[2J", text)
@@ -105,7 +112,7 @@ class Info(CommandTest):
 
     def test_what_a_file_lacks_is_named(self):
         path = self.model().save(self.folder / "model.glb")
-        self.refuse(1, 'model.glb: has no animation "jump"', "info", path, "--animation", "jump")
+        self.refuse(1, 'model.glb: has no animation "jump"; it has 0 "slide"\n', "info", path, "--animation", "jump")
         self.refuse(1, 'model.glb: has no camera "1"', "render", path, "--camera", 1, "-o", "a.png")
         self.refuse(1, "model.glb.*attic", "info", path, "--scene", "attic")
         self.refuse(1, "absent.hdr", "render", path, "--env", "absent.hdr", "-o", "a.png")
