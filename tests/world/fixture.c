@@ -84,6 +84,31 @@ uint32_t next_random(uint64_t *seed, uint32_t limit) {
     return (uint32_t)((*seed >> 32) * limit >> 32);
 }
 
+double next_between(uint64_t *seed, double low, double high) {
+    return low + (high - low) * next_random(seed, UINT32_MAX) / UINT32_MAX;
+}
+
+cd_vec3 next_vector(uint64_t *seed, double reach) {
+    double x = next_between(seed, -reach, reach), y = next_between(seed, -reach, reach);
+    return (cd_vec3){x, y, next_between(seed, -reach, reach)};
+}
+
+void pass_time(double seconds) {
+    must(cd_world_update(test_world, seconds, &test_error));
+}
+
+void place_object(cd_object object, cd_vec3 position) {
+    must(cd_object_set_position(test_world, object, position, &test_error));
+}
+
+uint32_t count_notices(cd_notice_kind kind) {
+    cd_list notices = cd_world_get_notices(test_world);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < notices.count; i++)
+        count += ((const cd_notice *)notices.items)[i].kind == kind;
+    return count;
+}
+
 void write_text(const char *path, const char *text) {
     must(cd_file_write(path, text, strlen(text), &test_error));
 }

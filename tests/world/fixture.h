@@ -34,6 +34,14 @@ void check_near(cd_vec3 got, cd_vec3 wanted, double tolerance, const char *file,
 
 /* From 0 up to `limit`, by a generator that is the same everywhere. */
 uint32_t next_random(uint64_t *seed, uint32_t limit);
+double next_between(uint64_t *seed, double low, double high);
+/* Each coordinate lies within `reach` of 0. */
+cd_vec3 next_vector(uint64_t *seed, double reach);
+
+void pass_time(double seconds);
+void place_object(cd_object object, cd_vec3 position);
+/* How many of the last update's notices are of that kind. */
+uint32_t count_notices(cd_notice_kind kind);
 
 void write_text(const char *path, const char *text);
 /* End it with free. */

@@ -6,7 +6,8 @@
 #define SKIN 0.005 /* of the radius: the gap that it keeps */
 #define MOST_SLIDES 8
 #define MOST_PUSHES 8
-#define LEAST_SUPPORT 0.1 /* the upward part of a contact's normal, below which no edge holds it */
+#define MOST_STRIDES 64
+#define LEAST_SUPPORT 0.01 /* the upward part of a contact's normal, below which no edge holds it */
 #define UP ((cd_vec3){0, 1, 0})
 #define DOWN ((cd_vec3){0, -1, 0})
 
@@ -60,12 +61,13 @@ static bool holds(const mover *m, cd_contact *contact) {
     return true;
 }
 
-/* Moves down by at most `depth`, if it then stands. */
+/* Moves down by at most `depth`, if it then stands. It looks farther than that, since a capsule that keeps its skin
+ * from an edge at its side is well above the place where it would touch. */
 static bool land(mover *m, double depth) {
     mover lowered = *m;
     cd_contact contact;
-    advance(&lowered, cd_vec3_scale(DOWN, depth), &contact);
-    bool stands = holds(m, &contact);
+    advance(&lowered, cd_vec3_scale(DOWN, depth + m->skin / LEAST_SUPPORT), &contact);
+    bool stands = m->feet.y - lowered.feet.y <= depth && holds(m, &contact);
     m->feet = stands ? lowered.feet : m->feet;
     m->ground = stands ? contact.hit : (cd_cast_hit){0};
     return stands;
@@ -131,13 +133,10 @@ static void slide_across(mover *m, cd_vec3 wanted) {
     }
 }
 
-/* Where a wall has stopped it, it tries the same way from a step higher, and keeps that if it gets farther. */
-static void walk(mover *m, cd_vec3 way) {
-    mover raised = *m;
-    cd_vec3 start = m->feet;
-    slide_across(m, way);
-    if (!m->hit_wall || !raised.ground.object.id || m->shape.step_height == 0)
-        return;
+/* A wall has stopped it on its way from `raised`. It tries again from a step higher, and keeps that if it gets farther.
+ */
+static void step_up(mover *m, mover raised, cd_vec3 way) {
+    cd_vec3 start = raised.feet;
     double highest = raised.ground.point.y + m->shape.step_height + m->skin;
     cd_contact ceiling;
     advance(&raised, (cd_vec3){0, highest - start.y, 0}, &ceiling);
@@ -145,6 +144,28 @@ static void walk(mover *m, cd_vec3 way) {
     if (cd_dot(cd_minus(raised.feet, m->feet), way) > 1e-6 * cd_dot(way, way) &&
         land(&raised, raised.feet.y - start.y + m->shape.step_height) && raised.ground.point.y <= highest)
         *m = raised;
+}
+
+/* One that stands keeps to the ground. It climbs one step in a stride, so a way that meets a wall is gone in strides
+ * that are too short to reach a second step. */
+static void walk(mover *m, cd_vec3 way, bool may_divide) {
+    mover before = *m;
+    double length = cd_vec3_length(way);
+    m->hit_wall = false;
+    slide_across(m, way);
+    bool stood = before.ground.object.id, climbs = stood && m->hit_wall && m->shape.step_height > 0;
+    int strides = (int)fmin(ceil(2 * length * SKIN / m->skin), MOST_STRIDES);
+    if (climbs && may_divide && strides > 1) {
+        *m = before;
+        for (int i = 0; i < strides; i++)
+            walk(m, cd_vec3_scale(way, 1.0 / strides), false);
+        return;
+    }
+    if (climbs)
+        step_up(m, before, way);
+    m->hit_wall |= before.hit_wall;
+    if (stood)
+        land(m, 2 * m->skin + fmax(m->shape.step_height, length * tan(m->shape.max_slope)));
 }
 
 /* Goes up or down, along steep surfaces and the creases between them. One that it can fall no farther in holds it. */
@@ -172,15 +193,13 @@ static void slide_vertically(mover *m, double height) {
 }
 
 static void move(mover *m, cd_vec3 displacement) {
-    cd_vec3 across = {displacement.x, 0, displacement.z};
     push_out(m);
     if (displacement.y > 0)
         slide_vertically(m, displacement.y);
-    bool stood = displacement.y <= 0 && land(m, 2 * m->skin);
-    walk(m, across);
-    m->ground = (cd_cast_hit){0};
-    double steepest_drop = cd_vec3_length(across) * tan(m->shape.max_slope);
-    if (displacement.y <= 0 && !land(m, 2 * m->skin + (stood ? fmax(m->shape.step_height, steepest_drop) : 0)))
+    else
+        land(m, 2 * m->skin);
+    walk(m, (cd_vec3){displacement.x, 0, displacement.z}, true);
+    if (displacement.y <= 0 && !m->ground.object.id && !land(m, 2 * m->skin))
         slide_vertically(m, displacement.y);
 }
 
