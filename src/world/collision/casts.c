@@ -25,7 +25,8 @@ static bool check_capsule(cd_capsule capsule, cd_error *error) {
 
 static bool sweep(cd_world *world, cd_capsule capsule, cd_vec3 direction, scope within, cd_cast_hit *hit,
                   cd_error *error) {
-    direction = cd_vec3_normalize(direction);
+    double longest = CD_MAX(CD_MAX(fabs(direction.x), fabs(direction.y)), fabs(direction.z)); /* its square may be 0 */
+    direction = cd_vec3_normalize((cd_vec3){direction.x / longest, direction.y / longest, direction.z / longest});
     if (!(fabs(cd_dot(direction, direction) - 1) < 1e-6))
         return cd_fail(error, CD_ERROR_ARGUMENT, "a direction must be finite, and not zero");
     cd_contact contact;
@@ -87,9 +88,12 @@ bool cd_world_overlap_capsule(cd_world *world, cd_capsule capsule, const cd_cast
 bool cd_world_overlap_box(cd_world *world, cd_box box, const cd_matrix *pose, const cd_cast_filter *filter,
                           cd_list *found, cd_error *error) {
     cd_matrix space = pose ? *pose : cd_matrix_identity();
-    if (!cd_box_is_empty(box) && !(cd_vec3_is_finite(cd_matrix_transform_point(&space, box.min)) &&
-                                   cd_vec3_is_finite(cd_matrix_transform_point(&space, box.max))))
+    bool is_empty = box.min.x > box.max.x || box.min.y > box.max.y || box.min.z > box.max.z;
+    if (!is_empty && !(cd_vec3_is_finite(cd_matrix_transform_point(&space, box.min)) &&
+                       cd_vec3_is_finite(cd_matrix_transform_point(&space, box.max))))
         return cd_fail(error, CD_ERROR_ARGUMENT, "a box and its pose must be finite");
+    if (!cd_matrix_invert(&space, NULL))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the pose of a box must not flatten it; give the box no size instead");
     scope within;
     return cd_given(error, world) && cd_given(error, found) && begin(world, filter, &within, error) &&
            give_found(world, cd_collision_overlap_box(world, box, &space, within.sieve, &world->collision->found),

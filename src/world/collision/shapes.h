@@ -26,14 +26,18 @@ static inline cd_vec3 cd_cross(cd_vec3 a, cd_vec3 b) {
 }
 
 /* Möller and Trumbore's test (1997), in lengths of `direction`; INFINITY for a miss. The triangle counts as a little
- * larger, so that no ray passes between two that share an edge. */
+ * larger, so that no ray passes between two that share an edge. A ray in its plane misses it, since the quotients are
+ * then only those of rounding errors. */
 static inline double cd_ray_meet_triangle(cd_vec3 origin, cd_vec3 direction, const cd_vec3 corners[3]) {
-    const double SLACK = 1e-9;
+    const double SLACK = 1e-9, LEAST_SINE = 1e-12;
     cd_vec3 first = cd_minus(corners[1], corners[0]), second = cd_minus(corners[2], corners[0]);
     cd_vec3 offset = cd_minus(origin, corners[0]), p = cd_cross(direction, second), q = cd_cross(offset, first);
     double scale = 1 / cd_dot(first, p), u = cd_dot(offset, p) * scale, v = cd_dot(direction, q) * scale;
     double distance = cd_dot(second, q) * scale;
-    return u >= -SLACK && v >= -SLACK && u + v <= 1 + SLACK && distance >= 0 ? distance : INFINITY;
+    if (!(u >= -SLACK && v >= -SLACK && u + v <= 1 + SLACK && distance >= 0))
+        return INFINITY;
+    double lengths = cd_dot(first, first) * cd_dot(second, second) * cd_dot(direction, direction);
+    return lengths * scale * scale * LEAST_SINE * LEAST_SINE < 1 ? distance : INFINITY;
 }
 
 /* The closest points of a segment and a triangle. */
