@@ -1,16 +1,51 @@
 """Candela, a 3D engine on Vulkan: load or build a scene, and get its pictures as NumPy arrays."""
 
-from candela._assets import Environment, Material, Mesh, Texture
+import importlib
+from typing import TYPE_CHECKING
+
+from candela._assets import Environment, Font, Material, Mesh, MeshArrays, Texture
 from candela._batch import BatchRenderer
 from candela._camera import Camera, look_at
+from candela._casts import Hit, Hits
 from candela._engine import Device, Engine, list_devices
 from candela._keywords import MaterialFields, Settings
 from candela._library import CandelaError, CandelaWarning, c
-from candela._objects import Component, Object
+from candela._objects import Component, Contacts, Object
 from candela._picture import Output, Picture
 from candela._tensors import Pictures, Tensor
+from candela._view import View
 from candela._viewport import Viewport
 from candela._world import World
+
+# What only a game needs is imported when it is first used.
+_LATE = {
+    "Debug": "_debug",
+    "Event": "_input",
+    "Gamepad": "_input",
+    "Input": "_input",
+    "Notice": "_callbacks",
+    "Overlay": "_overlay",
+    "TextLayout": "_text",
+    "Window": "_window",
+    "lay_out_text": "_text",
+}
+if TYPE_CHECKING:
+    from candela._callbacks import Notice
+    from candela._debug import Debug
+    from candela._input import Event, Gamepad, Input
+    from candela._overlay import Overlay
+    from candela._text import TextLayout, lay_out_text
+    from candela._window import Window
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LATE:
+            raise AttributeError(f"module 'candela' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"candela.{_LATE[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_LATE})
+
 
 __version__: str = c.cd_get_version().decode()
 __all__ = [
@@ -19,21 +54,36 @@ __all__ = [
     "CandelaError",
     "CandelaWarning",
     "Component",
+    "Contacts",
+    "Debug",
     "Device",
     "Engine",
     "Environment",
+    "Event",
+    "Font",
+    "Gamepad",
+    "Hit",
+    "Hits",
+    "Input",
     "Material",
     "MaterialFields",
     "Mesh",
+    "MeshArrays",
+    "Notice",
     "Object",
     "Output",
+    "Overlay",
     "Picture",
     "Pictures",
     "Settings",
     "Tensor",
+    "TextLayout",
     "Texture",
+    "View",
     "Viewport",
+    "Window",
     "World",
+    "lay_out_text",
     "list_devices",
     "look_at",
 ]

@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import weakref
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self, Unpack
+from typing import Any, ClassVar, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +13,11 @@ from candela._engine import Engine
 from candela._fields import MATERIAL, get_id
 from candela._keywords import MaterialFields
 from candela._library import AnyPath, CandelaError, Handle, c, call, encode, expect
-from candela._math import Doubles, to_array, to_finite, to_numbers, to_size, to_vector
-from candela._picture import Picture
+from candela._math import Doubles, from_doubles, to_array, to_finite, to_numbers, to_size, to_vector
+from candela._picture import Floats, Picture
 
 SLACK = 0.01  # by which rounding or a filter may leave a colour outside its range
+CORNERS = {c.CD_PRIMITIVE_TRIANGLES: 3, c.CD_PRIMITIVE_LINES: 2, c.CD_PRIMITIVE_POINTS: 1}
 
 
 def _release(engine: Handle, asset: int) -> None:
@@ -24,15 +25,35 @@ def _release(engine: Handle, asset: int) -> None:
         c.cd_asset_release(c.cd_engine_get_assets(address), asset)
 
 
+def own(kind: Any, address: int) -> Any:
+    """The struct at an address that the library has left to free(), which is called when the struct goes."""
+    struct = kind.from_address(address)
+    weakref.finalize(struct, ctypes.pythonapi["free"], ctypes.c_void_p(address))
+    return struct
+
+
 class Asset:
     _kind: ClassVar[int]
+    engine: Engine
+    _id: int
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Asset) and (self.engine, self._id) == (other.engine, other._id)
+
+    def __hash__(self) -> int:
+        return hash(self._id)
+
+    def _hold(self, engine: Engine, asset: int) -> Self:
+        """Takes over a reference."""
+        self.engine, self._id = engine, asset
+        weakref.finalize(self, _release, engine._handle, asset)
+        engine._assets.setdefault(asset, self)
+        return self
 
     def _adopt(self, engine: Engine, function: Any, *arguments: object) -> Self:
         """Takes the reference that `function` gives, and waits until the asset has loaded."""
         expect(engine, Engine)
-        self.engine = engine
-        self._id: int = engine._call_assets(function, *arguments).id
-        weakref.finalize(self, _release, engine._handle, self._id)
+        self._hold(engine, engine._call_assets(function, *arguments).id)
         engine._call_assets(c.cd_asset_wait, self._id)
         engine._give_warnings()
         return self
@@ -68,9 +89,55 @@ def _fill_vertices(
     desc.vertex_count = len(kept[0])
 
 
+class MeshArrays(NamedTuple):
+    """A copy of a mesh's geometry, in the mesh's own space. An attribute is None unless every part has it."""
+
+    positions: Doubles
+    triangles: NDArray[np.uint32]
+    """N x 3 indices, counter-clockwise."""
+    lines: NDArray[np.uint32]
+    """N x 2 indices."""
+    points: NDArray[np.uint32]
+    """N indices."""
+    normals: Floats | None
+    uvs: Floats | None
+    colors: Floats | None
+
+
+def _view_rows(address: int | None, count: int, width: int, kind: Any) -> NDArray[Any]:
+    return np.frombuffer((kind * (count * width)).from_address(address or 0), kind).reshape(count, width)
+
+
+def _join_parts(parts: list[Any]) -> MeshArrays:
+    """Copies the arrays of some `cd_mesh_desc`s."""
+    positions = [np.empty((0, 3))]
+    indices = {corners: [np.empty((0, corners), np.uint32)] for corners in CORNERS.values()}
+    first = 0
+    for part in parts:
+        corners = CORNERS[part.primitive]
+        indices[corners].append(
+            _view_rows(part.indices, part.triangle_count, corners, ctypes.c_uint32) + np.uint32(first)
+        )
+        positions.append(_view_rows(part.positions, part.vertex_count, 3, ctypes.c_float) + from_doubles(part.origin))
+        first += part.vertex_count
+
+    def join(addresses: list[int | None], width: int) -> Floats | None:
+        if not (addresses and all(addresses)):
+            return None
+        pairs = zip(addresses, parts, strict=True)
+        return np.concatenate(
+            [_view_rows(address, part.vertex_count, width, ctypes.c_float) for address, part in pairs]
+        )
+
+    triangles, lines, points = (np.concatenate(indices[corners]) for corners in (3, 2, 1))
+    normals, colors = join([part.normals for part in parts], 3), join([part.colors for part in parts], 4)
+    uvs = join([part.uvs[0] for part in parts], 2)
+    return MeshArrays(np.concatenate(positions), triangles, lines, points[:, 0], normals, uvs, colors)
+
+
 class Mesh(Asset):
     _kind = c.CD_TYPE_MESH
-    _origin: Doubles = np.zeros(3)
+    _origin: Doubles | None = np.zeros(3)  # that the library adds to positions; None where Python did not choose it
 
     def __init__(
         self,
@@ -86,18 +153,47 @@ class Mesh(Asset):
 
         With no normals it is flat. Colours are linear RGBA, from 0 to 1.
         """
+        self._build(engine, c.CD_PRIMITIVE_TRIANGLES, positions, triangles, normals, uvs, colors)
+
+    def _build(
+        self, engine: Engine, primitive: int, positions: ArrayLike, given: ArrayLike | None, *attributes: Any
+    ) -> Self:
+        corners = CORNERS[primitive]
+        what, count = ("triangles", "three") if corners == 3 else ("segments", "two")
         points = to_array(positions, (-1, 3), "positions")
         to_finite(points, "positions")
-        if triangles is None and len(points) % 3:
-            raise ValueError(f"with no triangles, each three vertices are one, and {len(points)} leave some over")
-        if len(points):  # relative to its centre, floats hold a mesh that lies far away
-            self._origin = (points.min(0) + points.max(0)) / 2
-        desc = c.cd_mesh_desc(origin=to_vector(self._origin, "origin"))
-        _fill_vertices(desc, points - self._origin, normals, uvs, colors)
-        if triangles is not None:
-            indices = to_array(triangles, (-1, 3), "triangles", np.uint32)
+        if given is None and len(points) % corners:
+            raise ValueError(f"with no {what}, each {count} vertices are one, and {len(points)} leave some over")
+        # Relative to its centre, floats hold a mesh that lies far away.
+        self._origin = origin = (points.min(0) + points.max(0)) / 2 if len(points) else np.zeros(3)
+        desc = c.cd_mesh_desc(origin=to_vector(origin, "origin"), primitive=primitive)
+        _fill_vertices(desc, points - origin, *attributes)
+        if given is not None:
+            indices = to_array(given, (-1, corners), what, np.uint32)
             desc.indices, desc.triangle_count = indices.ctypes.data, len(indices)
-        self._adopt(engine, c.cd_mesh_create, ctypes.byref(desc))
+        return self._adopt(engine, c.cd_mesh_create, ctypes.byref(desc))
+
+    @classmethod
+    def points(
+        cls, engine: Engine, positions: ArrayLike, *, normals: ArrayLike | None = None, colors: ArrayLike | None = None
+    ) -> Self:
+        """A point cloud. The `point_size` setting gives the size of its points."""
+        return cls.__new__(cls)._build(engine, c.CD_PRIMITIVE_POINTS, positions, None, normals, None, colors)
+
+    @classmethod
+    def lines(
+        cls, engine: Engine, positions: ArrayLike, segments: ArrayLike | None = None, *, colors: ArrayLike | None = None
+    ) -> Self:
+        """Segments are N x 2 indices. With none, each two vertices are a line. The `line_width` setting applies."""
+        return cls.__new__(cls)._build(engine, c.CD_PRIMITIVE_LINES, positions, segments, None, None, colors)
+
+    def read(self, part: int | None = None) -> MeshArrays:
+        """All its parts or one, before skinning and morphing. Equal vertices are joined, and come in a new order."""
+        handle = c.cd_mesh(self._id)
+        with self.engine._handle as engine:
+            count = c.cd_mesh_get_info(c.cd_engine_get_assets(engine), handle).part_count
+        chosen = range(count) if part is None else to_array(part, (1,), "part", np.uint32).tolist()
+        return _join_parts([own(c.cd_mesh_desc, self.engine._call_assets(c.cd_mesh_read, handle, i)) for i in chosen])
 
     def update(
         self,
@@ -110,7 +206,11 @@ class Mesh(Asset):
     ) -> None:
         """Replaces attributes of the vertices from `first` on, wherever the mesh is shown. Its triangles stay."""
         vertices = c.cd_mesh_vertices(first_vertex=to_array(first, (1,), "first", np.uint32)[0])
-        points = None if positions is None else to_array(positions, (-1, 3), "positions") - self._origin
+        points = None
+        if positions is not None:
+            if self._origin is None:
+                raise ValueError("positions can be updated only while you keep the Mesh that you made from arrays")
+            points = to_array(positions, (-1, 3), "positions") - self._origin
         _fill_vertices(vertices, points, normals, uvs, colors)
         self.engine._call_assets(c.cd_mesh_update_vertices, c.cd_mesh(self._id), ctypes.byref(vertices))
 
@@ -207,6 +307,15 @@ class Environment(Asset):
         return cls._make(engine, c.cd_environment_load, encode(path).lower() if is_word else encode(path))
 
 
+class Font(Asset):
+    _kind = c.CD_TYPE_FONT
+
+    @classmethod
+    def load(cls, engine: Engine, path: AnyPath) -> Self:
+        """A TrueType or OpenType font with outlines. Of a collection, it takes the first."""
+        return cls._make(engine, c.cd_font_load, encode(path))
+
+
 def _fill_material(
     engine: Engine, desc: Any, maps: Mapping[str, Texture | None] | None, fields: Mapping[str, object]
 ) -> Any:
@@ -233,3 +342,20 @@ class Material(Asset):
         desc, handle = c.cd_material_desc(), c.cd_material(self._id)
         self.engine._call_assets(c.cd_material_get, handle, ctypes.byref(desc))
         self.engine._call_assets(c.cd_material_update, handle, _fill_material(self.engine, desc, maps, fields))
+
+
+def find_asset(engine: Engine, kind: int, asset: int) -> Asset | None:
+    """What stands for a handle of this `cd_type` that a component holds."""
+    found: Asset | None = engine._assets.get(asset)
+    if found:
+        return found
+    classes = {each._kind: each for each in (Mesh, Texture, Environment, Font, Material)}
+    if kind not in classes:
+        raise TypeError("Python has no class for a model; its objects have the meshes and the materials")
+    with engine._handle as address:
+        if not c.cd_asset_retain(c.cd_engine_get_assets(address), asset):
+            return None
+    made = object.__new__(classes[kind])._hold(engine, asset)
+    if isinstance(made, Mesh):
+        made._origin = None
+    return made

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from candela._library import c
-from candela._math import Doubles, from_matrix, to_array, to_floats, to_mask, to_matrix, to_numbers, to_vector
+from candela._math import Doubles, from_matrix, to_array, to_floats, to_layer_mask, to_matrix, to_numbers, to_vector
 from candela._objects import Object
 
 OPENCV_TO_OPENGL = np.array([1.0, -1.0, -1.0, 1.0])
@@ -75,10 +75,7 @@ class Camera:
         choice.fov, choice.height, choice.frame = math.radians(self.fov or 0), self.ortho or 0, self.frame
         choice.near_plane = 0 if self.near is None else self.near or -1
         choice.far_plane = 0 if self.far is None else self.far or -1
-        if self.layer_mask is not None:
-            choice.layer_mask = to_mask(self.layer_mask, "layer_mask")
-            if not choice.layer_mask:
-                raise ValueError("a layer_mask of 0 would see nothing; layer n is 1 << n")
+        choice.layer_mask = to_layer_mask(self.layer_mask)
         if self.pose is None:
             return None
         is_opencv = self.axes.lower() == "opencv"

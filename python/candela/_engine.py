@@ -1,14 +1,18 @@
 """A device, with the threads and the assets that its worlds share."""
 
+import contextlib
 import ctypes
 import warnings
 import weakref
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from candela._closable import Closable
-from candela._library import AnyPath, CandelaWarning, Handle, c, call, decode, encode
+from candela._library import AnyPath, CandelaWarning, Handle, c, call, decode, encode, expect
+
+if TYPE_CHECKING:
+    from candela._window import Window
 
 MAX_DEVICES = 64
 LOG_FUNCTION = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p)
@@ -43,13 +47,30 @@ def list_devices() -> list[Device]:
     return [_to_device(info) for info in infos[: call(c.cd_device_list, infos, MAX_DEVICES)]]
 
 
+def _get_free_handle(window: "Window") -> Handle:
+    from candela._window import Window
+
+    expect(window, Window)
+    if any(engine._value for engine in window._handle._children):
+        raise ValueError("the window already has an engine; close that first")
+    return window._handle
+
+
 class Engine(Closable):
     """Keep one for as long as you draw: opening a device takes far longer than a picture does."""
 
-    def __init__(self, device: str | int = "auto", *, validate: bool = False, pin_threads: bool = False) -> None:
+    def __init__(
+        self,
+        device: str | int = "auto",
+        *,
+        validate: bool = False,
+        pin_threads: bool = False,
+        window: "Window | None" = None,
+    ) -> None:
         """`device` is "auto", "cpu", "gpu", "cuda:N", an index or a UUID. Only "auto" falls back on the CPU.
 
         `pin_threads` gives each worker of the CPU driver its own cores, for a program that has them to itself.
+        `window` is where its worlds `present` their frames, and get their input.
         """
         messages: deque[str] = deque()
         log = LOG_FUNCTION(lambda _, level, text: messages.append(decode(text)) if level > c.CD_LOG_DEBUG else None)
@@ -60,8 +81,11 @@ class Engine(Closable):
         def destroy(address: int, kept: object = log) -> None:
             call(c.cd_engine_destroy, address)
 
-        self._messages = messages
-        self._handle = Handle("engine", call(c.cd_engine_create, ctypes.byref(desc)), destroy)
+        self._messages, self._window = messages, window
+        self._assets: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()  # by id
+        parent = None if window is None else _get_free_handle(window)
+        with parent or contextlib.nullcontext() as desc.window:
+            self._handle = Handle("engine", call(c.cd_engine_create, ctypes.byref(desc)), destroy, parent)
         weakref.finalize(self, self._handle.close)
 
     @property

@@ -3,7 +3,7 @@
 import ctypes
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,7 @@ def _to_text(field: Any, value: Any) -> str:
 
 
 class _Values(list[Any]):
-    """A field's numbers, which only `set` can change."""
+    """A field's values, which only `set` can change."""
 
     def _refuse(self, *_: object, **__: object) -> Any:
         raise TypeError(READ_ONLY)
@@ -99,6 +99,8 @@ class Table:
     def _write_list(field: Any, owner: int, value: Any, *homes: object) -> object:
         name, size = decode(field.name), c.cd_type_get_size(field.type)
         if field.type in NUMBERS:
+            if field.type == c.CD_TYPE_COLOR:
+                check_color(value, name, False)
             items = convert(value, name, NUMBERS[field.type])
             if items.ndim > 2 and items.shape[1:] != (3, 4):
                 raise ValueError(f"{name} cannot have the shape {items.shape}; a matrix is 12 numbers, in 3 rows of 4")
@@ -110,17 +112,21 @@ class Table:
         member.items, member.count = items.ctypes.data, len(items)
         return items
 
-    def read(self, owner: int, name: str) -> Any:
-        """A number, a word or a list of numbers."""
+    def read(self, owner: int, name: str, wrap: Callable[[int, int], object] | None = None) -> Any:
+        """A number, a word, or a list of numbers. `wrap` gives what stands for a handle, from its type and its id."""
         field = self._find(name)
-        if field.type == c.CD_TYPE_TEXT:
-            return decode(ctypes.string_at(owner + field.offset))
-        if field.type not in NUMBERS:
-            raise TypeError(f"{name} holds handles, which can be set and not read")
         values = c.cd_field_get_values(ctypes.byref(field), owner)
         data = ctypes.string_at(values.items, values.count * c.cd_type_get_size(field.type))
-        numbers = np.frombuffer(data, NUMBERS[field.type]).tolist()
-        if field.type == c.CD_TYPE_ENUM:
+        if field.type == c.CD_TYPE_TEXT:
+            return decode(data.partition(b"\0")[0])
+        numbers = np.frombuffer(data, NUMBERS.get(field.type, np.uint64)).tolist()
+        if field.type not in NUMBERS:
+            if not wrap:
+                raise TypeError(f"{name} holds handles, which can be set and not read")
+            numbers = [wrap(field.type, number) if number else None for number in numbers]
+        elif field.type == c.CD_TYPE_COLOR and field.list:
+            numbers = [_Values(numbers[first : first + 3]) for first in range(0, len(numbers), 3)]
+        elif field.type == c.CD_TYPE_ENUM:
             numbers = [get_choices(field)[number] for number in numbers]
         return _Values(numbers) if field.list or len(numbers) != 1 else numbers[0]
 

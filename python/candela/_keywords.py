@@ -20,6 +20,9 @@ class Settings(TypedDict, total=False):
     samples: int | Literal["auto"]
     """Samples per pixel. With 1, each pixel is sampled at its centre. Default: 16, or for the path tracer 256, and 32
     with the denoiser."""
+    render_scale: float | Literal["auto"]
+    """Draws the world at this share of the picture's width and height, and resamples it, where the colour is the only
+    output. Default: 1."""
     pipeline: Literal["auto", "deferred", "forward", "tiled", "clustered", "pathtrace"]
     """The shading pipeline: deferred, forward, forward with tiled or clustered light culling, or the path tracer.
     Default: deferred."""

@@ -1,17 +1,20 @@
 """Between NumPy and the library's vectors and matrices."""
 
+import ctypes
 import operator
 import struct
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from candela._library import c
+from candela._library import c, expect
 
 Doubles = NDArray[np.float64]
 MATRIX = struct.Struct("12d")
+LARGEST_FLOAT = 3.4e38  # of 32 bits
 LAST_ROW_TOLERANCE = 1e-6
 READ_ONLY = "this is a copy, so writing into it would change nothing: change its .copy(), and assign or set that whole"
 
@@ -101,6 +104,25 @@ def to_floats(value: Any, shape: tuple[int, ...], what: str) -> list[float]:
     return numbers
 
 
+def to_finite_floats(value: Any, count: int, what: str) -> list[float]:
+    numbers = to_floats(value, (count,), what)
+    if not sum(map(abs, numbers)) < LARGEST_FLOAT:
+        raise ValueError(f"{what} must be finite, also as 32-bit floats")
+    return numbers
+
+
+def to_float(value: Any, what: str) -> float:
+    return to_finite_floats((value,), 1, what)[0]
+
+
+def to_positive(value: Any, what: str) -> float:
+    """For a number whose 0 the library would take for its default."""
+    number = to_float(value, what)
+    if not number > 0:
+        raise ValueError(f"{what} must be above 0, not {value}")
+    return number
+
+
 def to_vector(value: ArrayLike, what: str) -> Any:
     return c.cd_vec3(*to_floats(value, (3,), what))
 
@@ -114,6 +136,22 @@ def to_matrix(value: ArrayLike, what: str) -> Any:
     if not abs(x) + abs(y) + abs(z) + abs(w - 1) <= LAST_ROW_TOLERANCE:
         raise ValueError(f"the last row of {what} must be 0, 0, 0, 1")
     return c.cd_matrix.from_buffer_copy(MATRIX.pack(*rows))
+
+
+def to_pose(value: ArrayLike | None) -> Any:
+    """A pointer to a finite `cd_matrix`, or NULL."""
+    if value is None:
+        return None
+    to_finite(value, "a pose")
+    return ctypes.byref(to_matrix(value, "a pose"))
+
+
+def to_box(corners: ArrayLike) -> Any:
+    """The bounds of nothing are an empty box, whose corners are not finite."""
+    least, greatest = to_array(corners, (2, 3), "a box's corners")
+    if not (least > greatest).all():
+        to_finite(corners, "a box's corners")
+    return c.cd_box(to_vector(least, "a corner"), to_vector(greatest, "a corner"))
 
 
 def to_matrices(value: ArrayLike, count: int, what: str) -> Doubles:
@@ -135,12 +173,37 @@ def from_matrix(matrix: Any) -> Doubles:
     return np.append(from_doubles(matrix), (0, 0, 0, 1)).reshape(4, 4)
 
 
+def from_list(values: Any, kind: Any) -> Any:
+    """A copy of a `cd_list`, as a ctypes array of `kind`."""
+    return (kind * values.count).from_buffer_copy(ctypes.string_at(values.items, values.count * ctypes.sizeof(kind)))
+
+
+def name_enum(enum: str, prefix: str) -> dict[str, int]:
+    """Its values, by their names in lower case."""
+    return {name.removeprefix(prefix).lower(): c.constants[name] for name in c.enums[enum] if name != f"{prefix}COUNT"}
+
+
+def look_up(name: str, known: Mapping[str, int], what: str) -> int:
+    expect(name, str)
+    if name.lower() not in known:
+        raise ValueError(f"{name!r} is not one of the {what}: {' '.join(known)}")
+    return known[name.lower()]
+
+
 def to_mask(value: int, what: str) -> int:
     """Python's integers have no width, so a complement such as ~2 is negative. It means all the other layers."""
     mask = operator.index(value)
     if isinstance(value, bool) or not -(1 << 32) < mask < 1 << 32:
         raise ValueError(f"{what} must be a mask of 32 bits, such as 1 << 2 for layer 2, not {value}")
     return mask & 0xFFFFFFFF
+
+
+def to_layer_mask(value: int | None) -> int:
+    """The library takes 0 for all layers, as Python does None."""
+    mask = 0 if value is None else to_mask(value, "layer_mask")
+    if value is not None and not mask:
+        raise ValueError("a layer_mask of 0 would see nothing; layer n is 1 << n")
+    return mask
 
 
 def to_size(size: ArrayLike) -> tuple[int, int]:

@@ -1,18 +1,35 @@
 """Objects in a world's tree, and their components."""
 
 import ctypes
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, overload
 
 from numpy.typing import ArrayLike
 
+from candela._assets import Mesh, find_asset
 from candela._fields import Table
-from candela._library import CandelaError, c, call, decode, encode
-from candela._math import Doubles, freeze, from_doubles, from_matrix, to_mask, to_matrix, to_rotation, to_vector
+from candela._library import AnyPath, CandelaError, c, call, decode, encode
+from candela._math import (
+    Doubles,
+    freeze,
+    from_doubles,
+    from_matrix,
+    to_array,
+    to_mask,
+    to_matrix,
+    to_rotation,
+    to_vector,
+)
 
 if TYPE_CHECKING:
     from candela._world import World
+
+When = Literal[
+    "fixed_update", "update", "late_update", "trigger_enter", "trigger_leave", "animation_event", "animation_end"
+]
+Callback = TypeVar("Callback", bound=Callable[[Any], object])
 
 
 def _get_table(address: int) -> Table:
@@ -21,6 +38,17 @@ def _get_table(address: int) -> Table:
     while types[-1].base:
         types.append(c.cd_component_type.from_address(types[-1].base))
     return Table(f"a {decode(types[0].name)}", *(each.fields for each in types))
+
+
+class Contacts(NamedTuple):
+    """What a character has met in a move."""
+
+    grounded: bool
+    hit_wall: bool
+    hit_ceiling: bool
+    ground: "Object | None"
+    """What it stands on."""
+    ground_normal: Doubles
 
 
 @dataclass(unsafe_hash=True, slots=True)
@@ -38,10 +66,22 @@ class Component:
             raise CandelaError("the component is destroyed", "stale_handle")
         return kind, c.cd_component_get_data(world, c.cd_component(self._id))
 
+    def _get_table(self, kind: int) -> Table:
+        tables = self.world._tables
+        return tables.get(kind) or tables.setdefault(kind, _get_table(kind))
+
+    def _wrap(self, kind: int, handle: int) -> object:
+        if kind in (c.CD_TYPE_OBJECT, c.CD_TYPE_COMPONENT):
+            return (Object if kind == c.CD_TYPE_OBJECT else Component)(self.world, handle)
+        return find_asset(self.world.engine, kind, handle)
+
+    def _call(self, function: Any, *arguments: object) -> Any:
+        return self.world._call(function, c.cd_component(self._id), *arguments)
+
     def __getitem__(self, name: str) -> Any:
         with self.world._handle as world:
             kind, data = self._open(world)
-            return _get_table(kind).read(data, name)
+            return self._get_table(kind).read(data, name, self._wrap)
 
     def set(self, **fields: object) -> None:
         """After a failure it is as it was."""
@@ -49,14 +89,37 @@ class Component:
             kind, data = self._open(world)
             before = ctypes.string_at(data, c.cd_component_type.from_address(kind).size)
             try:
-                _kept = _get_table(kind).write(data, fields, self.world, self.world.engine)
+                _kept = self._get_table(kind).write(data, fields, self.world, self.world.engine)
                 call(c.cd_component_commit, world, c.cd_component(self._id))
             except BaseException:
                 ctypes.memmove(data, before, len(before))
                 raise
 
+    @property
+    def enabled(self) -> bool:
+        """A disabled component has no effect."""
+        with self.world._handle as world:
+            self._open(world)
+            return bool(c.cd_component_is_enabled(world, c.cd_component(self._id)))
+
+    @enabled.setter
+    def enabled(self, value: bool) -> None:
+        self._call(c.cd_component_set_enabled, value)
+
+    def move(self, displacement: ArrayLike) -> Contacts:
+        """Moves a "character" by up to this much, in world space. It slides along walls and climbs steps."""
+        with self.world._handle as world:
+            self._call(c.cd_character_move, to_vector(displacement, "a displacement"))
+            met = c.cd_character.from_address(self._open(world)[1])
+            ground = Object(self.world, met.ground.id) if met.ground.id else None
+            return Contacts(met.grounded, met.hit_wall, met.hit_ceiling, ground, from_doubles(met.ground_normal))
+
+    def emit(self, count: int) -> None:
+        """Makes a "particles" component emit that many more now."""
+        self._call(c.cd_particles_emit, int(to_array(count, (1,), "count", "uint32")[0]))
+
     def destroy(self) -> None:
-        self.world._call(c.cd_component_destroy, c.cd_component(self._id))
+        self._call(c.cd_component_destroy)
 
 
 @dataclass(unsafe_hash=True, slots=True)
@@ -75,6 +138,14 @@ class Object:
 
     def _call(self, function: Any, *arguments: object) -> Any:
         return self.world._call(function, c.cd_object(self._id), *arguments)
+
+    def _is_running(self) -> bool:
+        return bool(self.world._get(c.cd_object_is_active_in_hierarchy, c.cd_object(self._id)))
+
+    @property
+    def exists(self) -> bool:
+        """False once it is destroyed."""
+        return bool(self.world._get(c.cd_object_exists, c.cd_object(self._id)))
 
     @property
     def name(self) -> str:
@@ -156,6 +227,21 @@ class Object:
         """2x3: the least and the greatest corner of all that is seen at and below it, in the world."""
         return from_doubles(self._get(c.cd_object_get_bounds)).reshape(2, 3)
 
+    @property
+    def mesh(self) -> Mesh | None:
+        """The one that its own mesh renderer shows. A model's meshes are on the objects below its top one."""
+        renderer = self.get("mesh_renderer")
+        return renderer["mesh"] if renderer else None
+
+    def look_at(self, target: ArrayLike, up: ArrayLike = (0, 1, 0)) -> None:
+        """Aims its -Z at a point in world space, as for a camera or a light."""
+        self._call(c.cd_object_look_at, to_vector(target, "target"), to_vector(up, "up"))
+
+    def find(self, name: str) -> "Object | None":
+        """Its first descendant of that name."""
+        found = self._get(c.cd_object_find, encode(name)).id
+        return Object(self.world, found) if found else None
+
     def walk(self) -> Iterator["Object"]:
         """All that lies below it, in hierarchy order."""
         return self.world._walk(self._id)
@@ -183,16 +269,48 @@ class Object:
             found = self._get(c.cd_component_get, self._find_type(world, kind)).id
         return Component(self.world, found) if found else None
 
-    def play(self, animation: str | int = 0, time: float = 0) -> None:
-        """Poses a loaded model at a time of one of its animations, which `World.update` then moves on."""
+    @property
+    def animations(self) -> dict[str, float]:
+        """The name of each animation of a loaded model, with its duration in seconds."""
         with self.world._handle as world:
-            animator = self.get("animator")
-            handle = c.cd_component(animator._id if animator else 0)
-            index = c.cd_animator_find(world, handle, encode(str(animation))) if animator else -1
-            if index < 0:
+            if not (animator := self.get("animator")):
+                return {}
+            assets, model = c.cd_world_get_assets(world), c.cd_animator.from_address(animator._open(world)[1]).model
+            infos = (c.cd_model_get_animation(assets, model, index) for index in itertools.count())
+            found = itertools.takewhile(lambda info: info.name is not None, infos)
+            return {decode(info.name) or str(index): info.duration for index, info in enumerate(found)}
+
+    def play(
+        self, animation: str | int = 0, time: float | None = None, *, fade: float = 0, loop: bool | None = None
+    ) -> None:
+        """Poses a loaded model at the start or at a time of one of its animations, which `World.update` moves on.
+
+        The pose before fades out over `fade` seconds. `loop` sets that field of the model's "animator".
+        """
+        with self.world._handle:
+            if not (animator := self.get("animator")):
                 raise CandelaError(f"{self.name} has no animation {animation!r}")
-            call(c.cd_animator_play, world, handle, index, 0)
-            call(c.cd_animator_seek, world, handle, time)
+            animator._call(c.cd_animator_play_named, encode(str(animation)), fade)
+            if loop is not None:
+                animator.set(loop=loop)
+            if time is not None:
+                animator._call(c.cd_animator_seek, time)
+
+    @overload
+    def on(self, event: When) -> Callable[[Callback], Callback]: ...
+    @overload
+    def on(self, event: When, function: Callback) -> Callback: ...
+    def on(self, event: When, function: Any = None) -> Any:
+        """As `World.on`, but only while this object exists and is active, and for the notices that concern it.
+
+        Those are of a trigger that it has or enters, and of an animator at or below it.
+        """
+        self._get(c.cd_object_exists)
+        return self.world._get_callbacks().add(event, function, self)
+
+    def save(self, path: AnyPath) -> None:
+        """Writes it and all below it as a .scene.json, which `World.instantiate` takes as a prefab."""
+        self._call(c.cd_object_save, encode(path))
 
     def destroy(self) -> None:
         """And all below it."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from candela._library import AnyPath, c, call, encode
 from candela._math import Doubles, from_matrix
+from candela._view import View
 
 Output = Literal["color", "radiance", "depth", "id", "normal", "position", "albedo", "motion"]
 Floats = NDArray[np.float32]
@@ -78,6 +79,11 @@ class Picture:
     def pose(self) -> Doubles:
         """The 4x4 camera to world that was used, with OpenGL's axes."""
         return from_matrix(self._struct.stats.view.pose)
+
+    @property
+    def view(self) -> View:
+        """Turns its pixels into rays, and points into its pixels."""
+        return View(self._struct.stats.view)
 
     def save(self, path: AnyPath, output: Output | None = None) -> None:
         """The suffix chooses the format, and by default the output too: colour for .png and .jpg, else radiance."""

@@ -5,25 +5,43 @@ import functools
 import math
 import operator
 import os
+import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from candela._assets import Asset, Environment, Material, Mesh
 from candela._camera import Camera
+from candela._casts import Filter, Hit, Hits, to_capsule, to_filter, to_hit, to_rays
 from candela._closable import Closable
 from candela._engine import Engine
-from candela._fields import PLAIN, check_color, get_id, write_settings
+from candela._fields import PLAIN, Table, check_color, get_id, write_settings
 from candela._keywords import Settings
-from candela._library import AnyPath, Handle, c, call, encode, expect
-from candela._math import Doubles, from_doubles, to_floats, to_matrices, to_rotation, to_size, to_vector
-from candela._objects import Object
+from candela._library import AnyPath, CandelaError, Handle, c, call, encode, expect
+from candela._math import (
+    Doubles,
+    from_doubles,
+    from_list,
+    to_box,
+    to_floats,
+    to_matrices,
+    to_pose,
+    to_rotation,
+    to_size,
+    to_vector,
+)
+from candela._objects import Callback, Object, When
 from candela._picture import Output, Picture, get_output
+from candela._view import View
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a program that is no game need not import most of these
+    from candela._callbacks import Callbacks, Notice
+    from candela._debug import Debug
+    from candela._input import Input
+    from candela._overlay import Overlay
     from candela._viewport import Viewport
 
 DEFAULT_SIZE = (c.CD_DEFAULT_WIDTH, c.CD_DEFAULT_HEIGHT)
@@ -40,6 +58,36 @@ def _get_template(*outputs: str, **settings: object) -> bytes:
     return bytes(desc)
 
 
+class _WorldHandle(Handle):
+    """It refuses to close from one of the world's own callbacks, to which the library has yet to return."""
+
+    def __init__(self, address: int, engine: Handle) -> None:
+        super().__init__("world", address, c.cd_world_destroy, engine)
+        self.kept: list[object] = []  # what the library points to until the world ends
+        self.updater: int | None = None  # the thread that is in an update with callbacks
+
+    def is_in_update(self) -> bool:
+        return self.updater == threading.get_ident()
+
+    def close(self) -> None:
+        if self.is_in_update():
+            raise CandelaError("a world cannot be closed from one of its own callbacks, nor can its engine or window")
+        super().close()
+
+
+def _clock_property(name: str, doc: str) -> Any:
+    def read(world: "World") -> float:
+        return float(getattr(world._get(c.cd_world_get_clock), name))
+
+    def write(world: "World", value: float) -> None:
+        with world._handle as address:
+            clock = c.cd_world_get_clock(address)
+            setattr(clock, name, value)
+            call(c.cd_world_set_clock, address, clock)
+
+    return property(read, write, doc=doc)
+
+
 class World(Closable):
     """Threads may use different worlds at once, and take turns at one."""
 
@@ -47,18 +95,30 @@ class World(Closable):
         expect(engine, Engine)
         self.engine = engine
         self._metered = False  # its last frame was the meter's, which no picture should take motion from
+        self._tables: dict[int, Table] = {}  # by the address of a type of component
+        self._callbacks: Callbacks | None = None
+        self._hidden = 0  # the id of the object that serves the callbacks
+        self._input: Input | None = None
+        self._clips: list[list[float]] = []  # the overlay's rectangles, in pixels
         with engine._handle as address:
             world = c.cd_world_create(address)
             if not world:
                 raise MemoryError
-            self._handle = Handle("world", world, c.cd_world_destroy, engine._handle)
+            self._handle = _WorldHandle(world, engine._handle)
         weakref.finalize(self, self._handle.close)
+        if engine._window:
+            self.input = engine._window.input
         for path in paths:
             self.load(path)
 
     def _call(self, function: Any, *arguments: object) -> Any:
         with self._handle as world:
             return call(function, world, *arguments)
+
+    def _get(self, function: Any, *arguments: object) -> Any:
+        """Calls a function that takes no `cd_error`."""
+        with self._handle as world:
+            return function(world, *arguments)
 
     def _get_handle(self, item: Object | None) -> Any:
         return c.cd_object(get_id(item, c.CD_TYPE_OBJECT, self))
@@ -71,7 +131,8 @@ class World(Closable):
         found, at = [], c.cd_object(top)
         with self._handle as world:
             while (at := c.cd_object_get_next(world, at, c.cd_object(top))).id:
-                found.append(Object(self, at.id))
+                if at.id != self._hidden:
+                    found.append(Object(self, at.id))
         return iter(found)
 
     def load(self, path: AnyPath) -> Object | None:
@@ -106,6 +167,35 @@ class World(Closable):
             made.add("mesh_renderer", mesh=mesh, material=material)
         return made
 
+    def instantiate(
+        self,
+        original: AnyPath | Object,
+        *,
+        name: str | None = None,
+        parent: Object | None = None,
+        position: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+    ) -> Object:
+        """Adds an instance of a .scene.json as a prefab, or a copy of an object, and gives its root.
+
+        The keywords change that root. A saved world holds a prefab's path, and only what differs from the prefab.
+        """
+        if isinstance(original, Object):
+            root = self._call(c.cd_object_instantiate, self._get_handle(original), self._get_handle(parent))
+        else:
+            root = self._call(c.cd_prefab_instantiate, encode(original), self._get_handle(parent))
+        made = Object(self, root.id)
+        try:
+            for key, value in {"name": name, "position": position, "rotation": rotation, "scale": scale}.items():
+                if value is not None:
+                    setattr(made, key, value)
+        except BaseException:
+            made.destroy()
+            raise
+        self.engine._give_warnings()
+        return made
+
     def __iter__(self) -> Iterator[Object]:
         """Every object, in hierarchy order."""
         return self._walk(0)
@@ -117,7 +207,7 @@ class World(Closable):
                 found = c.cd_object_find(world, c.cd_object(), encode(key))
             else:
                 found = c.cd_object_find_number(world, key if 0 < operator.index(key) < 1 << 32 else 0)
-        if not found.id:
+        if found.id in (0, self._hidden):
             raise KeyError(key)
         return Object(self, found.id)
 
@@ -149,8 +239,142 @@ class World(Closable):
         self._call(c.cd_world_set_poses, np.array(ids, np.uint64).ctypes, matrices.ctypes, len(ids))
 
     def update(self, seconds: float) -> None:
-        """Runs one frame of animation and of the components' logic."""
-        self._call(c.cd_world_update, seconds)
+        """Runs one frame of callbacks, animation and the components' logic. It raises a callback's exception."""
+        with self._handle as world:
+            if self._callbacks:
+                self._callbacks.update(world, seconds)
+            else:
+                call(c.cd_world_update, world, seconds)
+
+    time = _clock_property("time", "The sum of the updates' seconds, each times the time scale.")
+    time_scale = _clock_property("scale", "Multiplies the seconds of each update. 0 pauses the world.")
+    fixed_step = _clock_property("fixed_step", "The seconds of one fixed update. Default: 1 / 60.")
+
+    @property
+    def interpolation(self) -> float:
+        """How much of the next fixed step has passed, from 0 to 1, to blend between the states of the last two."""
+        return float(self._get(c.cd_world_get_interpolation))
+
+    def _get_callbacks(self) -> "Callbacks":
+        from candela._callbacks import Callbacks
+
+        with self._handle:
+            self._callbacks = self._callbacks or Callbacks(self)
+            return self._callbacks
+
+    @overload
+    def on(self, event: When) -> Callable[[Callback], Callback]: ...
+    @overload
+    def on(self, event: When, function: Callback) -> Callback: ...
+    def on(self, event: When, function: Any = None) -> Any:
+        """Has `update` call a function, with the seconds of a phase or with a `Notice`. It is also a decorator.
+
+        A frame's phases are a "fixed_update" for each fixed step, "update", and "late_update" after animation.
+        """
+        return self._get_callbacks().add(event, function, None)
+
+    def off(self, function: Callable[[Any], object]) -> None:
+        """Stops calling a function that was given to `on`, of the world or of any of its objects."""
+        self._get_callbacks().remove(function)
+
+    @property
+    def notices(self) -> "list[Notice]":
+        """What triggers and animators have reported in the last update, in order."""
+        from candela._callbacks import read_notices
+
+        return read_notices(self)
+
+    @property
+    def input(self) -> "Input":
+        """What its components and callbacks read. It is the window's, or with none, an idle one that you may script."""
+        with self._handle:
+            if self._input is None:
+                from candela._input import Input
+
+                self.input = made = Input()
+                return made
+            return self._input
+
+    @input.setter
+    def input(self, value: "Input") -> None:
+        from candela._input import Input
+
+        expect(value, Input)
+        with self._handle as world:
+            c.cd_world_set_input(world, ctypes.byref(value._struct))
+            self._input = value
+
+    @property
+    def overlay(self) -> "Overlay":
+        """Draws 2D shapes and text over the next picture."""
+        from candela._overlay import Overlay
+
+        return Overlay(self)
+
+    @property
+    def debug(self) -> "Debug":
+        """Draws lines, boxes, spheres and axes in the world."""
+        from candela._debug import Debug
+
+        return Debug(self)
+
+    def cast_ray(
+        self, origin: ArrayLike, direction: ArrayLike, max_distance: float | None = None, **only: Unpack[Filter]
+    ) -> Hit | None:
+        """The nearest triangle of any visible mesh, from either side. Like every query, it needs no device."""
+        return self.sweep_capsule(origin, origin, 0, direction, max_distance, **only)
+
+    def cast_rays(
+        self, origins: ArrayLike, directions: ArrayLike, max_distance: float | None = None, **only: Unpack[Filter]
+    ) -> Hits:
+        """Each array is N x 3, or one row that all the rays share."""
+        rays = to_rays(origins, directions)
+        structs = (c.cd_cast_hit * len(rays))()
+        with self._handle as world:
+            call(c.cd_world_cast_rays, world, rays.ctypes, len(rays), to_filter(self, only, max_distance), structs)
+            return Hits(self, structs)
+
+    def sweep_sphere(
+        self,
+        center: ArrayLike,
+        radius: float,
+        direction: ArrayLike,
+        max_distance: float | None = None,
+        **only: Unpack[Filter],
+    ) -> Hit | None:
+        """What a moving sphere meets first. One that it overlaps is at a distance of 0, unless it moves away."""
+        return self.sweep_capsule(center, center, radius, direction, max_distance, **only)
+
+    def sweep_capsule(
+        self,
+        a: ArrayLike,
+        b: ArrayLike,
+        radius: float,
+        direction: ArrayLike,
+        max_distance: float | None = None,
+        **only: Unpack[Filter],
+    ) -> Hit | None:
+        """As `sweep_sphere`, for all the points within `radius` of the segment from `a` to `b`."""
+        hit, way, sieve = c.cd_cast_hit(), to_vector(direction, "a direction"), to_filter(self, only, max_distance)
+        self._call(c.cd_world_sweep_capsule, to_capsule(a, b, radius), way, sieve, ctypes.byref(hit))
+        return to_hit(self, hit)
+
+    def _overlap(self, function: Any, only: Filter, *shape: object) -> list[Object]:
+        found = c.cd_list()
+        with self._handle as world:
+            call(function, world, *shape, to_filter(self, only), ctypes.byref(found))
+            return [Object(self, each) for each in from_list(found, ctypes.c_uint64)]
+
+    def overlap_sphere(self, center: ArrayLike, radius: float, **only: Unpack[Filter]) -> list[Object]:
+        """The objects that have a triangle in it. A shape that lies wholly inside a mesh does not find that mesh."""
+        return self.overlap_capsule(center, center, radius, **only)
+
+    def overlap_capsule(self, a: ArrayLike, b: ArrayLike, radius: float, **only: Unpack[Filter]) -> list[Object]:
+        return self._overlap(c.cd_world_overlap_capsule, only, to_capsule(a, b, radius))
+
+    def overlap_box(self, corners: ArrayLike, pose: ArrayLike | None = None, **only: Unpack[Filter]) -> list[Object]:
+        """`corners` is 2x3, as `bounds` is, in the space of `pose`."""
+        return self._overlap(c.cd_world_overlap_box, only, to_box(corners), to_pose(pose))
 
     def save(self, path: AnyPath) -> None:
         """Writes a .scene.json, which the editor and the command line open."""
@@ -191,7 +415,9 @@ class World(Closable):
             desc.environment = ctypes.addressof(sky)
         return desc
 
-    def _compose(self, desc: Any, viewports: "list[Viewport]") -> None:
+    def _compose(self, desc: Any, camera: Camera | None, viewports: "list[Viewport]") -> None:
+        if camera is not None:
+            raise ValueError("a picture of viewports takes no camera, since each has its own")
         if not viewports or any(getattr(each, "world", None) is not self for each in viewports):
             raise ValueError("viewports must list one or more viewports of this world")
         addresses = (ctypes.c_void_p * len(viewports))(*(each._configure() for each in viewports))
@@ -217,13 +443,45 @@ class World(Closable):
         desc = self._describe(size, camera, environment, settings, outputs, auto_exposure)
         with self._handle as world:
             if viewports is not None:
-                if camera is not None:
-                    raise ValueError("a picture of viewports takes no camera, since each has its own")
-                self._compose(desc, list(viewports))
+                self._compose(desc, camera, list(viewports))
             desc.cut, self._metered = self._metered, False
             picture = Picture(call(c.cd_render, world, ctypes.byref(desc)))
         self.engine._give_warnings()
         return picture
+
+    def _get_shown_size(self) -> tuple[int, int]:
+        return self._input.size if self._input and all(self._input.size) else DEFAULT_SIZE
+
+    def view(self, size: tuple[int, int] | None = None, camera: Camera | None = None) -> View:
+        """The view that a picture would have now. The size is by default the input's, which is the window's."""
+        desc, view = self._describe(self._get_shown_size() if size is None else size, camera, None, {}), c.cd_view()
+        self._call(c.cd_world_get_view, ctypes.byref(desc.camera), desc.width, desc.height, ctypes.byref(view))
+        return View(view)
+
+    def present(
+        self,
+        camera: Camera | None = None,
+        environment: Environment | ArrayLike | None = None,
+        *,
+        viewports: "Iterable[Viewport] | None" = None,
+        cut: bool = False,
+        vsync: bool = True,
+        **settings: Unpack[Settings],
+    ) -> None:
+        """Shows a frame in the engine's window. Another thread draws it, while you go on to the next.
+
+        The arguments are as for `render`. `cut` discards the history, as after a jump of the camera.
+        """
+        if not self.engine._window:
+            raise CandelaError("the engine has no window; make it with Engine(window=Window()), or use render")
+        size = self.engine._window.input.size
+        desc = self._describe(size if all(size) else DEFAULT_SIZE, camera, environment, settings)
+        desc.present, desc.cut, desc.vsync = True, cut, c.CD_ON if vsync else c.CD_OFF
+        with self._handle as world:
+            if viewports is not None:
+                self._compose(desc, camera, list(viewports))
+            call(c.cd_render_submit, world, ctypes.byref(c.cd_submit_desc(desc, wait_for_assets=True)))
+        self.engine._give_warnings()
 
     def meter(
         self,
