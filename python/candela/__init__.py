@@ -3,10 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from candela._assets import Environment, Font, Material, Mesh, MeshArrays, Texture
+from candela._assets import Environment, Font, Material, Mesh, Texture
 from candela._batch import BatchRenderer
 from candela._camera import Camera, look_at
-from candela._casts import Hit, Hits
 from candela._engine import Device, Engine, list_devices
 from candela._keywords import MaterialFields, Settings
 from candela._library import CandelaError, CandelaWarning, c
@@ -22,7 +21,10 @@ _LATE = {
     "Debug": "_debug",
     "Event": "_input",
     "Gamepad": "_input",
+    "Hit": "_casts",
+    "Hits": "_casts",
     "Input": "_input",
+    "MeshArrays": "_mesh_arrays",
     "Notice": "_callbacks",
     "Overlay": "_overlay",
     "TextLayout": "_text",
@@ -31,8 +33,10 @@ _LATE = {
 }
 if TYPE_CHECKING:
     from candela._callbacks import Notice
+    from candela._casts import Hit, Hits
     from candela._debug import Debug
     from candela._input import Event, Gamepad, Input
+    from candela._mesh_arrays import MeshArrays
     from candela._overlay import Overlay
     from candela._text import TextLayout, lay_out_text
     from candela._window import Window

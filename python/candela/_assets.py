@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import weakref
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,8 +13,11 @@ from candela._engine import Engine
 from candela._fields import MATERIAL, get_id
 from candela._keywords import MaterialFields
 from candela._library import AnyPath, CandelaError, Handle, c, call, encode, expect
-from candela._math import Doubles, from_doubles, to_array, to_finite, to_numbers, to_size, to_vector
-from candela._picture import Floats, Picture
+from candela._math import Doubles, to_array, to_finite, to_numbers, to_size, to_vector
+from candela._picture import Picture
+
+if TYPE_CHECKING:
+    from candela._mesh_arrays import MeshArrays
 
 SLACK = 0.01  # by which rounding or a filter may leave a colour outside its range
 CORNERS = {c.CD_PRIMITIVE_TRIANGLES: 3, c.CD_PRIMITIVE_LINES: 2, c.CD_PRIMITIVE_POINTS: 1}
@@ -89,52 +92,6 @@ def _fill_vertices(
     desc.vertex_count = len(kept[0])
 
 
-class MeshArrays(NamedTuple):
-    """A copy of a mesh's geometry, in the mesh's own space. An attribute is None unless every part has it."""
-
-    positions: Doubles
-    triangles: NDArray[np.uint32]
-    """N x 3 indices, counter-clockwise."""
-    lines: NDArray[np.uint32]
-    """N x 2 indices."""
-    points: NDArray[np.uint32]
-    """N indices."""
-    normals: Floats | None
-    uvs: Floats | None
-    colors: Floats | None
-
-
-def _view_rows(address: int | None, count: int, width: int, kind: Any) -> NDArray[Any]:
-    return np.frombuffer((kind * (count * width)).from_address(address or 0), kind).reshape(count, width)
-
-
-def _join_parts(parts: list[Any]) -> MeshArrays:
-    """Copies the arrays of some `cd_mesh_desc`s."""
-    positions = [np.empty((0, 3))]
-    indices = {corners: [np.empty((0, corners), np.uint32)] for corners in CORNERS.values()}
-    first = 0
-    for part in parts:
-        corners = CORNERS[part.primitive]
-        indices[corners].append(
-            _view_rows(part.indices, part.triangle_count, corners, ctypes.c_uint32) + np.uint32(first)
-        )
-        positions.append(_view_rows(part.positions, part.vertex_count, 3, ctypes.c_float) + from_doubles(part.origin))
-        first += part.vertex_count
-
-    def join(addresses: list[int | None], width: int) -> Floats | None:
-        if not (addresses and all(addresses)):
-            return None
-        pairs = zip(addresses, parts, strict=True)
-        return np.concatenate(
-            [_view_rows(address, part.vertex_count, width, ctypes.c_float) for address, part in pairs]
-        )
-
-    triangles, lines, points = (np.concatenate(indices[corners]) for corners in (3, 2, 1))
-    normals, colors = join([part.normals for part in parts], 3), join([part.colors for part in parts], 4)
-    uvs = join([part.uvs[0] for part in parts], 2)
-    return MeshArrays(np.concatenate(positions), triangles, lines, points[:, 0], normals, uvs, colors)
-
-
 class Mesh(Asset):
     _kind = c.CD_TYPE_MESH
     _origin: Doubles | None = np.zeros(3)  # that the library adds to positions; None where Python did not choose it
@@ -187,13 +144,15 @@ class Mesh(Asset):
         """Segments are N x 2 indices. With none, each two vertices are a line. The `line_width` setting applies."""
         return cls.__new__(cls)._build(engine, c.CD_PRIMITIVE_LINES, positions, segments, None, None, colors)
 
-    def read(self, part: int | None = None) -> MeshArrays:
+    def read(self, part: int | None = None) -> "MeshArrays":
         """All its parts or one, before skinning and morphing. Equal vertices are joined, and come in a new order."""
+        from candela._mesh_arrays import join_parts
+
         handle = c.cd_mesh(self._id)
         with self.engine._handle as engine:
             count = c.cd_mesh_get_info(c.cd_engine_get_assets(engine), handle).part_count
         chosen = range(count) if part is None else to_array(part, (1,), "part", np.uint32).tolist()
-        return _join_parts([own(c.cd_mesh_desc, self.engine._call_assets(c.cd_mesh_read, handle, i)) for i in chosen])
+        return join_parts([own(c.cd_mesh_desc, self.engine._call_assets(c.cd_mesh_read, handle, i)) for i in chosen])
 
     def update(
         self,

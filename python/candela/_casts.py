@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from candela._library import c
-from candela._math import Doubles, from_doubles, to_array, to_float, to_layer_mask, to_vector
+from candela._math import Doubles, from_doubles, to_array, to_float, to_layer_mask
 from candela._objects import Object
 
 if TYPE_CHECKING:
@@ -83,10 +83,6 @@ def to_filter(world: "World", given: Filter, max_distance: float | None = None) 
     if max_distance is not None and max_distance != math.inf:
         made.max_distance = to_float(max_distance, "max_distance") or math.ulp(0)  # the library takes 0 for no limit
     return ctypes.byref(made)
-
-
-def to_capsule(a: ArrayLike, b: ArrayLike, radius: float) -> Any:
-    return c.cd_capsule(to_vector(a, "a point"), to_vector(b, "a point"), to_float(radius, "a radius"))
 
 
 def to_rays(origins: ArrayLike, directions: ArrayLike) -> Doubles:

@@ -154,6 +154,10 @@ def to_box(corners: ArrayLike) -> Any:
     return c.cd_box(to_vector(least, "a corner"), to_vector(greatest, "a corner"))
 
 
+def to_capsule(a: ArrayLike, b: ArrayLike, radius: float) -> Any:
+    return c.cd_capsule(to_vector(a, "a point"), to_vector(b, "a point"), to_float(radius, "a radius"))
+
+
 def to_matrices(value: ArrayLike, count: int, what: str) -> Doubles:
     """An array of `cd_matrix`."""
     if not count and np.shape(value) == (0,):

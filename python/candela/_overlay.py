@@ -117,5 +117,8 @@ class Overlay:
         vertices["x"], vertices["y"] = points.T
         if uvs is not None:
             vertices["u"], vertices["v"] = to_array(to_finite(uvs, "uvs"), points.shape, "uvs", np.float32).T
-        vertices["color"] = pack_color(color) if isinstance(color, str) else pack_colors(color)
+        colors = np.asarray(pack_color(color) if isinstance(color, str) else pack_colors(color))
+        if colors.shape not in ((), (len(points),)):
+            raise ValueError(f"give one colour, or one for each of the {len(points)} vertices")
+        vertices["color"] = colors
         self._draw(c.cd_draw_triangles, vertices.ctypes, len(vertices), self._to_texture(texture))

@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 
 from candela._assets import Asset, Environment, Material, Mesh
 from candela._camera import Camera
-from candela._casts import Filter, Hit, Hits, to_capsule, to_filter, to_hit, to_rays
 from candela._closable import Closable
 from candela._engine import Engine
 from candela._fields import PLAIN, Table, check_color, get_id, write_settings
@@ -26,6 +25,7 @@ from candela._math import (
     from_doubles,
     from_list,
     to_box,
+    to_capsule,
     to_floats,
     to_matrices,
     to_pose,
@@ -39,6 +39,7 @@ from candela._view import View
 
 if TYPE_CHECKING:  # a program that is no game need not import most of these
     from candela._callbacks import Callbacks, Notice
+    from candela._casts import Filter, Hit, Hits
     from candela._debug import Debug
     from candela._input import Input
     from candela._overlay import Overlay
@@ -319,15 +320,17 @@ class World(Closable):
         return Debug(self)
 
     def cast_ray(
-        self, origin: ArrayLike, direction: ArrayLike, max_distance: float | None = None, **only: Unpack[Filter]
-    ) -> Hit | None:
+        self, origin: ArrayLike, direction: ArrayLike, max_distance: float | None = None, **only: "Unpack[Filter]"
+    ) -> "Hit | None":
         """The nearest triangle of any visible mesh, from either side. Like every query, it needs no device."""
         return self.sweep_capsule(origin, origin, 0, direction, max_distance, **only)
 
     def cast_rays(
-        self, origins: ArrayLike, directions: ArrayLike, max_distance: float | None = None, **only: Unpack[Filter]
-    ) -> Hits:
+        self, origins: ArrayLike, directions: ArrayLike, max_distance: float | None = None, **only: "Unpack[Filter]"
+    ) -> "Hits":
         """Each array is N x 3, or one row that all the rays share."""
+        from candela._casts import Hits, to_filter, to_rays
+
         rays = to_rays(origins, directions)
         structs = (c.cd_cast_hit * len(rays))()
         with self._handle as world:
@@ -340,8 +343,8 @@ class World(Closable):
         radius: float,
         direction: ArrayLike,
         max_distance: float | None = None,
-        **only: Unpack[Filter],
-    ) -> Hit | None:
+        **only: "Unpack[Filter]",
+    ) -> "Hit | None":
         """What a moving sphere meets first. One that it overlaps is at a distance of 0, unless it moves away."""
         return self.sweep_capsule(center, center, radius, direction, max_distance, **only)
 
@@ -352,27 +355,31 @@ class World(Closable):
         radius: float,
         direction: ArrayLike,
         max_distance: float | None = None,
-        **only: Unpack[Filter],
-    ) -> Hit | None:
+        **only: "Unpack[Filter]",
+    ) -> "Hit | None":
         """As `sweep_sphere`, for all the points within `radius` of the segment from `a` to `b`."""
+        from candela._casts import to_filter, to_hit
+
         hit, way, sieve = c.cd_cast_hit(), to_vector(direction, "a direction"), to_filter(self, only, max_distance)
         self._call(c.cd_world_sweep_capsule, to_capsule(a, b, radius), way, sieve, ctypes.byref(hit))
         return to_hit(self, hit)
 
-    def _overlap(self, function: Any, only: Filter, *shape: object) -> list[Object]:
+    def _overlap(self, function: Any, only: "Filter", *shape: object) -> list[Object]:
+        from candela._casts import to_filter
+
         found = c.cd_list()
         with self._handle as world:
             call(function, world, *shape, to_filter(self, only), ctypes.byref(found))
             return [Object(self, each) for each in from_list(found, ctypes.c_uint64)]
 
-    def overlap_sphere(self, center: ArrayLike, radius: float, **only: Unpack[Filter]) -> list[Object]:
+    def overlap_sphere(self, center: ArrayLike, radius: float, **only: "Unpack[Filter]") -> list[Object]:
         """The objects that have a triangle in it. A shape that lies wholly inside a mesh does not find that mesh."""
         return self.overlap_capsule(center, center, radius, **only)
 
-    def overlap_capsule(self, a: ArrayLike, b: ArrayLike, radius: float, **only: Unpack[Filter]) -> list[Object]:
+    def overlap_capsule(self, a: ArrayLike, b: ArrayLike, radius: float, **only: "Unpack[Filter]") -> list[Object]:
         return self._overlap(c.cd_world_overlap_capsule, only, to_capsule(a, b, radius))
 
-    def overlap_box(self, corners: ArrayLike, pose: ArrayLike | None = None, **only: Unpack[Filter]) -> list[Object]:
+    def overlap_box(self, corners: ArrayLike, pose: ArrayLike | None = None, **only: "Unpack[Filter]") -> list[Object]:
         """`corners` is 2x3, as `bounds` is, in the space of `pose`."""
         return self._overlap(c.cd_world_overlap_box, only, to_box(corners), to_pose(pose))
 

@@ -441,7 +441,7 @@ class Inputs(GameTest):
     def test_a_program_that_is_no_game_imports_none_of_it(self):
         script = "import sys, candela; candela.World(candela.Engine()).update(1); print(*sys.modules)"
         modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-        self.assertNotRegex(modules, r"candela\._(input|window|callbacks|overlay|text|debug)\b")
+        self.assertNotRegex(modules, r"candela\._(casts|input|window|callbacks|overlay|text|debug)\b")
         self.assertEqual([name for name in candela.__all__ if not hasattr(candela, name)], [])
 
 
