@@ -28,6 +28,7 @@ endforeach()
 target_link_libraries(editor_history PRIVATE candela_common)
 
 target_link_libraries(ui_widgets PRIVATE candela_ui)
+target_link_libraries(ui_game PRIVATE candela_ui)
 
 add_executable(fuzz_replay fuzz/programs/replay.c)
 target_link_libraries(fuzz_replay PRIVATE test_helpers)

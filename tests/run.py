@@ -26,7 +26,7 @@ SHARED_CHECKS = {
     "inputs": ["*"],
     "broken": ["*"],
     "defaults": ["*"],
-    "package": ["default*", "viewport*", "many*"],
+    "package": ["default*", "viewport*", "many*", "game*"],
     "interiors": ["*"],
     # All but core/InterpolationTest, whose reference shows a later revision of that model, with its cubes moved.
     "fidelity": ["core/[!I]*", "deformed/*", "materials/*", "--lead", "2"],

@@ -10,39 +10,35 @@ from support.display import WindowTest
 GAME = PROGRAM.parents[1] / "examples/game"
 
 
-def find_ball(picture, width=800, height=450):
-    """The mean place of the white pixels on the floor, in the lower half of the game's window."""
-    left, top = width * 2 // 5, height * 3 // 5
-    rows, columns = (picture[top : height * 9 // 10, left : width - left].min(2) > 200).nonzero()
-    return (columns.mean() + left, rows.mean() + top) if len(rows) > 30 else None
+def find_hero(picture, width=960, height=540):
+    """The mean column of the red cloak, in the lower half of the game's window."""
+    red, green, blue = picture[height // 2 : height, :width].transpose(2, 0, 1)
+    columns = ((red > 40) & (red > 3 * green) & (red > 2.2 * blue)).nonzero()[1]
+    return columns.mean() if len(columns) > 100 else 0
 
 
 class Game(WindowTest):
-    size = (1000, 600)
+    size = (1100, 600)
 
-    def setUp(self):
-        super().setUp()
+    def test_it_is_played_follows_its_size_rests_while_minimised_and_ends_when_closed(self):
         self.start(GAME)
-        self.until(lambda: find_ball(self.screen.look()), "the ball")
+        self.assertAlmostEqual(self.until(lambda: find_hero(self.screen.look()), "the hero"), 480, delta=15)
+        self.assertEqual(self.title(), "0 of 6 gems")
+        self.screen.do("keydown", "w")
+        self.until(lambda: self.title() != "0 of 6 gems", "a gem")
+        self.screen.do("keyup", "w", "key", "Escape")
+        self.until(lambda: self.title() == "Paused", "the menu")
+        saved = self.folder / "saved.scene.json"
+        self.until(lambda: self.click((480, 230)) or time.sleep(0.5) or saved.exists(), "the saved game")
+        self.until(lambda: self.title() != "Paused", "the menu to close")
 
-    def test_the_keys_roll_the_ball_onto_a_gem_and_escape_ends_it(self):
-        self.assertAlmostEqual(find_ball(self.screen.look())[0], 400, delta=8)
-        self.assertRegex(self.title(), "^0 of 8 gems")
-        self.screen.do("keydown", "Right")
-        self.until(lambda: self.title()[0] != "0", "a gem")
-        self.keys("Escape")
-        self.expect_end()
-
-    def test_it_follows_its_size_rests_while_minimised_and_ends_when_closed(self):
         self.desktop.set_minimised(self.window, True)
         self.settle()
         self.desktop.set_minimised(self.window, False)
         self.screen.do("windowsize", self.window, 1, 1)
         time.sleep(0.2)
-        self.screen.do("windowsize", self.window, 1000, 600)
-        self.until(
-            lambda: abs((find_ball(self.screen.look(), 1000, 600) or [0])[0] - 500) < 8, "the ball in the new middle"
-        )
+        self.screen.do("windowsize", self.window, 1100, 600)
+        self.until(lambda: abs(find_hero(self.screen.look(), 1100, 600) - 550) < 15, "the hero in the new middle")
         self.desktop.ask_to_close(self.window)
         self.expect_end()
 

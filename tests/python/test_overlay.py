@@ -94,6 +94,37 @@ class Overlay(CommandTest):
         picture = self.draw(render_scale=0.5)
         assert_allclose(picture[3, [4, 24, 25, 26]], [(0, 255, 0), (0, 0, 0), (255, 255, 255), (0, 0, 0)], atol=1)
 
+    def test_translucent_shapes_cover_their_exact_area_once(self):
+        rim = 16 + 12 * np.stack([f(np.linspace(0, 2 * np.pi, 9)) for f in (np.cos, np.sin)], -1) + 0.5
+        self.hud.triangles([at for i in range(8) for at in ((16.5, 16.5), rim[i], rim[i + 1])], "#fff8")
+        self.assertEqual(set(self.draw()[9:24, 9:24].flat), {0x88})
+        self.hud.rect((4.3, 5.6, 20, 20), radius=10)
+        self.assertAlmostEqual(self.draw()[..., 0].sum() / 255, np.pi * 100, delta=1)
+        self.hud.rect((0, 0, 4, 4), "#ff000080")
+        self.hud.rect((0, 0, 4, 4), "#0000ff80")
+        clear = self.world.render((32, 32), FRONT, samples=1, effects=False, exposure=1, background="transparent")
+        assert_allclose(clear.color[[1, 9], 1], [(85, 0, 170, 192), (0, 0, 0, 0)], atol=1)
+
+    def test_a_render_target_shows_this_frame_and_has_no_overlay_of_its_own(self):
+        target, eye = Texture.target(self.engine, (8, 8)), self.world.add(position=(8, -16, 9))
+        eye.add("camera", projection="orthographic", target=target)
+        tint = self.add_wall((1, 1, 1)).add("tint")
+        for color in ((1, 0, 0), (0, 0, 1)):
+            tint.set(color=color)
+            self.hud.rect((0, 0, 8, 8), "#0f0")
+            self.hud.image(target, (20, 20, 8, 8))
+            assert_allclose(self.draw()[20:28, 20:28], np.full((8, 8, 3), color) * 255)
+
+    def test_a_scaled_picture_keeps_its_view_and_other_outputs_their_size(self):
+        self.add_wall((1, 1, 1))
+        whole = self.world.render((32, 32), FRONT, ["color", "depth"], **PLAIN, render_scale=0.5)
+        self.assertEqual(whole["depth"].shape, (32, 32))
+        for scale in (0.5, 2):
+            scaled = self.world.render((32, 32), FRONT, **PLAIN, render_scale=scale)
+            assert_allclose(scaled.view.project((3, -5, 0)), whole.view.project((3, -5, 0)), atol=1e-6)
+            linear = (scaled.color[..., 0] / 255) ** 2
+            self.assertAlmostEqual(linear.mean(), 0.5, delta=0.01)
+
     def test_emitted_particles_show_until_their_lifetime_ends(self):
         sparks = self.world.add(position=(8, -24, 0)).add("particles", rate=0, speed=0, size=8, color=(1, 0, 0))
         self.assertFalse(self.draw().any())

@@ -60,7 +60,8 @@ vec2 find_depth_in_front(uvec2 pixel, uint layer, float place) {
     float whole = sums.at[SUM_INDEX(pixel, layer, CD_PLANE_MOMENTS)], each = 1 / max(whole, 1);
     float mean = sums.at[SUM_INDEX(pixel, layer, CD_PLANE_MOMENTS + 1)] * each;
     float deviation = sqrt(max(sums.at[SUM_INDEX(pixel, layer, CD_PLANE_MOMENTS + 2)] * each - mean * mean, 0));
-    return vec2(whole / SURVEY.scales[CD_SUM_DEPTH], clamp(0.5 + (place - mean) / (2.5 * deviation + 0.004), 0, 1));
+    float share = place < -0.002 ? 0 : place > 1.002 ? 1 : clamp(0.5 + (place - mean) / (3.8 * deviation + 0.004), 0, 1);
+    return vec2(whole / SURVEY.scales[CD_SUM_DEPTH], share);
 }
 
 vec4 paint(Splat splat, uvec2 pixel) {
@@ -95,7 +96,10 @@ void draw(Splat splat, uvec2 pixel) {
             values = vec4(1, place, place * place, 0) * floor(find_optical_depth(color.a) * SURVEY.scales[CD_SUM_DEPTH] + noise);
         } else {
             vec2 hiding = WITH_LIT ? find_depth_in_front(pixel, layer, splat.place) : vec2(0);
-            float weight = color.a * exp(-min(hiding.x, splat.is_lit ? DEEPEST_WEIGHT : 80) * hiding.y);
+            float in_front = hiding.x * hiding.y;
+            if (splat.is_lit) // half of its own depth is in there
+                in_front = max(in_front - find_optical_depth(color.a) / 2, 0) * min(DEEPEST_WEIGHT / max(hiding.x, 1), 1);
+            float weight = color.a * exp(-min(in_front, 80));
             values = weight * vec4(color.rgb * SURVEY.scales[splat.is_lit ? CD_SUM_LIT : CD_SUM_ADDITIVE],
                                    splat.is_lit ? SURVEY.scales[CD_SUM_DEPTH] : 0);
         }
@@ -137,6 +141,7 @@ void main() {
     uint shares = clamp(2 * groups / max(listed, 1), 1, 1024);
     FOR_EACH(i, 0, (listed * shares + groups - 1 - FOLDED_INDEX) / groups, {
         uint item = FOLDED_INDEX + i * groups;
-        draw_blocks(large.at[view_index * count + item / shares], item % shares, shares);
+        uint slot = large.at[view_index * count + min(item / shares, count - 1)];
+        draw_blocks(min(slot, count - 1), item % shares, shares); // lavapipe loads these also where none is listed
     })
 }
