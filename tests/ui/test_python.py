@@ -50,7 +50,7 @@ class Widgets(unittest.TestCase):
         self.assertTrue(self.ui.wants_keyboard)
 
     def test_a_component_is_edited(self):
-        spinner = self.world.add_object().add("spinner")
+        spinner = self.world.add().add("spinner")
         self.click(lambda: self.ui.fields(spinner))
         self.play(lambda: self.ui.fields(spinner), text="180")
         self.play(lambda: self.ui.fields(spinner), press="enter", release="enter")

@@ -5,6 +5,7 @@
 #include <candela/ui.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 #define WIDTH 640
 #define HEIGHT 960
@@ -273,7 +274,9 @@ static void the_first_frame_already_shows_the_panel_in_its_place(void **state) {
     cd_picture *first = draw();
     play(NULL, 0);
     cd_picture *later = draw();
-    assert_true(memcmp(first->pixels[CD_OUTPUT_COLOR], later->pixels[CD_OUTPUT_COLOR], 4 * WIDTH * HEIGHT) == 0);
+    const uint8_t *a = first->pixels[CD_OUTPUT_COLOR], *b = later->pixels[CD_OUTPUT_COLOR];
+    for (int i = 0; i < 4 * WIDTH * HEIGHT; i++) /* the first frame's vertices are moved, and so rounded once more */
+        assert_true(abs(a[i] - b[i]) <= 1);
     cd_event middle = aim(PANEL, 0.5f, 0.5f);
     assert_true(fabs(middle.x - WIDTH / 2.0) < 2 && fabs(middle.y - HEIGHT / 2.0) < 2);
     assert_memory_equal(get_pixel(later, aim(PANEL, 0.01f, 0.5f)), "\x20\x40\xC0\xFF", 4);

@@ -301,7 +301,8 @@ bool ui_slider(const char *id, float width, double *value, const ui_range *range
     const char *label = prepare(id, width);
     ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat;
     double number = std::isfinite(*value) ? *value : range->min, before = number;
-    ImGui::PushStyleColor(ImGuiCol_SliderGrab, packed(UI_FADE(UI_ACCENT, 0xA0))); /* the number shows over it */
+    ImGui::PushStyleColor(ImGuiCol_SliderGrab, 0u); /* it would hide the number, so a bar takes its place */
+    ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, 0u);
     if (range->whole) {
         ImS64 whole = ImS64(number), limits[] = {ImS64(range->min), ImS64(range->max)};
         ImGui::SliderScalar(label, ImGuiDataType_S64, &whole, limits, limits + 1, format, flags);
@@ -309,8 +310,12 @@ bool ui_slider(const char *id, float width, double *value, const ui_range *range
     } else {
         ImGui::SliderScalar(label, ImGuiDataType_Double, &number, &range->min, &range->max, format, flags);
     }
-    ImGui::PopStyleColor();
+    ImGui::PopStyleColor(2);
     ImGui::PopID();
+    ui_rect bar = ui_get_last_rect();
+    bar.width *= float(ImClamp((number - range->min) / (range->max - range->min), 0.0, 1.0));
+    if (!ImGui::TempInputIsActive(ImGui::GetItemID()))
+        ui_fill_rect(bar, UI_FADE(UI_ACCENT, 0x58), ImGui::GetStyle().FrameRounding);
     bool changed = number != before && std::isfinite(number);
     *value = changed ? number : *value;
     return changed;
