@@ -17,6 +17,7 @@ typedef struct options {
     cd_list times, sizes;
     cd_object target;
     cd_color color;
+    char text[16];
 } options;
 
 static const char *const modes[] = {"easy", "100%s ##hard", NULL};
@@ -27,6 +28,7 @@ static const cd_field option_fields[] = {
     CD_FIELD(options, mode, CD_TYPE_ENUM, .choices = modes),
     CD_FIELD(options, target, CD_TYPE_OBJECT),
     CD_FIELD(options, color, CD_TYPE_COLOR),
+    CD_FIELD(options, text, CD_TYPE_TEXT),
 };
 
 enum {
@@ -109,7 +111,7 @@ static void run_frame_of(const cd_event *events, uint32_t count) {
     note(TEXT, cd_ui_text_field(s.ui, "Name", s.name, sizeof s.name));
     note(COMBO, cd_ui_combo(s.ui, "Mode", &s.choice, modes));
     for (int i = LIVES; i <= REST; i++)
-        note(i, cd_ui_fields(s.ui, (cd_fields){&option_fields[i - LIVES], i == REST ? 3 : 1}, &s.options));
+        note(i, cd_ui_fields(s.ui, (cd_fields){&option_fields[i - LIVES], i == REST ? 4 : 1}, &s.options));
     cd_ui_end_panel(s.ui);
     note(PANEL, false);
     assert_ok(cd_ui_end(s.ui, &error), error);
@@ -181,6 +183,10 @@ static void a_table_is_edited_within_its_ranges_and_its_lists_stay_apart(void **
     assert_memory_equal(s.options.times.items, ((double[]){7, 0}), sizeof(double[2]));
     assert_memory_equal(s.options.sizes.items, ((float[]){5, 0}), sizeof(float[2]));
     assert_int_equal(s.changes[REST], 0);
+    click(REST, 0.5f, 0.5f);
+    type("a");
+    type("b");
+    assert_string_equal(s.options.text, "a\nb\n");
 }
 
 static void input_that_was_missed_leaves_no_button_down(void **state) {

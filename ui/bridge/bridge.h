@@ -214,6 +214,8 @@ typedef struct ui_typing {
 } ui_typing;
 
 ui_typing ui_text_field(const char *id, float width, char *text, size_t size, const char *hint, bool takes_focus);
+/* Takes the rest of the line, and as many more as the text has. Enter begins a new one. */
+bool ui_text_box(const char *id, char *text, size_t size);
 
 /* drawing.cpp: in the current region, in the order of the calls. */
 

@@ -381,3 +381,14 @@ ui_typing ui_text_field(const char *id, float width, char *text, size_t size, co
     ImGui::PopID();
     return typing;
 }
+
+bool ui_text_box(const char *id, char *text, size_t size) {
+    const int most_lines = 6; /* more scroll */
+    int lines = 1;
+    for (const char *at = text; *at && lines < most_lines; at++)
+        lines += *at == '\n';
+    ImVec2 box = {resolve(0), UI_ROW + FONT_SIZE * float(ImMax(lines, 2) - 1)};
+    bool changed = ImGui::InputTextMultiline(prepare(id, 0), text, size, box);
+    ImGui::PopID();
+    return changed;
+}

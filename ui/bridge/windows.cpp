@@ -23,7 +23,10 @@ float measure(const ImGuiWindow &window) {
     return ceilf(window.DC.CursorMaxPos.y - window.DC.CursorStartPos.y) + 2 * PADDING.y;
 }
 
-void move_drawing(ImDrawList &list, float down) {
+void move_drawing(const ImGuiWindow &window, float down) {
+    for (const ImGuiWindow *child : window.DC.ChildWindows)
+        move_drawing(*child, down);
+    ImDrawList &list = *window.DrawList;
     for (ImDrawVert &vertex : list.VtxBuffer)
         vertex.pos.y += down;
     for (ImDrawCmd &command : list.CmdBuffer) {
@@ -63,7 +66,7 @@ ui_rect ui_end_window(const ui_window *window) {
     ImGuiWindow &own = *ImGui::GetCurrentWindow();
     ImRect rect = place(*window, ImMin(measure(own), own.Size.y));
     ImGui::End();
-    move_drawing(*own.DrawList, rect.Min.y - own.Pos.y);
+    move_drawing(own, rect.Min.y - own.Pos.y);
     fill_behind(*own.DrawList, rect, window->color);
     own.OuterRectClipped = rect; /* the next frame finds the pointer's window by it */
     return from_imgui(rect.Min, rect.Max);

@@ -157,7 +157,8 @@ static bool edit_value(ui_fields *state, const cd_field *field, void *value) {
     case CD_TYPE_COLOR:
         return edit_color(field, value);
     case CD_TYPE_TEXT:
-        return ui_text_field("text", 0, value, field->size, "", false).changed;
+        return strcmp(field->name, "text") == 0 ? ui_text_box("text", value, field->size)
+                                                : ui_text_field("text", 0, value, field->size, "", false).changed;
     default:
         return state->edit_handle(state->user, field->type, value);
     }
