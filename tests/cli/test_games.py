@@ -1,10 +1,12 @@
-"""What a game's scene holds: its clock, particles, fog and text."""
+"""A game's scene, with its clock and its components, and the render scale."""
 
 import json
 
 import numpy as np
+from PIL import Image
 
 from support.command import PLAIN, CommandTest
+from support.gltf import Gltf, sphere
 
 
 class Games(CommandTest):
@@ -46,12 +48,16 @@ class Games(CommandTest):
         scene, saved = self.resave(path, "--time", 2)
         self.assertEqual((scene["time"], scene["time_scale"], saved["particles"]["time"]), (7, 0, 3))
 
-    def test_particles_show_after_a_time_and_a_render_scale_keeps_the_picture_s_size(self):
-        path = self.write({"type": "particles", "fields": {"size": 0.3}})
-        view = (*PLAIN, "--size", "32x32", "--eye", "0,1,4", "--target", "0,1,0", "--background", "0,0,0")
-        full, half = (self.render(path, *view, "--time", 1, "--render-scale", scale)["color"] for scale in (1, 0.5))
-        self.assertEqual(self.render(path, *view)["color"][..., :3].max(), 0)
-        self.assertGreater(full[..., :3].max(), 0)
-        self.assertEqual(half.shape, full.shape)
-        self.assertFalse(np.array_equal(half, full))
+    def test_a_render_scale_softens_edges_and_keeps_the_picture_s_size(self):
+        file = Gltf()
+        file.node(mesh=file.mesh(sphere(8), file.material((1, 1, 1))))
+        path = file.save(self.folder / "ball.glb")
+        view = (*PLAIN, "--size", "32x32", "--background", "transparent")
+        for scale in (1, 0.5):
+            self.succeed("render", path, *view, "--render-scale", scale, "-o", f"{scale}.png")
+        full, half = (np.asarray(Image.open(self.folder / f"{scale}.png"))[..., 3] for scale in (1, 0.5))
+        self.assertEqual(half.shape, (32, 32))
+        self.assertEqual(len(np.unique(full)), 2)
+        self.assertGreater(len(np.unique(half)), 2)
+        self.assertAlmostEqual(half.mean() / full.mean(), 1, delta=0.1)
         self.refuse(2, "--render-scale", "render", path, "--render-scale", 3, "-o", "a.png")

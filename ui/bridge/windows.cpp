@@ -7,7 +7,7 @@
 namespace {
 
 const float ROUNDING = 8;
-const ImVec2 PADDING = {12, 10};
+constexpr ImVec2 PADDING = {12, 10};
 
 ImRect place(const ui_window &window, float content_height) {
     ImVec2 screen = ImGui::GetIO().DisplaySize;

@@ -1,15 +1,9 @@
 /* Keeps wrong calls from ImGui, which may assert or print. */
 #include "internal.h"
 
-void ui_keep_failure(cd_ui *ui, const char *call, const cd_error *error) {
+void ui_keep_failure(cd_ui *ui, const char *call, cd_error_code code, const char *reason) {
     if (ui->failure.code == CD_OK)
-        cd_error_set(&ui->failure, error->code, "%s: %s", call, error->message);
-}
-
-bool ui_require(cd_ui *ui, const char *call, bool ok, const char *reason) {
-    if (ui && !ok && ui->failure.code == CD_OK)
-        cd_error_set(&ui->failure, CD_ERROR_ARGUMENT, "%s: %s", call, reason);
-    return ui && ok;
+        cd_error_set(&ui->failure, code, "%s: %s", call, reason);
 }
 
 bool ui_start_widget(cd_ui *ui, const char *call, const char *label) {

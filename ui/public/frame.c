@@ -61,7 +61,7 @@ static bool close_frame(cd_ui *ui, const char *call, ui_drawing *drawing) {
     cd_error error;
     bool ok = ui_end_frame(drawing, &error);
     if (!ok)
-        ui_keep_failure(ui, call, &error);
+        ui_keep_failure(ui, call, error.code, error.message);
     ui->world = NULL;
     return ok;
 }

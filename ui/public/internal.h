@@ -32,9 +32,15 @@ struct cd_ui {
 
 /* checks.c. `call` is the public function's name. */
 
+void ui_keep_failure(cd_ui *ui, const char *call, cd_error_code code, const char *reason);
+
 /* Keeps the reason unless `ok`, and returns `ok`. A NULL `ui` is never ok. */
-bool ui_require(cd_ui *ui, const char *call, bool ok, const char *reason);
-void ui_keep_failure(cd_ui *ui, const char *call, const cd_error *error);
+static inline bool ui_require(cd_ui *ui, const char *call, bool ok, const char *reason) {
+    if (ui && !ok)
+        ui_keep_failure(ui, call, CD_ERROR_ARGUMENT, reason);
+    return ui && ok;
+}
+
 /* Unless it returns false, the bridge is ready for a widget, and ui_finish_widget must follow. */
 bool ui_start_widget(cd_ui *ui, const char *call, const char *label);
 /* Returns `result`. */

@@ -55,7 +55,7 @@ static bool edit_row(cd_ui *ui, const char *call, const cd_field *field, void *o
     if (!changed || !member || keep_list(ui, member))
         return changed;
     *member = before;
-    ui_keep_failure(ui, call, &(cd_error){CD_ERROR_MEMORY, "out of memory"});
+    ui_keep_failure(ui, call, CD_ERROR_MEMORY, "out of memory");
     return false;
 }
 

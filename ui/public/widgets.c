@@ -47,7 +47,7 @@ static bool slide(cd_ui *ui, const char *call, const char *label, const void *va
 
 bool cd_ui_slider(cd_ui *ui, const char *label, float *value, float min, float max) {
     double number = value ? *value : 0;
-    if (!slide(ui, __func__, label, value, &number, (ui_range){min, max}) || !value || *value == (float)number)
+    if (!slide(ui, __func__, label, value, &number, (ui_range){min, max}) || *value == (float)number)
         return false;
     *value = (float)number;
     return true;
@@ -55,7 +55,7 @@ bool cd_ui_slider(cd_ui *ui, const char *label, float *value, float min, float m
 
 bool cd_ui_slider_int(cd_ui *ui, const char *label, int32_t *value, int32_t min, int32_t max) {
     double number = value ? *value : 0;
-    if (!slide(ui, __func__, label, value, &number, (ui_range){min, max, .whole = true}) || !value)
+    if (!slide(ui, __func__, label, value, &number, (ui_range){min, max, .whole = true}))
         return false;
     *value = (int32_t)number;
     return true;
