@@ -57,6 +57,9 @@ bool check_call(options *o, cd_error *error) {
     bool writes_pictures = o->command & (COMMAND_RENDER | COMMAND_BENCH | COMMAND_JOB);
     if (!check_options(o, error) || (writes_pictures && !choose_outputs(o, &o->render.outputs, error)))
         return false;
+    float scale = o->render.settings.render_scale;
+    if (scale != 0 && scale != 1 && o->render.outputs & ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR))
+        return fail(error, CD_ERROR_ARGUMENT, "--render-scale needs the colour, in a .png or .jpg, as the only output");
     return o->command != COMMAND_RENDER || o->render.outputs || o->stats ||
            fail(error, CD_ERROR_ARGUMENT, "say where the picture goes, as in -o picture.png");
 }

@@ -61,3 +61,4 @@ class Games(CommandTest):
         self.assertGreater(len(np.unique(half)), 2)
         self.assertAlmostEqual(half.mean() / full.mean(), 1, delta=0.1)
         self.refuse(2, "--render-scale", "render", path, "--render-scale", 3, "-o", "a.png")
+        self.refuse(2, "only output", "render", path, "--render-scale", 0.5, "-o", "a.exr")
