@@ -379,6 +379,22 @@ static void a_segment_in_the_plane_of_a_triangle_does_not_touch_it_from_afar(voi
     }
 }
 
+/* Rounding leaves such a matrix a determinant that is not quite 0. */
+static void a_mesh_that_its_parent_flattens_is_still_hit(void **state) {
+    (void)state;
+    cd_object parent = make_object("press", CD_NO_OBJECT, (cd_vec3){0});
+    cd_object box = add_mesh(make_box((cd_vec3){2, 2, 2}), (cd_vec3){0});
+    must(cd_object_set_parent(test_world, box, parent, CD_KEEP_LOCAL, &test_error) &&
+         cd_object_set_scale(test_world, parent, (cd_vec3){1, 0, 1}, &test_error));
+    seed = 4;
+    for (int i = 0; i < 50; i++) {
+        must(cd_object_rotate(test_world, i % 2 ? box : parent, next_vector(&seed, 1), 1, &test_error));
+        cd_vec3 normal = cd_quat_rotate(cd_object_get_transform(test_world, parent).rotation, (cd_vec3){0, 1, 0});
+        cd_vec3 aside = cd_vec3_cross(normal, next_vector(&seed, 0.5));
+        assert_double_equal(sweep(cd_vec3_subtract(aside, cd_vec3_scale(normal, 5)), normal, 0).distance, 5, 1e-5);
+    }
+}
+
 static void an_overlapping_shape_hits_at_once_unless_it_moves_away(void **state) {
     (void)state;
     cd_object floor = add_mesh(make_box((cd_vec3){9, 2, 9}), (cd_vec3){0, -1, 0});
@@ -449,6 +465,7 @@ int main(void) {
         world_test(and_so_they_do_at_survey_coordinates),
         world_test(no_ray_leaves_a_closed_mesh_by_an_edge_or_a_corner),
         world_test(a_segment_in_the_plane_of_a_triangle_does_not_touch_it_from_afar),
+        world_test(a_mesh_that_its_parent_flattens_is_still_hit),
         world_test(an_overlapping_shape_hits_at_once_unless_it_moves_away),
         world_test(casts_follow_an_animator),
         world_test(lines_points_and_text_stop_nothing),

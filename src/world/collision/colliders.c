@@ -6,8 +6,9 @@
 
 #include <stdlib.h>
 
-#define FEWEST_LOOSE 8 /* that are worth a new tree */
-#define MOST_WEAR 2.0  /* by which the area of the tree's boxes may grow */
+#define FEWEST_LOOSE 8      /* that are worth a new tree */
+#define WORST_CONDITION 1e7 /* of a matrix that rays are taken through: it multiplies their rounding errors */
+#define MOST_WEAR 2.0       /* by which the area of the tree's boxes may grow */
 
 static void drop_tree(cd_collision *all, cd_collider *collider) {
     cd_mesh_tree *tree = collider->tree;
@@ -105,7 +106,14 @@ static void refit_branch(cd_collision *all, uint32_t index) {
     }
 }
 
-/* A transform that flattens the mesh has no inverse, so it is baked into the vertices, as a pose is. */
+static double sum_squares(const cd_matrix *matrix) {
+    double sum = 0;
+    for (int i = 0; i < 9; i++)
+        sum += matrix->m[i / 3][i % 3] * matrix->m[i / 3][i % 3];
+    return sum;
+}
+
+/* A transform that flattens the mesh has no inverse that is of use, so it is baked into the vertices, as a pose is. */
 static bool place_collider(cd_world *world, uint32_t index, const cd_geometry *geometry) {
     cd_collision *all = world->collision;
     cd_collider *collider = &all->colliders.items[index];
@@ -114,7 +122,8 @@ static bool place_collider(cd_world *world, uint32_t index, const cd_geometry *g
         return false;
     cd_box box = cd_box_transform(pose.bounds, &collider->to_world);
     collider->bounds = (cd_box){cd_vec3_add(box.min, collider->position), cd_vec3_add(box.max, collider->position)};
-    bool flat = !cd_matrix_invert(&collider->to_world, &collider->to_local);
+    bool flat = !cd_matrix_invert(&collider->to_world, &collider->to_local) ||
+                !(sqrt(sum_squares(&collider->to_world) * sum_squares(&collider->to_local)) < WORST_CONDITION);
     if (flat)
         collider->to_world = collider->to_local = cd_matrix_identity();
     if (!choose_tree(all, collider, geometry, flat || pose.joint_count + pose.weight_count > 0))
