@@ -123,7 +123,7 @@ static bool run(search *s) {
         cd_vec3 center = cd_box_get_center(collider->bounds), half = cd_minus(collider->bounds.max, center);
         cd_probe own = cd_probe_make(cd_minus(s->origin, center), s->direction,
                                      cd_along(s->padding, cd_vec3_add(half, (cd_vec3){1e-9, 1e-9, 1e-9}), 1 + 1e-6));
-        if (cd_probe_enter(&own, &(cd_bvh_child){0}, s->limit) < INFINITY)
+        if (cd_probe_enter(&own, &(cd_bvh_child){0}, s->limit, &(double){0}))
             search_collider(s, collider);
     }
     return !s->failed;

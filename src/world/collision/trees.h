@@ -6,32 +6,45 @@
 #include "asset/bvh.h"
 #include "base/vectors.h"
 
-/* A box that moves along a line, from 0 to some limit in lengths of `direction`. A ray's box has no size. */
+/* A box that moves along a line, from 0 to some limit in lengths of its direction. A ray's box has no size. */
+typedef struct cd_probe_axis {
+    double origin, inverse; /* of the direction */
+    double pace, padding;   /* the size of that inverse, and half the box's size times it */
+} cd_probe_axis;
+
 typedef struct cd_probe {
-    double origin[3], inverse[3], padding[3];
+    cd_probe_axis x, y, z;
 } cd_probe;
 
-static inline cd_probe cd_probe_make(cd_vec3 origin, cd_vec3 direction, cd_vec3 padding) {
+static inline cd_probe_axis cd_probe_axis_make(double origin, double direction, double padding) {
     const double LEAST = 1e-200; /* in place of zero, whose inverse would give NaN */
-    return (cd_probe){{origin.x, origin.y, origin.z},
-                      {1 / (fabs(direction.x) > LEAST ? direction.x : LEAST),
-                       1 / (fabs(direction.y) > LEAST ? direction.y : LEAST),
-                       1 / (fabs(direction.z) > LEAST ? direction.z : LEAST)},
-                      {padding.x, padding.y, padding.z}};
+    double inverse = 1 / (fabs(direction) > LEAST ? direction : LEAST);
+    return (cd_probe_axis){origin, inverse, fabs(inverse), padding * fabs(inverse)};
 }
 
-/* Where the probe enters a child's box, or INFINITY. */
-static inline double cd_probe_enter(const cd_probe *probe, const cd_bvh_child *child, double limit) {
-    const float center[] = {child->center.x, child->center.y, child->center.z};
-    const float extent[] = {child->extent.x, child->extent.y, child->extent.z};
-    double enters = 0;
-    for (int i = 0; i < 3; i++) {
-        double middle = (center[i] - probe->origin[i]) * probe->inverse[i];
-        double half = (extent[i] + probe->padding[i]) * fabs(probe->inverse[i]);
-        enters = CD_MAX(enters, middle - half);
-        limit = CD_MIN(limit, middle + half);
-    }
-    return enters <= limit * (1 + 1e-12) ? enters : INFINITY;
+static inline cd_probe cd_probe_make(cd_vec3 origin, cd_vec3 direction, cd_vec3 padding) {
+    return (cd_probe){cd_probe_axis_make(origin.x, direction.x, padding.x),
+                      cd_probe_axis_make(origin.y, direction.y, padding.y),
+                      cd_probe_axis_make(origin.z, direction.z, padding.z)};
+}
+
+/* The part of a probe's way that lies in a box. */
+typedef struct cd_passage {
+    double enters, leaves;
+} cd_passage;
+
+static inline cd_passage cd_passage_narrow(cd_passage passage, const cd_probe_axis *axis, float center, float extent) {
+    double middle = (center - axis->origin) * axis->inverse, half = extent * axis->pace + axis->padding;
+    return (cd_passage){CD_MAX(passage.enters, middle - half), CD_MIN(passage.leaves, middle + half)};
+}
+
+/* Whether the probe enters a child's box within `limit`, and where. */
+static inline bool cd_probe_enter(const cd_probe *probe, const cd_bvh_child *child, double limit, double *entry) {
+    cd_passage passage = cd_passage_narrow((cd_passage){0, limit}, &probe->x, child->center.x, child->extent.x);
+    passage = cd_passage_narrow(passage, &probe->y, child->center.y, child->extent.y);
+    passage = cd_passage_narrow(passage, &probe->z, child->center.z, child->extent.z);
+    *entry = passage.enters;
+    return passage.enters <= passage.leaves * (1 + 1e-12);
 }
 
 /* A walk through a tree, nearer children first. */
@@ -53,19 +66,22 @@ static inline void cd_walk_begin(cd_walk *walk, const cd_bvh_node *nodes) {
 static inline bool cd_walk_next(cd_walk *walk, const cd_probe *probe, double limit, uint32_t *first, uint32_t *end) {
     while (walk->count > 0) {
         uint32_t link = walk->links[--walk->count];
-        double entry = walk->entries[walk->count];
-        while (entry <= limit && !(link & CD_BVH_LEAF)) {
+        bool inside = walk->entries[walk->count] <= limit;
+        while (inside && !(link & CD_BVH_LEAF)) {
             const cd_bvh_child *children = walk->nodes[link].children;
-            double left = cd_probe_enter(probe, &children[0], limit),
-                   right = cd_probe_enter(probe, &children[1], limit);
-            int nearer = right < left;
-            walk->links[walk->count] = children[!nearer].link;
-            walk->entries[walk->count] = CD_MAX(left, right);
-            walk->count += CD_MAX(left, right) <= limit;
-            link = children[nearer].link;
-            entry = CD_MIN(left, right);
+            double entries[2];
+            bool left = cd_probe_enter(probe, &children[0], limit, &entries[0]);
+            bool right = cd_probe_enter(probe, &children[1], limit, &entries[1]);
+            inside = left || right;
+            link = children[left ? 0 : 1].link;
+            if (left && right) {
+                int nearer = entries[1] < entries[0];
+                link = children[nearer].link;
+                walk->links[walk->count] = children[!nearer].link;
+                walk->entries[walk->count++] = CD_MAX(entries[0], entries[1]);
+            }
         }
-        if (entry <= limit) {
+        if (inside) {
             *first = (link & ~CD_BVH_LEAF) >> 2;
             *end = *first + (link & 3) + 1;
             return true;
