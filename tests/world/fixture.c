@@ -113,6 +113,14 @@ void write_text(const char *path, const char *text) {
     must(cd_file_write(path, text, strlen(text), &test_error));
 }
 
+const char *write_json(const char *name, char *text) {
+    for (char *at = text; (at = strchr(at, '\''));)
+        *at = '"';
+    const char *path = scratch_path(name);
+    write_text(path, text);
+    return path;
+}
+
 char *read_text(const char *path) {
     cd_bytes bytes;
     must(cd_file_read(path, &bytes, &test_error));
@@ -172,9 +180,5 @@ const char *write_puppet(const char *name) {
              "'buffers':[{'byteLength':%zu,'uri':'data:application/octet-stream;base64,%s'}]}",
              sizeof data, sizeof data, encoded);
     free(encoded);
-    for (char *at = text; (at = strchr(at, '\''));)
-        *at = '"';
-    const char *path = scratch_path(name);
-    write_text(path, text);
-    return path;
+    return write_json(name, text);
 }

@@ -44,6 +44,8 @@ void place_object(cd_object object, cd_vec3 position);
 uint32_t count_notices(cd_notice_kind kind);
 
 void write_text(const char *path, const char *text);
+/* Turns single quotes into double ones, writes the text to a scratch file, and gives its path. */
+const char *write_json(const char *name, char *text);
 /* End it with free. */
 char *read_text(const char *path);
 

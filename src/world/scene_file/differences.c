@@ -33,7 +33,8 @@ static const cd_node *get_base(const cd_scene_member *member) {
 /* Components are matched with the prefab's by type and in order, up to the first that has no match. */
 static cd_component_record *match_next(cd_component_record **rest, const cd_component_record *record) {
     cd_component_record *match = *rest;
-    while (match && match->class->type != record->class->type)
+    while (match && (match->class->type != record->class->type ||
+                     strcmp(cd_scene_get_type_name(match), cd_scene_get_type_name(record)) != 0))
         match = match->next;
     *rest = match ? match->next : NULL;
     return match;
@@ -123,12 +124,33 @@ static bool add_member(cd_scene_writer *writer, cd_scene_member member) {
            cd_lookup_set(&writer->member_places, member.members[member.index].id, writer->members.count);
 }
 
+/* An instance that is saved over its own prefab takes that file's ids, by which other scenes name its objects. */
+static void take_ids(const cd_scene_writer *writer, cd_scene_member member) {
+    uint32_t last = 0;
+    for (cd_node *node = NULL; (node = cd_scene_next_saved(writer, node));)
+        node->file_id = 0;
+    for (member.index = 0; member.index < member.original->members.count; member.index++) {
+        const cd_prefab_member *base = &member.original->members.items[member.index];
+        cd_node *node = (cd_node *)get_node(writer, &member);
+        last = CD_MAX(last, base->node->file_id);
+        if (node && cd_node_is_within(node, member.root))
+            node->file_id = base->node->file_id;
+    }
+    for (cd_node *node = NULL; (node = cd_scene_next_saved(writer, node));) /* nor is a lost one's id used again */
+        node->file_id = node->file_id ? node->file_id : ++last;
+}
+
 static bool list_instance(cd_scene_writer *writer, const cd_node *root) {
     cd_scene_member member = {.root = root};
     member.original =
         cd_scene_find_member(writer, root) ? NULL : cd_node_get_original(writer->world, root, &member.members);
-    if (!member.original || reads_target(writer, member.original))
+    if (!member.original)
         return true;
+    if (reads_target(writer, member.original)) {
+        if (root == writer->top)
+            take_ids(writer, member);
+        return true;
+    }
     bool ok = add_member(writer, member);
     for (member.index = 1; ok && member.index < member.original->members.count; member.index++) {
         const cd_node *node = get_node(writer, &member);
@@ -244,10 +266,8 @@ bool cd_scene_write_membership(cd_scene_writer *writer, const cd_scene_member *m
 
 /* Starts an entry that names a component of the prefab: by its type, and its place among those of that type. */
 static json_t *append_change(json_t *components, const cd_component_record *base, cd_error *error) {
-    int index = 0;
-    for (const cd_component_record *before = base->node->components; before != base; before = before->next)
-        index += before->class == base->class;
-    json_t *entry = json_pack("{s:s,s:i}", "type", base->class->whole.name, "index", index);
+    json_t *entry =
+        json_pack("{s:s,s:i}", "type", cd_scene_get_type_name(base), "index", cd_scene_count_namesakes_before(base));
     return json_array_append_new(components, entry) == 0 || cd_fail_memory(error) ? entry : NULL;
 }
 
@@ -255,6 +275,8 @@ static bool write_removals(json_t *components, cd_component_record *first, const
                            cd_error *error) {
     bool ok = true;
     for (first = cd_skip_prefab_marks(first); ok && first != end; first = cd_skip_prefab_marks(first->next)) {
+        if (!cd_scene_get_type_name(first)[0])
+            continue;
         json_t *entry = append_change(components, first, error);
         ok = entry && cd_json_put(entry, "removed", json_true(), error);
     }
@@ -266,13 +288,19 @@ static bool write_change(cd_scene_writer *writer, const cd_scene_member *member,
     bool same = same_fields(writer, member, record, base);
     if (same && record->enabled == base->enabled)
         return true;
+    if (!cd_scene_get_type_name(record)[0]) /* it is a change already */
+        return json_array_append_new(components, cd_scene_write_component(writer, record, error)) == 0;
     json_t *entry = append_change(components, base, error);
     bool ok = entry &&
               (record->enabled == base->enabled || cd_json_put(entry, "enabled", json_boolean(record->enabled), error));
     if (!ok || same)
         return ok;
-    if (record->class->type == &cd_unknown_component_type) /* its fields cannot be told apart */
-        return cd_json_put(entry, "whole", cd_scene_write_unknown(writer, record->data, error), error);
+    if (record->class->type == &cd_unknown_component_type) { /* its fields cannot be told apart */
+        json_t *whole = cd_scene_write_unknown(writer, record->data, error), *all = json_object_get(whole, "fields");
+        ok = whole && (!all || cd_json_put(entry, "fields", json_incref(all), error));
+        json_decref(whole);
+        return ok;
+    }
     ok = cd_json_put(entry, "fields", json_object(), error);
     cd_fields fields = record->class->whole.fields;
     for (const cd_field *field = fields.items; ok && field < fields.items + fields.count; field++)

@@ -69,13 +69,17 @@ json_t *cd_scene_write_handle(cd_scene_writer *writer, cd_type type, uint64_t ha
                                                                                      : 0);
     if (!id || !record)
         return id ? json_pack("{s:I}", "object", id) : json_null();
+    if (record->class->role == CD_ROLE_PREFAB || !cd_scene_get_type_name(record)[0])
+        return json_null();
     int index = 0;
-    CD_FOR_EACH_SAVED(before, record->node) {
-        if (before == record)
-            return json_pack("{s:I,s:i}", "object", id, "component", index);
-        index++;
+    bool may_shift = cd_scene_find_member(writer, record->node) != NULL; /* as the prefab gains components */
+    for (cd_component_record *before = record->node->components; before != record; before = before->next) {
+        may_shift |= !cd_scene_get_type_name(before)[0];
+        index += before->class->role != CD_ROLE_PREFAB;
     }
-    return json_null();
+    return may_shift ? json_pack("{s:I,s:i,s:s}", "object", id, "component", cd_scene_count_namesakes_before(record),
+                                 "type", cd_scene_get_type_name(record))
+                     : json_pack("{s:I,s:i}", "object", id, "component", index);
 }
 
 static json_t *write_value(cd_scene_writer *writer, const cd_field *field, const void *values, size_t index,
@@ -140,7 +144,7 @@ static bool read_number(const cd_field *field, json_t *json, double *number, cd_
 }
 
 bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, uint64_t *handle, cd_error *error) {
-    const char *key;
+    const char *key, *type_name = NULL;
     json_int_t id = 0, index = 0;
     *handle = 0;
     if (json_is_null(json))
@@ -153,7 +157,8 @@ bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, u
     }
     if (type == CD_TYPE_OBJECT && json_unpack(json, "{s:I!}", "object", &id) != 0)
         return cd_fail(error, CD_ERROR_FORMAT, "it must be null or {\"object\": ID}");
-    if (type == CD_TYPE_COMPONENT && json_unpack(json, "{s:I,s:I!}", "object", &id, "component", &index) != 0)
+    if (type == CD_TYPE_COMPONENT &&
+        json_unpack(json, "{s:I,s:I,s?s!}", "object", &id, "component", &index, "type", &type_name) != 0)
         return cd_fail(error, CD_ERROR_FORMAT, "it must be null or {\"object\": ID, \"component\": INDEX}");
     const cd_node *node = cd_node_get(reader->world, (cd_object){cd_lookup_get(&reader->objects, (uint64_t)id)});
     if (!node)
@@ -161,7 +166,14 @@ bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, u
     const cd_component_record *record = index < 0 ? NULL : cd_skip_prefab_marks(node->components);
     for (json_int_t i = 0; record && i < index; i++)
         record = cd_skip_prefab_marks(record->next);
+    record = type_name ? cd_scene_find_namesake(node, type_name, index) : record;
     *handle = type == CD_TYPE_OBJECT ? node->handle : record ? record->handle : 0;
+    if (!*handle && type_name) {
+        cd_log(cd_assets_get_logger(reader->world->assets), CD_LOG_WARNING,
+               "%s: the object \"%s\" no longer has the %s that a field refers to", reader->location,
+               cd_node_get_name(node), type_name);
+        return true;
+    }
     return *handle ||
            cd_fail(error, CD_ERROR_FORMAT, "object %lld has no component %lld", (long long)id, (long long)index);
 }

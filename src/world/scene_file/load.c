@@ -30,6 +30,7 @@ typedef struct loading {
     CD_ARRAY(cd_object) tops;
     json_t *unknown_types; /* a set of names */
     cd_clock clock;
+    cd_lookup members; /* has the handle of each object whose entry changes one of a prefab */
 } loading;
 
 static const cd_logger *get_logger(const loading *l) {
@@ -63,23 +64,26 @@ static bool note_entry(loading *l, json_t *json, const cd_component_record *reco
 }
 
 /* An entry with an index changes a component that the object has from its prefab. */
-static bool find_component(loading *l, const cd_node *node, const char *name, json_t *json, cd_error *error) {
+static bool find_component(loading *l, cd_node *node, const char *name, json_t *json, cd_error *error) {
     json_t *index = json_object_get(json, "index");
     if (!json_is_integer(index))
         return cd_fail(error, CD_ERROR_FORMAT, "index: it must be a whole number");
-    json_int_t left = json_integer_value(index);
-    CD_FOR_EACH_SAVED(record, node) {
-        if (strcmp(record->class->whole.name, name) != 0 || left-- != 0)
-            continue;
-        bool enabled = record->enabled;
-        static const char *const keys[] = {"type", "fields", "index", "removed", "whole", NULL};
-        bool ok = cd_scene_read_fields(&l->reader, (cd_fields){&enabled_field, 1}, keys, json, &enabled, error);
-        record->enabled = enabled;
-        return ok && note_entry(l, json, record, error);
+    cd_component_record *record = cd_scene_find_namesake(node, name, json_integer_value(index));
+    if (!record) {
+        cd_log(get_logger(l), CD_LOG_WARNING,
+               "%s: the prefab's object \"%s\" no longer has the %s that the scene changes", l->path,
+               cd_node_get_name(node), name);
+        return true;
     }
-    cd_log(get_logger(l), CD_LOG_WARNING, "%s: the prefab's object \"%s\" no longer has the %s that the scene changes",
-           l->path, cd_node_get_name(node), name);
-    return true;
+    static const char *const keys[] = {"type", "fields", "index", "removed", NULL};
+    bool enabled = record->enabled;
+    if (!cd_scene_read_fields(&l->reader, (cd_fields){&enabled_field, 1}, keys, json, &enabled, error))
+        return false;
+    record->enabled = enabled;
+    json_object_del(json, "enabled");
+    if (record->class->type == &cd_unknown_component_type && json_object_get(json, "fields"))
+        record = cd_scene_create_unknown(l->reader.world, node, "", error); /* the change is kept beside it */
+    return record && note_entry(l, json, record, error);
 }
 
 static bool make_component(loading *l, cd_node *node, json_t *json, cd_error *error) {
@@ -99,8 +103,9 @@ static bool make_component(loading *l, cd_node *node, json_t *json, cd_error *er
                        "an object names a prefab by its key \"prefab\", and not as a component");
     if (!type && !cd_json_put(l->unknown_types, name, json_null(), error))
         return false;
-    cd_class *class = cd_class_require(world, type ? type : &cd_unknown_component_type, error);
-    cd_component_record *record = class ? cd_component_record_create(world, node, class, NULL, error) : NULL;
+    cd_component_record *record =
+        type ? cd_component_record_create(world, node, cd_class_require(world, type, error), NULL, error)
+             : cd_scene_create_unknown(world, node, name, error);
     if (record)
         record->enabled = enabled;
     json_object_del(json, "enabled");
@@ -202,6 +207,8 @@ static cd_node *make_node(loading *l, json_t *json, uint32_t parent_id, cd_error
         l->tops.items[l->tops.count++].id = node->handle;
     bool ok = (!name || cd_object_set_name(world, (cd_object){node->handle}, json_string_value(name), error)) &&
               (cd_lookup_set(&l->reader.objects, (uint64_t)id, node->handle) || cd_fail_memory(error));
+    if (ok && (is_member || json_object_get(json, "prefab")))
+        ok = cd_lookup_set(&l->members, node->handle, 1) || cd_fail_memory(error);
     return ok ? node : NULL;
 }
 
@@ -240,9 +247,9 @@ static bool make_object(loading *l, json_t *json, cd_error *error) {
 
 static bool fill_component(loading *l, json_t *json, cd_component_record *record, cd_error *error) {
     json_t *values = json_object_get(json, "fields");
-    json_t *unknown = json_object_get(json, "index") ? json_object_get(json, "whole") : json;
+    bool is_kept = values || !json_object_get(json, "index");
     bool ok = record->class->type == &cd_unknown_component_type
-                  ? !unknown || cd_scene_read_unknown(&l->reader, unknown, record->data, error)
+                  ? !is_kept || cd_scene_read_unknown(&l->reader, json, record->data, error)
                   : !values || cd_scene_read_fields(&l->reader, record->class->whole.fields, NULL, values, record->data,
                                                     error);
     ok = ok && cd_scene_renumber_component(&l->reader, values, record, error);
@@ -281,11 +288,17 @@ static bool for_each_object(loading *l, json_t *objects, bool (*step)(loading *l
     return true;
 }
 
-static bool read_main_camera(cd_scene_reader *reader, json_t *json, cd_object *object, cd_error *error) {
+/* One that a prefab has lost leaves the scene with none. */
+static bool read_main_camera(loading *l, json_t *json, cd_object *object, cd_error *error) {
+    cd_scene_reader *reader = &l->reader;
     bool ok = !json || cd_scene_read_handle(reader, CD_TYPE_OBJECT, json, &object->id, error);
     const cd_node *node = cd_node_get(reader->world, *object);
-    if (node && !cd_node_get_camera(node))
+    if (node && !cd_node_get_camera(node) && cd_lookup_get(&l->members, node->handle)) {
+        cd_log(get_logger(l), CD_LOG_WARNING, "%s: a prefab no longer has the scene's main camera", l->path);
+        *object = CD_NO_OBJECT;
+    } else if (node && !cd_node_get_camera(node)) {
         ok = cd_fail(error, CD_ERROR_FORMAT, "the object \"%s\" has no camera", cd_node_get_name(node));
+    }
     if (!ok)
         cd_error_prefix(error, "main_camera");
     return ok;
@@ -299,7 +312,7 @@ static bool build(loading *l, json_t *json, cd_error *error) {
     bool is_first = !cd_scene_next_saved(&(cd_scene_writer){.top = &reader->world->root}, NULL);
     bool ok = check_header(l, json, error) && cd_scene_read_assets(reader, error) &&
               for_each_object(l, objects, make_object, error) && for_each_object(l, objects, fill_object, error) &&
-              read_main_camera(reader, json_object_get(json, "main_camera"), &main_camera, error);
+              read_main_camera(l, json_object_get(json, "main_camera"), &main_camera, error);
     for (size_t i = 0; ok && i < reader->edits.count; i++) {
         cd_scene_edit edit = reader->edits.items[i];
         ok = cd_asset_update(reader->world->assets, edit.asset, edit.type, cd_shared_retain(edit.content), error);
@@ -366,6 +379,7 @@ bool cd_scene_file_load(cd_world *world, const char *path, cd_error *error) {
     json_decref(l.unknown_types);
     json_decref(json);
     free(l.tops.items);
+    free(l.members.entries);
     free(location);
     return ok || cd_fail(error, reason.code == CD_ERROR_ARGUMENT ? CD_ERROR_FORMAT : reason.code, "%s: %s", path,
                          reason.message);

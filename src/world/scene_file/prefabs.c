@@ -48,7 +48,7 @@ const cd_original *cd_node_get_original(const cd_world *world, const cd_node *ro
     const cd_original *original = world->prefabs->originals.items[mark->reading - 1];
     *members = mark->members.items;
     return mark->members.count == original->members.count && (*members)[0].id == root->handle && mark->path.count > 0 &&
-                   strcmp(mark->path.items, original->location) == 0
+                   strncmp(mark->path.items, original->location, mark->path.count) == 0
                ? original
                : NULL;
 }

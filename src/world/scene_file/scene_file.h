@@ -146,8 +146,17 @@ bool cd_scene_read_shader(cd_scene_reader *reader, json_t *json, cd_material_con
 /* unknown.c: a component whose type is not registered. */
 
 extern const cd_component_type cd_unknown_component_type;
+/* Gives a new one its name, until its entry is read. */
+cd_component_record *cd_scene_create_unknown(cd_world *world, cd_node *node, const char *name, cd_error *error);
 bool cd_scene_read_unknown(cd_scene_reader *reader, json_t *component, void *data, cd_error *error);
 json_t *cd_scene_write_unknown(cd_scene_writer *writer, const void *data, cd_error *error);
+/* The name that files give a component's type. It is empty for an unknown one that only holds a change to the fields of
+ * another, which cannot be merged without knowing the type. */
+const char *cd_scene_get_type_name(const cd_component_record *record);
+/* Files name a component of an instance by its type, and its place among those of that type. */
+int cd_scene_count_namesakes_before(const cd_component_record *record);
+/* NULL where there is none. */
+cd_component_record *cd_scene_find_namesake(const cd_node *node, const char *type_name, json_int_t index);
 
 /* print.c */
 

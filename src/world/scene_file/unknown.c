@@ -9,12 +9,14 @@
 #define KIND_COUNT (CD_TYPE_FONT - CD_TYPE_OBJECT + 1)
 
 typedef struct unknown {
+    cd_list name;                /* as cd_scene_get_type_name gives it */
     cd_list json;                /* in which an asset's key has given way to the name of its type */
     cd_list handles[KIND_COUNT]; /* of each type, in the order in which the JSON names them */
 } unknown;
 
 #define HANDLES(name, type) CD_FIELD_NAMED(name, unknown, handles[(type) - CD_TYPE_OBJECT], type, .list = true)
 static const cd_field fields[] = {
+    CD_FIELD(unknown, name, CD_TYPE_TEXT, .list = true),
     CD_FIELD(unknown, json, CD_TYPE_TEXT, .list = true),
     HANDLES("objects", CD_TYPE_OBJECT),
     HANDLES("components", CD_TYPE_COMPONENT),
@@ -45,7 +47,8 @@ static bool is_reference(json_t *json) {
     const char *key;
     json_int_t id;
     return json_unpack(json, "{s:s!}", "asset", &key) == 0 ||
-           json_unpack(json, "{s:I,s?I!}", "object", &id, "component", &id) == 0;
+           json_unpack(json, "{s:I,s?I!}", "object", &id, "component", &id) == 0 ||
+           json_unpack(json, "{s:I,s:I,s:s!}", "object", &id, "component", &id, "type", &key) == 0;
 }
 
 static cd_type get_world_type(json_t *reference) {
@@ -95,6 +98,12 @@ static bool replace_within(walk *w, json_t *container) {
     return true;
 }
 
+cd_component_record *cd_scene_create_unknown(cd_world *world, cd_node *node, const char *name, cd_error *error) {
+    cd_class *class = cd_class_require(world, &cd_unknown_component_type, error);
+    unknown data = {{name, (uint32_t)strlen(name) + 1}};
+    return class ? cd_component_record_create(world, node, class, &data, error) : NULL;
+}
+
 bool cd_scene_read_unknown(cd_scene_reader *reader, json_t *component, void *data, cd_error *error) {
     /* Each reference takes more bytes of the text than its handle does. */
     walk w = {reader, .room = json_dumpb(component, NULL, 0, JSON_COMPACT) / sizeof(uint64_t), .error = error};
@@ -104,6 +113,7 @@ bool cd_scene_read_unknown(cd_scene_reader *reader, json_t *component, void *dat
     if (!text || size >= UINT32_MAX || json_dumpb(component, text, size, JSON_COMPACT) != size)
         return error->code == CD_OK ? cd_fail_memory(error) : false;
     w.data.json = (cd_list){text, (uint32_t)size + 1};
+    w.data.name = ((const unknown *)data)->name;
     *(unknown *)data = w.data;
     return true;
 }
@@ -114,5 +124,27 @@ json_t *cd_scene_write_unknown(cd_scene_writer *writer, const void *data, cd_err
     if (component && replace_within(&w, json_object_get(component, "fields")))
         return component;
     json_decref(component);
+    return NULL;
+}
+
+const char *cd_scene_get_type_name(const cd_component_record *record) {
+    if (record->class->type != &cd_unknown_component_type)
+        return record->class->whole.name;
+    cd_list name = ((const unknown *)record->data)->name;
+    return name.count > 0 && memchr(name.items, 0, name.count) ? name.items : "";
+}
+
+int cd_scene_count_namesakes_before(const cd_component_record *record) {
+    int count = 0;
+    for (const cd_component_record *before = record->node->components; before != record; before = before->next)
+        count += strcmp(cd_scene_get_type_name(before), cd_scene_get_type_name(record)) == 0;
+    return count;
+}
+
+cd_component_record *cd_scene_find_namesake(const cd_node *node, const char *type_name, json_int_t index) {
+    CD_FOR_EACH_SAVED(record, node) {
+        if (index >= 0 && strcmp(cd_scene_get_type_name(record), type_name) == 0 && index-- == 0)
+            return record;
+    }
     return NULL;
 }
