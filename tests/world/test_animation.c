@@ -1,13 +1,20 @@
+#include "base/base64.h"
 #include "world/fixture.h"
+
+#include <stdlib.h>
 
 static cd_object puppet;
 static cd_component animator;
 
-static cd_animator *load_puppet(void) {
-    must(cd_world_load(test_world, write_puppet("puppet.gltf"), &test_error));
+static cd_animator *load_model(const char *path) {
+    must(cd_world_load(test_world, path, &test_error));
     puppet = cd_object_get_first_child(test_world, CD_NO_OBJECT);
     animator = cd_component_get(test_world, puppet, &cd_animator_type);
     return cd_component_get_data(test_world, animator);
+}
+
+static cd_animator *load_puppet(void) {
+    return load_model(write_puppet("puppet.gltf"));
 }
 
 static cd_object part(const char *name) {
@@ -22,10 +29,6 @@ static void play(const char *name, double fade) {
 
 static void seek(double seconds) {
     must(cd_animator_seek(test_world, animator, seconds, &test_error));
-}
-
-static void advance(double seconds) {
-    must(cd_world_update(test_world, seconds, &test_error));
 }
 
 static double hip(void) {
@@ -64,19 +67,19 @@ static void keys_follow_the_specifications_formulas(void **state) {
 static void it_plays_pauses_changes_speed_and_loops(void **state) {
     (void)state;
     cd_animator *data = load_puppet();
-    advance(2);
+    pass_time(2);
     assert_double_equal(hip(), 0, 0);
     play("1", 0);
-    advance(2);
+    pass_time(2);
     assert_double_equal(hip(), 4, 1e-12);
     data->playing = false;
-    advance(0.5);
+    pass_time(0.5);
     assert_double_equal(hip(), 4, 1e-12);
     data->playing = true;
     data->speed = -0.5;
-    advance(1);
+    pass_time(1);
     assert_double_equal(hip(), 3, 1e-12);
-    advance(4); /* back past the start, to 2.5 s */
+    pass_time(4); /* back past the start, to 2.5 s */
     assert_double_equal(hip(), 5, 1e-12);
     assert_int_equal(cd_animator_find(test_world, animator, "dance"), CD_NO_ANIMATION);
     assert_false(cd_animator_play(test_world, animator, 5, 0, &test_error));
@@ -87,20 +90,20 @@ static void a_cross_fade_blends_both_poses_and_rests_what_is_left(void **state) 
     (void)state;
     load_puppet()->loop = false;
     play("linear", 0);
-    advance(3);
+    pass_time(3);
     play("bend", 8);
     assert_double_equal(hip(), 6, 1e-12);
-    advance(2);
+    pass_time(2);
     assert_double_equal(hip(), 0.75 * 6, 1e-12);
     assert_double_equal(knee(), 0.25 * 45, 1e-5);
-    advance(7);
+    pass_time(7);
     assert_double_equal(hip(), 0, 0);
     assert_double_equal(knee(), 90, 1e-5);
 
     play("linear", 0);
     seek(3);
     play("step", 4);
-    advance(1);
+    pass_time(1);
     assert_double_equal(hip(), 0.75 * 6 + 0.25 * 2, 1e-12);
 }
 
@@ -108,19 +111,19 @@ static void a_cross_fade_that_is_interrupted_fades_out_as_a_whole(void **state) 
     (void)state;
     load_puppet()->loop = false;
     play("linear", 0);
-    advance(1);
+    pass_time(1);
     play("bend", 4);
-    advance(1);
+    pass_time(1);
     assert_double_equal(hip(), 0.75 * 4, 1e-12);
     play("step", 4);
     assert_double_equal(hip(), 0.75 * 4, 1e-12);
-    advance(1); /* linear is at 3 s, bend at 2 s and step at 1 s */
+    pass_time(1); /* linear is at 3 s, bend at 2 s and step at 1 s */
     for (int i = 0; i < 2; i++) {
         assert_double_equal(hip(), 0.75 * 0.75 * 6 + 0.25 * 2, 1e-12);
         assert_double_equal(knee(), 0.75 * 0.25 * 45, 1e-5);
         play("smile", 4);
     }
-    advance(4);
+    pass_time(4);
     assert_double_equal(hip(), 0, 0);
     assert_double_equal(knee(), 0, 0);
 }
@@ -189,7 +192,7 @@ static void a_copy_is_animated_on_its_own(void **state) {
     puppet = cd_object_instantiate(test_world, original, CD_NO_OBJECT, &test_error);
     animator = cd_component_get(test_world, puppet, &cd_animator_type);
     play("bend", 0);
-    advance(3);
+    pass_time(3);
     assert_near(cd_object_get_bounds(test_world, part("body")).min, -1, 0, 0, 1e-6);
     puppet = original;
     assert_near(cd_object_get_bounds(test_world, part("body")).min, 0, 0, 0, 1e-6);
@@ -246,6 +249,213 @@ static void a_morph_follows_its_weights(void **state) {
     assert_posed("face", (cd_vec3){0}, (cd_vec3[]){{0, 0, 0}, {1, 1, 0}, {0, 2, -2}});
 }
 
+static cd_clip *add_clip(cd_clip clip) {
+    return cd_component_get_data(test_world, attach(puppet, &cd_clip_type, &clip));
+}
+
+/* At 2 s, "step" puts the hip at 2, "linear" at 4 and "cubic" at 5, and "bend" turns the knee by 45 degrees. */
+static void clips_of_a_layer_are_averaged_and_cover_those_below(void **state) {
+    (void)state;
+    load_puppet();
+    cd_clip *step = add_clip((cd_clip){"step", 1}), *linear = add_clip((cd_clip){"linear", 2});
+    cd_clip *cubic = add_clip((cd_clip){"cubic", 1}), *bend = add_clip((cd_clip){"bend", 1});
+    pass_time(2);
+    assert_double_equal(hip(), (2 + 2 * 4 + 5) / 4.0, 1e-12);
+    assert_double_equal(knee(), 45, 1e-5);
+    step->weight = 0.25, linear->weight = 0, cubic->weight = 0.25, bend->weight = 0.2;
+    for (int i = 0; i < 2; i++) { /* the rest pose has the weight that is left, and nothing builds up */
+        pass_time(0);
+        assert_double_equal(hip(), 0.25 * 2 + 0.25 * 5, 1e-12);
+        assert_double_equal(knee(), 9, 1e-5);
+    }
+    step->layer = 1;
+    play("linear", 0);
+    seek(2);
+    assert_double_equal(hip(), 0.75 * (0.75 * 4 + 0.25 * 5) + 0.25 * 2, 1e-12);
+    for (int i = 0; i < 4; i++)
+        must(cd_component_destroy(test_world, cd_component_get(test_world, puppet, &cd_clip_type), &test_error));
+    pass_time(0);
+    assert_true(hip() == 4 && knee() == 0);
+}
+
+static void a_mask_keeps_a_clip_to_its_joints(void **state) {
+    (void)state;
+    load_puppet();
+    cd_object upper = part("hip"), lower = part("knee");
+    add_clip((cd_clip){"bend", .mask = {&upper, 1}});
+    add_clip((cd_clip){"linear", .mask = {&lower, 1}});
+    place_object(upper, (cd_vec3){-7, 0, 0});
+    pass_time(2);
+    assert_double_equal(knee(), 45, 1e-5);
+    assert_double_equal(hip(), -7, 0);
+}
+
+static void a_fade_that_is_interrupted_again_and_again_does_not_pop(void **state) {
+    (void)state;
+    load_puppet()->loop = false;
+    play("linear", 0);
+    seek(3);
+    uint64_t seed = 1;
+    for (int frame = 0; frame < 600; frame++) {
+        double x = hip(), angle = knee();
+        if (next_random(&seed, 5) == 0)
+            play((const char *[]){"linear", "bend", "smile"}[next_random(&seed, 3)], 0.5);
+        assert_near(((cd_vec3){hip(), knee()}), x, angle, 0, 1e-3); /* layers below a millionth are dropped */
+        pass_time(0.01);
+        assert_true(fabs(hip() - x) <= 6 * 0.01 / 0.5 + 0.02 + 1e-4); /* the fade's share of 6 m, and its own speed */
+    }
+}
+
+static void a_mistyped_name_is_an_error_that_lists_the_right_ones(void **state) {
+    (void)state;
+    load_puppet();
+    play("linear", 0);
+    seek(2);
+    assert_false(cd_animator_play(test_world, animator, cd_animator_find(test_world, animator, "bnd"), 0, &test_error));
+    assert_error(test_error, CD_ERROR_ARGUMENT, "no animation \"bnd\"; it has \"step\", \"linear\"");
+    assert_false(cd_animator_play_named(test_world, animator, "run", 0, &test_error));
+    assert_error(test_error, CD_ERROR_ARGUMENT, "no animation \"run\"");
+    assert_false(cd_component_add(test_world, puppet, &cd_clip_type, &(cd_clip){"jog"}, &test_error).id);
+    assert_error(test_error, CD_ERROR_ARGUMENT, "no animation \"jog\"");
+    assert_double_equal(hip(), 4, 0);
+    must(cd_animator_play(test_world, animator, CD_NO_ANIMATION, 0, &test_error));
+    assert_double_equal(hip(), 0, 0);
+}
+
+static char heard[256];
+
+static void listen(const cd_call *call) {
+    size_t used = strlen(heard);
+    snprintf(heard + used, sizeof heard - used, "%s ", call->notice->name);
+}
+
+static void events_come_once_a_lap_at_any_frame_rate_and_the_end_once(void **state) {
+    (void)state;
+    static const cd_component_type ear_type = {"ear", .animation_event = listen};
+    cd_animator *player = load_puppet();
+    cd_object owner = make_object("owner", CD_NO_OBJECT, (cd_vec3){0});
+    must(cd_object_set_parent(test_world, puppet, owner, CD_KEEP_LOCAL, &test_error));
+    attach(owner, &ear_type, NULL);
+    attach(puppet, &cd_animation_event_type, &(cd_animation_event){"linear", 2, "right"});
+    attach(puppet, &cd_animation_event_type, &(cd_animation_event){"linear", 0.5, "left"});
+    attach(puppet, &cd_animation_event_type, &(cd_animation_event){"bend", 1, "never"});
+    const int frames[] = {1, 2, 14, 420};
+    for (size_t i = 0; i < 3 * CD_COUNT_OF(frames); i++) {
+        player->loop = i % 3 < 2;
+        player->speed = i % 3 == 1 ? -1 : 1;
+        play("linear", 0);
+        heard[0] = 0;
+        assert_false(player->finished);
+        for (int frame = 0; frame < frames[i / 3]; frame++)
+            pass_time(7.25 / frames[i / 3]);
+        assert_string_equal(heard, ((const char *[]){"left right left right left ", "right left right left right ",
+                                                     "left right linear "}[i % 3]));
+        assert_int_equal(player->finished, !player->loop);
+    }
+    cd_clip *once = add_clip((cd_clip){"smile", .once = true});
+    for (int frame = 0; frame < 3; frame++) {
+        pass_time(2);
+        assert_true(once->finished == (frame > 0) && count_notices(CD_NOTICE_ANIMATION_END) == (frame == 1));
+    }
+}
+
+/* Each lap of "linear" carries the hip 4 m. */
+static void root_motion_carries_the_object_and_holds_the_joint(void **state) {
+    (void)state;
+    cd_animator *player = load_puppet();
+    player->root_motion = CD_ROOT_MOTION_REPORT;
+    must(cd_object_rotate(test_world, puppet, (cd_vec3){0, 1, 0}, CD_PI / 2, &test_error) &&
+         cd_object_set_scale(test_world, puppet, (cd_vec3){2, 2, 2}, &test_error));
+    play("linear", 0);
+    pass_time(8);
+    assert_near(player->root_moved, 0, 0, -2 * (4 + 4 + 2), 1e-9);
+    assert_near(cd_object_get_world_position(test_world, part("hip")), 0, 0, 0, 1e-9);
+    player->root_motion = CD_ROOT_MOTION_MOVE;
+    for (int frame = 0; frame < 70; frame++)
+        pass_time(6.0 / 70);
+    assert_near(cd_object_get_world_position(test_world, part("hip")), 0, 0, -16, 1e-9);
+    cd_object wall = make_object("wall", CD_NO_OBJECT, (cd_vec3){0, 0, -20});
+    attach(wall, &cd_mesh_renderer_type, &(cd_mesh_renderer){make_box((cd_vec3){9, 9, 2})});
+    attach(puppet, &cd_character_type, NULL);
+    pass_time(3);
+    assert_near(cd_object_get_world_position(test_world, puppet), 0, 0, -18.7, 0.01);
+}
+
+/* In 0.7 s, "turn" takes the hip 1 m along +Z and turns it by 90 degrees about +Y, and "blink" hides the lamp. */
+static cd_animator *load_dancer(void) {
+    const float numbers[] = {0, 0.7F, 0, 1, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0.70710678F, 0, 0.70710678F, 0x1p-149F};
+    char text[2048], *encoded = cd_base64_encode(numbers, sizeof numbers);
+    snprintf(
+        text, sizeof text,
+        "{'asset':{'version':'2.0'},'extensionsUsed':['KHR_animation_pointer','KHR_node_visibility'],"
+        "'scenes':[{'nodes':[0,1]}],'nodes':[{'name':'hip','translation':[0,1,0]},"
+        "{'name':'lamp','extensions':{'KHR_node_visibility':{'visible':true}}}],'animations':["
+        "{'name':'turn','samplers':[{'input':0,'output':1},{'input':0,'output':2}],'channels':["
+        "{'sampler':0,'target':{'node':0,'path':'translation'}},{'sampler':1,'target':{'node':0,'path':'rotation'}}]},"
+        "{'name':'blink','samplers':[{'input':0,'output':3,'interpolation':'STEP'}],'channels':[{'sampler':0,"
+        "'target':{'path':'pointer','extensions':{'KHR_animation_pointer':"
+        "{'pointer':'/nodes/1/extensions/KHR_node_visibility/visible'}}}}]}],'accessors':["
+        "{'bufferView':0,'componentType':5126,'type':'SCALAR','count':2},"
+        "{'bufferView':0,'byteOffset':8,'componentType':5126,'type':'VEC3','count':2},"
+        "{'bufferView':0,'byteOffset':32,'componentType':5126,'type':'VEC4','count':2},"
+        "{'bufferView':0,'byteOffset':64,'componentType':5121,'type':'SCALAR','count':2}],"
+        "'bufferViews':[{'buffer':0,'byteLength':68}],"
+        "'buffers':[{'byteLength':68,'uri':'data:application/octet-stream;base64,%s'}]}",
+        encoded);
+    free(encoded);
+    return load_model(write_json("dancer.gltf", text));
+}
+
+static void a_root_that_turns_walks_a_square(void **state) {
+    (void)state;
+    cd_animator *player = load_dancer();
+    player->root_motion = CD_ROOT_MOTION_MOVE;
+    player->root_turns = true;
+    play("turn", 0);
+    const cd_vec3 corners[] = {{0, 1, 1}, {1, 1, 1}, {1, 1, 0}, {0, 1, 0}};
+    for (int lap = 0; lap < 4; lap++) {
+        for (int frame = 0; frame <= 3 * lap; frame++)
+            pass_time(0.7 / (3 * lap + 1));
+        assert_near(cd_object_get_world_position(test_world, part("hip")), corners[lap].x, 1, corners[lap].z, 1e-5);
+        assert_double_equal(cd_object_get_transform(test_world, part("hip")).rotation.y, 0, 1e-9);
+    }
+}
+
+static void an_event_at_the_last_key_comes_though_keys_are_floats(void **state) {
+    (void)state;
+    load_dancer()->loop = false;
+    attach(puppet, &cd_animation_event_type, &(cd_animation_event){"turn", 0.7, "bow"});
+    play("turn", 0);
+    pass_time(1);
+    assert_int_equal(count_notices(CD_NOTICE_ANIMATION_EVENT), 1);
+}
+
+static int switches;
+
+static void count_switch(const cd_call *call) {
+    switches++;
+    if (*(const bool *)call->data)
+        cd_object_destroy(call->world, puppet, NULL);
+}
+
+static void what_a_clip_hides_is_switched_once_and_may_destroy_the_model(void **state) {
+    (void)state;
+    static const cd_component_type fuse_type = {"fuse", .size = sizeof(bool), .disable = count_switch};
+    load_dancer();
+    bool *destroys = cd_component_get_data(test_world, attach(part("lamp"), &fuse_type, NULL));
+    cd_clip *blink = add_clip((cd_clip){"blink", .once = true});
+    for (int frame = 0; frame < 5; frame++)
+        pass_time(0.5);
+    assert_true(switches == 1 && !cd_object_is_active(test_world, part("lamp")));
+    blink->weight = 0;
+    pass_time(0);
+    assert_true(cd_object_is_active(test_world, part("lamp")));
+    blink->weight = 1;
+    *destroys = true;
+    seek(0);
+    assert_int_equal(cd_world_get_object_count(test_world), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         world_test(keys_follow_the_specifications_formulas),
@@ -256,6 +466,15 @@ int main(void) {
         world_test(a_copy_is_animated_on_its_own),
         world_test(a_skin_follows_its_joints_exactly_even_far_away),
         world_test(a_morph_follows_its_weights),
+        world_test(clips_of_a_layer_are_averaged_and_cover_those_below),
+        world_test(a_mask_keeps_a_clip_to_its_joints),
+        world_test(a_fade_that_is_interrupted_again_and_again_does_not_pop),
+        world_test(a_mistyped_name_is_an_error_that_lists_the_right_ones),
+        world_test(events_come_once_a_lap_at_any_frame_rate_and_the_end_once),
+        world_test(root_motion_carries_the_object_and_holds_the_joint),
+        world_test(a_root_that_turns_walks_a_square),
+        world_test(an_event_at_the_last_key_comes_though_keys_are_floats),
+        world_test(what_a_clip_hides_is_switched_once_and_may_destroy_the_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/reflect.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,10 +12,19 @@
 
 #define MOST_REPEATS 64 /* of one event in one update */
 
+/* A notice, until all of an update's are in order. */
+typedef struct report {
+    cd_notice_kind kind;
+    const char *name;
+    double when; /* as a share of the update */
+} report;
+
 typedef struct animator_state {
     cd_shared shared;
     CD_ARRAY(cd_track) tracks;
-    CD_ARRAY(int32_t) clipped; /* the animations that clips last put into the pose */
+    CD_ARRAY(report) reports;
+    cd_switches switches;
+    cd_channel_places clipped; /* what clips last put into the pose */
     char missed[64];           /* the name that cd_animator_find last did not find */
     uint64_t missed_at;        /* the world's count of updates then, plus 1 */
 } animator_state;
@@ -22,6 +32,7 @@ typedef struct animator_state {
 static void finish_state(void *data) {
     animator_state *state = data;
     free(state->tracks.items);
+    free(state->reports.items);
     free(state->clipped.items);
 }
 
@@ -98,14 +109,24 @@ static cd_track play_on(const cd_poser *p, int32_t index, bool loops, double *ti
     return (cd_track){index, *time, .from = from, .to = loops ? from + step : *time, .loops = loops};
 }
 
+/* Without the memory, it is lost. */
+static void add_report(const cd_poser *p, report added) {
+    animator_state *state = get_state(p);
+    if (!cd_array_push(&state->reports, added))
+        return;
+    report *at = &state->reports.items[state->reports.count - 1];
+    for (; at > state->reports.items && at[-1].when > added.when; at--)
+        at[0] = at[-1];
+    *at = added;
+}
+
 static void note_end(const cd_poser *p, const cd_track *track, double step, bool *finished) {
     const cd_model_animation *animation = cd_poser_get_animation(p, track->animation);
     bool at_end = step > 0 ? track->time >= animation->duration : track->time <= 0, before = *finished;
     if (step != 0)
         *finished = at_end && !track->loops && track->animation != CD_NO_ANIMATION;
     if (*finished && !before)
-        cd_world_post(p->world, CD_NOTICE_ANIMATION_END, (cd_object){p->record->node->handle}, CD_NO_OBJECT,
-                      animation->name);
+        add_report(p, (report){CD_NOTICE_ANIMATION_END, animation->name, INFINITY});
 }
 
 static bool list_own_tracks(const cd_poser *p, double step) {
@@ -137,7 +158,7 @@ static bool list_clip_tracks(const cd_poser *p, double step) {
         track.layer = (uint64_t)clip->layer + 1;
         track.clip = clip;
         note_end(p, &track, step * clip->speed, &clip->finished);
-        if (!cd_array_push(&state->tracks, track) || !cd_array_push(&state->clipped, track.animation))
+        if (!cd_array_push(&state->tracks, track) || !cd_poser_list_driven(p, &track, &state->clipped))
             return false;
         cd_track *at = &state->tracks.items[state->tracks.count - 1];
         for (; at[-1].layer > track.layer; at--)
@@ -147,61 +168,73 @@ static bool list_clip_tracks(const cd_poser *p, double step) {
     return true;
 }
 
-/* A track passes the moments from its start up to its end, and that too where it stops there. */
-static uint32_t count_passes(const cd_track *track, double duration, double moment) {
+/* A track passes the moments from its start up to its end, and that too where it stops there. `first` gets the share of
+ * its stretch at which it first does. */
+static uint32_t count_passes(const cd_track *track, double duration, double moment, double *first) {
+    moment = moment <= duration * (1 + FLT_EPSILON) ? fmin(moment, duration) : moment; /* keys are floats */
     double side = track->to < track->from ? -1 : 1, from = side * (track->from - moment),
            to = side * (track->to - moment);
     if (!(track->weight > 0) || from == to || moment > duration)
         return 0;
-    if (track->loops && duration > 0)
+    bool loops = track->loops && duration > 0;
+    *first = ((loops ? ceil(from / duration) * duration : 0) - from) / (to - from);
+    if (loops)
         return (uint32_t)fmin(ceil(to / duration) - ceil(from / duration), MOST_REPEATS);
     return from <= 0 && (to > 0 || (to == 0 && track->to == (side > 0 ? duration : 0)));
 }
 
-static void post_events(const cd_poser *p) {
+/* An animation that fades into itself passes a moment once. */
+static void list_passes(const cd_poser *p, const cd_animation_event *event) {
     const animator_state *state = get_state(p);
-    for (const cd_component_record *record = p->record->node->components; record; record = record->next) {
-        if (record->class->role != CD_ROLE_ANIMATION_EVENT || !record->enabled)
-            continue;
-        const cd_animation_event *event = record->data;
-        int32_t index = find_animation(p, event->animation);
-        uint32_t count = 0; /* an animation that fades into itself passes a moment once */
-        for (size_t i = 0; index != CD_NO_ANIMATION && i < state->tracks.count; i++) {
-            uint32_t own =
-                state->tracks.items[i].animation == index
-                    ? count_passes(&state->tracks.items[i], cd_poser_get_animation(p, index)->duration, event->time)
-                    : 0;
-            count = CD_MAX(count, own);
+    int32_t index = find_animation(p, event->animation);
+    double duration = cd_poser_get_animation(p, index)->duration, first = 0, lap = 0;
+    uint32_t most = 0;
+    for (size_t i = 0; index != CD_NO_ANIMATION && i < state->tracks.count; i++) {
+        const cd_track *track = &state->tracks.items[i];
+        double share = 0;
+        uint32_t count = track->animation == index ? count_passes(track, duration, event->time, &share) : 0;
+        if (count > most) {
+            most = count;
+            first = share;
+            lap = duration / fabs(track->to - track->from);
         }
-        while (count-- > 0)
-            cd_world_post(p->world, CD_NOTICE_ANIMATION_EVENT, (cd_object){p->record->node->handle}, CD_NO_OBJECT,
-                          event->name);
     }
+    for (uint32_t i = 0; i < most; i++)
+        add_report(p, (report){CD_NOTICE_ANIMATION_EVENT, event->name, first + i * lap});
+}
+
+static void post_reports(const cd_poser *p) {
+    const animator_state *state = get_state(p);
+    for (const cd_component_record *record = p->record->node->components; record; record = record->next)
+        if (record->class->role == CD_ROLE_ANIMATION_EVENT && record->enabled)
+            list_passes(p, record->data);
+    for (size_t i = 0; i < state->reports.count; i++)
+        cd_world_post(p->world, state->reports.items[i].kind, (cd_object){p->record->node->handle}, CD_NO_OBJECT,
+                      state->reports.items[i].name);
 }
 
 /* Plays every track on by a step, which may be 0, and poses the objects. Without the memory, they stay as they are. */
 static void pose(const cd_poser *p, double step, double clip_step) {
     cd_animator *animator = p->animator;
     animator_state *state = get_state(p);
-    while (state->clipped.count > 0)
-        cd_poser_relax(p, state->clipped.items[--state->clipped.count]);
+    cd_poser_relax_channels(p, &state->clipped);
+    state->clipped.count = 0;
     if (animator->fade_duration > 0)
         relax(p);
     if (animator->fade_time >= animator->fade_duration) {
         animator->fade_duration = animator->fade_time = 0;
         animator->older_animations = (cd_list){0};
     }
-    state->tracks.count = 0;
+    state->tracks.count = state->reports.count = 0;
     if (!list_own_tracks(p, step) || !list_clip_tracks(p, clip_step))
         return;
-    for (size_t i = 0; i < state->clipped.count; i++)
-        cd_poser_relax(p, state->clipped.items[i]);
+    cd_poser_relax_channels(p, &state->clipped);
     const cd_track *tracks = state->tracks.items;
     for (size_t first = 0, count; first < state->tracks.count; first += count) {
         count = cd_tracks_count_layer(tracks + first, state->tracks.count - first);
         cd_poser_blend(p, tracks + first, count);
     }
-    post_events(p);
+    post_reports(p);
     cd_animator_show_materials(p->world, p->record);
     if (animator->root_motion != CD_ROOT_MOTION_OFF)
         cd_poser_take_root_motion(p, tracks, state->tracks.count);
@@ -212,9 +245,16 @@ static bool begin_posing(cd_poser *p, const cd_world *world, cd_component compon
     if (!record ||
         !(cd_component_record_get_state(record, sizeof(animator_state), finish_state) || cd_fail_memory(error)))
         return false;
-    *p = (cd_poser){(cd_world *)world, record, record->data};
+    *p = (cd_poser){(cd_world *)world, record, record->data, .switches = &((animator_state *)record->state)->switches};
     p->model = cd_asset_get_content(world->assets, p->animator->model.id, CD_TYPE_MODEL);
     return p->model || cd_fail(error, CD_ERROR_ARGUMENT, "the animator has no model that is loaded");
+}
+
+static void end_posing(const cd_poser *p) {
+    cd_switches switches = *p->switches;
+    *p->switches = (cd_switches){0};
+    cd_shared_release(p->model);
+    cd_switches_apply(p->world, &switches);
 }
 
 /* Clips need no animation of the animator's own to play, but they pause with one. */
@@ -231,7 +271,7 @@ static void update(const cd_call *call) {
         return;
     animator->fade_time += animator->fade_duration > 0 ? fabs(call->seconds) : 0;
     pose(&p, has_own ? animator->speed * call->seconds : 0, animator->speed * call->seconds);
-    cd_shared_release(p.model);
+    end_posing(&p);
 }
 
 int32_t cd_animator_find(const cd_world *world, cd_component animator, const char *name) {
@@ -243,7 +283,7 @@ int32_t cd_animator_find(const cd_world *world, cd_component animator, const cha
         snprintf(get_state(&p)->missed, sizeof get_state(&p)->missed, "%s", name);
         get_state(&p)->missed_at = world->update_count + 1;
     }
-    cd_shared_release(p.model);
+    end_posing(&p);
     return index;
 }
 
@@ -257,7 +297,7 @@ bool cd_check_animation_name(const cd_world *world, const cd_node *node, cd_role
         !begin_posing(&p, world, cd_component_get(world, (cd_object){node->handle}, &cd_animator_type), NULL))
         return true;
     bool ok = find_animation(&p, name) != CD_NO_ANIMATION || fail_unknown(&p, name, error);
-    cd_shared_release(p.model);
+    end_posing(&p);
     return ok;
 }
 
@@ -318,7 +358,7 @@ bool cd_animator_play(cd_world *world, cd_component animator, int32_t animation,
     if (!begin_posing(&p, world, animator, error))
         return false;
     bool ok = check_index(&p, animation, error) && switch_to(&p, animation, fade_seconds, error);
-    cd_shared_release(p.model);
+    end_posing(&p);
     return ok;
 }
 
@@ -329,7 +369,7 @@ bool cd_animator_play_named(cd_world *world, cd_component animator, const char *
         return false;
     int32_t index = find_animation(&p, name);
     bool ok = index == CD_NO_ANIMATION ? fail_unknown(&p, name, error) : switch_to(&p, index, fade_seconds, error);
-    cd_shared_release(p.model);
+    end_posing(&p);
     return ok;
 }
 
@@ -342,7 +382,7 @@ bool cd_animator_seek(cd_world *world, cd_component animator, double seconds, cd
     p.animator->finished &= p.animator->time == seconds;
     p.animator->time = seconds;
     pose(&p, 0, 0);
-    cd_shared_release(p.model);
+    end_posing(&p);
     return true;
 }
 

@@ -6,12 +6,27 @@
 
 #include <candela/animation.h>
 
+/* The objects that a pose shows or hides. Their callbacks may destroy anything, so they are switched after it. */
+typedef struct cd_switches {
+    CD_ARRAY(cd_object) objects;
+    cd_lookup wishes; /* from each one's handle to whether it is to be active, plus 1 */
+} cd_switches;
+
+/* One channel of one of a model's animations. */
+typedef struct cd_channel_place {
+    int32_t animation;
+    uint32_t channel;
+} cd_channel_place;
+
+typedef CD_ARRAY(cd_channel_place) cd_channel_places;
+
 /* An animator while it poses its objects. */
 typedef struct cd_poser {
     cd_world *world;
     cd_component_record *record;
     cd_animator *animator;
     const cd_model_content *model;
+    cd_switches *switches;
 } cd_poser;
 
 /* The object that a node of the model animates, or NULL. */
@@ -50,6 +65,9 @@ bool cd_check_animation_name(const cd_world *world, const cd_node *node, cd_role
 const cd_model_animation *cd_poser_get_animation(const cd_poser *p, int32_t index);
 /* Puts all that an animation drives at rest. */
 void cd_poser_relax(const cd_poser *p, int32_t index);
+/* Adds the channels by which a track has a part in the pose. False where memory runs out. */
+bool cd_poser_list_driven(const cd_poser *p, const cd_track *track, cd_channel_places *places);
+void cd_poser_relax_channels(const cd_poser *p, const cd_channel_places *places);
 /* Blends the tracks of one layer over the pose: each property becomes their weighted mean, in which the pose so far has
  * whatever weight they leave of 1. */
 void cd_poser_blend(const cd_poser *p, const cd_track *tracks, size_t count);
@@ -69,8 +87,10 @@ void cd_poser_take_root_motion(const cd_poser *p, const cd_track *tracks, size_t
 
 /* Moves a channel's property `share` of the way to `values`, or to its rest where that is NULL. `node` is the
  * channel's, and may be NULL. */
-void cd_property_move(cd_world *world, cd_component_record *animator, const cd_model_content *model, cd_node *node,
-                      const cd_model_channel *channel, const double *values, double share);
+void cd_property_move(const cd_poser *p, cd_node *node, const cd_model_channel *channel, const double *values,
+                      double share);
+/* Activates and deactivates the objects, and frees the lists. */
+void cd_switches_apply(cd_world *world, cd_switches *switches);
 
 /* own_materials.c. An animator animates copies of its model's materials, so that other instances do not change. */
 

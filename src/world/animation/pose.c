@@ -78,7 +78,7 @@ static void move_target(const cd_poser *p, const cd_model_channel *channel, cons
         double values[CD_PROPERTY_WIDTH] = {0};
         for (uint32_t i = 0; s && i < channel->width; i++)
             values[i] = get_number(s, i);
-        cd_property_move(p->world, p->record, p->model, node, channel, s ? values : NULL, share);
+        cd_property_move(p, node, channel, s ? values : NULL, share);
         return;
     }
     if (!node)
@@ -146,6 +146,24 @@ bool cd_track_covers(const cd_poser *p, const cd_track *track, uint32_t node) {
 static bool drives(const cd_poser *p, const cd_track *track, const cd_model_channel *channel) {
     return track->weight > 0 &&
            cd_track_covers(p, track, channel->path == CD_CHANNEL_MATERIAL ? CD_NONE : channel->node);
+}
+
+bool cd_poser_list_driven(const cd_poser *p, const cd_track *track, cd_channel_places *places) {
+    const cd_model_animation *animation = cd_poser_get_animation(p, track->animation);
+    for (uint32_t i = 0; i < animation->channel_count; i++)
+        if (drives(p, track, &animation->channels[i]) &&
+            !cd_array_push(places, ((cd_channel_place){track->animation, i})))
+            return false;
+    return true;
+}
+
+/* The animator may have been given another model since they were listed. */
+void cd_poser_relax_channels(const cd_poser *p, const cd_channel_places *places) {
+    for (size_t i = 0; i < places->count; i++) {
+        const cd_model_animation *animation = cd_poser_get_animation(p, places->items[i].animation);
+        if (places->items[i].channel < animation->channel_count)
+            move_target(p, &animation->channels[places->items[i].channel], NULL, 1);
+    }
 }
 
 /* Equal for the channels that drive the same property. */

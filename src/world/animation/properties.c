@@ -3,6 +3,7 @@
 #include <candela/camera.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 typedef struct move {
     const cd_model_channel *channel;
@@ -55,19 +56,38 @@ static bool move_camera(const move *m, cd_camera *camera, const cd_model_camera 
     return true;
 }
 
-void cd_property_move(cd_world *world, cd_component_record *animator, const cd_model_content *model, cd_node *node,
-                      const cd_model_channel *channel, const double *values, double share) {
+/* Without the memory, the object stays as it is. */
+static void wish(cd_switches *switches, const cd_node *node, bool active) {
+    if (cd_lookup_get(&switches->wishes, node->handle) ||
+        (active != node->active && cd_array_push(&switches->objects, (cd_object){node->handle})))
+        (void)cd_lookup_set(&switches->wishes, node->handle, 1 + (uint64_t)active);
+}
+
+void cd_switches_apply(cd_world *world, cd_switches *switches) {
+    for (size_t i = 0; i < switches->objects.count; i++) {
+        cd_object object = switches->objects.items[i];
+        uint64_t wanted = cd_lookup_get(&switches->wishes, object.id);
+        if (wanted && (wanted > 1) != cd_object_is_active(world, object))
+            cd_object_set_active(world, object, wanted > 1, NULL);
+    }
+    free(switches->objects.items);
+    free(switches->wishes.entries);
+}
+
+void cd_property_move(const cd_poser *p, cd_node *node, const cd_model_channel *channel, const double *values,
+                      double share) {
+    cd_world *world = p->world;
+    const cd_model_content *model = p->model;
     const move m = {channel, values, share};
     const cd_model_data *data = model->data;
     if (channel->path == CD_CHANNEL_MATERIAL)
-        move_material(&m, world->assets, cd_animator_own_material(world, animator, model, channel->material), model);
+        move_material(&m, world->assets, cd_animator_own_material(world, p->record, model, channel->material), model);
     if (channel->path == CD_CHANNEL_MATERIAL || !node)
         return;
     const cd_model_node *rest = &data->nodes.items[channel->node];
     if (channel->path == CD_CHANNEL_VISIBLE) {
-        bool visible = values ? values[0] != 0 : !rest->hidden;
-        if (share >= 0.5 && visible != node->active)
-            cd_object_set_active(world, (cd_object){node->handle}, visible, NULL);
+        if (share >= 0.5)
+            wish(p->switches, node, values ? values[0] != 0 : !rest->hidden);
         return;
     }
     bool is_light = channel->path == CD_CHANNEL_LIGHT;
