@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-#define STEP_SLACK 1e-9 /* of a fixed step, so that frames of just that length each get one despite rounding */
+#define STEP_SLACK 1e-9     /* of a fixed step, so that frames of just that length each get one despite rounding */
+#define MOST_STEPS 10000000 /* in one update; more would look like a hang */
 
 /* The order of a phase is fixed when it begins, which is why nothing is skipped or called twice. */
 static bool refresh_order(cd_world *world, cd_error *error) {
@@ -91,6 +92,8 @@ static bool run_fixed_steps(cd_world *world, cd_error *error) {
     }
     if (world->clock.scale > 0) /* what is pressed in a pause is not for the game */
         cd_input_gather(&world->step_input, cd_world_get_input(world));
+    if (!(frame > 0)) /* interpolators leave a paused world alone, so that its picture can come to rest */
+        return ok;
     cd_interpolators_restore(world);
     world->stepping = true;
     while (ok && world->unstepped >= world->clock.fixed_step * (1 - STEP_SLACK)) {
@@ -111,6 +114,10 @@ bool cd_world_update(cd_world *world, double seconds, cd_error *error) {
         return cd_fail(error, CD_ERROR_ARGUMENT, "an update needs a world and a finite time");
     if (world->call_depth > 0)
         return cd_fail(error, CD_ERROR_ARGUMENT, "a world cannot be updated from one of its own callbacks");
+    if (seconds * world->clock.scale > MOST_STEPS * world->clock.fixed_step && refresh_order(world, error) &&
+        has_fixed_updates(world))
+        return cd_fail(error, CD_ERROR_LIMIT, "an update of %g seconds would take more than %d fixed steps",
+                       seconds * world->clock.scale, MOST_STEPS);
     world->unscaled_seconds = seconds;
     world->seconds = seconds * world->clock.scale;
     world->clock.time += world->seconds;
@@ -127,8 +134,15 @@ double cd_world_get_time(const cd_world *world) {
     return cd_world_get_clock(world).time;
 }
 
+/* A fixed step sees the time at its own end, so that what it does is the same at any frame rate. */
+static double get_lag(const cd_world *world) {
+    return world->stepping ? world->unstepped : 0;
+}
+
 cd_clock cd_world_get_clock(const cd_world *world) {
-    return world ? world->clock : (cd_clock){0};
+    cd_clock clock = world ? world->clock : (cd_clock){0};
+    clock.time -= world ? get_lag(world) : 0;
+    return clock;
 }
 
 bool cd_clock_check(cd_clock clock, cd_error *error) {
@@ -143,6 +157,7 @@ bool cd_clock_check(cd_clock clock, cd_error *error) {
 bool cd_world_set_clock(cd_world *world, cd_clock clock, cd_error *error) {
     if (!cd_given(error, world) || !cd_clock_check(clock, error))
         return false;
+    clock.time = clock.time == cd_world_get_time(world) ? world->clock.time : clock.time + get_lag(world);
     world->clock = clock;
     return true;
 }
