@@ -12,6 +12,7 @@
 #define EM_TEXELS 96
 #define LARGEST_SIDE 2048 /* of the texture; a longer text has fewer texels to an em */
 #define MARGIN 8          /* in texels, so that the mips fade out within the quad */
+#define WIDEST_LINE 16384 /* in ems: no text of a component is as long, and floats still place its glyphs well */
 
 /* It never changes once it is made, so copies of a component share it. */
 typedef struct shown_text {
@@ -51,17 +52,17 @@ typedef struct sheet {
     int64_t left, top, right, bottom;
 } sheet;
 
-static bool place_glyphs(const cd_font_chain *chain, const cd_text_layout *layout, double scale, float em,
-                         placed_glyph *placed, sheet *ink) {
+static bool place_glyphs(const cd_font_chain *chain, const cd_text_layout *layout, double em, placed_glyph *placed,
+                         sheet *ink) {
     *ink = (sheet){INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN};
     for (uint32_t i = 0; i < layout->glyph_count; i++) {
         const cd_glyph *glyph = &layout->glyphs[i];
-        double x = glyph->x * scale;
-        const cd_glyph_bitmap *bitmap = cd_font_rasterise(chain->fonts[glyph->font], glyph->index, em,
+        double x = glyph->x * em;
+        const cd_glyph_bitmap *bitmap = cd_font_rasterise(chain->fonts[glyph->font], glyph->index, (float)em,
                                                           (uint32_t)((x - floor(x)) * CD_GLYPH_PHASES));
         if (!bitmap)
             return false;
-        placed[i] = (placed_glyph){bitmap, (int64_t)floor(x) + bitmap->left, llround(glyph->y * scale) - bitmap->top};
+        placed[i] = (placed_glyph){bitmap, (int64_t)floor(x) + bitmap->left, llround(glyph->y * em) - bitmap->top};
         if (bitmap->width > 0)
             *ink = (sheet){CD_MIN(ink->left, placed[i].x - MARGIN), CD_MIN(ink->top, placed[i].y - MARGIN),
                            CD_MAX(ink->right, placed[i].x + bitmap->width + MARGIN),
@@ -92,6 +93,7 @@ static cd_texture make_texture(cd_assets *assets, const placed_glyph *placed, ui
     return texture;
 }
 
+/* `scale` is the texels to a metre. */
 static cd_mesh make_quad(cd_assets *assets, sheet ink, double scale, double middle, cd_error *error) {
     float left = (float)((double)ink.left / scale), right = (float)((double)ink.right / scale);
     float top = (float)(middle - (double)ink.top / scale), bottom = (float)(middle - (double)ink.bottom / scale);
@@ -104,23 +106,26 @@ static cd_mesh make_quad(cd_assets *assets, sheet ink, double scale, double midd
     return cd_mesh_create(assets, &desc, error);
 }
 
-/* Text with no ink gets no mesh. */
-static bool draw_text(shown_text *shown, const cd_font_chain *chain, const char *text, const cd_text_style *style,
+/* It is laid out in ems, so that no size overflows. Text with no ink gets no mesh. */
+static bool draw_text(shown_text *shown, const cd_font_chain *chain, const char *text, cd_text_style style,
                       cd_error *error) {
-    cd_text_layout *layout = cd_text_lay_out_with(chain, text, style, error);
+    double size = style.size;
+    style.width = (float)fmin(style.width / size, WIDEST_LINE);
+    style.size = 1;
+    cd_text_layout *layout = cd_text_lay_out_with(chain, text, &style, error);
     if (!layout)
         return false;
-    double scale =
-        fmin(EM_TEXELS / style->size, LARGEST_SIDE / fmaxf(fmaxf(layout->width, layout->height), style->size));
+    double em = fmin(EM_TEXELS, LARGEST_SIDE / fmaxf(fmaxf(layout->width, layout->height), 1));
     for (uint32_t i = 0; i < layout->glyph_count; i++) /* a block that wraps is placed as one that does not */
-        ((cd_glyph *)layout->glyphs)[i].x -= style->width * (float)style->align / 2;
+        ((cd_glyph *)layout->glyphs)[i].x -= style.width * (float)style.align / 2;
     placed_glyph *placed = calloc(layout->glyph_count + 1, sizeof *placed);
     sheet ink;
-    bool ok = (placed && place_glyphs(chain, layout, scale, (float)(style->size * scale), placed, &ink)) ||
-              cd_fail_memory(error);
+    bool ok = (placed && place_glyphs(chain, layout, em, placed, &ink)) || cd_fail_memory(error);
+    if (ok && CD_MAX(ink.right - ink.left, ink.bottom - ink.top) > 3L * LARGEST_SIDE)
+        ok = cd_fail(error, CD_ERROR_FORMAT, "its glyphs lie far outside their lines; a font may be damaged");
     if (ok && ink.left < ink.right)
         ok = (shown->texture = make_texture(shown->assets, placed, layout->glyph_count, ink, error)).id &&
-             (shown->renderer.mesh = make_quad(shown->assets, ink, scale, layout->height / 2, error)).id;
+             (shown->renderer.mesh = make_quad(shown->assets, ink, em / size, size * layout->height / 2, error)).id;
     for (uint32_t i = 0; placed && i < layout->glyph_count; i++)
         cd_shared_release(placed[i].bitmap);
     free(placed);
@@ -159,7 +164,7 @@ static bool show(cd_world *world, cd_component_record *record, const cd_font_cha
         shown->renderer.mesh = before->renderer.mesh;
         shown->texture = before->texture;
     }
-    bool ok = (same_layout || draw_text(shown, chain, text->text, style, error)) && paint(shown, text, error);
+    bool ok = (same_layout || draw_text(shown, chain, text->text, *style, error)) && paint(shown, text, error);
     cd_shared_release(ok ? before : shown);
     record->state = ok ? shown : record->state;
     return ok;
@@ -181,11 +186,19 @@ bool cd_text_refresh(cd_world *world, cd_component_record *record, cd_error *err
     return ok;
 }
 
+static bool have_same_axis(const cd_matrix *a, const cd_matrix *b, int column) {
+    return cd_vec3_length(cd_vec3_subtract(cd_vec3_normalize(cd_matrix_get_column(a, column)),
+                                           cd_vec3_normalize(cd_matrix_get_column(b, column)))) < 1e-9;
+}
+
 static void face_camera(const cd_call *call) {
     cd_object camera = cd_world_get_default_camera(call->world);
     if (!((const cd_text *)call->data)->billboard || !camera.id)
         return;
     cd_matrix pose = cd_object_get_world_matrix(call->world, camera);
+    cd_matrix own = cd_object_get_world_matrix(call->world, call->object);
+    if (have_same_axis(&own, &pose, 1) && have_same_axis(&own, &pose, 2)) /* a still world's picture can rest */
+        return;
     cd_vec3 ahead =
         cd_vec3_subtract(cd_object_get_world_position(call->world, call->object), cd_matrix_get_column(&pose, 2));
     cd_object_look_at(call->world, call->object, ahead, cd_matrix_get_column(&pose, 1), NULL);

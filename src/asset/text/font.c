@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define MOST_CACHED_BYTES (16u << 20)
+#define WIDEST_GLYPH 16 /* in ems, each way. Only a damaged font has more, and its bitmap could take a gigabyte. */
 
 /* The build embeds these. */
 extern const unsigned char cd_font_IBMPlexSans_Regular[], cd_font_DejaVuSans[];
@@ -130,9 +131,11 @@ static cd_glyph_bitmap *draw_glyph(cd_font_content *font, uint32_t glyph, FT_F26
     font->size = ok ? size : 0;
     with->FT_Set_Transform(font->face, NULL, &(FT_Vector){(FT_Pos)phase * 64 / CD_GLYPH_PHASES, 0});
     FT_Int32 hinting = size <= 48L * 64 ? FT_LOAD_TARGET_LIGHT : FT_LOAD_NO_HINTING;
-    const FT_GlyphSlotRec *slot = font->face->glyph;
-    ok = ok && with->FT_Load_Glyph(font->face, glyph, FT_LOAD_RENDER | FT_LOAD_NO_BITMAP | hinting) == 0 &&
-         slot->bitmap.pixel_mode == FT_PIXEL_MODE_GRAY && slot->bitmap.pitch >= 0;
+    FT_GlyphSlotRec *slot = font->face->glyph;
+    ok = ok && with->FT_Load_Glyph(font->face, glyph, FT_LOAD_NO_BITMAP | hinting) == 0 &&
+         CD_MAX(slot->metrics.width, slot->metrics.height) <= WIDEST_GLYPH * size &&
+         with->FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL) == 0 && slot->bitmap.pixel_mode == FT_PIXEL_MODE_GRAY &&
+         slot->bitmap.pitch >= 0;
     size_t width = ok ? slot->bitmap.width : 0, height = ok ? slot->bitmap.rows : 0;
     cd_glyph_bitmap *bitmap = cd_shared_create(sizeof *bitmap + width * height, NULL);
     if (!bitmap || width * height == 0)

@@ -13,7 +13,7 @@
 // clang-format off
 #define CD_FREETYPE_FUNCTIONS(X)                                                                                       \
     X(FT_Init_FreeType) X(FT_Done_FreeType) X(FT_New_Memory_Face) X(FT_Set_Char_Size) X(FT_Set_Transform)              \
-    X(FT_Load_Glyph)
+    X(FT_Load_Glyph) X(FT_Render_Glyph)
 #define CD_HARFBUZZ_FUNCTIONS(X)                                                                                       \
     X(hb_blob_create) X(hb_blob_destroy) X(hb_face_create) X(hb_face_destroy) X(hb_face_get_upem) X(hb_font_create)    \
     X(hb_font_destroy) X(hb_font_make_immutable) X(hb_font_get_nominal_glyph) X(hb_font_get_h_extents)                 \
