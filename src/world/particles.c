@@ -94,16 +94,24 @@ static uint32_t wrap_number(double number, uint32_t limit) {
     return (uint32_t)(number - floor(number / limit) * limit);
 }
 
+/* The numbers of the rate's particles start again where those of the bursts begin. A prewarmed emitter passes that. */
+static bool add_steady_run(emitter_log *log, const stretch *step, run added) {
+    uint32_t count = CD_MIN(added.count, FIRST_OF_BURSTS - added.first);
+    run rest = {0, added.count - count, added.birth + count * added.interval, added.interval};
+    added.count = count;
+    return add_run(log, step, added) && (rest.count == 0 || add_run(log, step, rest));
+}
+
 /* Logs the births of a stretch, but for those that have died by its end. */
 static bool emit(emitter_log *log, const cd_particles *p, const stretch *step) {
     double end = p->duration > 0 ? fmin(step->to, p->duration) : step->to, oldest = step->to - p->lifetime;
     double before = log->emitted, rate = p->rate;
     log->emitted += rate * fmax(end - step->from, 0);
     double first = floor(before + rate * fmax(oldest - step->from, 0) + SLACK) + 1, last = floor(log->emitted + SLACK);
-    bool ok = !(rate > 0 && last >= first) ||
-              add_run(log, step,
-                      (run){wrap_number(first, FIRST_OF_BURSTS), (uint32_t)fmin(last - first + 1, CD_MAX_PARTICLES),
-                            step->from + (first - before) / rate, 1 / rate});
+    bool ok = !(rate > 0 && last >= first) || add_steady_run(log, step,
+                                                             (run){wrap_number(first, FIRST_OF_BURSTS),
+                                                                   (uint32_t)fmin(last - first + 1, CD_MAX_PARTICLES),
+                                                                   step->from + (first - before) / rate, 1 / rate});
     double interval = p->burst_interval;
     first = interval > 0 ? floor(fmax(step->from, oldest) / interval + SLACK) + 1 : 0;
     last = interval > 0 ? floor(end / interval + SLACK) : step->from < 0 && end >= 0 ? 0 : -1;
