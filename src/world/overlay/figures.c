@@ -17,12 +17,22 @@ static cd_clip_rect get_clip(const cd_overlay *overlay) {
 }
 
 /* Takes over the reference to its content. */
-static void add(cd_overlay *overlay, const char *call, cd_figure figure) {
+static bool add(cd_overlay *overlay, const char *call, cd_figure figure) {
+    double sum = 0; /* numbers that were finite in points may not be so in pixels */
+    for (size_t i = 0; i < CD_COUNT_OF(figure.numbers); i++)
+        sum += figure.numbers[i];
     memcpy(figure.clip, get_clip(overlay).sides, sizeof figure.clip);
-    if (cd_array_push(&overlay->drawn.figures, figure))
-        return;
+    if (cd_overlay_check_finite(overlay, call, sum) && cd_array_push(&overlay->drawn.figures, figure))
+        return true;
     cd_shared_release(figure.content);
     cd_overlay_fail(overlay, call, &out_of_memory);
+    return false;
+}
+
+/* Takes back what a call had added before it failed. */
+static void keep_first(cd_figures *figures, size_t count) {
+    while (figures->count > count)
+        cd_shared_release(figures->items[--figures->count].content);
 }
 
 static double sum_rect(cd_rect rect) {
@@ -103,20 +113,19 @@ void cd_draw_triangles(cd_world *world, const cd_overlay_vertex *vertices, size_
     }
     const cd_pixels *pixels = overlay && texture.id ? get_pixels(world, __func__, texture) : NULL;
     float scale = (float)cd_world_get_overlay_scale(world);
+    size_t before = overlay ? overlay->drawn.figures.count : 0;
     for (size_t first = 0; overlay && (pixels || !texture.id) && first < vertex_count; first += 3) {
-        cd_figure figure = {CD_FIGURE_TRIANGLE};
-        double sum = 0;
+        cd_figure figure = {CD_FIGURE_TRIANGLE, .content = cd_shared_retain(pixels)};
         for (size_t i = 0; i < 3; i++) {
             cd_overlay_vertex vertex = vertices[first + i];
             memcpy(&figure.numbers[4 * i], (float[]){vertex.x * scale, vertex.y * scale, vertex.u, vertex.v},
                    sizeof(float[4]));
             figure.colors[i] = vertex.color;
-            sum += (double)vertex.x + vertex.y + vertex.u + vertex.v;
         }
-        if (!cd_overlay_check_finite(overlay, __func__, sum))
+        if (!add(overlay, __func__, figure)) {
+            keep_first(&overlay->drawn.figures, before);
             break;
-        figure.content = cd_shared_retain(pixels);
-        add(overlay, __func__, figure);
+        }
     }
     cd_shared_release(pixels);
 }
@@ -176,12 +185,13 @@ static bool add_glyphs(cd_world *world, float x, float y, const cd_font_chain *c
             cd_shared_release(bitmap);
             continue;
         }
-        add(world->overlay, "cd_draw_text",
-            (cd_figure){
-                CD_FIGURE_GLYPH,
-                {style->color ? style->color : WHITE},
-                .numbers = {(float)(left + bitmap->left), (float)(round(((double)y + glyph->y) * scale) - bitmap->top)},
-                bitmap});
+        double top = round(((double)y + glyph->y) * scale) - bitmap->top;
+        cd_figure figure = {CD_FIGURE_GLYPH,
+                            {style->color ? style->color : WHITE},
+                            .numbers = {(float)(left + bitmap->left), (float)top},
+                            bitmap};
+        if (!add(world->overlay, "cd_draw_text", figure))
+            return cd_fail_memory(error); /* the overlay keeps the first reason */
     }
     return true;
 }
@@ -197,7 +207,10 @@ void cd_draw_text(cd_world *world, float x, float y, const char *text, const cd_
                                            cd_font_chain_make(world->assets, &style, &chain, &error)
                                        ? find_layout(overlay, &chain, text, &style, &error)
                                        : NULL;
-    if (!layout || !add_glyphs(world, x, y, &chain, layout, &style, &error))
+    size_t before = overlay->drawn.figures.count;
+    if (!layout || !add_glyphs(world, x, y, &chain, layout, &style, &error)) {
         cd_overlay_fail(overlay, __func__, &error);
+        keep_first(&overlay->drawn.figures, before);
+    }
     cd_font_chain_release(&chain);
 }
