@@ -29,19 +29,21 @@ static void take_state(cd_gamepad *pad, const GLFWgamepadstate *state) {
     pad->right_trigger = (state->axes[GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER] + 1) / 2;
 }
 
+/* One that is pulled out lets go of its buttons, and no other takes its place in the same frame. */
 void cd_gamepads_poll(const cd_glfw *glfw, cd_gamepad pads[CD_GAMEPAD_COUNT], int joysticks[CD_GAMEPAD_COUNT]) {
     static const GLFWgamepadstate at_rest = {.axes = {[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER] = -1, -1}};
     GLFWgamepadstate state;
-    unsigned placed = 0;
-    for (int i = 0; i < CD_GAMEPAD_COUNT; i++) { /* one that is pulled out lets go of its buttons */
+    unsigned placed = 0, taken = 0; /* a bit for each joystick, and for each place */
+    for (int i = 0; i < CD_GAMEPAD_COUNT; i++) {
+        taken |= (unsigned)pads[i].connected << i;
         pads[i].connected = pads[i].connected && glfw->GetGamepadState(joysticks[i], &state);
         placed |= (unsigned)pads[i].connected << joysticks[i];
         take_state(&pads[i], pads[i].connected ? &state : &at_rest);
     }
     for (int joystick = 0, place = 0; joystick <= GLFW_JOYSTICK_LAST; joystick++) {
-        while (place < CD_GAMEPAD_COUNT && pads[place].connected)
+        while (place < CD_GAMEPAD_COUNT && (pads[place].connected || (taken >> place & 1)))
             place++;
-        if (place == CD_GAMEPAD_COUNT || placed >> joystick & 1 || !glfw->GetGamepadState(joystick, &state))
+        if (place == CD_GAMEPAD_COUNT || (placed >> joystick & 1) || !glfw->GetGamepadState(joystick, &state))
             continue;
         const char *name = glfw->GetGamepadName(joystick);
         snprintf(pads[place].name, sizeof pads[place].name, "%s", name ? name : "");
