@@ -105,12 +105,32 @@ static void wrong_choices_are_refused(void **state) {
     assert_double_equal(cd_matrix_determinant(&view.pose), 1, 1e-12);
 }
 
+static void a_pixel_gives_a_ray_and_its_points_give_that_pixel(void **state) {
+    (void)state;
+    cd_matrix pose = cd_matrix_look_at((cd_vec3){5, 1, 0}, (cd_vec3){0, 1, 0}, (cd_vec3){0, 1, 0});
+    cd_view wide = get_view((cd_camera_choice){.pose = &pose, .fov = CD_PI / 2}, 200, 100);
+    cd_view flat = get_view((cd_camera_choice){.pose = &pose, .height = 4}, 200, 100);
+    cd_ray corner = cd_view_get_ray(&wide, 199.5, -0.5); /* the top right one; right is -Z */
+    assert_near(corner.origin, 5, 1, 0, 0);
+    assert_near(cd_vec3_scale(corner.direction, sqrt(6)), -1, 1, -2, 1e-12);
+    corner = cd_view_get_ray(&flat, 199.5, -0.5);
+    assert_near(corner.origin, 5, 3, -4, 1e-12);
+    assert_near(corner.direction, -1, 0, 0, 1e-12);
+    for (int i = 0; i < 2; i++) {
+        cd_ray ray = cd_view_get_ray(i ? &flat : &wide, 31, 77.25);
+        cd_vec3 point = cd_vec3_add(ray.origin, cd_vec3_scale(ray.direction, 9));
+        assert_near(cd_view_project(i ? &flat : &wide, point), 31, 77.25, 5 - point.x, 1e-9);
+    }
+    assert_double_equal(cd_view_project(&wide, (cd_vec3){7, 0, 0}).z, -2, 1e-12);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         world_test(a_camera_keeps_its_vertical_angle_and_ignores_its_scale),
         world_test(the_first_enabled_camera_is_used),
         world_test(framing_fills_the_picture_at_any_shape_scale_and_place),
         world_test(framing_all_around_holds_while_the_model_turns),
+        world_test(a_pixel_gives_a_ray_and_its_points_give_that_pixel),
         world_test(wrong_choices_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
