@@ -118,6 +118,8 @@ int main(int argc, char **argv) {
     cd_view view;
     require(engine && cd_world_load(b.world, argv[1], &error) &&
             cd_world_get_view(b.world, &b.render.camera, b.render.width, b.render.height, &view, &error));
+    b.render.camera =
+        (cd_camera_choice){.pose = &view.pose, .fx = view.fx, view.fy, view.cx, view.cy}; /* it holds still */
     measure(&b, "the scene alone", "overlay", "overlay");
     measure_particles(&b, &view, 1);
     measure_component(&b, "plain fog", (cd_vec3){0}, &cd_fog_type, NULL);
