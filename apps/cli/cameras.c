@@ -54,6 +54,7 @@ bool choose_camera(session *s, cd_error *error) {
         if (!choice->frame)
             return false;
     }
+    choice->lens = o->panorama ? (cd_lens){CD_LENS_PANORAMA} : choice->lens;
     s->pose = o->pose;
     for (int i = 0; o->axes == AXES_OPENCV && i < 6; i++)
         s->pose.m[i / 2][1 + i % 2] *= -1;
@@ -69,11 +70,14 @@ bool is_framed(const session *s) {
 }
 
 void fix_view(session *s, const cd_view *view) {
-    cd_camera_choice choice = {
-        .pose = &s->pose, .near_plane = view->near_plane, .far_plane = view->far_plane, .layer_mask = view->layer_mask};
+    cd_camera_choice choice = {.pose = &s->pose,
+                               .near_plane = view->near_plane,
+                               .far_plane = view->far_plane,
+                               .layer_mask = view->layer_mask,
+                               .lens = view->lens};
     if (view->orthographic) {
         choice.height = s->render.height / view->fy;
-    } else {
+    } else if (view->lens.model != CD_LENS_PANORAMA) {
         choice.fx = view->fx;
         choice.fy = view->fy;
         choice.cx = view->cx;

@@ -89,20 +89,22 @@ bool load_session(session *s, cd_error *error) {
     s->world = choose_sky(s, error) ? load_world(s, error) : NULL;
     return s->world && adjust_sky(s, error) &&
            (!o->sky_map || cd_asset_wait(cd_engine_get_assets(s->engine), s->sky.environment.id, error)) &&
+           (!o->backdrop || cd_asset_wait(cd_engine_get_assets(s->engine), s->render.backdrop.id, error)) &&
            (o->command == COMMAND_JOB || check_outputs(s, 1, error)) &&
            (!o->saved_scene || (check_strict(s, error) && save_scene(s, error)));
 }
 
 bool visit_inputs(session *s, visitor *visit, void *user, cd_error *error) {
-    cd_file_list *lists[] = {s->world ? cd_world_list_files(s->world, error) : NULL,
-                             s->own_map.id ? cd_asset_list_files(s->engine, s->own_map.id, error) : NULL,
-                             s->failed_files};
-    bool ok = (!s->world || lists[0]) && (!s->own_map.id || lists[1]);
+    cd_file_list *lists[] = {
+        s->world ? cd_world_list_files(s->world, error) : NULL,
+        s->own_map.id ? cd_asset_list_files(s->engine, s->own_map.id, error) : NULL,
+        s->render.backdrop.id ? cd_asset_list_files(s->engine, s->render.backdrop.id, error) : NULL, s->failed_files};
+    bool ok = (!s->world || lists[0]) && (!s->own_map.id || lists[1]) && (!s->render.backdrop.id || lists[2]);
     for (size_t list = 0; list < COUNT_OF(lists); list++)
         for (size_t i = 0; lists[list] && i < lists[list]->count; i++)
             visit(user, &lists[list]->files[i]);
-    cd_file_list_destroy(lists[0]);
-    cd_file_list_destroy(lists[1]);
+    for (size_t list = 0; list < COUNT_OF(lists) - 1; list++)
+        cd_file_list_destroy(lists[list]);
     return ok;
 }
 

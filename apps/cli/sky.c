@@ -1,13 +1,15 @@
-/* The environment that the flags ask for. */
+/* The environment and the backdrop that the flags ask for. */
 #include "cli.h"
 
 #include <math.h>
 
-/* It loads on its own thread while the model does. */
+/* They load on threads of their own while the model does. */
 bool choose_sky(session *s, cd_error *error) {
     const options *o = s->options;
     s->sky = (cd_sky_light){.color = o->sky_color, .intensity = 1};
     s->render.environment = o->has_sky ? &s->sky : NULL;
+    if (o->backdrop && !(s->render.backdrop = cd_texture_load(cd_engine_get_assets(s->engine), o->backdrop, error)).id)
+        return false;
     if (o->sky_map)
         s->sky.environment = s->own_map = cd_environment_load(cd_engine_get_assets(s->engine), o->sky_map, error);
     return !o->sky_map || s->sky.environment.id;

@@ -16,10 +16,20 @@ json_t *camera_to_json(const cd_picture *picture) {
     json_t *pose = json_array();
     for (int row = 0; row < 4; row++)
         json_array_append_new(pose, numbers_to_json(row < 3 ? view->pose.m[row] : (double[]){0, 0, 0, 1}, 4));
-    return json_pack("{s:i,s:i,s:s,s:o,s:o,s:s,s:f,s:f}", "width", (int)picture->width, "height", (int)picture->height,
-                     "projection", view->orthographic ? "orthographic" : "perspective", "intrinsics",
-                     numbers_to_json((double[]){view->fx, view->fy, view->cx, view->cy}, 4), "pose", pose, "pose_axes",
-                     "opengl", "near", view->near_plane, "far", view->far_plane);
+    const cd_lens *lens = &view->lens;
+    const char *projection = view->orthographic                ? "orthographic"
+                             : lens->model == CD_LENS_FISHEYE  ? "fisheye"
+                             : lens->model == CD_LENS_PANORAMA ? "panorama"
+                                                               : "perspective";
+    json_t *camera = json_pack("{s:i,s:i,s:s,s:o,s:o,s:s,s:f,s:f}", "width", (int)picture->width, "height",
+                               (int)picture->height, "projection", projection, "intrinsics",
+                               numbers_to_json((double[]){view->fx, view->fy, view->cx, view->cy}, 4), "pose", pose,
+                               "pose_axes", "opengl", "near", view->near_plane, "far", view->far_plane);
+    if (lens->model == CD_LENS_FISHEYE)
+        json_object_set_new(camera, "fisheye", numbers_to_json(lens->terms, 4));
+    else if (lens->model == CD_LENS_PINHOLE && cd_lens_bends(lens))
+        json_object_set_new(camera, "distortion", numbers_to_json(lens->terms, 5));
+    return camera;
 }
 
 static json_t *passes_to_json(const cd_graph_stats *graph) {

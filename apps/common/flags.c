@@ -1,6 +1,7 @@
 /* The table of flags, and what each does with its value. */
 #include "flags.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static bool set_fov(options *o, const char *text, cd_error *error) {
     if (!parse_positive(text, &degrees, error))
         return false;
     clear_lens(o)->fov = degrees * CD_PI / 180;
-    return degrees < 180 || fail(error, CD_ERROR_ARGUMENT, "%g is not below 180 degrees", degrees);
+    return true;
 }
 
 static bool set_ortho(options *o, const char *text, cd_error *error) {
@@ -72,6 +73,20 @@ static bool set_intrinsics(options *o, const char *text, cd_error *error) {
     camera->cx = numbers[2];
     camera->cy = numbers[3];
     return (camera->fx > 0 && camera->fy > 0) || fail(error, CD_ERROR_ARGUMENT, "the focal lengths must be above 0");
+}
+
+static bool set_distortion(options *o, const char *text, cd_error *error) {
+    cd_lens *lens = &o->render.camera.lens;
+    *lens = (cd_lens){CD_LENS_PINHOLE};
+    o->panorama = false;
+    return parse_numbers(text, lens->terms, 5, -INFINITY, NULL) ||
+           parse_numbers(text, lens->terms, 4, -INFINITY, error);
+}
+
+static bool set_fisheye(options *o, const char *text, cd_error *error) {
+    o->render.camera.lens = (cd_lens){CD_LENS_FISHEYE};
+    o->panorama = false;
+    return parse_numbers(text, o->render.camera.lens.terms, 4, -INFINITY, error);
 }
 
 static bool set_eye(options *o, const char *text, cd_error *error) {
@@ -200,10 +215,14 @@ bool set_setting(options *o, const char *name, const char *text, cd_error *error
 }
 
 static bool set_background(options *o, const char *text, cd_error *error) {
+    const char *suffix = strrchr(text, '.');
+    o->backdrop = suffix && isalpha((unsigned char)suffix[1]) ? text : NULL;
+    if (o->backdrop)
+        return true;
     if (strchr(text, ','))
         return set_setting(o, "background_color", text, error);
     return set_setting(o, "background", text, NULL) ||
-           fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not env|transparent|R,G,B", text);
+           fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not env|transparent|R,G,B, or the name of a picture's file", text);
 }
 
 static bool set_effects(options *o, const char *text, cd_error *error) {
@@ -303,6 +322,11 @@ const flag flags[] = {
     {"--intrinsics", "FX,FY,CX,CY", CAMERA_COMMANDS,
      "The focal lengths and the principal point, in pixels. As in OpenCV, the top left pixel's centre is 0,0",
      set_intrinsics},
+    {"--distortion", "K1,K2,P1,P2[,K3]", CAMERA_COMMANDS, "Bends the rays by OpenCV's distortion coefficients",
+     set_distortion},
+    {"--fisheye", "K1,K2,K3,K4", CAMERA_COMMANDS, "Uses OpenCV's fisheye model. Its --fov may be up to 360",
+     set_fisheye},
+    {"--panorama", NULL, CAMERA_COMMANDS, "Shows every direction, as an equirectangular picture", INTO(panorama)},
     {"--near", "DISTANCE", CAMERA_COMMANDS,
      "The distance of the near clipping plane, or 0 for none. Default: that of the scene's camera, or else none",
      set_near},
@@ -319,8 +343,9 @@ const flag flags[] = {
      set_environment},
     {"--env-rotation", "DEGREES", DRAWING | JOBS, "Rotates the environment about +Y. Default: 0", set_sky_rotation},
     {"--env-intensity", "GAIN", DRAWING | JOBS, "Multiplies the environment's radiance. Default: 1", set_sky_gain},
-    {"--background", "env|transparent|R,G,B", SETTING,
-     "What is shown behind the scene. R,G,B is a linear colour, which is not tone mapped. Default: env",
+    {"--background", "env|transparent|R,G,B|FILE", SETTING,
+     "What is shown behind the scene. R,G,B is a linear colour, and FILE a picture that is cropped to fill the frame. "
+     "Neither is tone mapped. Default: env",
      set_background},
     {"--effects", "auto|off|on", SETTING,
      "With off, shadows, global illumination, ambient occlusion, reflections, bloom and TAA are each off unless a "

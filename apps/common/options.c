@@ -122,6 +122,8 @@ bool check_options(options *o, cd_error *error) {
         o->files[o->file_count++] = "builtin:showcase";
     if (o->has_eye && o->has_target && cd_vec3_length(cd_vec3_subtract(o->eye, o->target)) == 0)
         return fail(error, CD_ERROR_ARGUMENT, "--eye and --target are the same point");
+    if (camera->fov >= CD_PI && camera->lens.model != CD_LENS_FISHEYE)
+        return fail(error, CD_ERROR_ARGUMENT, "--fov: %g is not below 180 degrees", camera->fov * 180 / CD_PI);
     if (camera->far_plane > 0 && camera->far_plane <= camera->near_plane)
         return fail(error, CD_ERROR_ARGUMENT, "--far must be beyond --near");
     if (settings->pipeline != CD_SHADING_PATH_TRACED && !(o->file_count == 1 && cd_is_scene_file(o->files[0])) &&

@@ -44,12 +44,12 @@ typedef struct options {
 
     cd_render_desc render; /* without what needs a world: the camera's object and pose, and the environment */
     const char *camera;
-    bool has_eye, has_target, has_up, has_pose;
+    bool has_eye, has_target, has_up, has_pose, panorama;
     cd_vec3 eye, target;
     cd_matrix pose;
     pose_axes axes;
     bool has_sky;
-    const char *sky_map;
+    const char *sky_map, *backdrop;
     cd_color sky_color;
     double sky_degrees, sky_gain;
 

@@ -62,7 +62,8 @@ typedef struct cd_batch_desc {
     uint32_t outputs;                /* CD_OUTPUT_BITs; 0 for the colour */
     const cd_sky_light *environment; /* these two are as in cd_render_desc */
     cd_render_settings settings;
-    bool host; /* the pictures go to host memory even where there is CUDA */
+    bool host;           /* the pictures go to host memory even where there is CUDA */
+    cd_texture backdrop; /* as in cd_render_desc */
 } cd_batch_desc;
 
 /* What differs between the copies. Each array is indexed by the copy first. Where one is NULL, the world's own values

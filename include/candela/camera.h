@@ -22,7 +22,9 @@ typedef struct cd_camera {
     double aspect;                /* the aspect ratio of the frame that stays in view; 0 for none */
     uint32_t layer_mask;          /* bit n shows the objects of layer n; 0 shows all layers */
     cd_texture target;            /* a render target that it draws before each picture of its world; zero for none */
-    bool imported; /* it came with a model, so it is the default camera only while the world has no other */
+    bool imported;      /* it came with a model, so it is the default camera only while the world has no other */
+    cd_lens_model lens; /* these two are a cd_lens, for a perspective camera */
+    double lens_terms[5];
 } cd_camera;
 
 #define CD_DEFAULT_FOV (CD_PI / 4)
@@ -73,6 +75,9 @@ typedef struct cd_camera_choice {
     bool all_around;      /* frames the world so that it stays in view while it turns about `up` */
 
     uint32_t layer_mask; /* the layers to show and to frame; 0 takes the camera's own mask */
+    /* It goes with `fov` or the intrinsics, which give the focal lengths; a panorama needs neither. A zeroed one takes
+     * the camera's own, unless `height` or the intrinsics are given. */
+    cd_lens lens;
 } cd_camera_choice;
 
 /* Names the camera that pictures use by default, by its object. CD_NO_OBJECT names none. Scene files keep it. */
@@ -90,7 +95,8 @@ CD_API bool cd_world_get_view(cd_world *world, const cd_camera_choice *choice, u
  * pixels, from the top left, as the pointer's place is. */
 CD_API cd_ray cd_view_get_ray(const cd_view *view, double x, double y);
 /* The reverse: x and y are the point's place in the picture, and z its distance along the view axis. Where z is not
- * above 0, the point is behind the camera, and x and y mean nothing. */
+ * above 0, the point is behind the camera, and x and y mean nothing but for a fisheye. For a panorama, z is the point's
+ * distance. */
 CD_API cd_vec3 cd_view_project(const cd_view *view, cd_vec3 point);
 
 #endif

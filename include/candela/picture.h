@@ -10,7 +10,7 @@
 typedef enum cd_output {
     CD_OUTPUT_COLOR,    /* 4 uint8: tone mapped sRGB, straight alpha */
     CD_OUTPUT_RADIANCE, /* 4 float: linear radiance, premultiplied; a set exposure is in it, an automatic one not */
-    CD_OUTPUT_DEPTH,    /* 1 float: distance along the view axis */
+    CD_OUTPUT_DEPTH,    /* 1 float: distance along the view axis; in a panorama, along the ray */
     CD_OUTPUT_ID,       /* 1 uint32: the object */
     CD_OUTPUT_NORMAL,   /* 3 float: the shading normal in world space, on the side that is seen */
     CD_OUTPUT_POSITION, /* 3 float: world space */
@@ -21,6 +21,21 @@ typedef enum cd_output {
 
 #define CD_OUTPUT_BIT(output) (1u << (output))
 
+typedef enum cd_lens_model {
+    CD_LENS_PINHOLE,  /* with OpenCV's distortion, where any term is not 0 */
+    CD_LENS_FISHEYE,  /* OpenCV's fisheye model, also beyond 180 degrees */
+    CD_LENS_PANORAMA, /* equirectangular: the whole sphere, with the view axis in the middle */
+} cd_lens_model;
+
+/* How a perspective camera bends its rays. A zeroed lens does not. See docs/lenses.md. */
+typedef struct cd_lens {
+    cd_lens_model model;
+    double terms[5]; /* k1, k2, p1, p2 and k3 of a pinhole; k1 to k4 of a fisheye */
+} cd_lens;
+
+/* Whether it is anything but a pinhole with no distortion. */
+CD_API bool cd_lens_bends(const cd_lens *lens);
+
 /* A camera, worked out for one size of picture. */
 typedef struct cd_view {
     cd_matrix pose;               /* camera to world, rigid: +X right, +Y up, looking along -Z */
@@ -29,6 +44,7 @@ typedef struct cd_view {
     double near_plane, far_plane; /* 0 clips nothing */
     bool orthographic;
     uint32_t layer_mask; /* the layers that it sees; UINT32_MAX for all */
+    cd_lens lens;        /* a panorama's focal lengths are in pixels per radian */
 } cd_view;
 
 typedef struct cd_count {

@@ -39,6 +39,9 @@ typedef struct cd_render_desc {
     /* Bytes that are copied when the frame is handed over, for its passes to read as cd_frame.data. */
     const void *pass_data;
     size_t pass_data_size;
+    /* A picture as the background, or zero. It is cropped to fill the frame, and is not exposed, tone mapped or bent by
+     * a lens. Drawing waits for it to load. */
+    cd_texture backdrop;
 } cd_render_desc;
 
 /* Describes cd_render_settings. */

@@ -99,6 +99,7 @@ class BatchRenderer(Closable):
         first = world._describe(size, None, environment, settings, outputs)
         desc = c.cd_batch_desc(_to_count(copies, "copies", 1), first.width, first.height, host=host)
         desc.outputs, desc.environment, desc.settings = first.outputs, first.environment, first.settings
+        desc.backdrop = first.backdrop
         desc.opencv_axes, desc.headlight = axes == {"opencv"}, world._get_handle(headlight)
         shapes = [
             Asset._make(engine, c.cd_model_load, encode(each), None) if isinstance(each, str | os.PathLike) else each

@@ -60,8 +60,30 @@ class Camera:
     layer_mask: int | None = None
     """The layers that it sees, with bit n set for layer n."""
 
+    distortion: ArrayLike | None = None
+    """OpenCV's k1, k2, p1, p2 and, if you like, k3."""
+    fisheye: ArrayLike | None = None
+    """The k1 to k4 of OpenCV's fisheye model. `fov` may then be up to 360."""
+    panorama: bool = False
+    """Shows every direction, as an equirectangular picture."""
+
+    def _fill_lens(self, lens: Any) -> None:
+        if (self.distortion is not None) + (self.fisheye is not None) + bool(self.panorama) > 1:
+            raise ValueError("a camera takes only one of distortion, fisheye and panorama")
+        if self.panorama:
+            lens.model = c.CD_LENS_PANORAMA
+        elif self.fisheye is not None:
+            lens.model = c.CD_LENS_FISHEYE
+            lens.terms[:4] = to_floats(to_numbers(self.fisheye, "fisheye").ravel(), (4,), "fisheye")
+        elif self.distortion is not None:
+            terms = to_numbers(self.distortion, "distortion").ravel()
+            if len(terms) < 4 or terms[5:].any():
+                raise ValueError("distortion must be k1, k2, p1, p2 and perhaps k3; any further terms must be 0")
+            lens.terms[: len(terms[:5])] = terms[:5].tolist()
+
     def _fill(self, choice: Any) -> Any:
         """Gives the matrix that `choice` points to."""
+        self._fill_lens(choice.lens)
         if (self.intrinsics is not None) + (self.fov is not None) + (self.ortho is not None) > 1:
             raise ValueError("a camera takes only one of intrinsics, fov and ortho")
         if str(self.axes).lower() not in ("opengl", "opencv"):

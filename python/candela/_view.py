@@ -23,4 +23,4 @@ class View:
     def project(self, point: ArrayLike) -> tuple[float, float] | None:
         """The x and y at which a point of the world is seen, or None if it is behind the camera."""
         place = c.cd_view_project(ctypes.byref(self._struct), to_vector(point, "a point"))
-        return (place.x, place.y) if place.z > 0 else None
+        return (place.x, place.y) if place.z > 0 or self._struct.lens.model == c.CD_LENS_FISHEYE else None

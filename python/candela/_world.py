@@ -402,7 +402,10 @@ class World(Closable):
         plain = {name: value for name, value in settings.items() if type(value) in PLAIN}
         desc = c.cd_render_desc.from_buffer_copy(_get_template(*names, **plain))
         if len(plain) < len(settings):
-            write_settings(desc.settings, {name: value for name, value in settings.items() if name not in plain})
+            others = {name: value for name, value in settings.items() if name not in plain}
+            if isinstance(others.get("background"), Asset):
+                desc.backdrop.id = get_id(others.pop("background"), c.CD_TYPE_TEXTURE, self.engine)
+            write_settings(desc.settings, others)
         desc.width, desc.height = width, height
         if auto_exposure is not None and not 0 < auto_exposure < math.inf:
             raise ValueError(f"auto_exposure must be a gain above 0, not {auto_exposure}")

@@ -16,6 +16,7 @@ typedef enum cd_viewport_use {
     CD_USE_RUN,     /* cd_render_borrow and cd_render_submit, for one camera object and size */
     CD_USE_WINDOW,  /* those two where they present, and cd_world_run */
     CD_USE_TARGET,  /* a camera's render target, for the pictures of one other viewport */
+    CD_USE_FACE,    /* a face of another viewport's lens, whose index is the key's width */
 } cd_viewport_use;
 
 typedef struct cd_viewport_key {
@@ -29,6 +30,7 @@ struct cd_viewport {
     cd_viewport *next;     /* in the same list */
     cd_viewport *targets;  /* the list of those that draw the world's render targets for it */
     cd_viewport *stills;   /* draws it as a part of a composed still, or NULL */
+    cd_viewport *faces;    /* the list of those that draw the further faces of its lens */
     cd_viewport *original; /* that such a one stands for, whose passes it runs; else NULL */
     cd_viewport_key key;
     uint64_t number; /* of its next picture */
@@ -59,8 +61,8 @@ typedef struct cd_host {
     uint32_t list_count;    /* lists of changes since the world was last sent whole */
     cd_viewport *viewports; /* the one that was used last comes first */
     cd_batch_renderer *batches;
-    char *inputs;        /* as in cd_picture; NULL once the world shows other meshes or textures */
-    cd_asset inputs_sky; /* the environment that they include */
+    char *inputs;                         /* as in cd_picture; NULL once the world shows other meshes or textures */
+    cd_asset inputs_sky, inputs_backdrop; /* that they include */
     /* These belong to whoever has the device. */
     cd_scene *scene;
     cd_error failure; /* of a submitted frame, until it is reported */
@@ -137,7 +139,7 @@ typedef struct cd_request {
 cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_error *error);
 /* The same with no picture: only the list of changes, once the world's assets have loaded. */
 cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, cd_error *error);
-/* These two leave a reference to the environment's map, also when they fail. */
+/* These two leave a reference to the environment's map and the backdrop, also when they fail. */
 bool cd_describe_still(cd_world *world, const cd_render_desc *desc, cd_draw_desc *draw, cd_error *error);
 bool cd_get_surroundings(cd_world *world, const cd_sky_light *sky, bool waits, cd_surroundings *surroundings,
                          cd_error *error);

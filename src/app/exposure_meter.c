@@ -25,7 +25,8 @@ bool cd_exposure_meter_add(cd_exposure_meter *meter, cd_world *world, const cd_r
                             .camera = {.pose = &view.pose,
                                        .near_plane = view.near_plane,
                                        .far_plane = view.far_plane,
-                                       .layer_mask = view.layer_mask},
+                                       .layer_mask = view.layer_mask,
+                                       .lens = view.lens},
                             .environment = desc->environment,
                             .outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR),
                             .settings = settings};
@@ -34,7 +35,7 @@ bool cd_exposure_meter_add(cd_exposure_meter *meter, cd_world *world, const cd_r
     small.settings.samples = settings.pipeline == CD_SHADING_PATH_TRACED ? METER_PATHS : 1;
     if (view.orthographic) {
         small.camera.height = height / view.fy;
-    } else {
+    } else if (view.lens.model != CD_LENS_PANORAMA) {
         small.camera.fx = view.fx * scale;
         small.camera.fy = view.fy * scale;
         small.camera.cx = (view.cx + 0.5) * scale - 0.5;

@@ -83,10 +83,11 @@ static bool visit_world(gathering *g, const cd_world *world) {
     return ok;
 }
 
-static cd_file_list *gather(cd_engine *engine, const cd_world *world, cd_asset asset, cd_error *error) {
+static cd_file_list *gather(cd_engine *engine, const cd_world *world, cd_asset asset, cd_asset other, cd_error *error) {
     gathering g = {engine, cd_sources_create()};
-    cd_file_list *list =
-        g.all && (!world || visit_world(&g, world)) && visit_asset(&g, asset) ? cd_sources_list(g.all) : NULL;
+    cd_file_list *list = g.all && (!world || visit_world(&g, world)) && visit_asset(&g, asset) && visit_asset(&g, other)
+                             ? cd_sources_list(g.all)
+                             : NULL;
     if (!list)
         cd_error_memory(error);
     cd_shared_release(g.all);
@@ -96,7 +97,8 @@ static cd_file_list *gather(cd_engine *engine, const cd_world *world, cd_asset a
 }
 
 bool cd_host_list_inputs(cd_host *host, cd_error *error) {
-    cd_file_list *list = host->inputs ? NULL : gather(host->engine, host->world, host->inputs_sky, error);
+    cd_file_list *list =
+        host->inputs ? NULL : gather(host->engine, host->world, host->inputs_sky, host->inputs_backdrop, error);
     if (!list)
         return host->inputs != NULL;
     size_t size = 1;
@@ -111,7 +113,7 @@ bool cd_host_list_inputs(cd_host *host, cd_error *error) {
 }
 
 cd_file_list *cd_world_list_files(cd_world *world, cd_error *error) {
-    return cd_given(error, world) ? gather(((cd_host *)world->host)->engine, world, 0, error) : NULL;
+    return cd_given(error, world) ? gather(((cd_host *)world->host)->engine, world, 0, 0, error) : NULL;
 }
 
 cd_file_list *cd_asset_list_files(cd_engine *engine, cd_asset asset, cd_error *error) {
@@ -121,7 +123,7 @@ cd_file_list *cd_asset_list_files(cd_engine *engine, cd_asset asset, cd_error *e
         cd_error_set(error, CD_ERROR_STALE_HANDLE, "the asset is released, or was never made by this engine");
         return NULL;
     }
-    cd_file_list *list = gather(engine, NULL, asset, error);
+    cd_file_list *list = gather(engine, NULL, asset, 0, error);
     cd_asset_release(engine->assets, asset);
     return list;
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/reflect.h"
+#include "render/lens/faces.h"
 #include "render/view.h"
 #include "world/extract/mirror.h"
 #include "world/overlay/overlay.h"
@@ -53,18 +54,18 @@ typedef struct filling {
     cd_world *world;
     bool waits, continuous;
     bool needs_lod;
-    cd_asset sky;              /* of the last view */
+    cd_asset sky, backdrop;    /* of the last view */
     const cd_viewport *window; /* whose frames all the views count, or NULL */
 } filling;
 
-static bool copy_pass_data(const cd_render_desc *desc, cd_draw_desc *draw, cd_error *error) {
-    if (desc->pass_data_size == 0)
+static bool copy_pass_data(const void *data, size_t size, cd_draw_desc *draw, cd_error *error) {
+    if (size == 0)
         return true;
-    if (!desc->pass_data)
+    if (!data)
         return cd_fail(error, CD_ERROR_ARGUMENT, "pass_data is NULL, but has a size");
-    void *copy = malloc(desc->pass_data_size);
-    draw->data = copy ? memcpy(copy, desc->pass_data, desc->pass_data_size) : NULL;
-    draw->data_size = desc->pass_data_size;
+    void *copy = malloc(size);
+    draw->data = copy ? memcpy(copy, data, size) : NULL;
+    draw->data_size = size;
     return copy || cd_fail_memory(error);
 }
 
@@ -77,6 +78,21 @@ static bool choose_fog(cd_world *world, cd_fog *fog, cd_error *error) {
         return true;
     cd_error_prefix(error, "the fog");
     return false;
+}
+
+/* It takes the place of a plain colour. */
+static bool choose_backdrop(cd_world *world, cd_texture backdrop, cd_draw_desc *draw, cd_error *error) {
+    if (!backdrop.id)
+        return true;
+    bool is_held = cd_asset_retain_as(world->assets, backdrop.id, CD_TYPE_TEXTURE, error);
+    if (is_held && cd_asset_wait(world->assets, backdrop.id, error))
+        draw->backdrop = cd_asset_get_content(world->assets, backdrop.id, CD_TYPE_TEXTURE);
+    cd_asset_release(world->assets, is_held ? backdrop.id : 0);
+    draw->settings.background = CD_BACKGROUND_COLOR;
+    if (!draw->backdrop)
+        cd_error_prefix(error, "the backdrop");
+    return draw->backdrop &&
+           (!draw->backdrop->is_target || cd_fail(error, CD_ERROR_ARGUMENT, "a backdrop cannot be a render target"));
 }
 
 /* `draw` comes with its size. */
@@ -92,16 +108,19 @@ static bool describe(filling *fill, const cd_render_desc *desc, cd_draw_desc *dr
     draw->camera = cd_world_choose_camera(world, &desc->camera);
     snprintf(draw->attachment, sizeof draw->attachment, "%s", desc->attachment ? desc->attachment : "");
     cd_sky_light sky;
-    if (!copy_pass_data(desc, draw, error) ||
+    if (!copy_pass_data(desc->pass_data, desc->pass_data_size, draw, error) ||
         !cd_fields_check(cd_render_settings_get_fields(), &draw->settings, error) ||
         !choose_sky(world, desc, &sky, error) || !choose_fog(world, &draw->fog, error) ||
+        !choose_backdrop(world, desc->backdrop, draw, error) ||
         !cd_world_choose_view(world, &desc->camera, draw->width, draw->height, &draw->view, error) ||
         !cd_get_surroundings(world, &sky, fill->waits, &draw->surroundings, error))
         return false;
+    draw->shown_view = draw->view;
     if (draw->settings.ground)
         draw->ground_height = cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, draw->view.layer_mask).min.y;
     fill->needs_lod |= draw->settings.lod_error != 0;
     fill->sky = sky.environment.id;
+    fill->backdrop = desc->backdrop.id;
     return true;
 }
 
@@ -131,6 +150,56 @@ static cd_draw_desc *add_view(filling *fill, cd_viewport *viewport, const cd_ren
     return describe(fill, desc, draw, error) ? draw : NULL;
 }
 
+/* Turns the last view into the faces of its lens. Each further one takes its own references. */
+static bool add_faces(filling *fill, double scale, cd_error *error) {
+    cd_packet *packet = fill->packet;
+    cd_viewport *viewport = packet->viewports.items[packet->viewports.count - 1];
+    cd_draw_desc whole = packet->views.items[packet->views.count - 1];
+    cd_faces faces = cd_lens_plan_faces(&whole.view, whole.width, whole.height, scale);
+    for (uint32_t i = 0; i < faces.count; i++) {
+        cd_viewport *own = i == 0 ? viewport
+                                  : cd_viewport_find(viewport->host, &viewport->faces,
+                                                     (cd_viewport_key){CD_USE_FACE, .width = i}, error);
+        if (!own || (i > 0 && !((cd_array_push(&packet->viewports, own) && cd_array_push(&packet->views, whole)) ||
+                                cd_fail_memory(error))))
+            return false;
+        cd_draw_desc *draw = &packet->views.items[packet->views.count - 1];
+        draw->width = faces.width;
+        draw->height = faces.height;
+        draw->view = faces.items[i].view;
+        draw->face = faces.items[i].record;
+        draw->face_index = i;
+        draw->face_count = faces.count;
+        if (i == 0)
+            continue;
+        own->original = viewport->original ? viewport->original : viewport;
+        cd_shared_retain(draw->surroundings.map);
+        cd_shared_retain(draw->backdrop);
+        draw->target = draw->data = NULL;
+        if (!copy_pass_data(whole.data, whole.data_size, draw, error))
+            return false;
+    }
+    return true;
+}
+
+/* Gives the last view the size that it is drawn at. With a render scale and no lens, it becomes a part of a composed
+ * picture, into which it is resampled. */
+static bool finish_view(filling *fill, bool may_scale, cd_error *error) {
+    cd_draw_desc *draw = &fill->packet->views.items[fill->packet->views.count - 1];
+    double scale = may_scale ? draw->settings.render_scale : 1, width = draw->width, height = draw->height;
+    draw->settings.point_size *= (float)scale;
+    draw->settings.line_width *= (float)scale;
+    if (cd_lens_bends(&draw->view.lens))
+        return add_faces(fill, scale, error);
+    if (scale == 1)
+        return true;
+    draw->is_part = true;
+    draw->width = (uint32_t)fmin(fmax(round(width * scale), 1), UINT32_MAX);
+    draw->height = (uint32_t)fmin(fmax(round(height * scale), 1), UINT32_MAX);
+    draw->view = cd_view_scale(draw->view, draw->width / width, draw->height / height);
+    return true;
+}
+
 /* A camera with a target is drawn as the picture is, but for its own settings, and never as a debug view. */
 static bool add_target_camera(filling *fill, cd_viewport *owner, const cd_render_desc *picture, cd_object camera,
                               cd_error *error) {
@@ -148,7 +217,7 @@ static bool add_target_camera(filling *fill, cd_viewport *owner, const cd_render
     const cd_camera *data = cd_node_get_camera(cd_node_get(world, camera))->data;
     cd_viewport *viewport =
         cd_viewport_find(owner->host, &owner->targets, (cd_viewport_key){CD_USE_TARGET, camera}, error);
-    if (viewport && add_view(fill, viewport, &desc, data->target, error))
+    if (viewport && add_view(fill, viewport, &desc, data->target, error) && finish_view(fill, false, error))
         return true;
     cd_error_prefix(error, "the camera \"%s\"", cd_object_get_name(world, camera));
     return false;
@@ -170,7 +239,7 @@ static bool add_target_cameras(filling *fill, cd_viewport *owner, const cd_rende
             cd_viewport_end(unused);
         cd_engine_give_device(owner->host->engine);
     }
-    fill->packet->frame.target_count = (uint32_t)count;
+    fill->packet->frame.target_count = (uint32_t)fill->packet->views.count;
     return true;
 }
 
@@ -197,19 +266,6 @@ static void place_part(double start, double share, uint32_t whole, uint32_t *cor
     *size = (uint32_t)fmax(fmin(round((start + (share > 0 ? share : 1)) * whole), whole) - *corner, 1);
 }
 
-/* A picture with a render scale becomes a part of a composed one, into which it is resampled. */
-static void apply_render_scale(cd_draw_desc *draw) {
-    double scale = draw->settings.render_scale, width = draw->width, height = draw->height;
-    if (scale == 1 || width * height == 0)
-        return;
-    draw->is_part = true;
-    draw->width = (uint32_t)fmin(fmax(round(width * scale), 1), UINT32_MAX);
-    draw->height = (uint32_t)fmin(fmax(round(height * scale), 1), UINT32_MAX);
-    draw->view = cd_view_scale(draw->view, draw->width / width, draw->height / height);
-    draw->settings.point_size *= (float)scale;
-    draw->settings.line_width *= (float)scale;
-}
-
 static bool add_part(filling *fill, cd_viewport *part, const cd_render_desc *whole, cd_error *error) {
     cd_render_desc desc = part->desc.render;
     uint32_t corner[2];
@@ -217,6 +273,7 @@ static bool add_part(filling *fill, cd_viewport *part, const cd_render_desc *who
     place_part(part->desc.region.y, part->desc.region.height, whole->height, &corner[1], &desc.height);
     desc.settings = cd_render_settings_merge(&whole->settings, &desc.settings);
     desc.environment = desc.environment ? desc.environment : whole->environment;
+    desc.backdrop = desc.backdrop.id ? desc.backdrop : whole->backdrop;
     desc.auto_exposure = desc.auto_exposure != 0 ? desc.auto_exposure : whole->auto_exposure;
     desc.cut |= whole->cut;
     if (desc.pass_data_size == 0) {
@@ -234,9 +291,8 @@ static bool add_part(filling *fill, cd_viewport *part, const cd_render_desc *who
     if (draw) {
         draw->is_part = true;
         memcpy(draw->corner, corner, sizeof corner);
-        apply_render_scale(draw);
     }
-    return draw != NULL;
+    return draw && finish_view(fill, true, error);
 }
 
 static bool add_picture(filling *fill, cd_viewport *viewport, const cd_render_desc *desc, cd_error *error) {
@@ -247,9 +303,7 @@ static bool add_picture(filling *fill, cd_viewport *viewport, const cd_render_de
             return false;
         frame->width = draw->width;
         frame->height = draw->height;
-        if (!draw->target && !(desc->outputs & ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR)))
-            apply_render_scale(draw);
-        return true;
+        return finish_view(fill, !draw->target && !(desc->outputs & ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR)), error);
     }
     if (!desc->viewports || viewport->desc.target.id || (desc->outputs & ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR)))
         return cd_fail(error, CD_ERROR_ARGUMENT,
@@ -289,10 +343,12 @@ static bool collect(const filling *fill, cd_error *error) {
         !cd_world_collect(fill->world, changes, error))
         return false;
     host->list_count = changes->reset ? 0 : host->list_count;
-    if (changes->geometries.count + changes->textures.count > 0 || fill->sky != host->inputs_sky) {
+    if (changes->geometries.count + changes->textures.count > 0 || fill->sky != host->inputs_sky ||
+        fill->backdrop != host->inputs_backdrop) {
         free(host->inputs);
         host->inputs = NULL;
         host->inputs_sky = fill->sky;
+        host->inputs_backdrop = fill->backdrop;
     }
     return true;
 }
@@ -339,8 +395,9 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
 
 cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, cd_error *error) {
     cd_host *host = world->host;
-    filling fill = {&host->packets[host->filling], world, .waits = true, .needs_lod = needs_lod,
-                    .sky = host->inputs_sky};
+    filling fill = {
+        &host->packets[host->filling],    world, .waits = true, .needs_lod = needs_lod, .sky = host->inputs_sky,
+        .backdrop = host->inputs_backdrop};
     if (cd_mirror_complete(world, error) && collect(&fill, error))
         return fill.packet;
     cd_packet_clear(fill.packet);
@@ -353,6 +410,7 @@ void cd_packet_clear(cd_packet *packet) {
     for (size_t i = 0; i < packet->views.count; i++) {
         cd_shared_release(packet->views.items[i].surroundings.map);
         cd_shared_release(packet->views.items[i].target);
+        cd_shared_release(packet->views.items[i].backdrop);
         free((void *)packet->views.items[i].data);
     }
     packet->views.count = packet->viewports.count = 0;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of each use but the first and last. Each has its own history and shadow maps, so only a few are kept. */
+/* Of stills, and of runs of frames. Each has its own history and shadow maps, so only a few are kept. */
 #define KEPT_STILLS 4
 #define KEPT_RUNS 8
 
@@ -22,12 +22,18 @@ static cd_viewport *add(cd_host *host, cd_viewport **list, cd_viewport_key key, 
     return viewport;
 }
 
-static void end_one(cd_viewport **link) {
+static void end_alone(cd_viewport **link) {
     cd_viewport *viewport = *link;
     *link = viewport->next;
     cd_view_state_destroy(viewport->state);
     free(viewport->copies);
     free(viewport);
+}
+
+static void end_one(cd_viewport **link) {
+    while ((*link)->faces)
+        end_alone(&(*link)->faces);
+    end_alone(link);
 }
 
 void cd_viewport_end(cd_viewport **link) {

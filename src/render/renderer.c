@@ -106,6 +106,7 @@ void cd_view_state_destroy(cd_view_state *viewport) {
     cd_shadow_cache_free(&viewport->shadows, gpu);
     cd_structure_destroy(gpu, viewport->tlas.structure);
     cd_paths_free(&viewport->paths, gpu);
+    cd_texture_set_free(&viewport->backdrop, &renderer->assets);
     cd_figure_layer_free(&viewport->lines, &renderer->assets);
     cd_figure_layer_free(&viewport->figures, &renderer->assets);
     cd_gpu_environment_release(&renderer->assets, viewport->environment);

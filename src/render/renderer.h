@@ -2,6 +2,7 @@
 #ifndef CD_RENDER_RENDERER_H
 #define CD_RENDER_RENDERER_H
 
+#include "render/lens/records.h"
 #include "render/user_shaders/program.h"
 #include "world/extract/changes.h"
 #include "world/extract/drawings.h"
@@ -47,6 +48,7 @@ typedef struct cd_draw_desc {
     uint32_t width, height;    /* not 0 */
     cd_view view;
     cd_surroundings surroundings;
+    const cd_pixels *backdrop;   /* the picture that is the background, or NULL */
     cd_fog fog;                  /* a density of 0 for none */
     cd_render_settings settings; /* as cd_world_resolve_settings gives them */
     bool continuous;             /* one of a run of frames, so exposure eases and paths add up */
@@ -59,7 +61,12 @@ typedef struct cd_draw_desc {
     const cd_pixels *target; /* a render target of its size, which gets the picture; or NULL */
     bool is_part;            /* of the frame's composed picture */
     uint32_t corner[2];      /* its place there */
-    uint32_t shown_size[2];  /* its size before the render scale */
+    uint32_t shown_size[2];  /* these two are as before the render scale and the lens */
+    cd_view shown_view;
+
+    /* A picture through a lens is so many views in a row, and the first has its target. See lens/faces.h. */
+    uint32_t face_index, face_count; /* the second is 0 with no lens */
+    cd_lens_record face;
 
     cd_object camera; /* this group is for users' passes; see cd_frame */
     uint64_t number;

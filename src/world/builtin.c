@@ -164,6 +164,7 @@ cd_fog cd_fog_defaults(void) {
 }
 
 static const char *const projections[] = {"perspective", "orthographic", NULL};
+static const char *const lenses[] = {"pinhole", "fisheye", "panorama", NULL};
 static const cd_field camera_fields[] = {
     CD_FIELD(cd_camera, projection, CD_TYPE_ENUM, .choices = projections,
              .help = "Whether the projection is perspective or orthographic"),
@@ -184,6 +185,10 @@ static const cd_field camera_fields[] = {
              .help = "A render target that the camera draws into before each picture of its world"),
     CD_FIELD(cd_camera, imported, CD_TYPE_BOOL,
              .help = "Marks a camera that came with a model. Any other camera is preferred as the default"),
+    CD_FIELD(cd_camera, lens, CD_TYPE_ENUM, .choices = lenses,
+             .help = "The model of a perspective camera's lens: OpenCV's pinhole or fisheye, or a whole panorama"),
+    CD_FIELD(cd_camera, lens_terms, CD_TYPE_DOUBLE, .min = -1e3, .max = 1e3,
+             .help = "OpenCV's coefficients: k1, k2, p1, p2 and k3 of a pinhole, or k1 to k4 of a fisheye"),
 };
 
 const cd_component_type cd_camera_type = {

@@ -2,9 +2,11 @@
 #include "world/view.h"
 
 #include "base/error.h"
+#include "base/lens.h"
 #include "world/extract/mirror.h"
 
 #include <math.h>
+#include <string.h>
 
 #define FRAMING_FOV (35 * CD_PI / 180) /* a longer lens flatters a lone model */
 #define FRAMING_AZIMUTH (30 * CD_PI / 180)
@@ -15,13 +17,29 @@ static bool is_length(double value) {
     return value >= 0 && isfinite(value);
 }
 
+static bool check_lens(const cd_camera_choice *choice, cd_error *error) {
+    const cd_lens *lens = &choice->lens;
+    if ((unsigned)lens->model > CD_LENS_PANORAMA)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "%d is no model of a lens", (int)lens->model);
+    for (size_t i = 0; i < CD_COUNT_OF(lens->terms); i++)
+        if (!(fabs(lens->terms[i]) <= 1e3))
+            return cd_fail(error, CD_ERROR_ARGUMENT, "a lens's coefficients must lie between -1000 and 1000");
+    if (cd_lens_bends(lens) && choice->height != 0)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "an orthographic camera has no distortion, fisheye or panorama");
+    return lens->model != CD_LENS_PANORAMA || (choice->fov == 0 && choice->fx == 0) ||
+           cd_fail(error, CD_ERROR_ARGUMENT,
+                   "a panorama shows every direction, so it takes no angle and no intrinsics");
+}
+
 static bool check_choice(const cd_camera_choice *choice, cd_error *error) {
     bool calibrated = choice->fx != 0 || choice->fy != 0;
     if ((choice->fov != 0) + (choice->height != 0) + calibrated > 1)
         return cd_fail(error, CD_ERROR_ARGUMENT,
                        "a camera takes one of an angle, a height and intrinsics, not several");
-    if (!(choice->fov >= 0 && choice->fov < CD_PI) || !is_length(choice->height))
-        return cd_fail(error, CD_ERROR_ARGUMENT, "a camera's angle must be below 180 degrees, and its height above 0");
+    bool is_wide = choice->lens.model == CD_LENS_FISHEYE && choice->fov <= 2 * CD_PI;
+    if (!(choice->fov >= 0 && (choice->fov < CD_PI || is_wide)) || !is_length(choice->height))
+        return cd_fail(error, CD_ERROR_ARGUMENT,
+                       "a camera's angle must be below 180 degrees, or a fisheye's up to 360, and its height above 0");
     if (calibrated &&
         !(choice->fx > 0 && choice->fy > 0 && isfinite(choice->fx + choice->fy + choice->cx + choice->cy)))
         return cd_fail(error, CD_ERROR_ARGUMENT, "a camera's intrinsics must be finite, with focal lengths above 0");
@@ -30,7 +48,7 @@ static bool check_choice(const cd_camera_choice *choice, cd_error *error) {
     for (int i = 0; choice->pose && i < 12; i++)
         if (!isfinite(choice->pose->m[i / 4][i % 4]))
             return cd_fail(error, CD_ERROR_ARGUMENT, "a camera's pose must be finite");
-    return true;
+    return check_lens(choice, error);
 }
 
 static bool find_camera(cd_world *world, const cd_camera_choice *choice, const cd_component_record **camera,
@@ -58,6 +76,15 @@ static double choose_plane(double chosen, double own) {
     return chosen != 0 ? fmax(chosen, 0) : own;
 }
 
+static cd_lens choose_lens(const cd_camera_choice *choice, const cd_camera *camera) {
+    cd_lens own = {camera->lens};
+    memcpy(own.terms, camera->lens_terms, sizeof own.terms);
+    bool is_replaced = cd_lens_bends(&choice->lens) || choice->height != 0 || choice->fx != 0 ||
+                       camera->projection == CD_PROJECTION_ORTHOGRAPHIC ||
+                       (own.model == CD_LENS_PANORAMA && choice->fov != 0);
+    return is_replaced ? choice->lens : own;
+}
+
 static cd_view make_lens(const cd_camera_choice *choice, cd_camera camera, uint32_t width, uint32_t height) {
     cd_view view = {
         .cx = (width - 1.0) / 2,
@@ -67,7 +94,13 @@ static cd_view make_lens(const cd_camera_choice *choice, cd_camera camera, uint3
         .layer_mask = choice->layer_mask  ? choice->layer_mask
                       : camera.layer_mask ? camera.layer_mask
                                           : UINT32_MAX,
+        .lens = choose_lens(choice, &camera),
     };
+    if (view.lens.model == CD_LENS_PANORAMA) {
+        view.fx = width / (2 * CD_PI);
+        view.fy = height / CD_PI;
+        return view;
+    }
     if (choice->fx != 0)
         return (cd_view){.fx = choice->fx,
                          choice->fy,
@@ -75,13 +108,15 @@ static cd_view make_lens(const cd_camera_choice *choice, cd_camera camera, uint3
                          choice->cy,
                          view.near_plane,
                          view.far_plane,
-                         .layer_mask = view.layer_mask};
-    view.orthographic = choice->height != 0 || (choice->fov == 0 && camera.projection == CD_PROJECTION_ORTHOGRAPHIC);
+                         .layer_mask = view.layer_mask,
+                         .lens = view.lens};
+    view.orthographic = choice->height != 0 || (choice->fov == 0 && camera.projection == CD_PROJECTION_ORTHOGRAPHIC &&
+                                                !cd_lens_bends(&view.lens));
     double fov = choice->fov != 0 ? choice->fov : camera.fov > 0 ? camera.fov : CD_DEFAULT_FOV;
     double full = choice->height != 0 ? choice->height : camera.height > 0 ? camera.height : CD_DEFAULT_VIEW_HEIGHT;
     bool keeps_frame = choice->fov == 0 && choice->height == 0 && camera.aspect > 0;
     double rows = keeps_frame ? fmin(height, width / camera.aspect) : height; /* that the frame's height covers */
-    view.fx = view.fy = rows / (view.orthographic ? full : 2 * tan(fov / 2));
+    view.fx = view.fy = rows / (view.orthographic ? full : view.lens.model == CD_LENS_FISHEYE ? fov : 2 * tan(fov / 2));
     return view;
 }
 
@@ -130,6 +165,15 @@ static cd_vec3 get_framing_direction(cd_vec3 up) {
     return cd_quat_rotate(turn, cd_vec3_normalize(cd_vec3_cross(right, up)));
 }
 
+/* A wide lens frames the model within its middle. */
+static void bend_sides(const cd_view *view, double sides[4]) {
+    cd_optics optics = cd_lens_get_optics(&view->lens);
+    for (int i = 0; i < 4; i++) {
+        cd_vec3 ray = cd_optics_unproject(&optics, i < 2 ? sides[i] : 0, i < 2 ? 0 : sides[i]);
+        sides[i] = ray.z > 0.7 ? (ray.x + ray.y) / ray.z : copysign(1, sides[i]);
+    }
+}
+
 /* With the way that it looks fixed, each side of the frustum is a plane that slides in until it touches the model.
  * Opposite planes then meet at the nearest eye that sees it all, and the farther of the two such eyes is taken. */
 static bool frame(cd_world *world, const cd_camera_choice *choice, uint32_t width, uint32_t height, cd_view *view,
@@ -139,6 +183,8 @@ static bool frame(cd_world *world, const cd_camera_choice *choice, uint32_t widt
     /* Right, left, top and bottom: the tangent of each plane's angle to the line of sight. */
     double sides[4] = {(width - 0.5 - view->cx) / view->fx, (view->cx + 0.5) / view->fx, (view->cy + 0.5) / view->fy,
                        (height - 0.5 - view->cy) / view->fy};
+    if (cd_lens_bends(&view->lens))
+        bend_sides(view, sides);
     double slopes[4], reach[CD_EXTENT_DIRECTIONS];
     cd_vec3 directions[CD_EXTENT_DIRECTIONS] = {[4] = back, cd_vec3_scale(back, -1)};
     for (int i = 0; i < 4; i++) {
@@ -200,6 +246,11 @@ cd_ray cd_view_get_ray(const cd_view *view, double x, double y) {
         return (cd_ray){0};
     cd_vec3 aside = {(x - view->cx) / view->fx, (view->cy - y) / view->fy, 0};
     cd_vec3 ahead = view->orthographic ? (cd_vec3){0, 0, -1} : (cd_vec3){aside.x, aside.y, -1};
+    if (cd_lens_bends(&view->lens)) {
+        cd_optics optics = cd_lens_get_optics(&view->lens);
+        cd_vec3 ray = cd_optics_unproject(&optics, aside.x, -aside.y);
+        ahead = (cd_vec3){ray.x, -ray.y, -ray.z};
+    }
     return (cd_ray){cd_matrix_transform_point(&view->pose, view->orthographic ? aside : (cd_vec3){0}),
                     cd_vec3_normalize(cd_matrix_transform_direction(&view->pose, ahead))};
 }
@@ -209,6 +260,13 @@ cd_vec3 cd_view_project(const cd_view *view, cd_vec3 point) {
         return (cd_vec3){0};
     cd_vec3 offset = cd_vec3_subtract(point, cd_matrix_get_column(&view->pose, 3));
     double z = -cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 2)), w = view->orthographic || z == 0 ? 1 : z;
-    return (cd_vec3){view->cx + view->fx * cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 0)) / w,
-                     view->cy - view->fy * cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 1)) / w, z};
+    cd_vec3 seen = {cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 0)),
+                    -cd_vec3_dot(offset, cd_matrix_get_column(&view->pose, 1)), z};
+    cd_vec3 place = {seen.x / w, seen.y / w, 0};
+    if (cd_lens_bends(&view->lens)) {
+        cd_optics optics = cd_lens_get_optics(&view->lens);
+        place = cd_optics_project(&optics, seen);
+    }
+    return (cd_vec3){view->cx + view->fx * place.x, view->cy + view->fy * place.y,
+                     view->lens.model == CD_LENS_PANORAMA ? cd_vec3_length(seen) : z};
 }

@@ -12,6 +12,7 @@ typedef struct slot {
     /* Of its last job, and guarded by `loading`. A model that another job has open is not read again, and so gives no
      * warnings; an environment that is kept is not filtered again. */
     json_t *models, *warnings;
+    cd_texture backdrop;
     cd_environment environment;
 } slot;
 
@@ -67,7 +68,9 @@ static void share_loads(process *p, task *t) {
     own->models = models;
     own->warnings = copy_warnings(&t->session);
     cd_asset_release(cd_engine_get_assets(p->worker.engine), own->environment.id);
+    cd_asset_release(cd_engine_get_assets(p->worker.engine), own->backdrop.id);
     own->environment = t->session.own_map;
+    own->backdrop = t->session.render.backdrop;
 }
 
 /* A scene file that fails does not tell which of the files that it names was at fault. */

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#define MOST_VIEWS (1u << 30)
+#define MOST_VIEWS (1u << 29) /* each may be six, for a lens */
 
 static bool check_settings(const cd_render_settings *settings, cd_error *error) {
     const struct {
@@ -144,6 +144,7 @@ cd_batch_renderer *cd_batch_renderer_create(cd_world *world, const cd_batch_desc
     }
     *renderer = (cd_batch_renderer){host, host->batches, *desc};
     host->batches = renderer;
+    cd_asset_retain(world->assets, desc->backdrop.id);
     renderer->desc.outputs = desc->outputs ? desc->outputs : CD_OUTPUT_BIT(CD_OUTPUT_COLOR);
     renderer->frame = (cd_batch_frame){.copies = desc->copies,
                                        .shape_count = desc->mesh_count,
@@ -173,6 +174,7 @@ void cd_batch_renderer_destroy(cd_batch_renderer *renderer) {
     for (size_t i = 0; i < renderer->skies.count; i++)
         cd_asset_release(engine->assets, renderer->skies.items[i].environment.id);
     cd_asset_release(engine->assets, renderer->white.id);
+    cd_asset_release(engine->assets, renderer->desc.backdrop.id);
     cd_batch_frame *frame = &renderer->frame;
     void *arrays[] = {renderer->objects.items, renderer->lights.items,   renderer->cameras.items,
                       renderer->skies.items,   renderer->owners.entries, renderer->columns.entries,
@@ -205,7 +207,8 @@ static bool report(cd_batch_renderer *renderer, const cd_batch_result *result, c
     uint32_t cameras = set->open.camera_count;
     set->empty_views.count = 0;
     for (uint32_t view = 0; view < set->open.copies * cameras; view++) {
-        if (result->faults[view] && !cd_array_push(&set->empty_views, view))
+        if (result->faults[(size_t)view * CD_MAX(renderer->frame.draw.face_count, 1)] &&
+            !cd_array_push(&set->empty_views, view))
             return cd_fail_memory(error);
     }
     set->open.exposure = result->exposure;
@@ -245,9 +248,13 @@ cd_batch_pictures *cd_batch_renderer_render(cd_batch_renderer *renderer, const c
         return NULL;
     cd_world *world = renderer->host->world;
     const cd_batch_desc *desc = &renderer->desc;
-    cd_render_desc first = {
-        desc->width,     desc->height, renderer->cameras.items[0].choice, desc->environment, .settings = desc->settings,
-        .cut = step->cut};
+    cd_render_desc first = {desc->width,
+                            desc->height,
+                            renderer->cameras.items[0].choice,
+                            desc->environment,
+                            .settings = desc->settings,
+                            .cut = step->cut,
+                            .backdrop = desc->backdrop};
     cd_draw_desc *own = &renderer->frame.draw;
     cd_batch_pictures *pictures = NULL;
     if (cd_describe_still(world, &first, own, error) && check_settings(&own->settings, error) &&
@@ -259,6 +266,7 @@ cd_batch_pictures *cd_batch_renderer_render(cd_batch_renderer *renderer, const c
         cd_engine_give_device(renderer->host->engine);
     }
     cd_shared_release(own->surroundings.map);
+    cd_shared_release(own->backdrop);
     return pictures;
 }
 

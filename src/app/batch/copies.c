@@ -2,8 +2,11 @@
 #include "app/batch/batch_renderer.h"
 
 #include "base/error.h"
+#include "render/lens/faces.h"
 #include "world/extract/mirror.h"
 #include "world/view.h"
+
+#include <stdlib.h>
 
 static bool add_choice(cd_world *world, cd_mesh mesh, cd_material material, cd_error *error) {
     cd_object object = cd_object_create(world, &(cd_object_desc){0}, error);
@@ -98,17 +101,52 @@ static bool gather_object(cd_batch_renderer *renderer, uint32_t index, cd_error 
     return true;
 }
 
-static bool gather_camera(cd_batch_renderer *renderer, uint32_t index, cd_error *error) {
+static bool gather_camera(cd_batch_renderer *renderer, uint32_t index, cd_batch_camera *camera, cd_error *error) {
     cd_world *world = renderer->host->world;
     const cd_kept_camera *kept = &renderer->cameras.items[index];
-    cd_batch_camera *camera = &renderer->frame.cameras.items[index];
     cd_object object = kept->choice.pose ? CD_NO_OBJECT : cd_world_choose_camera(world, &kept->choice);
     camera->owner = object.id ? find_owner(renderer, cd_node_get(world, object)) : CD_NONE;
     camera->column = kept->column;
+    camera->face = (cd_lens_record){.axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     if (cd_world_choose_view(world, &kept->choice, renderer->desc.width, renderer->desc.height, &camera->view, error))
         return true;
     cd_error_prefix(error, "camera %u", index);
     return false;
+}
+
+/* Where any camera has a lens, each becomes as many faces as the one with the most, of the size of the largest. */
+static bool split_into_faces(cd_batch_renderer *renderer, cd_error *error) {
+    cd_batch_frame *frame = &renderer->frame;
+    cd_draw_desc *draw = &frame->draw;
+    size_t count = frame->cameras.count;
+    bool bends = false;
+    for (size_t i = 0; i < count; i++)
+        bends |= cd_lens_bends(&frame->cameras.items[i].view.lens);
+    if (!bends)
+        return true;
+    if (frame->inputs[CD_INPUT_INTRINSICS].data)
+        return cd_fail(error, CD_ERROR_UNSUPPORTED,
+                       "a step cannot give intrinsics to a batch whose cameras have lenses");
+    cd_faces *all = malloc(count * sizeof *all);
+    draw->width = draw->height = draw->face_count = 0;
+    for (size_t i = 0; all && i < count; i++) {
+        all[i] = cd_lens_plan_faces(&frame->cameras.items[i].view, renderer->desc.width, renderer->desc.height, 1);
+        draw->width = CD_MAX(draw->width, all[i].width);
+        draw->height = CD_MAX(draw->height, all[i].height);
+        draw->face_count = CD_MAX(draw->face_count, all[i].count);
+    }
+    bool ok = (all && cd_array_resize(&frame->cameras, count * draw->face_count)) || cd_fail_memory(error);
+    for (size_t at = frame->cameras.count; ok && at-- > 0;) {
+        const cd_faces *faces = &all[at / draw->face_count];
+        size_t index = at % draw->face_count;
+        cd_batch_camera camera = frame->cameras.items[at / draw->face_count];
+        cd_face face = faces->items[index < faces->count ? index : 0];
+        face.view.pose = camera.view.pose;
+        face.record.face = index < faces->count ? face.record.face : CD_MOST_FACES;
+        frame->cameras.items[at] = (cd_batch_camera){draw->view = face.view, camera.owner, camera.column, face.record};
+    }
+    free(all);
+    return ok;
 }
 
 static bool gather_choices(cd_batch_renderer *renderer) {
@@ -134,7 +172,8 @@ bool cd_batch_gather(cd_batch_renderer *renderer, cd_error *error) {
     for (uint32_t i = 0; ok && i < renderer->objects.count; i++)
         ok = gather_object(renderer, i, error);
     for (uint32_t i = 0; ok && i < renderer->cameras.count; i++)
-        ok = gather_camera(renderer, i, error);
+        ok = gather_camera(renderer, i, &frame->cameras.items[i], error);
+    ok = ok && split_into_faces(renderer, error);
     for (uint32_t i = 0; ok && i < renderer->lights.count; i++) {
         const cd_node *node = cd_node_get(renderer->host->world, renderer->lights.items[i]);
         if (!node)

@@ -114,6 +114,11 @@ static cd_atlas lay_out_atlas(const cd_draw_desc *desc, uint32_t count, uint32_t
     return atlas;
 }
 
+/* The views that make one picture, and so must be in one chunk. */
+static uint32_t count_faces(const drawing *work) {
+    return work->outputs ? CD_MAX(work->desc.face_count, 1) : 1;
+}
+
 static uint32_t count_views_at_once(const drawing *work) {
     const cd_batch_step_data *data = work->chunk.now;
     const cd_backend *backend = data->scene->backend;
@@ -130,12 +135,14 @@ static uint32_t count_views_at_once(const drawing *work) {
         bytes += cd_gi_measure_cache(work->desc.width, work->desc.height, &work->plan.gi);
     uint64_t most = CD_MIN(pixels / ((uint64_t)one.width * one.height), MOST_SET_UP_BYTES / bytes);
     most = CD_MAX(CD_MIN(CD_MIN(most, cd_step_data_count_cullable(data)), work->state->most_views), 1);
-    return (uint32_t)cd_divide_up(work->count, cd_divide_up(work->count, most)); /* of one size, as far as may be */
+    uint32_t faces = count_faces(work), pictures = work->count / faces;
+    most = CD_MAX(most / faces, 1);
+    return faces * (uint32_t)cd_divide_up(pictures, cd_divide_up(pictures, most)); /* of one size, as far as may be */
 }
 
-static uint64_t measure_view(const drawing *work, cd_output output) {
-    bool wanted = work->outputs & CD_OUTPUT_BIT(output);
-    return wanted ? (uint64_t)work->desc.width * work->desc.height * cd_output_get_pixel_size(output) : 0;
+static uint64_t measure_views(const drawing *work, cd_output output, uint64_t views) {
+    uint64_t pixels = views / count_faces(work) * work->desc.shown_size[0] * work->desc.shown_size[1];
+    return work->outputs & CD_OUTPUT_BIT(output) ? pixels * cd_output_get_pixel_size(output) : 0;
 }
 
 static bool make_room(drawing *work, cd_error *error) {
@@ -152,7 +159,7 @@ static bool make_room(drawing *work, cd_error *error) {
               cd_table_reserve(gpu, &state->viewport->history.gains, 2 * sizeof(float), error);
     for (int output = 0; ok && output < CD_OUTPUT_COUNT; output++)
         ok = !work->frame->pixels[output] ||
-             cd_table_reserve(gpu, &state->read_back[output], work->at_once * measure_view(work, output), error);
+             cd_table_reserve(gpu, &state->read_back[output], measure_views(work, output, work->at_once), error);
     return ok;
 }
 
@@ -171,9 +178,10 @@ static bool submit_chunk(drawing *work, uint32_t first, cd_error *error) {
         for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
             cd_buffer whole = work->frame->buffers[output],
                       buffer = whole.id ? whole : work->state->read_back[output].buffer;
-            uint64_t size = measure_view(work, output);
-            chunk->places[output] = (cd_buffer_slice){size ? cd_graph_import_buffer(base.graph, buffer) : CD_NO_BUFFER,
-                                                      whole.id ? first * size : 0};
+            bool wanted = work->outputs & CD_OUTPUT_BIT(output);
+            chunk->places[output] =
+                (cd_buffer_slice){wanted ? cd_graph_import_buffer(base.graph, buffer) : CD_NO_BUFFER,
+                                  whole.id ? measure_views(work, output, first) : 0};
         }
         cd_add_sample(&base, &work->plan, sample);
         if (!cd_graph_submit(base.graph, error))
@@ -185,11 +193,10 @@ static bool submit_chunk(drawing *work, uint32_t first, cd_error *error) {
 
 static void copy_to_host(const drawing *work, uint32_t first, uint32_t count) {
     for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
-        uint64_t size = work->frame->pixels[output] ? measure_view(work, output) : 0;
+        uint64_t size = work->frame->pixels[output] ? measure_views(work, output, count) : 0;
         if (size > 0)
-            memcpy((char *)work->frame->pixels[output] + first * size,
-                   cd_buffer_map(work->chunk.now->scene->gpu, work->state->read_back[output].buffer, NULL),
-                   count * size);
+            memcpy((char *)work->frame->pixels[output] + measure_views(work, output, first),
+                   cd_buffer_map(work->chunk.now->scene->gpu, work->state->read_back[output].buffer, NULL), size);
     }
 }
 
@@ -224,7 +231,7 @@ static bool draw_views(drawing *work, cd_error *error) {
         bool too_large = ok ? queues->room[CD_ROOM_FRAGMENTS] > MOST_FRAGMENTS
                             : failure.code == CD_ERROR_LIMIT || failure.code == CD_ERROR_DEVICE_MEMORY;
         work->state->viewport->scene->bvh.is_fitted &= ok;
-        if (too_large && work->at_once > 1) {
+        if (too_large && work->at_once > count_faces(work)) {
             work->state->most_views = work->at_once / 2;
             memcpy(queues->room, cd_queues_empty().room, sizeof queues->room);
         } else if (!ok) {
@@ -315,7 +322,7 @@ static bool prepare_step(drawing *work, cd_programs *programs, cd_error *error) 
         .outputs = work->outputs,
         .chunk = &work->chunk,
     };
-    return cd_picture_prepare_gi(&work->plan, error);
+    return cd_picture_hold_backdrop(&work->plan, error) && cd_picture_prepare_gi(&work->plan, error);
 }
 
 bool cd_batch_state_draw(cd_batch_state *state, const cd_batch_frame *frame, cd_programs *programs,

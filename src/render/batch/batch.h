@@ -35,6 +35,7 @@ typedef struct cd_batch_member {
 typedef struct cd_batch_camera {
     cd_view view;
     uint32_t owner, column; /* each may be CD_NONE */
+    cd_lens_record face;    /* its axes turn the view, after a step's pose */
 } cd_batch_camera;
 
 typedef CD_ARRAY(cd_batch_member) cd_batch_members;
@@ -44,7 +45,7 @@ typedef struct cd_batch_frame {
     cd_draw_desc draw; /* of the first camera */
     uint32_t copies;
     CD_ARRAY(cd_batch_object) objects;
-    CD_ARRAY(cd_batch_camera) cameras;
+    CD_ARRAY(cd_batch_camera) cameras; /* with lenses, `draw.face_count` of these for each of the user's */
     cd_batch_members parts, lights;
 
     cd_scene *choices;                       /* holds the meshes and the materials that a copy may choose, or is NULL */

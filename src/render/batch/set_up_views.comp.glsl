@@ -35,6 +35,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/shading/directions.glsl"
 
 cd_constants view;
+mat3 face_axes;
 Box bounds;
 uint index, next_map, next_texel;
 
@@ -61,6 +62,11 @@ void add_map(cd_shadow_map map) {
 
 #include "render/batch/shadow_views.glsl"
 
+mat3 get_face_axes(Step state, uint which) {
+    vec3 axes[3] = TABLE(BatchCameras, state, cameras)[which].face_axes;
+    return mat3(axes[0], axes[1], axes[2]);
+}
+
 // It still lacks its depth range.
 cd_camera_record place_camera(Step state, uint copy, uint which) {
     cd_batch_camera_record own = TABLE(BatchCameras, state, cameras)[which];
@@ -80,7 +86,8 @@ cd_camera_record place_camera(Step state, uint copy, uint which) {
         sound = sound && min(lens.x, lens.y) > 1e-10 && corner < ROUNDING; // not transposed, and with no skew
     }
     lens = sound ? lens : vec4(own.focal, own.center);
-    return cd_camera_record(pose[0], -pose[1], -pose[2], placed.high, placed.low, lens.xy, lens.zw, 0, 0, 0,
+    pose = mat3(pose[0], -pose[1], -pose[2]) * get_face_axes(state, which);
+    return cd_camera_record(pose[0], pose[1], pose[2], placed.high, placed.low, lens.xy, lens.zw, 0, 0, 0,
                             own.orthographic);
 }
 
@@ -140,7 +147,8 @@ cd_batch_light_record place_light(uint copy, uint which) {
         return light;
     }
     cd_camera_record eye = view.camera;
-    cd_placed placed = cd_placed(vec3[](eye.right, -eye.down, -eye.forward), eye.eye_high, eye.eye_low);
+    mat3 held = mat3(eye.right, eye.down, eye.forward) * transpose(face_axes);
+    cd_placed placed = cd_placed(vec3[](held[0], -held[1], -held[2]), eye.eye_high, eye.eye_low);
     if (light.is_headlight == 0)
         placed = place_anchor(now, CD_INPUT_LIGHT_POSES, copy, light.anchor);
     vec3 direction = -placed.axes[2];
@@ -243,6 +251,7 @@ void main() {
     uint copy = number / now.value.camera_count, which = number % now.value.camera_count;
     cd_batch_camera_record own = TABLE(BatchCameras, now, cameras)[which];
     view = frame;
+    face_axes = get_face_axes(now, which);
     view.camera = place_camera(now, copy, which);
     view.layer_mask = own.layer_mask;
     view.first_pixel = index * frame.width * frame.height;

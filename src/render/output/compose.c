@@ -9,7 +9,7 @@ void cd_add_composition(const cd_context *context, cd_graph_image picture, const
     place.height = size[1];
     bool resamples = place.width != context->width || place.height != context->height;
     cd_step *step = cd_step_add(&place, "compose", (cd_kernel){&cd_shader_compose_comp, .variant = resamples});
-    cd_step_read_constants(step);
+    cd_step_words(step, "picture_size", (uint32_t[]){context->width, context->height}, 2);
     cd_step_sample(step, "picture", picture);
     cd_step_modify(step, "whole", whole);
     cd_step_words(step, "corner", corner, 2);

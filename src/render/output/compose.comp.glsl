@@ -5,26 +5,22 @@
 layout(constant_id = 2) const uint RESAMPLES = 0;
 layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
-    Constants constants;
     uint picture, whole;
+    uvec2 picture_size;
     uvec2 corner, size; // of its place, which it is resampled to fill
 };
 
 layout(set = 0, binding = 1, rgba8) uniform image2D images_rgba8[];
 
+#include "render/output/resample.glsl"
 #include "render/shading/tonemap.glsl"
 
 vec3 decode(vec3 srgb) {
     return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), greaterThan(srgb, vec3(0.04045)));
 }
 
-vec2 weigh_catmull_rom(vec2 x) {
-    return mix((1.5 * x - 2.5) * x * x + 1, ((2.5 - 0.5 * x) * x - 4) * x + 2, greaterThan(x, vec2(1))) * step(x, vec2(2));
-}
-
-// It filters the squares of the colours, which are near enough to linear.
 vec4 resample(uvec2 pixel) {
-    vec2 own = vec2(frame.width, frame.height), ratio = own / size, width = max(ratio, 1);
+    vec2 own = picture_size, ratio = own / size, width = max(ratio, 1);
     vec2 center = (pixel + 0.5) * ratio - 0.5, first = floor(center - 2 * width) + 1;
     uvec2 taps = uvec2(ceil(4 * width));
     vec4 sum = vec4(0);
@@ -33,10 +29,10 @@ vec4 resample(uvec2 pixel) {
         vec2 at = first + vec2(x, y);
         vec2 weights = weigh_catmull_rom(abs(at - center) / width);
         vec4 texel = texelFetch(cd_textures_2d[picture], to_whole(clamp(at, vec2(0), own - 1)), 0);
-        sum += vec4(texel.rgb * texel.rgb, 1) * (texel.a * weights.x * weights.y);
+        sum += to_filter_space(texel) * (weights.x * weights.y);
         total += weights.x * weights.y;
     }))
-    return sum.a > 1e-3 * total ? min(vec4(sqrt(max(sum.rgb / sum.a, 0)), sum.a / total), 1) : vec4(0);
+    return from_filter_space(sum / total);
 }
 
 void main() {

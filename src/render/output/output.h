@@ -2,7 +2,7 @@
 #ifndef CD_RENDER_OUTPUT_OUTPUT_H
 #define CD_RENDER_OUTPUT_OUTPUT_H
 
-#include "render/lighting/lighting.h"
+#include "render/lens/lens.h"
 
 /* What the outputs are made from. Each may be none where no output that is asked for needs it. */
 typedef struct cd_output_sources {
@@ -10,6 +10,7 @@ typedef struct cd_output_sources {
     cd_graph_buffer previous_instances;
     cd_colors radiance;
     cd_graph_image display;
+    cd_lens_views lens;
 } cd_output_sources;
 
 /* outputs.c */
@@ -20,6 +21,7 @@ cd_graph_image cd_add_attachment(const cd_context *context, cd_output output, co
 /* Makes room in the host's buffers for these CD_OUTPUT_BITs. */
 bool cd_outputs_reserve(cd_gpu *gpu, cd_table read_back[CD_OUTPUT_COUNT], uint32_t outputs, uint64_t pixels,
                         cd_error *error);
+/* With a lens, the colour must already be through it, and the others get the pixels that this face gives. */
 void cd_add_outputs(const cd_context *context, uint32_t outputs, const cd_output_sources *sources,
                     const cd_table read_back[CD_OUTPUT_COUNT]);
 /* Writes each output that has a place, view after view. The colour is left out where there is no display. */

@@ -25,11 +25,16 @@ bool cd_outputs_reserve(cd_gpu *gpu, cd_table read_back[CD_OUTPUT_COUNT], uint32
 
 /* To a buffer or to an image: the other is NULL. */
 static void add_surface_output(const cd_context *context, cd_output output, const cd_visibility *surfaces,
-                               cd_graph_buffer previous_instances, cd_buffer_slice *buffer, cd_graph_image *image) {
+                               cd_graph_buffer previous_instances, const cd_lens_views *lens, cd_buffer_slice *buffer,
+                               cd_graph_image *image) {
+    const uint32_t THROUGH_LENS = 256;
+    cd_context picture = cd_lens_cover_picture(context, lens);
     bool mapped = output == CD_OUTPUT_NORMAL || output == CD_OUTPUT_ALBEDO;
     cd_kernel kernel = {&cd_shader_surface_output_comp,
-                        .features = CD_FEATURE_USER_SHADERS | (mapped ? CD_FEATURE_TEXTURES : 0), .variant = output};
-    cd_step *step = cd_step_add(context, kinds[output].label, kernel);
+                        .features = CD_FEATURE_USER_SHADERS | (mapped ? CD_FEATURE_TEXTURES : 0),
+                        .variant = output | (lens && lens->records.buffer.id ? THROUGH_LENS : 0)};
+    cd_step *step = cd_step_add(&picture, kinds[output].label, kernel);
+    cd_step_read_lens(step, lens);
     cd_step_read_visibility(step, surfaces);
     cd_step_read(step, "previous_instances", previous_instances);
     cd_step_read(step, "user_pixels", output == CD_OUTPUT_MOTION || mapped ? surfaces->user_pixels : CD_NO_BUFFER);
@@ -45,7 +50,7 @@ cd_graph_image cd_add_attachment(const cd_context *context, cd_output output, co
                        : output == CD_OUTPUT_ID   ? CD_FORMAT_R32UI
                                                   : CD_FORMAT_R32F;
     cd_graph_image image = cd_context_create_image(context, kinds[output].label, format);
-    add_surface_output(context, output, surfaces, previous_instances, NULL, &image);
+    add_surface_output(context, output, surfaces, previous_instances, NULL, NULL, &image);
     return image;
 }
 
@@ -53,7 +58,12 @@ cd_graph_image cd_add_attachment(const cd_context *context, cd_output output, co
 static cd_graph_buffer add_output(const cd_context *context, cd_output output, const cd_output_sources *sources,
                                   cd_buffer_slice place) {
     if (output != CD_OUTPUT_RADIANCE) {
-        add_surface_output(context, output, sources->surfaces, sources->previous_instances, &place, NULL);
+        add_surface_output(context, output, sources->surfaces, sources->previous_instances, &sources->lens, &place,
+                           NULL);
+        return place.buffer;
+    }
+    if (sources->lens.records.buffer.id) {
+        cd_add_lens_radiance(context, &sources->lens, sources->surfaces, &sources->radiance, &place);
         return place.buffer;
     }
     cd_kernel kernel = {&cd_shader_radiance_comp, .features = sources->radiance.unlit.id ? CD_FEATURE_UNLIT : 0};
@@ -75,6 +85,10 @@ void cd_add_batch_outputs(const cd_context *context, const cd_output_sources *so
     cd_buffer_slice colors = places[CD_OUTPUT_COLOR];
     if (!colors.buffer.id || !sources->display.id)
         return;
+    if (sources->lens.records.buffer.id) {
+        cd_add_lens_color(context, &sources->lens, sources->surfaces, sources->display, &colors, NULL);
+        return;
+    }
     cd_step *step = cd_step_add(context, "unpack the atlas", (cd_kernel){&cd_shader_unpack_atlas_comp});
     cd_step_read_constants(step);
     cd_step_write_slice(step, "words", &colors);
@@ -88,6 +102,12 @@ void cd_add_outputs(const cd_context *context, uint32_t outputs, const cd_output
     for (int output = CD_OUTPUT_COLOR + 1; output < CD_OUTPUT_COUNT; output++) {
         if (!(outputs & CD_OUTPUT_BIT(output)))
             continue;
+        if (sources->lens.records.buffer.id) {
+            add_output(context, output, sources,
+                       (cd_buffer_slice){cd_table_import(context->graph, &read_back[output])});
+            outputs &= ~CD_OUTPUT_BIT(output);
+            continue;
+        }
         made[output] = cd_context_create_pixels(context, kinds[output].label, sizeof(uint32_t) * kinds[output].words);
         made[output] = add_output(context, output, sources, (cd_buffer_slice){made[output]});
     }

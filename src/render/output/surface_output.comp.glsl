@@ -1,10 +1,13 @@
 // One exact output of the surface that each pixel sees, straight from the visibility buffer, to a buffer or an image.
 #version 460
 #include "render/common.glsl"
+#include "render/lens/arguments.glsl"
 
 const uint DEPTH = 2, ID = 3, NORMAL = 4, POSITION = 5, ALBEDO = 6, MOTION = 7; // as cd_output
 
-layout(constant_id = 2) const uint OUTPUT = DEPTH;
+layout(constant_id = 2) const uint VARIANT = DEPTH;
+const uint OUTPUT = VARIANT & 255;
+const bool THROUGH_LENS = VARIANT > 255; // a thread is then a pixel of the picture, which looks into this face or not
 layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
@@ -12,6 +15,7 @@ layout(push_constant, scalar) uniform Arguments {
     Pairs visibility;
     Words user_pixels;
     WordsOut words; // 0 channels choose the image
+    LENS_ARGUMENTS;
     uint channels, image;
 };
 
@@ -19,12 +23,18 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/scene/previous.glsl"
 #include "render/user_shaders/pixels.glsl"
 #include "render/shading/material.glsl"
+#include "render/lens/lens.glsl"
+#include "render/lens/source.glsl"
+
+#define BENDS (THROUGH_LENS && LENS.model != CD_OPTICS_NONE)
 
 vec2 pixel_of(cd_camera_record camera, cd_instance_record instance, uvec3 corners, vec3 weights) {
     precise vec3 local = mat3(Vertices(heap).at[corners.x].position, Vertices(heap).at[corners.y].position,
                               Vertices(heap).at[corners.z].position) * weights;
     precise vec3 world = mat3(instance.axes[0], instance.axes[1], instance.axes[2]) * local +
                          relative_to_eye(camera, instance.position_high, instance.position_low);
+    if (BENDS)
+        return project_through_lens(view_from_world(camera, world));
     vec4 clip = clip_from_view(camera, vec4(view_from_world(camera, world), 1));
     precise vec2 pixel = clamp(clip.xy / max(clip.w, 1e-30), -1e6, 1e6); // a point behind the camera has no pixel
     return pixel;
@@ -35,29 +45,41 @@ vec2 motion(Hit hit) {
     uint vertices = GEOMETRY(now.geometry).vertices, earlier = vertices;
     cd_instance_record before = find_previous(previous_instances, hit.instance, earlier);
     uvec3 corners = hit.corners - vertices + earlier;
-    return pixel_of(frame.camera, now, hit.corners, hit.weights) -
-        pixel_of(frame.previous, before, corners, hit.weights);
+    vec2 from = pixel_of(frame.previous, before, corners, hit.weights), to = pixel_of(frame.camera, now, hit.corners, hit.weights);
+    return BENDS ? find_way_through_lens(from, to) : to - from;
 }
 
-uvec3 evaluate(uvec2 seen, uvec2 pixel) {
-    float z = distance_from_depth(frame.camera, uintBitsToFloat(seen.y));
+vec2 user_motion(uvec2 pixel, vec2 at) {
+    vec2 moved = USER_PIXEL(pixel).motion;
+    return BENDS ? find_way_through_lens(project_through_lens(ray_direction(frame.camera, at - moved)),
+                                         project_through_lens(ray_direction(frame.camera, at))) : moved;
+}
+
+// `at` is the place of the ray, which a lens puts between the pixels.
+uvec3 evaluate(Source source, vec2 at) {
+    uvec2 seen = source.seen, pixel = source.pixel;
+    float z = source.z;
     if (OUTPUT == ID) {
         uint slot = candidates.at[seen.x >> CD_TRIANGLE_BITS].instance - view_index * frame.instance_stride;
         return uvec3(INSTANCE(slot).object);
+    }
+    if (OUTPUT == DEPTH && BENDS) {
+        vec3 point = camera_from_face(view_from_pixel(frame.camera, at, z));
+        z = LENS.model == CD_OPTICS_PANORAMA ? length(point) : point.z;
     }
     if (OUTPUT == DEPTH)
         return uvec3(floatBitsToUint(z));
     if (OUTPUT == POSITION) {
         precise vec3 position = frame.camera.eye_low +
-            world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, z)) + frame.camera.eye_high;
+            world_from_view(frame.camera, view_from_pixel(frame.camera, at, z)) + frame.camera.eye_high;
         return floatBitsToUint(position);
     }
     if (has_user_shader(seen.x)) {
         cd_surface surface = cd_unpack_surface(user_surface(pixel));
-        return floatBitsToUint(OUTPUT == MOTION ? vec3(USER_PIXEL(pixel).motion, 0) : OUTPUT == NORMAL ?
+        return floatBitsToUint(OUTPUT == MOTION ? vec3(user_motion(pixel, at), 0) : OUTPUT == NORMAL ?
                                surface.normal : surface.base_color);
     }
-    Hit hit = find_hit(seen.x, pixel);
+    Hit hit = find_hit(seen.x, at);
     if (OUTPUT == MOTION)
         return uvec3(floatBitsToUint(motion(hit)), 0);
     cd_surface surface = find_surface(hit);
@@ -66,15 +88,23 @@ uvec3 evaluate(uvec2 seen, uvec2 pixel) {
 
 void main() {
     uvec2 pixel = THREAD_PIXEL;
-    if (IS_OUTSIDE(pixel))
+    vec2 at = pixel;
+    bool has_ray = true;
+    if (THROUGH_LENS ? !look_through_lens(pixel, at, has_ray) : IS_OUTSIDE(pixel))
         return;
-    uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
+    Source source;
+    if (BENDS) {
+        source = find_source(at);
+    } else {
+        uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];
+        source = Source(pixel, seen, distance_from_depth(frame.camera, uintBitsToFloat(seen.y)));
+    }
     uvec3 value = uvec3(0);
-    if (seen.y != 0)
-        value = evaluate(seen, pixel);
+    if (source.seen.y != 0 && has_ray)
+        value = evaluate(source, at);
     [[unroll]] for (uint i = 0; i < 3; i++) {
         if (i < channels)
-            words.at[PIXEL_INDEX(pixel) * channels + i] = value[i];
+            words.at[(THROUGH_LENS ? PICTURE_INDEX(pixel) : PIXEL_INDEX(pixel)) * channels + i] = value[i];
     }
     if (channels == 0 && OUTPUT == ID)
         imageStore(cd_uimages_2d[image], ivec2(pixel), uvec4(value, 0));

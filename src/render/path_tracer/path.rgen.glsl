@@ -26,6 +26,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/camera.glsl"
 #include "render/shading/punctual_light.glsl"
 #include "render/shading/material.glsl"
+#include "render/shading/backdrop.glsl"
 #include "render/shading/bsdf.glsl"
 #include "render/ray_tracing/trace.glsl"
 
@@ -106,7 +107,7 @@ float sky_share() {
 
 void meet_sky() {
     bool plain = path.direct && frame.background.a > 0;
-    vec3 light = plain ? frame.background.rgb : payload.light * frame.exposure;
+    vec3 light = plain ? look_at_plain_background(BAND_PIXEL, path.ray.direction, 0) : payload.light * frame.exposure;
     if (path.steps == 0 && frame.show_environment == 0)
         color = vec4(0);
     else if (plain)

@@ -1,6 +1,7 @@
 // What is seen through glass. A ray bends into a solid, is followed to the back face that it leaves through, bends
 // again, and is traced in screen space, through the picture of what lies behind. Needs `heads`, `fragments`, `behind`
 // and `behind_unlit`, and fog/medium.glsl.
+#include "render/shading/backdrop.glsl"
 #include "render/shading/screen_trace.glsl"
 
 struct Exit {
@@ -61,9 +62,9 @@ vec3 surround(vec3 environment) {
 }
 
 // `is_seen` where the picture shows the background that way.
-Light look_at_background(vec3 direction, float roughness, bool is_seen) {
+Light look_at_background(vec2 pixel, vec3 direction, float roughness, bool is_seen) {
     vec3 environment = whole_specular(direction, roughness);
-    return frame.background.a > 0 ? Light(vec3(0), frame.background.rgb) :
+    return frame.background.a > 0 ? Light(vec3(0), look_at_plain_background(pixel, direction, roughness)) :
         Light((is_seen ? environment : surround(environment)) * frame.exposure, vec3(0));
 }
 
@@ -89,7 +90,7 @@ Light look_behind(vec3 origin, vec3 direction, float roughness) {
     direction = world_from_view(frame.camera, direction);
     vec4 veil = FOGGED != 0 ? find_plain_veil(vec3(0), direction, ENDLESS) * (1 - trust) : vec4(0);
     return seen + Light(veil.rgb, vec3(0)) + (1 - lit.a - unlit.a - veil.a) *
-        look_at_background(direction, max(roughness, frame.background_blur), trust > 0 || is_straight);
+        look_at_background(trace.pixel, direction, max(roughness, frame.background_blur), trust > 0 || is_straight);
 }
 
 Light look_through_solid(Hit hit, Bsdf r, vec3 origin, float ior, float roughness) {

@@ -216,6 +216,11 @@ void cd_step_read(cd_step *step, const char *name, cd_graph_buffer buffer) {
     give_resource(step, name, ADDRESS, buffer.id, 0);
 }
 
+void cd_step_read_slice(cd_step *step, const char *name, cd_buffer_slice slice) {
+    cd_step_reach(step, slice.buffer);
+    give_resource(step, name, ADDRESS, slice.buffer.id, slice.offset);
+}
+
 void cd_step_write_slice(cd_step *step, const char *name, cd_buffer_slice *slice) {
     if (step && slice->buffer.id)
         slice->buffer =
@@ -285,11 +290,8 @@ void cd_step_float(cd_step *step, const char *name, float value) {
 }
 
 void cd_step_read_constants(cd_step *step) {
-    if (!step)
-        return;
-    cd_buffer_slice constants = step->context->constants;
-    cd_step_reach(step, constants.buffer);
-    give_resource(step, "constants", ADDRESS, constants.buffer.id, constants.offset);
+    if (step)
+        cd_step_read_slice(step, "constants", step->context->constants);
 }
 
 void cd_step_read_scene(cd_step *step) {

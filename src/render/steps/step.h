@@ -15,6 +15,7 @@ cd_step *cd_step_add(const cd_context *context, const char *label, cd_kernel ker
 cd_pass *cd_step_get_pass(const cd_step *step);
 
 void cd_step_read(cd_step *step, const char *name, cd_graph_buffer buffer);
+void cd_step_read_slice(cd_step *step, const char *name, cd_buffer_slice slice);
 /* The shader may read it too. Leaves the new version in `buffer`, which may be NULL for none. */
 void cd_step_write(cd_step *step, const char *name, cd_graph_buffer *buffer);
 void cd_step_write_slice(cd_step *step, const char *name, cd_buffer_slice *slice);

@@ -43,7 +43,7 @@ void blend(cd_fragment fragment, uvec2 pixel, vec4 veil, inout vec4 color, inout
                 through = look_through(hit, r, point);
             } else { // glass behind glass lets light straight through
                 through = Light(color.rgb, unlit.rgb) +
-                          (1 - color.a - unlit.a) * look_at_background(-point.view, r.roughness, true);
+                          (1 - color.a - unlit.a) * look_at_background(pixel, -point.view, r.roughness, true);
                 through = tint(through, exp(-MATERIAL.absorption * layers.thickness * length(hit.basis[0])));
             }
             if (FOGGED != 0)
@@ -58,7 +58,7 @@ void blend(cd_fragment fragment, uvec2 pixel, vec4 veil, inout vec4 color, inout
 }
 
 // A user's shader has left its colour after its fragment.
-void blend_user_fragment(uint index, uint flags, vec4 veil, inout vec4 color, inout vec4 unlit) {
+void blend_user_fragment(uint index, uint flags, uvec2 pixel, vec4 veil, inout vec4 color, inout vec4 unlit) {
     vec4 own = Vec4s(fragments).at[index + 1];
     if ((flags & CD_FRAGMENT_MULTIPLIES) == 0) {
         color = color * (1 - own.a) + own * (1 - veil.a) + veil * own.a;
@@ -69,7 +69,7 @@ void blend_user_fragment(uint index, uint flags, vec4 veil, inout vec4 color, in
     // A plain background joins later, by what is left of the alpha.
     float open = max(1 - color.a - unlit.a, 0), grey = min(min3(own.rgb), 1);
     color = vec4(color.rgb * own.rgb, color.a + open * (1 - grey));
-    unlit.rgb = unlit.rgb * own.rgb + frame.background.rgb * open * (own.rgb - grey);
+    unlit.rgb = unlit.rgb * own.rgb + find_plain_background(pixel) * open * (own.rgb - grey);
 }
 
 void main() {
@@ -95,7 +95,7 @@ void main() {
         cd_fragment fragment = fragments.at[first];
         vec4 veil = FOGGED != 0 ? find_veil(pixel, distance_from_depth(frame.camera, fragment.depth)) : vec4(0);
         if (is_drawn(fragment.flags, least_queue) && HAS(USER_SHADERS) && (fragment.flags & CD_FLAG_USER_SHADER) != 0)
-            blend_user_fragment(first, fragment.flags, veil, color, unlit);
+            blend_user_fragment(first, fragment.flags, pixel, veil, color, unlit);
         else if (is_drawn(fragment.flags, least_queue))
             blend(fragment, pixel, veil, color, unlit);
         first = fragment.next;

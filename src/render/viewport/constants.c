@@ -29,6 +29,20 @@ static void set_surroundings(cd_constants *values, const cd_draw_desc *desc) {
         values->background = (cd_float4){plain.r, plain.g, plain.b, 1};
 }
 
+/* The picture keeps its shape, and is cropped to fill the frame. */
+static void set_backdrop(cd_constants *values, const cd_picture_plan *plan) {
+    const cd_draw_desc *desc = plan->desc;
+    if (!desc->backdrop)
+        return;
+    float width = (float)(desc->face_count > 0 ? desc->shown_size[0] : desc->width);
+    float height = (float)(desc->face_count > 0 ? desc->shown_size[1] : desc->height);
+    float across = (float)desc->backdrop->width / width, down = (float)desc->backdrop->height / height;
+    float texels = fminf(across, down); /* for each pixel */
+    values->backdrop = (plan->backdrop + 1) | (desc->face_count > 0 ? CD_BACKDROP_BEHIND_LENS : 0);
+    values->backdrop_share = (cd_float2){texels / across, texels / down};
+    values->backdrop_level = log2f(fmaxf(texels, 1));
+}
+
 static float find_fixed_gain(const cd_draw_desc *desc) {
     return desc->settings.exposure > 0 || desc->settings.view != CD_VIEW_FINAL ? 1 : desc->auto_exposure;
 }
@@ -53,7 +67,7 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
         .tint_count = (uint32_t)scene->tints.slots.count,
         .has_untraced = scene->bvh.has_untraced || (plan->features & CD_FEATURE_COPIES),
         .layer_mask = view->layer_mask,
-        .fixed_gain = find_fixed_gain(desc),
+        .fixed_gain = plan->shared_gain > 0 ? plan->shared_gain : find_fixed_gain(desc),
         .gain_side = state->history.side,
         .camera = cd_view_get_record(view),
         .width = desc->width,
@@ -83,6 +97,7 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
         values->fog_record = cd_fog_get_record(&desc->fog, scene, view);
     set_motion(values, plan, view);
     set_surroundings(values, desc);
+    set_backdrop(values, plan);
 
     cd_context context = cd_context_add_views(base, values, 1, uploads);
     context.features |= plan->features;

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "render/output/output.h"
-#include "render/view.h"
 
 #define SETTLING_FRAMES 64 /* automatic exposure has then come within half a percent of its step */
 
@@ -74,8 +73,8 @@ static void restore_target(frame *drawing, const cd_picture_plan *plan) {
     if (!state->target || state->target->revision == state->target_revision)
         return;
     cd_context context = *open_graph(drawing);
-    context.width = plan->desc->width;
-    context.height = plan->desc->height;
+    context.width = plan->desc->shown_size[0];
+    context.height = plan->desc->shown_size[1];
     cd_image last = state->history.pictures[!state->history.side].image;
     cd_add_target_update(&context, last.id ? cd_graph_import_image(context.graph, last) : CD_NO_IMAGE, state->target);
 }
@@ -218,7 +217,7 @@ static bool prepare_overlay(const frame *drawing, const cd_picture_plan *plan, c
     cd_gpu_assets *assets = &drawing->renderer->assets;
     bool is_shown = view >= &desc->views[desc->target_count], is_last = view == &desc->views[desc->view_count - 1];
     return cd_figure_layer_project(&plan->state->lines, assets, is_shown ? &desc->drawings->segments : NULL,
-                                   &plan->view, view->width, view->height, (double)view->height / view->shown_size[1],
+                                   &plan->view, view->width, view->height, view->view.fy / view->shown_view.fy,
                                    error) &&
            cd_figure_layer_fill(&plan->state->figures, assets, is_last ? &desc->drawings->figures : NULL, desc->width,
                                 desc->height, error);
@@ -226,20 +225,23 @@ static bool prepare_overlay(const frame *drawing, const cd_picture_plan *plan, c
 
 static bool prepare_picture(frame *drawing, cd_error *error) {
     const cd_frame_desc *desc = drawing->desc;
-    const cd_draw_desc *view = &desc->views[drawing->end - drawing->plans];
+    const cd_draw_desc *view = &desc->views[drawing->end - drawing->plans], *last = &desc->views[desc->view_count - 1];
     cd_picture_plan *plan = drawing->end++;
     if (!cd_picture_prepare(plan, view, error) || !land(plan->state, CD_PICTURES_IN_FLIGHT - 1, error) ||
         !prepare_overlay(drawing, plan, error))
         return false;
     plan->whole = view->is_part ? drawing->whole : NULL;
-    if (!drawing->whole && view == &desc->views[desc->view_count - 1]) {
-        plan->outputs = desc->outputs;
-        /* A picture that is not read back stays on the device, so its passes must not be dropped as unused. */
-        if (!plan->display && (desc->outputs == 0 || desc->presents))
-            plan->display = &plan->scratch->display;
-    }
-    drawing->checked |= !is_predictable(plan);
-    return true;
+    bool is_result = !drawing->whole && plan->owner == (last - last->face_index)->viewport;
+    plan->outputs = is_result ? desc->outputs : 0;
+    /* A picture that is not read back stays on the device, so its passes must not be dropped as unused. */
+    bool stays = plan->outputs == 0 || desc->presents;
+    if (is_result && stays && !plan->display && view->face_count == 0)
+        plan->display = &plan->scratch->display;
+    if (view->face_count > 0 && (stays || plan->owner->target || (plan->outputs & CD_OUTPUT_BIT(CD_OUTPUT_COLOR))))
+        plan->bent = &plan->owner->history.pictures[plan->owner->target ? plan->owner->history.side : 0];
+    drawing->checked |= !is_predictable(plan) || cd_faces_need_metering(plan);
+    return !plan->bent ||
+           cd_canvas_fit(plan->bent, desc->scene->gpu, view->shown_size[0], view->shown_size[1], 0, error);
 }
 
 static bool prepare_whole(frame *drawing, cd_error *error) {
@@ -265,6 +267,7 @@ static bool prepare(frame *drawing, cd_error *error) {
         ok = prepare_picture(drawing, error);
     if (!ok || !cd_sort_target_pictures(drawing->plans, desc->target_count, error))
         return false;
+    cd_mark_last_faces(drawing->plans, desc->view_count);
     compare_targets(drawing);
     for (cd_picture_plan *plan = drawing->plans; ok && plan < drawing->end; plan++)
         ok = (!drawing->checked || land(plan->state, 0, error)) && cd_picture_begin(plan, error) &&
@@ -278,7 +281,7 @@ static void abandon(const frame *drawing) {
     cd_ray_scene_forget_refits(drawing->desc->scene);
 }
 
-static bool draw(frame *drawing, cd_error *error) {
+static bool draw_until_it_fits(frame *drawing, cd_error *error) {
     for (bool overflowed = true; overflowed;) {
         overflowed = false;
         if (!draw_once(drawing, &overflowed, error))
@@ -286,6 +289,37 @@ static bool draw(frame *drawing, cd_error *error) {
         if (overflowed)
             abandon(drawing);
     }
+    return true;
+}
+
+static void set_sample_counts(const frame *drawing, bool all) {
+    for (cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++) {
+        uint32_t count = all && !plan->path_traced ? plan->desc->settings.samples : 1;
+        plan->submissions += count - plan->sample_count;
+        plan->sample_count = count;
+    }
+}
+
+/* Draws one sample of the frame, which leaves no history. */
+static bool meter_faces(frame *drawing, cd_error *error) {
+    bool needed = false;
+    for (const cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++)
+        needed |= cd_faces_need_metering(plan);
+    if (!needed)
+        return true;
+    set_sample_counts(drawing, false);
+    bool ok = draw_until_it_fits(drawing, error);
+    set_sample_counts(drawing, true);
+    abandon(drawing);
+    return ok;
+}
+
+static bool draw(frame *drawing, cd_error *error) {
+    if (!meter_faces(drawing, error))
+        return false;
+    cd_share_face_gains(drawing->plans, drawing->desc->view_count);
+    if (!draw_until_it_fits(drawing, error))
+        return false;
     for (const cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++) {
         cd_view_state *state = plan->state;
         cd_picture_end(plan);
@@ -303,13 +337,11 @@ static cd_picture describe(const frame *drawing) {
     const cd_scene_instances *instances = &drawing->desc->scene->instances;
     const cd_picture_plan *first = drawing->plans + drawing->desc->target_count;
     const cd_counters *counts = &first->state->queues.last;
-    const cd_draw_desc *desc = first->desc;
-    float exposure = desc->settings.exposure;
+    float exposure = first->shared_gain > 0 ? first->shared_gain : first->desc->settings.exposure;
     cd_picture picture = {
         .width = drawing->desc->width,
         .height = drawing->desc->height,
-        .stats = {.view = cd_view_scale(desc->view, (double)desc->shown_size[0] / desc->width,
-                                        (double)desc->shown_size[1] / desc->height),
+        .stats = {.view = first->desc->shown_view,
                   .graph = cd_graph_get_stats(backend->graph),
                   .instances.total = instances->count,
                   .clusters.total = instances->cluster_count,
@@ -350,7 +382,10 @@ bool cd_renderer_draw(cd_renderer *renderer, const cd_frame_desc *desc, cd_pictu
             state->queues.checked_load = 0;
         }
     }
-    const cd_canvas *shown = !drawn ? NULL : drawing.whole ? drawing.whole : drawing.end[-1].display;
+    const cd_canvas *shown = !drawn                 ? NULL
+                             : drawing.whole        ? drawing.whole
+                             : drawing.end[-1].bent ? drawing.end[-1].bent
+                                                    : drawing.end[-1].display;
     bool ok = drawn && (!desc->presents || cd_gpu_present(gpu, shown->image, desc->vsync, error));
     if (drawn) {
         cd_scratch_pool_trim(&renderer->scratch, gpu);

@@ -57,7 +57,7 @@ cd_continuity cd_view_history_compare(const cd_view_history *history, const cd_s
     found.same_scene = history->scene_revision == scene->revisions.any &&
                        !(scene->user.animated && desc->time != last->time) &&
                        same_surroundings(&last->surroundings, &desc->surroundings) &&
-                       same_bytes(&last->fog, &desc->fog, sizeof desc->fog);
+                       last->backdrop == desc->backdrop && same_bytes(&last->fog, &desc->fog, sizeof desc->fog);
     found.same_camera = !found.cut && cd_view_equals(&last->view, &desc->view);
     found.same_settings = same_bytes(&last->settings, &desc->settings, sizeof desc->settings);
     found.eases = !found.cut && desc->continuous && cd_draw_is_metered(last);

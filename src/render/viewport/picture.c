@@ -24,8 +24,12 @@ bool cd_check_draw_desc(const cd_renderer *renderer, const cd_draw_desc *desc, c
     const cd_render_settings *settings = &desc->settings;
     const cd_device_info *device = renderer->backend.device;
     const cd_view *view = &desc->view;
-    if (!cd_check_picture_size(renderer, desc->width, desc->height, error))
+    if (!cd_check_picture_size(renderer, desc->shown_size[0], desc->shown_size[1], error))
         return false;
+    if (!cd_check_picture_size(renderer, desc->width, desc->height, error)) {
+        cd_error_prefix(error, desc->face_count > 0 ? "for its lens" : "for its render scale");
+        return false;
+    }
     if (cd_settings_trace_paths(settings) && desc->width * desc->height > CD_MAX_CANDIDATES)
         return cd_fail(error, CD_ERROR_LIMIT, "a path-traced picture has at most %u pixels", CD_MAX_CANDIDATES);
     if (settings->pipeline != CD_SHADING_PATH_TRACED && settings->samples > MAX_SAMPLES)
@@ -76,7 +80,8 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
 bool cd_picture_may_fuse(const cd_picture_plan *plan) {
     return cd_may_fuse_shading(&plan->desc->settings, plan->features) && cd_pass_lists_count(plan->passes) == 0 &&
            !plan->desc->attachment[0] && !(plan->outputs & CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE)) &&
-           !(plan->desc->fog.density > 0) && plan->state->scene->particles.count == 0;
+           !plan->desc->backdrop && !(plan->chunk && plan->desc->face_count > 0) && !(plan->desc->fog.density > 0) &&
+           plan->state->scene->particles.count == 0;
 }
 
 bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_error *error) {
@@ -97,6 +102,14 @@ bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_e
         state->target = desc->target ? cd_gpu_texture_acquire(assets, desc->target, error) : NULL;
     }
     return state->target || !desc->target;
+}
+
+bool cd_picture_hold_backdrop(cd_picture_plan *plan, cd_error *error) {
+    cd_gpu_assets *assets = &plan->state->renderer->assets;
+    if (plan->desc->backdrop)
+        plan->backdrop = cd_texture_set_use(&plan->state->backdrop, assets, plan->desc->backdrop, error);
+    cd_texture_set_trim(&plan->state->backdrop, assets);
+    return plan->backdrop != CD_NO_INDEX;
 }
 
 static bool prepare_rays(cd_picture_plan *plan, cd_error *error) {
@@ -133,13 +146,15 @@ bool cd_picture_prepare(cd_picture_plan *plan, const cd_draw_desc *desc, cd_erro
         .state = state,
         .passes = {&renderer->passes, &desc->pass_owner->passes},
         .view = cd_view_fit(desc->view, cd_scene_get_bounds(scene, desc->view.layer_mask)),
-        .display = desc->target ? &state->history.pictures[state->history.side] : NULL,
+        .display = desc->target && desc->face_count == 0 ? &state->history.pictures[state->history.side] : NULL,
+        .owner = (desc - desc->face_index)->viewport,
         .path_traced = path_traced,
         .sample_count = path_traced ? 1 : CD_MIN(desc->settings.samples, MAX_SAMPLES),
     };
     stir_monitors(state);
     if (!cd_check_draw_desc(renderer, desc, error) || !cd_brdf_table_prepare(&renderer->assets, error) ||
-        !cd_picture_hold_assets(state, desc, error) || !prepare_rays(plan, error))
+        !cd_picture_hold_assets(state, desc, error) || !cd_picture_hold_backdrop(plan, error) ||
+        !prepare_rays(plan, error))
         return false;
     cd_sun sun = state->environment ? state->environment->sun : (cd_sun){0};
     cd_shadow_request request = {
@@ -160,7 +175,7 @@ bool cd_picture_prepare(cd_picture_plan *plan, const cd_draw_desc *desc, cd_erro
 }
 
 bool cd_picture_prepare_gi(cd_picture_plan *plan, cd_error *error) {
-    bool shows = !plan->outputs || (plan->outputs & SHADED_OUTPUTS) || plan->display ||
+    bool shows = !plan->outputs || (plan->outputs & SHADED_OUTPUTS) || plan->display || plan->bent ||
                  cd_pass_lists_count(plan->passes) > 0 || plan->desc->settings.taa == CD_ON;
     if (!shows)
         plan->features &= ~CD_FEATURE_GI;
@@ -212,8 +227,8 @@ bool cd_picture_begin(cd_picture_plan *plan, cd_error *error) {
     history->taa.unchanged = at_rest ? history->taa.unchanged + 1 : 0;
     plan->submissions = plan->sample_count + (history->taa.frames > 0 && (plan->outputs & ~SHADED_OUTPUTS));
     return (!cd_draw_is_metered(desc) || cd_table_reserve(gpu, &history->gains, 2 * sizeof(float), error)) &&
-           cd_outputs_reserve(gpu, state->renderer->outputs, plan->outputs, (uint64_t)desc->width * desc->height,
-                              error);
+           cd_outputs_reserve(gpu, state->renderer->outputs, plan->outputs,
+                              (uint64_t)desc->shown_size[0] * desc->shown_size[1], error);
 }
 
 void cd_picture_end(const cd_picture_plan *plan) {

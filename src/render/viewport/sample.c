@@ -252,16 +252,42 @@ static void add_fused(const cd_context *context, const cd_picture_plan *plan, co
     }
 }
 
+static cd_lens_views add_lens(const cd_context *context, const cd_picture_plan *plan, cd_transfers *uploads) {
+    const cd_draw_desc *desc = plan->desc;
+    if (desc->face_count == 0)
+        return (cd_lens_views){0};
+    cd_lens_views lens = {.count = 1, .face_count = 1, .size = {desc->shown_size[0], desc->shown_size[1]}};
+    if (plan->chunk) {
+        cd_batch_find_lenses(context, plan->chunk, &lens);
+        lens.face_count = desc->face_count;
+    } else {
+        lens.records.buffer = cd_context_create_buffer(context, "lens", sizeof desc->face);
+        cd_transfers_upload(uploads, &lens.records.buffer, &desc->face, sizeof desc->face);
+    }
+    return lens;
+}
+
+/* Leaves the whole picture's colour in the sources, or none where more faces are to come. */
 static void add_delivery(const cd_context *context, const cd_picture_plan *plan, cd_graph_buffer visibility,
-                         cd_graph_image *display) {
+                         cd_output_sources *sources) {
+    cd_graph_image *display = &sources->display;
     cd_add_figures(context, "debug lines", &plan->state->lines, visibility, display);
+    if (plan->desc->face_count > 0) {
+        cd_graph_image bent = plan->bent ? cd_graph_import_image(context->graph, plan->bent->image) : CD_NO_IMAGE;
+        if (bent.id)
+            cd_add_lens_color(context, &sources->lens, sources->surfaces, *display, NULL, &bent);
+        *display = plan->is_last_face ? bent : CD_NO_IMAGE;
+    }
+    if (!display->id)
+        return;
+    cd_context picture = cd_lens_cover_picture(context, &sources->lens);
     if (!plan->whole)
-        cd_add_figures(context, "overlay", &plan->state->figures, CD_NO_BUFFER, display);
-    if (plan->state->target)
-        cd_add_target_update(context, *display, plan->state->target);
+        cd_add_figures(&picture, "overlay", &plan->state->figures, CD_NO_BUFFER, display);
+    if (plan->owner->target)
+        cd_add_target_update(&picture, *display, plan->owner->target);
     if (plan->whole) {
         cd_graph_image whole = cd_graph_import_image(context->graph, plan->whole->image);
-        cd_add_composition(context, *display, plan->desc->corner, plan->desc->shown_size, &whole);
+        cd_add_composition(&picture, *display, plan->desc->corner, plan->desc->shown_size, &whole);
     }
 }
 
@@ -289,7 +315,7 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
 
     geometry seen = {0};
     cd_lights lights = {0};
-    cd_output_sources sources = {&seen.surfaces, previous};
+    cd_output_sources sources = {&seen.surfaces, previous, .lens = add_lens(&context, plan, uploads)};
     cd_user_frame user = {
         open_frame(&context, plan->desc), plan->passes, &context, &seen.opaque, &seen.user_draws, NULL, &rays};
     if (plan->path_traced) {
@@ -311,16 +337,14 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
         }
     }
 
-    if (sources.display.id)
-        add_delivery(&context, plan, seen.opaque.pixels, &sources.display);
+    if (sources.display.id && !plan->chunk)
+        add_delivery(&context, plan, seen.opaque.pixels, &sources);
+    uint32_t outputs = plan->outputs & (!extra ? ~0U : shades ? SHADED : ~SHADED);
     if (sample == plan->sample_count - 1 && plan->chunk)
         cd_add_batch_outputs(&context, &sources, plan->chunk->places);
     else if (sample == plan->sample_count - 1)
-        cd_add_outputs(&context,
-                       plan->outputs & (!extra   ? ~0U
-                                        : shades ? SHADED
-                                                 : ~SHADED),
-                       &sources, state->renderer->outputs);
+        cd_add_outputs(&context, outputs & (sources.display.id ? ~0U : ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR)), &sources,
+                       state->renderer->outputs);
     bool counts_lights = context.settings->view == CD_VIEW_FINAL || context.settings->view == CD_VIEW_LIGHTS;
     cd_add_counts(&context, &state->queues, submission, counters, counts_lights ? lights.counts : CD_NO_BUFFER);
 }

@@ -39,7 +39,7 @@ bool cd_sort_target_pictures(cd_picture_plan *plans, uint32_t count, cd_error *e
             if (other == count) {
                 plans[done++] = nodes[at].plan;
                 at = nodes[at].parent;
-            } else if (!nodes[other].visited && cd_picture_may_see(&nodes[at].plan, nodes[other].plan.state->target)) {
+            } else if (!nodes[other].visited && cd_picture_may_see(&nodes[at].plan, nodes[other].plan.owner->target)) {
                 nodes[other].parent = at;
                 at = other;
             }

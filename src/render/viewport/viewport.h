@@ -26,6 +26,7 @@ struct cd_view_state {
     cd_shadow_cache shadows;
     cd_tlas tlas;
     cd_paths paths;
+    cd_texture_set backdrop;
     cd_figure_layer lines, figures;  /* the second only where it draws the frame's picture, or its last part */
     cd_gpu_environment *environment; /* these two have references, or are NULL */
     cd_gpu_texture *target;
@@ -41,8 +42,13 @@ typedef struct cd_picture_plan {
     cd_view view; /* with the clip planes that are in use */
     uint32_t features, padding;
     uint32_t outputs;
-    cd_canvas *display; /* where its colour stays, or NULL */
-    cd_canvas *whole;   /* the composed picture that it is a part of, or NULL */
+    cd_canvas *display;   /* where its colour stays, or NULL */
+    cd_canvas *whole;     /* the composed picture that it is a part of, or NULL */
+    cd_view_state *owner; /* of the picture that it is a face of, which has the target; or its own */
+    cd_canvas *bent;      /* that picture's colour, where it is wanted; or NULL */
+    bool is_last_face;    /* to be drawn, or it is none */
+    float shared_gain;    /* of all that picture's faces, in place of its own automatic one; or 0 */
+    uint32_t backdrop;    /* its image */
     bool path_traced, needs_rays;
     cd_continuity continuity;
     cd_gi_plan gi;
@@ -73,6 +79,7 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
 bool cd_picture_may_fuse(const cd_picture_plan *plan);
 /* Exchanges the viewport's references for those that this picture needs. */
 bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_error *error);
+bool cd_picture_hold_backdrop(cd_picture_plan *plan, cd_error *error);
 /* Checks the description, and makes all that must exist before a graph is declared. It may submit graphs. */
 bool cd_picture_prepare(cd_picture_plan *plan, const cd_draw_desc *desc, cd_error *error);
 /* Then, once it is known what has changed in the render targets that it may see. */
@@ -95,6 +102,14 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
 void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submission);
 /* Declares a frame that only adds paths. */
 void cd_add_path_rows(const cd_context *base, const cd_picture_plan *plan, uint64_t rows);
+
+/* faces.c: these take all of a frame's plans, in the order in which they are drawn. */
+
+void cd_mark_last_faces(cd_picture_plan *plans, size_t count);
+/* Whether the faces of its picture must be drawn once to be metered, since no picture before tells their gain. */
+bool cd_faces_need_metering(const cd_picture_plan *plan);
+/* Gives the faces of each picture one gain, from those that each has last found. */
+void cd_share_face_gains(cd_picture_plan *plans, size_t count);
 
 /* target_order.c */
 
