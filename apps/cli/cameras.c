@@ -55,6 +55,8 @@ bool choose_camera(session *s, cd_error *error) {
             return false;
     }
     choice->lens = o->panorama ? (cd_lens){CD_LENS_PANORAMA} : choice->lens;
+    if (!o->has_pose && !o->has_eye && !cd_render_find_shadow(s->world, &s->render, &choice->shadow, error))
+        return false;
     s->pose = o->pose;
     for (int i = 0; o->axes == AXES_OPENCV && i < 6; i++)
         s->pose.m[i / 2][1 + i % 2] *= -1;

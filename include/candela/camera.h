@@ -56,6 +56,14 @@ CD_API cd_fly_camera cd_fly_camera_defaults(void);
 /* As a near or far plane in cd_camera_choice, this overrides the camera's own plane and clips nothing. */
 #define CD_NO_CLIPPING (-1.0)
 
+#define CD_SHADOW_CORNERS 12
+
+/* A convex polygon round a shadow on the ground; see cd_render_find_shadow. A zeroed one is none. */
+typedef struct cd_shadow_outline {
+    bool exists;
+    cd_vec3 corners[CD_SHADOW_CORNERS];
+} cd_shadow_outline;
+
 /* Chooses the view of a picture. A zeroed choice takes the world's default camera, or frames the whole world if there
  * is none. Each member that is not zero overrides the camera's own value. */
 typedef struct cd_camera_choice {
@@ -78,6 +86,7 @@ typedef struct cd_camera_choice {
     /* It goes with `fov` or the intrinsics, which give the focal lengths; a panorama needs neither. A zeroed one takes
      * the camera's own, unless `height` or the intrinsics are given. */
     cd_lens lens;
+    cd_shadow_outline shadow; /* that framing also keeps in view; a picture with `ground` finds its own */
 } cd_camera_choice;
 
 /* Names the camera that pictures use by default, by its object. CD_NO_OBJECT names none. Scene files keep it. */

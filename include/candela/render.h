@@ -69,6 +69,11 @@ CD_API cd_future *cd_render_ahead(cd_world *world, const cd_render_desc *desc, c
  * still disturbs it. To keep apart the runs of cameras that are only poses, give each a cd_viewport. */
 CD_API const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error);
 
+/* Finds the shadow that the setting `ground` would show, as far as it is more than faint. It waits for the world's
+ * meshes and the environment. */
+CD_API bool cd_render_find_shadow(cd_world *world, const cd_render_desc *desc, cd_shadow_outline *shadow,
+                                  cd_error *error);
+
 /* Finds one gain for several pictures, so that the views of an object or the frames of a film do not flicker. Start it
  * at zero, add each view, and set cd_render_desc.auto_exposure to its gain. */
 typedef struct cd_exposure_meter {

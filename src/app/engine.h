@@ -139,12 +139,17 @@ typedef struct cd_request {
 cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_error *error);
 /* The same with no picture: only the list of changes, once the world's assets have loaded. */
 cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, cd_error *error);
+bool cd_choose_sky(cd_world *world, const cd_render_desc *desc, cd_sky_light *sky, cd_error *error);
 /* These two leave a reference to the environment's map and the backdrop, also when they fail. */
 bool cd_describe_still(cd_world *world, const cd_render_desc *desc, cd_draw_desc *draw, cd_error *error);
 bool cd_get_surroundings(cd_world *world, const cd_sky_light *sky, bool waits, cd_surroundings *surroundings,
                          cd_error *error);
 void cd_packet_clear(cd_packet *packet);
 void cd_packet_free(cd_packet *packet);
+
+/* ground_shadow.c: as cd_render_find_shadow, of what has loaded. */
+bool cd_find_ground_shadow(cd_world *world, const cd_surroundings *surroundings, uint32_t layer_mask,
+                           cd_shadow_outline *outline, cd_error *error);
 
 /* render.c */
 

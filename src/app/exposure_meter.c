@@ -16,7 +16,9 @@ bool cd_exposure_meter_add(cd_exposure_meter *meter, cd_world *world, const cd_r
     bool sized = desc->width || desc->height;
     uint32_t width = sized ? desc->width : CD_DEFAULT_WIDTH, height = sized ? desc->height : CD_DEFAULT_HEIGHT;
     cd_view view;
-    if (!cd_world_get_view(world, &desc->camera, width, height, &view, error))
+    cd_camera_choice choice = desc->camera;
+    if ((!choice.pose && !cd_render_find_shadow(world, desc, &choice.shadow, error)) ||
+        !cd_world_get_view(world, &choice, width, height, &view, error))
         return false;
 
     double scale = fmin((double)METER_SIDE / CD_MAX(width, height), 1);

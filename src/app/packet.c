@@ -25,7 +25,7 @@ static bool get_studio(cd_engine *engine, cd_environment *studio, cd_error *erro
     return studio->id != 0;
 }
 
-static bool choose_sky(cd_world *world, const cd_render_desc *desc, cd_sky_light *sky, cd_error *error) {
+bool cd_choose_sky(cd_world *world, const cd_render_desc *desc, cd_sky_light *sky, cd_error *error) {
     const cd_component_record *own = desc->environment ? NULL : cd_world_get_first(world, CD_ROLE_SKY);
     *sky = desc->environment ? *desc->environment : own ? *(const cd_sky_light *)own->data : cd_sky_light_defaults();
     if (cd_fields_check(cd_sky_light_type.fields, sky, error))
@@ -110,10 +110,15 @@ static bool describe(filling *fill, const cd_render_desc *desc, cd_draw_desc *dr
     cd_sky_light sky;
     if (!copy_pass_data(desc->pass_data, desc->pass_data_size, draw, error) ||
         !cd_fields_check(cd_render_settings_get_fields(), &draw->settings, error) ||
-        !choose_sky(world, desc, &sky, error) || !choose_fog(world, &draw->fog, error) ||
+        !cd_choose_sky(world, desc, &sky, error) || !choose_fog(world, &draw->fog, error) ||
         !choose_backdrop(world, desc->backdrop, draw, error) ||
-        !cd_world_choose_view(world, &desc->camera, draw->width, draw->height, &draw->view, error) ||
         !cd_get_surroundings(world, &sky, fill->waits, &draw->surroundings, error))
+        return false;
+    cd_camera_choice choice = desc->camera;
+    bool frames_shadow = draw->settings.ground && !choice.pose && !draw->camera.id && !choice.shadow.exists;
+    if ((frames_shadow &&
+         !cd_find_ground_shadow(world, &draw->surroundings, choice.layer_mask, &choice.shadow, error)) ||
+        !cd_world_choose_view(world, &choice, draw->width, draw->height, &draw->view, error))
         return false;
     draw->shown_view = draw->view;
     if (draw->settings.ground)

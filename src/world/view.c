@@ -12,6 +12,7 @@
 #define FRAMING_AZIMUTH (30 * CD_PI / 180)
 #define FRAMING_ELEVATION (20 * CD_PI / 180)
 #define FRAMING_FILL 0.86 /* of the picture's side, where the model is tightest */
+#define SHADOW_FILL 0.93  /* the same with a shadow, which leaves room round the model by itself */
 
 static bool is_length(double value) {
     return value >= 0 && isfinite(value);
@@ -132,28 +133,33 @@ static cd_vec3 get_up(const cd_camera_choice *choice) {
     return cd_vec3_length(choice->up) > 0 ? cd_vec3_normalize(choice->up) : (cd_vec3){0, 1, 0};
 }
 
-/* The largest dot product of `direction` with a point of a box, or of what it sweeps as it turns. */
-static double reach_of_region(cd_box box, const cd_camera_choice *choice, cd_vec3 direction) {
-    cd_vec3 center = cd_box_get_center(box), up = get_up(choice);
-    double reach = 0;
-    for (int i = 0; i < 8; i++) {
-        cd_vec3 corner = {i & 1 ? box.max.x : box.min.x, i & 2 ? box.max.y : box.min.y, i & 4 ? box.max.z : box.min.z};
-        corner = cd_vec3_subtract(corner, center);
-        double swept = cd_vec3_dot(direction, up) * cd_vec3_dot(corner, up) +
-                       cd_vec3_length(cd_vec3_cross(direction, up)) * cd_vec3_length(cd_vec3_cross(corner, up));
-        reach = fmax(reach, choice->all_around ? swept : cd_vec3_dot(direction, corner));
-    }
-    return cd_vec3_dot(direction, center) + reach;
+/* The dot product of `direction` with a point, or the largest as the point turns about the centre. */
+static double reach_of_point(cd_vec3 point, cd_vec3 center, const cd_camera_choice *choice, cd_vec3 direction) {
+    cd_vec3 up = get_up(choice), arm = cd_vec3_subtract(point, center);
+    double swept = cd_vec3_dot(direction, up) * cd_vec3_dot(arm, up) +
+                   cd_vec3_length(cd_vec3_cross(direction, up)) * cd_vec3_length(cd_vec3_cross(arm, up));
+    return cd_vec3_dot(direction, center) + (choice->all_around ? swept : cd_vec3_dot(direction, arm));
 }
 
 static bool measure(cd_world *world, const cd_camera_choice *choice, const cd_vec3 *directions, double *reach,
                     cd_error *error) {
-    if (!choice->region && !choice->all_around)
-        return cd_world_measure(world, &world->root, choice->layer_mask, directions, reach, error);
-    cd_box box =
-        choice->region ? *choice->region : cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, choice->layer_mask);
-    for (int i = 0; i < CD_EXTENT_DIRECTIONS; i++)
-        reach[i] = cd_box_is_empty(box) ? -INFINITY : reach_of_region(box, choice, directions[i]);
+    bool is_boxed = choice->region || choice->all_around;
+    if (!is_boxed && !cd_world_measure(world, &world->root, choice->layer_mask, directions, reach, error))
+        return false;
+    cd_box box = !is_boxed        ? (cd_box){0}
+                 : choice->region ? *choice->region
+                                  : cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, choice->layer_mask);
+    cd_vec3 center = cd_box_get_center(box);
+    for (int i = 0; i < CD_EXTENT_DIRECTIONS; i++) {
+        reach[i] = is_boxed ? -INFINITY : reach[i];
+        for (int k = 0; is_boxed && !cd_box_is_empty(box) && k < 8; k++) {
+            cd_vec3 corner = {k & 1 ? box.max.x : box.min.x, k & 2 ? box.max.y : box.min.y,
+                              k & 4 ? box.max.z : box.min.z};
+            reach[i] = fmax(reach[i], reach_of_point(corner, center, choice, directions[i]));
+        }
+        for (int k = 0; choice->shadow.exists && isfinite(reach[i]) && k < CD_SHADOW_CORNERS; k++)
+            reach[i] = fmax(reach[i], reach_of_point(choice->shadow.corners[k], center, choice, directions[i]));
+    }
     return true;
 }
 
@@ -188,7 +194,7 @@ static bool frame(cd_world *world, const cd_camera_choice *choice, uint32_t widt
     double slopes[4], reach[CD_EXTENT_DIRECTIONS];
     cd_vec3 directions[CD_EXTENT_DIRECTIONS] = {[4] = back, cd_vec3_scale(back, -1)};
     for (int i = 0; i < 4; i++) {
-        double margin = (sides[i] + sides[i ^ 1]) * (1 - FRAMING_FILL) / 2;
+        double margin = (sides[i] + sides[i ^ 1]) * (1 - (choice->shadow.exists ? SHADOW_FILL : FRAMING_FILL)) / 2;
         slopes[i] = view->orthographic ? 0 : sides[i] - margin;
         cd_vec3 outward = cd_vec3_scale(cd_matrix_get_column(&view->pose, i / 2), i % 2 ? -1 : 1);
         directions[i] = cd_vec3_add(outward, cd_vec3_scale(back, slopes[i]));

@@ -134,6 +134,16 @@ class Lenses(Room):
 
 
 class Backdrop(BatchTest):
+    def test_framing_keeps_the_grounds_shadow_in_the_picture(self):
+        self.floor.destroy()
+        self.world.add(Mesh.box(self.engine, (0.4, 1, 0.4)))
+        self.add_light((-3, 2, -1), kind="directional", intensity=3)
+        look = PLAIN | {"ground": True, "shadows": "pcf", "background": "transparent", "environment": (0, 0, 0)}
+        got = self.world.render((48, 48), None, ["color", "id"], **look)
+        shadow = (got.color[..., 3] > 25) & (got.id == 0)
+        self.assertGreater(np.ptp(shadow.nonzero()[1]), 15)
+        self.assertFalse(shadow[[0, -1]].any() or shadow[:, [0, -1]].any())
+
     def test_it_is_cropped_to_the_frame_and_shows_as_it_is_behind_any_lens(self):
         photo = np.random.default_rng(1).integers(0, 256, (HEIGHT, WIDTH + 20, 3), np.uint8)
         look = PLAIN | {"background": Texture(self.engine, photo), "exposure": 5}
