@@ -159,6 +159,37 @@ static void it_neither_climbs_a_steep_slope_nor_stands_on_it(void **state) {
     }
 }
 
+static void rough_ground_neither_slows_it_nor_throws_it(void **state) {
+    (void)state;
+    enum {
+        SIDE = 60
+    };
+    static float positions[SIDE * SIDE][3];
+    static uint32_t indices[(SIDE - 1) * (SIDE - 1)][6];
+    uint64_t seed = 3;
+    for (uint32_t i = 0, quads = 0; i < SIDE * SIDE; i++) { /* no triangle is steeper than 41 degrees */
+        uint32_t row = i / SIDE, column = i % SIDE;
+        float height = 1 + (float)next_between(&seed, 0, 0.15);
+        memcpy(positions[i], (float[]){(float)column / 4 - 7, height, (float)row / 4 - 7}, sizeof *positions);
+        if (row > 0 && column > 0)
+            memcpy(indices[quads++], (uint32_t[]){i, i - SIDE, i - 1, i - 1, i - SIDE, i - SIDE - 1}, sizeof *indices);
+    }
+    cd_mesh_desc desc = {"field", SIDE * SIDE, 2 * CD_COUNT_OF(indices), *indices, .positions = *positions};
+    cd_mesh_renderer field = {{until_end(cd_mesh_create(test_assets, &desc, &test_error).id)}};
+    attach(make_object("field", CD_NO_OBJECT, (cd_vec3){0}), &cd_mesh_renderer_type, &field);
+    for (int round = 0; round < 40; round++) {
+        place_object(hero, (cd_vec3){next_between(&seed, -1, 1), 2, 0});
+        cd_vec3 start = move((cd_vec3){0, -2, 0}), at = start;
+        double speed = speeds[round % 4];
+        cd_vec3 velocity = {speed * cos(round), 0, speed * sin(round)};
+        for (int frame = 0; frame < 15; frame++) {
+            at = walk(velocity, 1);
+            assert_true(character->grounded && !character->hit_wall);
+        }
+        assert_near(at, start.x + velocity.x / 4, at.y, start.z + velocity.z / 4, GAP);
+    }
+}
+
 static void it_walks_off_a_ledge_and_not_under_a_low_beam(void **state) {
     (void)state;
     add_box((cd_vec3){-1, 0, -1}, (cd_vec3){1, 2, 1});
@@ -280,6 +311,7 @@ int main(void) {
         hero_test(it_keeps_to_stairs_both_ways),
         hero_test(it_walks_up_and_down_a_slope_and_does_not_creep),
         hero_test(it_neither_climbs_a_steep_slope_nor_stands_on_it),
+        hero_test(rough_ground_neither_slows_it_nor_throws_it),
         hero_test(it_walks_off_a_ledge_and_not_under_a_low_beam),
         hero_test(what_moves_into_it_pushes_it_out),
         hero_test(only_its_layers_stop_it),

@@ -76,7 +76,9 @@ static bool search_cluster(search *s, const local_search *local, uint32_t cluste
                 triangle.corners[i] = cd_vec3_from(vertices[triangle.word >> 8 * i & 255].position);
             if (s->test) {
                 move_to_world(s, &triangle);
-                if (s->test(s, &triangle))
+                bool is_clear = s->capsule.radius > 0 &&
+                                cd_capsule_is_clear_of(s->capsule, s->direction, s->limit, triangle.corners);
+                if (!is_clear && s->test(s, &triangle))
                     return true;
                 continue;
             }
@@ -172,7 +174,7 @@ static bool test_sweep(search *s, const candidate *triangle) {
         s->best = *triangle;
         s->gap = gap;
     }
-    return false;
+    return distance == 0;
 }
 
 bool cd_collision_sweep(cd_world *world, cd_capsule capsule, cd_vec3 direction, double limit, cd_sieve sieve,

@@ -62,6 +62,15 @@ cd_gap cd_segment_find_gap(cd_vec3 a, cd_vec3 b, const cd_vec3 corners[3]) {
     return best;
 }
 
+bool cd_capsule_is_clear_of(cd_capsule capsule, cd_vec3 direction, double limit, const cd_vec3 corners[3]) {
+    cd_vec3 nearest = find_on_segment(capsule.a, cd_minus(capsule.b, capsule.a), corners[0]);
+    cd_vec3 towards = cd_minus(corners[0], nearest);
+    double squared = cd_dot(towards, towards), second = cd_dot(cd_minus(corners[1], nearest), towards),
+           third = cd_dot(cd_minus(corners[2], nearest), towards), closing = cd_dot(direction, towards);
+    double gap = CD_MIN(squared, CD_MIN(second, third)) - CD_MAX(closing, 0) * limit;
+    return gap > capsule.radius * sqrt(squared) * (1 + 2 * TOUCHING) + TOUCHING * squared;
+}
+
 /* The distance between two convex shapes is a convex function of a translation. So Newton's method, from the start,
  * never passes the first contact, and there is none once the distance has stopped falling. */
 double cd_capsule_meet_triangle(cd_capsule capsule, cd_vec3 direction, double limit, const cd_vec3 corners[3],

@@ -48,6 +48,8 @@ typedef struct cd_gap {
 } cd_gap;
 
 cd_gap cd_segment_find_gap(cd_vec3 a, cd_vec3 b, const cd_vec3 corners[3]);
+/* A quick test for one separating plane, which spares most small triangles the exact ones. False says nothing. */
+bool cd_capsule_is_clear_of(cd_capsule capsule, cd_vec3 direction, double limit, const cd_vec3 corners[3]);
 /* How far a capsule goes along a direction of unit length before it touches; INFINITY where that is past `limit`. */
 double cd_capsule_meet_triangle(cd_capsule capsule, cd_vec3 direction, double limit, const cd_vec3 corners[3],
                                 cd_gap *gap);
