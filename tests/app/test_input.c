@@ -1,6 +1,7 @@
 #include "app/gamepads.h"
 #include "world/fixture.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 static struct {
@@ -118,6 +119,8 @@ static void full_screen_fills_the_monitor_and_gives_the_size_back(void **state) 
         skip();
     }
     setenv("DISPLAY", display, 1);
+    /* Xlib's own tables would count as leaks if GLFW unloaded it. */
+    assert_non_null(dlopen("libX11.so.6", RTLD_LAZY | RTLD_NODELETE));
     cd_window *window = cd_window_create(&(cd_window_desc){"game", 320, 200, true}, &test_error);
     must(window);
     for (int i = 0; i < 4; i++) {

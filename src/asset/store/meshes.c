@@ -111,9 +111,10 @@ static cd_geometry *build_part(const cd_mesh_desc *desc, uint32_t index, const r
     if (before && !uses_changed_vertex(desc, first, part->triangle_count * corners, from))
         return cd_shared_retain(before);
     /* A geometry takes three indices for a line or a point too. */
-    size_t count = desc->indices && corners == 3 ? 0 : (size_t)part->triangle_count * 3;
-    uint32_t *in_order = count ? malloc(count * sizeof *in_order) : NULL;
-    if (count && !in_order) {
+    bool are_ready = desc->indices && corners == 3;
+    size_t count = are_ready ? 0 : (size_t)part->triangle_count * 3;
+    uint32_t *in_order = are_ready ? NULL : malloc((count + 1) * sizeof *in_order);
+    if (!are_ready && !in_order) {
         cd_error_memory(error);
         return NULL;
     }
@@ -124,7 +125,7 @@ static cd_geometry *build_part(const cd_mesh_desc *desc, uint32_t index, const r
     cd_geometry_source source = {
         .vertex_count = desc->vertex_count,
         .triangle_count = part->triangle_count,
-        .indices = in_order ? in_order : desc->indices + first,
+        .indices = are_ready ? desc->indices + first : in_order,
         .topology = (cd_geometry_kind)desc->primitive,
         .origin = desc->origin,
         .positions = desc->positions,

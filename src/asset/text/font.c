@@ -149,8 +149,7 @@ static cd_glyph_bitmap *draw_glyph(cd_font_content *font, uint32_t glyph, FT_F26
     return bitmap;
 }
 
-const cd_glyph_bitmap *cd_font_rasterise(const cd_font_content *shared, uint32_t glyph, float size, uint32_t phase) {
-    cd_font_content *font = (cd_font_content *)shared;
+static const cd_glyph_bitmap *find_bitmap(cd_font_content *font, uint32_t glyph, float size, uint32_t phase) {
     FT_F26Dot6 fixed = lroundf(fminf(fmaxf(size, 1), CD_LARGEST_EM) * 64);
     uint64_t key = ((uint64_t)fixed * CD_GLYPH_PHASES + phase) << 32 | glyph;
     cd_mutex_lock(&font->mutex);
@@ -164,4 +163,8 @@ const cd_glyph_bitmap *cd_font_rasterise(const cd_font_content *shared, uint32_t
     }
     cd_mutex_unlock(&font->mutex);
     return bitmap;
+}
+
+const cd_glyph_bitmap *cd_font_rasterise(const cd_font_content *font, uint32_t glyph, float size, uint32_t phase) {
+    return find_bitmap((cd_font_content *)font, glyph, size, phase); /* its mutex guards what changes */
 }

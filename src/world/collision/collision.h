@@ -53,7 +53,7 @@ typedef struct cd_collision {
 cd_collision *cd_collision_refresh(cd_world *world, cd_error *error);
 /* Poses and fits a collider's tree. False where memory runs out. */
 bool cd_collider_fit(cd_world *world, const cd_collider *collider);
-void cd_collision_destroy(cd_collision *collision);
+void cd_collision_destroy(cd_collision *all);
 
 /* queries.c. These need a fresh cd_collision, and are false where memory runs out. */
 

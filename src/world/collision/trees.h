@@ -121,7 +121,7 @@ void cd_mesh_tree_retarget(cd_mesh_tree *tree, const cd_geometry *geometry);
 /* Builds or refits the tree over its clusters. */
 bool cd_mesh_tree_fit(cd_mesh_tree *tree, cd_jobs *jobs);
 /* Builds or refits one cluster's, where that is due. */
-const cd_cluster_tree *cd_mesh_tree_fit_cluster(cd_mesh_tree *tree, uint32_t cluster);
+const cd_cluster_tree *cd_mesh_tree_fit_cluster(cd_mesh_tree *tree, uint32_t index);
 
 /* An item whose floats hold all of a box. */
 cd_bvh_item cd_bvh_item_around(cd_box box, uint32_t id);

@@ -119,6 +119,10 @@ static bool reads_target(const cd_scene_writer *writer, const cd_original *origi
     return reads;
 }
 
+static bool is_listed(const cd_scene_writer *writer, const cd_node *node) {
+    return cd_lookup_get(&writer->member_places, node->handle) != 0;
+}
+
 static bool add_member(cd_scene_writer *writer, cd_scene_member member) {
     return cd_array_push(&writer->members, member) &&
            cd_lookup_set(&writer->member_places, member.members[member.index].id, writer->members.count);
@@ -142,8 +146,7 @@ static void take_ids(const cd_scene_writer *writer, cd_scene_member member) {
 
 static bool list_instance(cd_scene_writer *writer, const cd_node *root) {
     cd_scene_member member = {.root = root};
-    member.original =
-        cd_scene_find_member(writer, root) ? NULL : cd_node_get_original(writer->world, root, &member.members);
+    member.original = is_listed(writer, root) ? NULL : cd_node_get_original(writer->world, root, &member.members);
     if (!member.original)
         return true;
     if (reads_target(writer, member.original)) {
@@ -154,7 +157,7 @@ static bool list_instance(cd_scene_writer *writer, const cd_node *root) {
     bool ok = add_member(writer, member);
     for (member.index = 1; ok && member.index < member.original->members.count; member.index++) {
         const cd_node *node = get_node(writer, &member);
-        if (node && !node->unsaved && !cd_scene_find_member(writer, node) &&
+        if (node && !node->unsaved && !is_listed(writer, node) &&
             node->parent == find_in_place(writer, &member, member.original->members.items[member.index].parent))
             ok = add_member(writer, member);
     }

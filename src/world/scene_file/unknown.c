@@ -143,8 +143,11 @@ int cd_scene_count_namesakes_before(const cd_component_record *record) {
 
 cd_component_record *cd_scene_find_namesake(const cd_node *node, const char *type_name, json_int_t index) {
     CD_FOR_EACH_SAVED(record, node) {
-        if (index >= 0 && strcmp(cd_scene_get_type_name(record), type_name) == 0 && index-- == 0)
-            return record;
+        if (strcmp(cd_scene_get_type_name(record), type_name) != 0)
+            continue;
+        if (index <= 0)
+            return index == 0 ? record : NULL;
+        index--;
     }
     return NULL;
 }
