@@ -26,7 +26,7 @@ SHARED_CHECKS = {
     "inputs": ["*"],
     "broken": ["*"],
     "defaults": ["*"],
-    "package": ["default*", "viewport*", "many*", "game*"],
+    "package": ["default*", "viewport*", "many*", "game*", "label*"],
     "interiors": ["*"],
     # All but core/InterpolationTest, whose reference shows a later revision of that model, with its cubes moved.
     "fidelity": ["core/[!I]*", "deformed/*", "materials/*", "--lead", "2"],
@@ -51,6 +51,8 @@ ONLY_BY_NAME = {
     "shared/geometry",
     "shared/shading",
     "shared/inputs",
+    "shared/fidelity",
+    "shared/defaults",
 }
 
 WINDOWED_EXAMPLES = {"game"}  # tests/app/test_window.py plays these
