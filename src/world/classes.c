@@ -66,6 +66,7 @@ static bool fill_class(cd_class *class, const cd_component_type *type, const cd_
     inherit_callbacks(whole, &base->whole);
     class->role = cd_type_get_role(type) ? cd_type_get_role(type) : base->role;
     class->has_lifecycle = whole->awake || whole->enable || whole->disable || whole->destroy;
+    class->has_useless_zeros = base->has_useless_zeros || cd_type_has_useless_zeros(type);
     class->has_frame = whole->start || whole->fixed_update || whole->update || whole->late_update;
     class->listed = class->has_frame || class->role == CD_ROLE_CAMERA || class->role == CD_ROLE_SKY ||
                     class->role == CD_ROLE_SETTINGS || class->role == CD_ROLE_FOG;

@@ -266,11 +266,14 @@ cd_component cd_component_add(cd_world *world, cd_object object, const cd_compon
                               cd_error *error) {
     cd_node *node = cd_node_require(world, object, error) ? cd_node_require_parent(world, object, error) : NULL;
     cd_class *class = node ? cd_class_require(world, type, error) : NULL;
-    void *filled = class && data ? malloc(class->whole.size + 1) : NULL;
-    if (filled)
+    bool fills = class && data && class->has_useless_zeros;
+    void *filled = fills ? malloc(class->whole.size) : NULL;
+    if (filled) {
         cd_fill_useless_zeros(type, memcpy(filled, data, class->whole.size));
-    bool ok = class && (filled || !data || cd_fail_memory(error)) && check_data(world, node, class, filled, error);
-    cd_component_record *record = ok ? cd_component_record_create(world, node, class, filled, error) : NULL;
+        data = filled;
+    }
+    bool ok = class && (filled || !fills || cd_fail_memory(error)) && check_data(world, node, class, data, error);
+    cd_component_record *record = ok ? cd_component_record_create(world, node, class, data, error) : NULL;
     free(filled);
     cd_component component = {record ? record->handle : 0};
     cd_component_record_wake(world, component.id);

@@ -9,6 +9,20 @@
 #define STEP_SLACK 1e-9     /* of a fixed step, so that frames of just that length each get one despite rounding */
 #define MOST_STEPS 10000000 /* in one update; more would look like a hang */
 
+/* Animators follow the components that steer them, and billboards those that move the camera. */
+static bool list_busy_classes(cd_world *world) {
+    world->busy.count = 0;
+    for (int last = 0; last < 2; last++) {
+        for (size_t i = 0; i < world->classes.count; i++) {
+            cd_class *class = world->classes.items[i];
+            bool is_last = class->role == CD_ROLE_ANIMATOR || class->role == CD_ROLE_TEXT;
+            if (class->order.count > 0 && is_last == last && !cd_array_push(&world->busy, class))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* The order of a phase is fixed when it begins, which is why nothing is skipped or called twice. */
 static bool refresh_order(cd_world *world, cd_error *error) {
     if (!world->order_stale)
@@ -20,8 +34,8 @@ static bool refresh_order(cd_world *world, cd_error *error) {
         for (const cd_component_record *record = node->components; record; record = record->next)
             if (record->class->has_frame && !cd_array_push(&record->class->order, record->handle))
                 return cd_fail_memory(error);
-    world->order_stale = false;
-    return true;
+    world->order_stale = !list_busy_classes(world);
+    return !world->order_stale || cd_fail_memory(error);
 }
 
 typedef enum phase {
@@ -44,17 +58,11 @@ static void run_class(cd_world *world, const cd_class *class, phase now) {
     }
 }
 
-/* Animators follow the components that steer them, and billboards those that move the camera. */
 static bool run_phase(cd_world *world, phase now, cd_error *error) {
     if (!refresh_order(world, error))
         return false;
-    for (int last = 0; last < 2; last++) {
-        for (size_t i = 0; i < world->classes.count; i++) {
-            const cd_class *class = world->classes.items[i];
-            if (class->order.count > 0 && (class->role == CD_ROLE_ANIMATOR || class->role == CD_ROLE_TEXT) == last)
-                run_class(world, class, now);
-        }
-    }
+    for (size_t i = 0; i < world->busy.count; i++)
+        run_class(world, world->busy.items[i], now);
     return true;
 }
 
@@ -75,8 +83,8 @@ static bool settle(cd_world *world, cd_error *error) {
 }
 
 static bool has_fixed_updates(const cd_world *world) {
-    for (size_t i = 0; i < world->classes.count; i++)
-        if (world->classes.items[i]->whole.fixed_update && world->classes.items[i]->order.count > 0)
+    for (size_t i = 0; i < world->busy.count; i++)
+        if (world->busy.items[i]->whole.fixed_update)
             return true;
     return false;
 }

@@ -56,6 +56,7 @@ void cd_world_end(cd_world *world) {
     free(world->touched.words.items);
     free(world->edited.words.items);
     free(world->notices.items);
+    free(world->busy.items);
     free(world);
 }
 

@@ -65,6 +65,7 @@ typedef struct cd_class {
     cd_role role;
     bool has_lifecycle;       /* awake, enable, disable or destroy */
     bool has_frame;           /* start, fixed update, update or late update */
+    bool has_useless_zeros;   /* see zeros.c */
     bool listed;              /* its components are looked up in hierarchy order */
     CD_ARRAY(uint64_t) order; /* its components, where it has a frame */
 } cd_class;
@@ -105,7 +106,8 @@ struct cd_world {
     cd_node root;
     cd_pool nodes, components;
     CD_ARRAY(cd_class *) classes;
-    CD_ARRAY(cd_node *) path; /* scratch, with room for every node */
+    CD_ARRAY(cd_class *) busy; /* those that have components in their `order`, as a phase takes them */
+    CD_ARRAY(cd_node *) path;  /* scratch, with room for every node */
 
     CD_ARRAY(uint64_t) calls; /* a stack of components that wait for callbacks, a run for each nested operation */
     CD_ARRAY(void *) retired; /* data that a callback may still be using */
@@ -296,6 +298,8 @@ void cd_text_share(cd_component_record *record, const cd_component_record *origi
 
 /* zeros.c */
 
+/* Of exactly this type, ignoring its base types. */
+bool cd_type_has_useless_zeros(const cd_component_type *type);
 /* Gives the zeros that would make a built-in component useless their defaults. */
 void cd_fill_useless_zeros(const cd_component_type *type, void *data);
 

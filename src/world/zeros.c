@@ -73,6 +73,13 @@ static void fill_own(const cd_component_type *type, void *data) {
     }
 }
 
+bool cd_type_has_useless_zeros(const cd_component_type *type) {
+    for (const rule *each = rules; each < rules + CD_COUNT_OF(rules); each++)
+        if (each->type == type)
+            return true;
+    return false;
+}
+
 void cd_fill_useless_zeros(const cd_component_type *type, void *data) {
     for (; type; type = type->base)
         fill_own(type, data);
