@@ -128,6 +128,7 @@ static bool place_collider(cd_world *world, uint32_t index, const cd_geometry *g
         collider->to_world = collider->to_local = cd_matrix_identity();
     if (!choose_tree(all, collider, geometry, flat || pose.joint_count + pose.weight_count > 0))
         return false;
+    collider->mirrored = cd_matrix_determinant(&collider->to_world) < 0;
     collider->layers = collider->node->layers_in_hierarchy;
     if (collider->leaf != CD_NONE)
         refit_branch(all, index);
@@ -179,6 +180,7 @@ static bool add_parts(cd_world *world, const cd_component_record *renderer, chai
         at->last = index;
         cd_collider *collider = &all->colliders.items[index];
         collider->node = renderer->node;
+        collider->object.id = renderer->node->handle;
         collider->renderer = renderer->handle;
         collider->instance = slot;
         collider->part = part;

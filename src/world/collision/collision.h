@@ -14,10 +14,12 @@ typedef struct cd_collider {
     uint32_t leaf;   /* twice its node in the world's tree, plus its side there; or CD_NONE while it is loose */
     cd_mesh_tree *tree;
     cd_matrix to_world; /* with no translation */
-    cd_box bounds;
     cd_node *node;
-    uint64_t renderer;
+    cd_object object; /* the node's handle, so that a hit need not fetch the node */
     uint32_t instance, part;
+    bool mirrored;
+    cd_box bounds;
+    uint64_t renderer;
     uint32_t next; /* of the same node, or CD_NONE */
 } cd_collider;
 

@@ -96,6 +96,8 @@ static void search_collider(search *s, const cd_collider *collider) {
     if (!(collider->layers & s->sieve.layer_mask) ||
         (s->sieve.ignore && cd_node_is_within(collider->node, s->sieve.ignore)))
         return;
+    cd_prefetch(collider->to_world.m[1]); /* for a hit */
+    cd_prefetch(&collider->node);
     if (!collider->tree->fitted && !cd_collider_fit(s->world, collider)) {
         s->failed = true;
         return;
@@ -145,14 +147,11 @@ static search begin_capsule(cd_world *world, cd_capsule capsule, cd_sieve sieve,
 static cd_contact describe(const search *s, double distance) {
     const candidate *best = &s->best;
     const cd_vec3 *corners = best->corners;
-    cd_vec3 face = cd_vec3_normalize(cd_cross(cd_minus(corners[1], corners[0]), cd_minus(corners[2], corners[0])));
-    face = cd_vec3_scale(face, cd_matrix_determinant(&best->collider->to_world) < 0 ? -1 : 1);
-    cd_contact contact = {{{best->collider->node->handle},
-                           cd_along(s->origin, s->gap.point, 1),
-                           s->test ? s->gap.normal : face,
-                           distance,
-                           .part = best->collider->part,
-                           .back = cd_dot(face, s->gap.normal) < 0},
+    cd_vec3 face = cd_cross(cd_minus(corners[1], corners[0]), cd_minus(corners[2], corners[0]));
+    double area = sqrt(cd_dot(face, face));
+    face = cd_along((cd_vec3){0}, face, area > 0 ? (best->collider->mirrored ? -1 : 1) / area : 0);
+    cd_contact contact = {{best->collider->object, cd_along(s->origin, s->gap.point, 1), s->test ? s->gap.normal : face,
+                           distance, .part = best->collider->part, .back = cd_dot(face, s->gap.normal) < 0},
                           face};
     const cd_float2 *uvs = best->collider->tree->geometry->uvs[0];
     double weights[3];
@@ -210,7 +209,7 @@ bool cd_collision_find_deepest(cd_world *world, cd_capsule capsule, cd_sieve sie
 }
 
 static bool note(search *s, const candidate *triangle) {
-    s->failed |= !cd_array_push(s->found, (cd_object){triangle->collider->node->handle});
+    s->failed |= !cd_array_push(s->found, triangle->collider->object);
     return true;
 }
 

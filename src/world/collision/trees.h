@@ -4,6 +4,7 @@
 #define CD_WORLD_COLLISION_TREES_H
 
 #include "asset/bvh.h"
+#include "base/os/compiler.h"
 #include "base/vectors.h"
 
 /* A box that moves along a line, from 0 to some limit in lengths of its direction. A ray's box has no size. */
@@ -69,6 +70,8 @@ static inline bool cd_walk_next(cd_walk *walk, const cd_probe *probe, double lim
         bool inside = walk->entries[walk->count] <= limit;
         while (inside && !(link & CD_BVH_LEAF)) {
             const cd_bvh_child *children = walk->nodes[link].children;
+            for (int i = 0; i < 2; i++)
+                cd_prefetch(&walk->nodes[children[i].link & CD_BVH_LEAF ? 0 : children[i].link]);
             double entries[2];
             bool left = cd_probe_enter(probe, &children[0], limit, &entries[0]);
             bool right = cd_probe_enter(probe, &children[1], limit, &entries[1]);
