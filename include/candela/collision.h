@@ -50,7 +50,7 @@ CD_API bool cd_world_sweep_capsule(cd_world *world, cd_capsule capsule, cd_vec3 
  */
 CD_API bool cd_world_overlap_capsule(cd_world *world, cd_capsule capsule, const cd_cast_filter *filter, cd_list *found,
                                      cd_error *error);
-/* The box is given in the space of `pose`, or of the world if that is NULL. */
+/* The box is given in the space of `pose`, or of the world if that is NULL. The pose must not flatten it. */
 CD_API bool cd_world_overlap_box(cd_world *world, cd_box box, const cd_matrix *pose, const cd_cast_filter *filter,
                                  cd_list *found, cd_error *error);
 

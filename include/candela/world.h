@@ -41,7 +41,8 @@ CD_API cd_object cd_prefab_instantiate(cd_world *world, const char *path, cd_obj
 /* Runs one frame of logic that lasts `seconds`: start, fixed updates, update, animation and late update, in that order.
  */
 CD_API bool cd_world_update(cd_world *world, double seconds, cd_error *error);
-/* Returns the sum of the seconds that were passed to cd_world_update, each times the time scale. */
+/* Returns the sum of the seconds that were passed to cd_world_update, each times the time scale. In fixed_update,
+ * it is the time at the end of that step. */
 CD_API double cd_world_get_time(const cd_world *world);
 
 /* How a world's time passes. Scene files keep it. */
