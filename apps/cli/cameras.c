@@ -72,28 +72,17 @@ bool is_framed(const session *s) {
 }
 
 void fix_view(session *s, const cd_view *view) {
-    cd_camera_choice choice = {.pose = &s->pose,
-                               .near_plane = view->near_plane,
-                               .far_plane = view->far_plane,
-                               .layer_mask = view->layer_mask,
-                               .lens = view->lens};
-    if (view->orthographic) {
-        choice.height = s->render.height / view->fy;
-    } else if (view->lens.model != CD_LENS_PANORAMA) {
-        choice.fx = view->fx;
-        choice.fy = view->fy;
-        choice.cx = view->cx;
-        choice.cy = view->cy;
-    }
     s->pose = view->pose;
-    s->render.camera = choice;
+    s->render.camera = cd_view_get_choice(view, s->render.height);
+    s->render.camera.pose = &s->pose;
 }
 
-cd_matrix orbit_pose(const cd_matrix *pose, cd_vec3 center, cd_vec3 axis, double radians) {
-    cd_quat turn = cd_quat_from_axis_angle(axis, radians);
-    cd_vec3 shift = cd_vec3_subtract(center, cd_quat_rotate(turn, center));
-    cd_matrix orbit = cd_matrix_compose(shift, turn, (cd_vec3){1, 1, 1});
-    return cd_matrix_multiply(&orbit, pose);
+cd_orbit_desc describe_session_orbit(const session *s) {
+    cd_orbit_desc orbit = describe_orbit(s->options);
+    orbit.camera = s->render.camera;
+    orbit.width = s->render.width;
+    orbit.height = s->render.height;
+    return orbit;
 }
 
 uint32_t count_metered(const session *s, uint32_t count) {

@@ -24,7 +24,8 @@ bool print_json(json_t *json, size_t flags, cd_error *error);
 
 /* paths.c */
 
-/* Puts a frame's number in place of the last "####" of a file's name, or else "%04d"; false where it has none. */
+/* Puts a frame's number in place of the last "####" of a file's name, or else "%04d"; false where it has none, as
+ * a video never does. */
 bool number_path(const char *pattern, uint32_t frame, char path[FILENAME_MAX]);
 
 /* claims.c: a hash map from files to the owners, numbered from 1, that read or write them. */
@@ -102,8 +103,8 @@ cd_box get_visible_bounds(const session *s, cd_world *world);
 bool is_framed(const session *s);
 /* Makes the session's camera stay at a view, with s->pose free to change. */
 void fix_view(session *s, const cd_view *view);
-/* `pose`, turned about an axis through `center`. */
-cd_matrix orbit_pose(const cd_matrix *pose, cd_vec3 center, cd_vec3 axis, double radians);
+/* The orbit that the options ask for, around the session's camera. */
+cd_orbit_desc describe_session_orbit(const session *s);
 
 #define METERED_VIEWS 8 /* of a job or a sequence, for the one gain that they all get */
 
@@ -111,6 +112,22 @@ cd_matrix orbit_pose(const cd_matrix *pose, cd_vec3 center, cd_vec3 axis, double
 uint32_t count_metered(const session *s, uint32_t count);
 /* The number of a metered view. They are spread evenly, and include the last view unless the views form a circle. */
 uint32_t find_metered(uint32_t index, uint32_t metered, uint32_t count, bool is_round);
+
+/* views.c: the session's orbit, or a list of cameras. */
+
+typedef struct view_series {
+    session *session;
+    uint32_t count;
+    /* Sets the session's options, camera and size for one view. It is NULL where they are set already. */
+    bool (*choose)(void *user, uint32_t view, cd_error *error);
+    void (*beat)(void *user);                                                        /* a sign of life, or NULL */
+    bool (*receive)(void *user, cd_picture *picture, bool batched, cd_error *error); /* as in cd_views_desc */
+    void *user;
+} view_series;
+
+/* Gives the session the one gain that all the views get. */
+bool meter_series(const view_series *series, cd_error *error);
+bool draw_series(const view_series *series, cd_error *error);
 
 /* stats.c */
 
@@ -128,6 +145,9 @@ bool check_output_name(const options *o, const char *pattern, cd_error *error);
 void name_output(const options *o, const char *pattern, uint32_t frame, char path[FILENAME_MAX]);
 /* Whether the files of so many frames can be written, and replace neither each other nor what the session has read. */
 bool check_outputs(session *s, uint32_t frames, cd_error *error);
+/* Begins the video that the colour goes to, if it goes to one. Otherwise `*video` becomes NULL. */
+bool begin_video(const options *o, cd_video **video, cd_error *error);
+/* Writes all but a video. */
 bool write_outputs(const options *o, const cd_picture *picture, uint32_t frame, cd_error *error);
 
 /* The commands. */

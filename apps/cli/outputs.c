@@ -16,7 +16,7 @@ void name_output(const options *o, const char *pattern, uint32_t frame, char pat
 
 bool check_output_name(const options *o, const char *pattern, cd_error *error) {
     char path[FILENAME_MAX];
-    return !has_many(o) || number_path(pattern, 0, path) ||
+    return !has_many(o) || cd_is_video_file(pattern) || number_path(pattern, 0, path) ||
            fail(error, CD_ERROR_ARGUMENT, "%s: a sequence needs a place for the number, as in frame-####.png", pattern);
 }
 
@@ -38,15 +38,42 @@ static bool check_overlap(const options *o, cd_error *error) {
     return true;
 }
 
+/* The path of the video that the colour goes to, or NULL. */
+static const char *find_video(const options *o) {
+    return cd_is_video_file(o->output)                  ? o->output
+           : cd_is_video_file(o->aovs[CD_OUTPUT_COLOR]) ? o->aovs[CD_OUTPUT_COLOR]
+                                                        : NULL;
+}
+
+static bool check_video(const options *o, cd_error *error) {
+    const char *path = find_video(o);
+    if (path == o->output && cd_is_video_file(o->aovs[CD_OUTPUT_COLOR]))
+        return fail(error, CD_ERROR_ARGUMENT, "%s: only one video can be written at a time", o->aovs[CD_OUTPUT_COLOR]);
+    return !path || is_sequence(o) || o->command == COMMAND_JOB ||
+           fail(error, CD_ERROR_ARGUMENT, "%s: a video needs `candela render` with --turntable, --frames or --orbit",
+                path);
+}
+
+bool begin_video(const options *o, cd_video **video, cd_error *error) {
+    const char *path = find_video(o);
+    *video = path ? cd_video_create(path, o->fps, error) : NULL;
+    return *video || !path;
+}
+
 static bool choose_outputs(const options *o, uint32_t *outputs, cd_error *error) {
     cd_output main_output = CD_OUTPUT_COLOR;
-    if (o->output && !(cd_output_for_path(o->output, &main_output, error) && check_output_name(o, o->output, error)))
+    if (!check_video(o, error))
+        return false;
+    if (o->output && !cd_is_video_file(o->output) &&
+        !(cd_output_for_path(o->output, &main_output, error) && check_output_name(o, o->output, error)))
         return false;
     *outputs = o->output ? CD_OUTPUT_BIT(main_output) : 0;
     for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
         if (!o->aovs[output])
             continue;
-        if (!cd_output_check_path(output, o->aovs[output], error) || !check_output_name(o, o->aovs[output], error))
+        bool is_video = output == CD_OUTPUT_COLOR && cd_is_video_file(o->aovs[output]);
+        if (!(is_video || cd_output_check_path(output, o->aovs[output], error)) ||
+            !check_output_name(o, o->aovs[output], error))
             return false;
         *outputs |= CD_OUTPUT_BIT(output);
     }
@@ -113,7 +140,7 @@ bool write_outputs(const options *o, const cd_picture *picture, uint32_t frame, 
     for (int output = -1; output < CD_OUTPUT_COUNT; output++) {
         const char *pattern = output < 0 ? o->output : o->aovs[output];
         char path[FILENAME_MAX];
-        if (!pattern)
+        if (!pattern || cd_is_video_file(pattern))
             continue;
         name_output(o, pattern, frame, path);
         if (!(output < 0 ? cd_picture_save(picture, path, error)

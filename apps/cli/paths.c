@@ -17,7 +17,7 @@ bool number_path(const char *pattern, uint32_t frame, char path[FILENAME_MAX]) {
     const char *name = get_file_name(pattern), *mark = NULL;
     bool hashes = strchr(name, '#') != NULL;
     size_t length = 0;
-    for (const char *at = name; *at; at++) {
+    for (const char *at = cd_is_video_file(name) ? "" : name; *at; at++) {
         size_t found = hashes ? strspn(at, "#") : measure_format(at);
         if (found > 0) {
             mark = at;

@@ -47,7 +47,7 @@ static bool start_animations(const options *o, cd_world *world, cd_error *error)
         if (index == CD_NO_ANIMATION || !animator->model.id ||
             (!o->animation && (animator->playing || has_clips(world, animators[i]))))
             continue;
-        animator->loop = is_sequence(o) || o->command == COMMAND_BENCH;
+        animator->loop = (is_sequence(o) && !has_orbit(o)) || o->command == COMMAND_BENCH;
         ok = cd_animator_play(world, animators[i], index, 0, error);
         started++;
     }
@@ -64,8 +64,10 @@ cd_world *load_world(session *s, cd_error *error) {
     for (int i = 0; ok && i < o->file_count; i++)
         ok = load_file(s, world, o->files[i], error);
     s->time_scale = cd_world_get_clock(world).scale;
-    ok = ok && cd_world_set_time_scale(world, 1, error) && apply_changes(o, world, error);
-    if (ok && (o->has_time || o->animation || (is_sequence(o) && !o->turntable)))
+    cd_adaptation adaptation = {o->normalize, !o->model_lights, !o->model_cameras};
+    ok = ok && cd_world_adapt(world, &adaptation, error) && cd_world_set_time_scale(world, 1, error) &&
+         apply_changes(o, world, error);
+    if (ok && (o->has_time || o->animation || (is_sequence(o) && !o->turntable && !has_orbit(o))))
         ok = start_animations(o, world, error) && cd_world_update(world, o->time, error);
     if (ok)
         return world;

@@ -283,7 +283,11 @@ static bool set_aov(options *o, const char *text, cd_error *error) {
 #define INTO(name) .member = offsetof(options, name)
 const flag flags[] = {
     {"-o", "FILE", COMMAND_GRAPH, "The file that the graph is written to. Default: standard output", INTO(output)},
-    {"-o", "FILE", WRITING,
+    {"-o", "FILE", COMMAND_RENDER,
+     "The file that the picture is written to. Its suffix chooses the format: .png, .jpg, .exr or .npy, or for a "
+     "video through ffmpeg, .mp4, .webm or .gif",
+     INTO(output)},
+    {"-o", "FILE", COMMAND_BENCH,
      "The file that the picture is written to. Its suffix chooses the format: .png, .jpg, .exr or .npy", INTO(output)},
     {"--aov", "NAME=FILE", WRITING, "Also writes an auxiliary output: depth, id, normal, position, albedo or motion",
      set_aov},
@@ -302,6 +306,14 @@ const flag flags[] = {
      INTO(variant)},
     {"--set", "TYPE.FIELD=VALUE", LOADING | JOBS,
      "Sets a field of every component of a type, as in light.intensity=5. It may be repeated", add_assignment},
+    {"--normalize", "off|cube|sphere", LOADING | JOBS,
+     "Centres the model on the origin, and scales it to fit a cube with sides of 1, or a sphere with a radius of 1. "
+     "Default: off",
+     set_normalize},
+    {"--model-lights", NULL, LOADING | JOBS, "With off, leaves out the lights of the files. Default: on",
+     INTO(model_lights)},
+    {"--model-cameras", NULL, LOADING | JOBS, "With off, leaves out the cameras of the files. Default: on",
+     INTO(model_cameras)},
     {"--camera", "INDEX|NAME|auto", CAMERA_COMMANDS,
      "The scene's camera to look through, or auto to frame the whole model. Default: the main camera, or else the "
      "first",
@@ -360,9 +372,28 @@ const flag flags[] = {
      "name",
      set_frames},
     {"--frames", "N", COMMAND_BENCH, "The number of frames to time. Default: 60", set_frames},
-    {"--fps", "RATE", COMMAND_RENDER, "The frame rate of a sequence. Default: 30", set_fps},
+    {"--fps", "RATE", COMMAND_RENDER | JOBS, "The frame rate of a sequence or a video. Default: 30", set_fps},
     {"--turntable", NULL, COMMAND_RENDER, "Draws a sequence in which the camera circles the model once",
      INTO(turntable)},
+    {"--orbit", "N", ORBITS,
+     "Draws N views on a circle around the model, at each elevation. The view's number replaces #### in each file's "
+     "name",
+     set_orbit},
+    {"--sphere", "N", ORBITS, "Draws N views that are evenly spread over a sphere around the model", set_sphere},
+    {"--random", "N", ORBITS, "Draws N views from random places on a sphere around the model", set_random},
+    {"--elevation", "DEGREES[,...]", ORBITS,
+     "The angles of --orbit or --turntable above the horizon, or the lowest and the highest of --sphere or --random. "
+     "Default: that of the camera, or the whole sphere",
+     set_elevation},
+    {"--distance", "D[,MAX]", ORBITS,
+     "The distance of those views from the model's centre or --target, or a range for --random. Default: that of "
+     "--eye, or else one that keeps the whole model in view",
+     set_distance},
+    {"--seed", "N", ORBITS, "Chooses the views of --random. Default: 0", set_seed},
+    {"--batch-renderer", "auto|off|on", COMMAND_RENDER | COMMAND_BATCH,
+     "Draws a model's views together, where that gives the same pictures. It changes only the speed. Default: on a "
+     "GPU, for 4 views or more",
+     set_batch_renderer},
     {"--shard", "I/N", COMMAND_BATCH, "Runs every Nth job, starting from job I. Jobs count from 0", set_shard},
     {"--results", "FILE", COMMAND_BATCH, "The file that records each job's result. Default: JOBS.results.jsonl",
      INTO(results)},

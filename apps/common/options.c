@@ -8,7 +8,7 @@
 #define HELP_WIDTH 68
 
 bool is_sequence(const options *o) {
-    return o->command == COMMAND_RENDER && (o->has_frames || o->turntable);
+    return o->command == COMMAND_RENDER && (o->has_frames || o->turntable || has_orbit(o));
 }
 
 /* The field lod_error is the flag --lod-error. */
@@ -133,7 +133,7 @@ bool check_options(options *o, cd_error *error) {
     const char *suffix = o->saved_scene ? strrchr(o->saved_scene, '.') : NULL;
     if (suffix && !strchr(suffix, '/') && !is_word(suffix, ".json") && !cd_is_scene_file(o->saved_scene))
         return fail(error, CD_ERROR_ARGUMENT, "--save-scene: %s does not end in .scene.json or .json", o->saved_scene);
-    return true;
+    return check_orbit(o, error);
 }
 
 bool parse_options(options *o, command which, int count, char **words, cd_error *error) {
@@ -141,6 +141,7 @@ bool parse_options(options *o, command which, int count, char **words, cd_error 
     o->render.camera.up = (cd_vec3){0, 1, 0};
     o->words = words;
     o->word_count = count;
+    o->model_lights = o->model_cameras = true;
     o->shard_count = 1;
     o->timeout = 300;
     if (!o->files)

@@ -24,6 +24,7 @@ typedef enum pose_axes {
 
 #define MAX_ASSIGNMENTS 64
 #define MAX_FOLDERS 64
+#define MAX_ELEVATIONS 64
 
 /* One --set. */
 typedef struct assignment {
@@ -58,6 +59,13 @@ typedef struct options {
     const char *animation;
     uint32_t frames; /* 0 for as many as the animation or the turn takes */
 
+    cd_normalization normalize;
+    bool model_lights, model_cameras;
+    cd_orbit_desc orbit; /* with no pointers and no camera; see describe_orbit */
+    double elevations[MAX_ELEVATIONS];
+    bool has_seed;
+    cd_switch batch_renderer;
+
     double scale; /* of the editor's panels; 0 follows the screen */
 
     const char *output, *stats, *saved_scene;
@@ -84,6 +92,10 @@ bool check_options(options *o, cd_error *error);
 bool has_flag(command which, const char *word);
 void print_options(command which);
 bool is_sequence(const options *o);
+/* Whether --orbit, --sphere or --random was given. */
+bool has_orbit(const options *o);
+/* It lacks the camera and the size, and points into `o`. */
+cd_orbit_desc describe_orbit(const options *o);
 
 /* An engine on the device that the options name. */
 cd_engine *create_engine(const options *o, cd_logger logger, cd_error *error);

@@ -147,6 +147,7 @@ typedef struct cd_mesh_info {
     uint64_t triangle_count, cluster_count;
     cd_box bounds; /* before skinning and morphing */
     uint64_t point_count, line_count;
+    cd_vec3 origin; /* of a mesh that was made from a cd_mesh_desc; else zero */
 } cd_mesh_info;
 
 /* Returns zero counts and an empty box unless the mesh is ready. */
@@ -208,6 +209,9 @@ typedef struct cd_texture_info {
 
 /* Returns zeros unless the texture is ready. */
 CD_API cd_texture_info cd_texture_get_info(cd_assets *assets, cd_texture texture);
+/* Copies out the texels of a texture that is no render target, and waits for it to load. The result has the size, the
+ * format and the texels. Release it with free(). */
+CD_API cd_texture_desc *cd_texture_read(cd_assets *assets, cd_texture texture, cd_error *error);
 
 /* Creates an environment from an equirectangular map of CD_TEXEL_FLOAT radiance. */
 CD_API cd_environment cd_environment_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error);
@@ -219,6 +223,8 @@ CD_API cd_environment cd_environment_create_cube(cd_assets *assets, const cd_tex
 
 CD_API cd_material cd_material_create(cd_assets *assets, const char *name, const cd_material_desc *desc,
                                       cd_error *error);
+/* Creates a material with the name, the fields, the maps and any shader of another. They share their textures. */
+CD_API cd_material cd_material_copy(cd_assets *assets, cd_material material, cd_error *error);
 CD_API bool cd_material_get(cd_assets *assets, cd_material material, cd_material_desc *desc, cd_error *error);
 CD_API bool cd_material_update(cd_assets *assets, cd_material material, const cd_material_desc *desc, cd_error *error);
 /* Returns the reflection table of cd_material_desc, without its maps. */

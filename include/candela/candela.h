@@ -19,6 +19,7 @@
 #include <candela/input.h>
 #include <candela/jobs.h>
 #include <candela/light.h>
+#include <candela/loading.h>
 #include <candela/material.h>
 #include <candela/material_shader.h>
 #include <candela/math.h>
@@ -32,7 +33,9 @@
 #include <candela/shader.h>
 #include <candela/system.h>
 #include <candela/text.h>
+#include <candela/video.h>
 #include <candela/viewport.h>
+#include <candela/views.h>
 #include <candela/window.h>
 #include <candela/world.h>
 

@@ -16,7 +16,7 @@ from candela._view import View
 from candela._viewport import Viewport
 from candela._world import World
 
-# What only a game needs is imported when it is first used.
+# What few programs need is imported when it is first used.
 _LATE = {
     "Debug": "_debug",
     "Event": "_input",
@@ -28,6 +28,7 @@ _LATE = {
     "Notice": "_callbacks",
     "Overlay": "_overlay",
     "TextLayout": "_text",
+    "Video": "_video",
     "Window": "_window",
     "lay_out_text": "_text",
 }
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from candela._mesh_arrays import MeshArrays
     from candela._overlay import Overlay
     from candela._text import TextLayout, lay_out_text
+    from candela._video import Video
     from candela._window import Window
 else:
 
@@ -83,6 +85,7 @@ __all__ = [
     "Tensor",
     "TextLayout",
     "Texture",
+    "Video",
     "View",
     "Viewport",
     "Window",

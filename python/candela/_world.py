@@ -8,7 +8,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,8 @@ from candela._math import (
     Doubles,
     from_doubles,
     from_list,
+    look_up,
+    name_enum,
     to_box,
     to_capsule,
     to_floats,
@@ -136,12 +138,24 @@ class World(Closable):
                     found.append(Object(self, at.id))
         return iter(found)
 
-    def load(self, path: AnyPath) -> Object | None:
-        """Adds a model, a .scene.json or "builtin:showcase". Gives the first object it added: a model's top one."""
-        with self._handle as world:
-            last = c.cd_object_get_last_child(world, c.cd_object())
-            call(c.cd_world_load, world, encode(path))
-            first = (c.cd_object_get_next_sibling if last.id else c.cd_object_get_first_child)(world, last)
+    def load(
+        self,
+        path: AnyPath,
+        parent: Object | None = None,
+        *,
+        normalize: Literal["off", "cube", "sphere"] = "off",
+        lights: bool = True,
+        cameras: bool = True,
+    ) -> Object | None:
+        """Adds a model, a .scene.json or "builtin:showcase". Gives the first object it added: a model's top one.
+
+        `normalize` centres it on its origin, and scales it to fit a cube with sides of 1, or a sphere with a radius of
+        1. With `lights` or `cameras` off, those of the file are left out.
+        """
+        shape = look_up(normalize, name_enum("cd_normalization", "CD_NORMALIZE_"), "shapes to normalize to")
+        adaptation, first = c.cd_adaptation(shape, not lights, not cameras), c.cd_object()
+        under = self._get_handle(parent)
+        self._call(c.cd_world_load_into, encode(path), under, ctypes.byref(adaptation), ctypes.byref(first))
         self.engine._give_warnings()
         return Object(self, first.id) if first.id else None
 
@@ -458,6 +472,56 @@ class World(Closable):
             picture = Picture(call(c.cd_render, world, ctypes.byref(desc)))
         self.engine._give_warnings()
         return picture
+
+    def orbit(
+        self,
+        count: int,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        camera: Camera | None = None,
+        *,
+        pattern: Literal["rings", "sphere", "random"] = "rings",
+        elevation: ArrayLike | None = None,
+        distance: ArrayLike | None = None,
+        seed: int | None = None,
+        center: ArrayLike | None = None,
+        up: ArrayLike = (0, 1, 0),
+        environment: Environment | ArrayLike | None = None,
+        **settings: Unpack[Settings],
+    ) -> list[Camera]:
+        """Cameras around `center`, or the middle of the world. By default they keep all of it in a picture of `size`.
+
+        "rings" has `count` views at each `elevation`, in degrees. "sphere" spreads them evenly and "random" draws them
+        by `seed`, each between two elevations. `distance` may be a range for random views. `camera` gives the lens, and
+        the place where the first ring starts. With `ground`, they also keep the shadow of `environment` in view.
+        """
+        from candela._views import describe_orbit, place_cameras
+
+        start = self._describe(size, camera, environment, settings)
+        return place_cameras(self, describe_orbit(count, pattern, elevation, distance, seed), start, camera, center, up)
+
+    def render_views(
+        self,
+        size: tuple[int, int],
+        cameras: Iterable[Camera | None],
+        outputs: Output | Iterable[Output] = ("color",),
+        environment: Environment | ArrayLike | None = None,
+        *,
+        auto_exposure: float | None = None,
+        batch_renderer: bool | None = None,
+        **settings: Unpack[Settings],
+    ) -> list[Picture]:
+        """As `render` for each camera. With a number as `exposure`, or a gain from `meter`, a GPU draws many at once.
+
+        `batch_renderer` forces or forbids that, and changes only the speed.
+        """
+        from candela._views import draw_views
+
+        desc = self._describe(size, None, environment, settings, outputs, auto_exposure)
+        with self._handle:
+            desc.cut, self._metered = self._metered, False
+            pictures = draw_views(self, desc, list(cameras), batch_renderer)
+        self.engine._give_warnings()
+        return pictures
 
     def _get_shown_size(self) -> tuple[int, int]:
         return self._input.size if self._input and all(self._input.size) else DEFAULT_SIZE

@@ -29,6 +29,8 @@ static inline size_t cd_raster_get_pixel_size(const cd_raster *raster) {
 bool cd_png_encode(FILE *stream, const cd_raster *raster, cd_error *error);
 /* 8-bit sRGB with alpha, which is laid over white. */
 bool cd_jpeg_encode(FILE *stream, const cd_raster *raster, cd_error *error);
+/* Turns `count` such pixels into three bytes each. */
+void cd_lay_over_white(uint8_t *rgb, const uint8_t *rgba, size_t count);
 /* 32-bit samples. One channel is named Z, or id where it holds integers; more are R, G, B and A. */
 bool cd_exr_encode(FILE *stream, const cd_raster *raster, cd_error *error);
 bool cd_npy_encode(FILE *stream, const cd_raster *raster, cd_error *error);

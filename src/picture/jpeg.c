@@ -13,7 +13,7 @@ static void stay_silent(j_common_ptr jpeg) {
     (void)jpeg;
 }
 
-static void lay_over_white(uint8_t *rgb, const uint8_t *rgba, size_t count) {
+void cd_lay_over_white(uint8_t *rgb, const uint8_t *rgba, size_t count) {
     for (; count > 0; count--, rgb += 3, rgba += 4)
         for (int i = 0; i < 3; i++)
             rgb[i] = (uint8_t)(255 - ((255 - rgba[i]) * rgba[3] + 127) / 255);
@@ -37,7 +37,7 @@ static bool write_image(j_compress_ptr jpeg, FILE *stream, const cd_raster *rast
     jpeg_start_compress(jpeg, TRUE);
     JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, 3 * raster->width, 1);
     for (size_t y = 0; y < raster->height; y++) {
-        lay_over_white(*row, (const uint8_t *)raster->data + 4 * y * raster->width, raster->width);
+        cd_lay_over_white(*row, (const uint8_t *)raster->data + 4 * y * raster->width, raster->width);
         jpeg_write_scanlines(jpeg, row, 1);
     }
     jpeg_finish_compress(jpeg);

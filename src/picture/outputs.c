@@ -4,6 +4,7 @@
 #include "base/srgb.h"
 #include "base/text.h"
 #include "picture/encoders.h"
+#include "picture/picture.h"
 
 #include <candela/picture.h>
 #include <candela/system.h>
@@ -156,12 +157,13 @@ static bool write_output(FILE *stream, const void *user, cd_error *error) {
     return ok;
 }
 
-static bool is_input(const cd_picture *picture, const char *path) {
+bool cd_picture_check_target(const cd_picture *picture, const char *path, cd_error *error) {
     cd_path_info info = cd_system_examine_file(path);
     for (const char *input = picture->inputs; info.exists && input && *input; input += strlen(input) + 1)
         if (cd_system_examine_file(input).identity == info.identity)
-            return true;
-    return false;
+            return cd_fail(error, CD_ERROR_ARGUMENT, "%s: the picture was drawn from this file, and may not replace it",
+                           path);
+    return true;
 }
 
 bool cd_picture_save_output(const cd_picture *picture, cd_output output, const char *path, cd_error *error) {
@@ -173,9 +175,8 @@ bool cd_picture_save_output(const cd_picture *picture, cd_output output, const c
     if (!picture->pixels[output])
         return cd_fail(error, CD_ERROR_ARGUMENT, "%s: the picture was rendered without its %s output", path,
                        outputs[output].name);
-    if (is_input(picture, path))
-        return cd_fail(error, CD_ERROR_ARGUMENT, "%s: the picture was drawn from this file, and may not replace it",
-                       path);
+    if (!cd_picture_check_target(picture, path, error))
+        return false;
     cd_raster raster = {picture->width, picture->height, outputs[output].channels, outputs[output].type,
                         picture->pixels[output]};
     return cd_file_write_with(path, write_output, &(saving){path, suffix, output, raster}, error);

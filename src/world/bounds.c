@@ -9,6 +9,8 @@
 #define POINT_BUDGET 1000000
 #define CLUSTER_BUDGET 1000000
 
+static const cd_vec3 axes[CD_EXTENT_DIRECTIONS] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+
 typedef enum detail {
     DETAIL_COUNT, /* only counts them */
     DETAIL_BOXES,
@@ -23,6 +25,9 @@ typedef struct measurement {
     uint64_t vertices, clusters;
     const cd_vec3 *directions;
     double *reach;
+    /* Where the directions are the axes, or else NULL: a point, and the square of the greatest distance from it. */
+    const cd_vec3 *center;
+    double farthest;
     cd_changes scratch;
     /* Of the instance at hand: the directions in its own space, and how far its origin lies along them. */
     cd_vec3 local[CD_EXTENT_DIRECTIONS];
@@ -30,12 +35,20 @@ typedef struct measurement {
 } measurement;
 
 static void add_box(measurement *m, cd_vec3 center, cd_vec3 half) {
+    double own[CD_EXTENT_DIRECTIONS];
     for (int i = 0; i < CD_EXTENT_DIRECTIONS; i++) {
         cd_vec3 d = m->local[i];
         double reach = m->offsets[i] + d.x * center.x + d.y * center.y + d.z * center.z +
                        (fabs(d.x) * half.x + fabs(d.y) * half.y + fabs(d.z) * half.z);
         m->reach[i] = reach > m->reach[i] ? reach : m->reach[i];
+        own[i] = reach;
     }
+    if (!m->center)
+        return;
+    cd_vec3 corner = {fmax(own[0] - m->center->x, own[3] + m->center->x),
+                      fmax(own[1] - m->center->y, own[4] + m->center->y),
+                      fmax(own[2] - m->center->z, own[5] + m->center->z)};
+    m->farthest = fmax(m->farthest, cd_vec3_dot(corner, corner));
 }
 
 static bool add_instance(measurement *m, const cd_component_record *renderer, uint32_t slot,
@@ -91,6 +104,16 @@ static bool add_tree(measurement *m, const cd_node *top) {
     return true;
 }
 
+static bool measure_tree(measurement *m, const cd_node *top) {
+    add_tree(m, top);
+    m->detail = m->vertices <= POINT_BUDGET     ? DETAIL_VERTICES
+                : m->clusters <= CLUSTER_BUDGET ? DETAIL_CLUSTERS
+                                                : DETAIL_BOXES;
+    bool ok = add_tree(m, top);
+    cd_changes_free(&m->scratch);
+    return ok;
+}
+
 static bool is_cached(const cd_world *world, const cd_extent_cache *cache, uint32_t layer_mask,
                       const cd_vec3 *directions) {
     bool same = cache->revision == world->revision + 1 && cache->layer_mask == layer_mask;
@@ -115,12 +138,7 @@ bool cd_world_measure(cd_world *world, const cd_node *top, uint32_t layer_mask,
         }
     }
     measurement m = {world, DETAIL_COUNT, layer_mask, .directions = directions, .reach = reach};
-    add_tree(&m, top);
-    m.detail = m.vertices <= POINT_BUDGET     ? DETAIL_VERTICES
-               : m.clusters <= CLUSTER_BUDGET ? DETAIL_CLUSTERS
-                                              : DETAIL_BOXES;
-    bool ok = add_tree(&m, top);
-    cd_changes_free(&m.scratch);
+    bool ok = measure_tree(&m, top);
     if (ok && top == &world->root) {
         cache[1] = cache[0];
         cache->revision = world->revision + 1;
@@ -131,9 +149,17 @@ bool cd_world_measure(cd_world *world, const cd_node *top, uint32_t layer_mask,
     return ok || cd_fail_memory(error);
 }
 
+bool cd_world_measure_radius(cd_world *world, const cd_node *top, cd_vec3 center, double *radius, cd_error *error) {
+    double reach[CD_EXTENT_DIRECTIONS] = {0};
+    measurement m = {world, DETAIL_COUNT, UINT32_MAX, .directions = axes, .reach = reach, .center = &center};
+    if (!cd_mirror_refresh(world, error))
+        return false;
+    bool ok = measure_tree(&m, top);
+    *radius = fmax(*radius, sqrt(m.farthest));
+    return ok || cd_fail_memory(error);
+}
+
 cd_box cd_object_get_bounds_in_layers(cd_world *world, cd_object object, uint32_t layer_mask) {
-    static const cd_vec3 axes[CD_EXTENT_DIRECTIONS] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},
-                                                       {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
     const cd_node *top = cd_node_get_top(world, object);
     double reach[CD_EXTENT_DIRECTIONS];
     if (!top || !cd_world_measure(world, top, layer_mask, axes, reach, NULL))

@@ -90,6 +90,14 @@ class Manual(CommandTest):
         self.assertIn("(8, 1, 64, 64, 4)", self.run_script(sys.executable, text=listings[0] + listings[2]))
         compile(listings[1], "the training loop", "exec")
 
+    def test_the_page_on_views_draws_the_same_in_python(self):
+        self.follow("docs/views.md")
+        listings = [text for _, language, text in read_listings("docs/views.md") if language == "python"]
+        self.run_script(sys.executable, text="".join(listings))
+        for view in range(8):
+            own, theirs = (np.asarray(Image.open(self.folder / f"{name}-0{view}.png")) for name in ("python", "view"))
+            np.testing.assert_allclose(own, theirs, atol=1)
+
     def test_the_page_on_batches_runs(self):
         self.assertIn("2 of 2 succeeded", self.follow("docs/batch.md", after=f"'{sys.executable}' cluster.py\n"))
         self.assertEqual(len(list(self.folder.glob("helmet/*"))), 6)

@@ -31,6 +31,7 @@ OPTIONAL = {
     "cd_text_lay_out": {"style"},
     "cd_world_overlap_box": {"pose", "filter"},
     "cd_world_overlap_capsule": {"filter"},
+    "cd_world_load_into": {"adaptation", "first"},
     "cd_model_load": {"scene"},
     "cd_mesh_load": {"mesh"},
     "cd_material_create": {"name"},
@@ -133,7 +134,7 @@ def choose_argument(kind, ctype, own):
     if kind == "cd_pass*":
         c.cd_graph_begin(own["cd_graph*"], None)
         return c.cd_graph_add_pass(own["cd_graph*"], b"pass", None, None)
-    if kind in ("cd_commands*", "cd_frame*", "cd_window*", "cd_child*", "cd_future*", "FILE*"):
+    if kind in ("cd_commands*", "cd_frame*", "cd_window*", "cd_child*", "cd_video*", "cd_future*", "FILE*"):
         return None
     if kind == "char*":
         return ctypes.create_string_buffer(b"a.png", 64)

@@ -14,7 +14,7 @@
 
 #define BATCH_SLOTS 3 /* jobs in hand: one loads, one draws, and one is being written */
 #define KEY_SIZE 17
-#define MAX_VIEWS 1000000
+#define MAX_VIEWS CD_MAX_ORBIT_VIEWS
 
 /* input.c. Where memory runs out, this ends the process, and the next run resumes. */
 
@@ -43,8 +43,6 @@ typedef struct batch_job {
     json_t *words;   /* keeps the text that options point to */
     json_t *cameras; /* within `json`: a list, an orbit or NULL */
     uint32_t view_count;
-    bool orbits, has_elevation;
-    double elevation; /* in radians */
 } batch_job;
 
 /* With its keys in lower case. NULL where it is no JSON; `why` may be NULL. */
@@ -119,8 +117,16 @@ typedef struct worker {
     cd_engine *engine;
     const char *device;
     cd_jobs *encoders;
-    mtx_t drawing; /* held for all the views of one job */
+    mtx_t drawing;                     /* held for all the views of one job */
+    mtx_t queue;                       /* guards the next, and the `inherited` of each of them */
+    struct task *waiting[BATCH_SLOTS]; /* the jobs that have loaded, and wait for their turn to draw */
 } worker;
+
+/* In seconds. */
+typedef struct job_times {
+    double load, wait, meter, draw;
+    double write; /* the sum over the threads that encode and write */
+} job_times;
 
 typedef struct task {
     worker *worker;
@@ -130,7 +136,10 @@ typedef struct task {
     double done;
     float exposure;
     bool inputs_unknown;
+    cd_world *inherited;       /* of a job before, which keeps the same models on the device; or NULL */
     json_t *cameras, *objects; /* for the result */
+    uint32_t batched_views;
+    job_times times;
 } task;
 
 bool run_worker(const options *o, cd_error *error);

@@ -1,7 +1,6 @@
 /* Reads a job. Its keys are the command line's flags, so the two cannot differ. */
 #include "batch.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,32 +75,34 @@ static bool read_models(batch_job *job, const json_t *models, cd_error *error) {
     return ok || fail(error, CD_ERROR_ARGUMENT, "\"model\" must be a path, or a list of paths");
 }
 
+/* Reads only the keys on which the number depends. */
+static uint32_t count_cameras(const json_t *cameras, cd_error *error) {
+    static const char *const keys[] = {"orbit", "sphere", "random", "elevation"};
+    size_t listed = json_is_array(cameras) ? json_array_size(cameras) : 1;
+    if (listed == 0 || listed > MAX_VIEWS)
+        return fail(error, CD_ERROR_ARGUMENT, "\"cameras\" must be a list, or {\"orbit\": N}, of 1 to %d views",
+                    MAX_VIEWS);
+    batch_job some = {{COMMAND_CAMERA}, .words = json_array()};
+    bool ok = true;
+    for (size_t i = 0; ok && i < COUNT_OF(keys); i++) {
+        const json_t *value = json_object_get(cameras, keys[i]);
+        ok = !value || set_flag(&some, &some.options, keys[i], value, error);
+    }
+    cd_orbit_desc orbit = describe_orbit(&some.options);
+    uint32_t count = !ok ? 0 : has_orbit(&some.options) ? cd_orbit_count_views(&orbit, error) : (uint32_t)listed;
+    free_job(&some);
+    return count;
+}
+
 uint32_t count_views(const json_t *job) {
-    const json_t *cameras = json_object_get(job, "cameras"), *orbit = json_object_get(cameras, "orbit");
-    double count = json_is_array(cameras) ? (double)json_array_size(cameras) : orbit ? json_number_value(orbit) : 1;
-    if (json_is_string(orbit) && !cd_field_parse(&(cd_field){.size = sizeof count, .type = CD_TYPE_DOUBLE}, &count,
-                                                 json_string_value(orbit), NULL))
-        return 0;
-    return count >= 1 && count <= MAX_VIEWS && count == floor(count) ? (uint32_t)count : 0;
+    cd_error ignored;
+    return count_cameras(json_object_get(job, "cameras"), &ignored);
 }
 
 static bool read_cameras(batch_job *job, cd_error *error) {
-    const json_t *orbit = json_object_get(job->cameras, "orbit");
-    const json_t *elevation = json_object_get(job->cameras, "elevation");
-    uint32_t count = count_views(job->json);
-    if (count == 0)
-        return fail(error, CD_ERROR_ARGUMENT, "\"cameras\" must be a list, or {\"orbit\": N}, of 1 to %d views",
-                    MAX_VIEWS);
-    if (elevation && !(orbit && json_is_number(elevation) && fabs(json_number_value(elevation)) < 90))
-        return fail(error, CD_ERROR_ARGUMENT, "\"elevation\" is for an orbit, in degrees between -90 and 90");
-    job->view_count = count;
-    job->orbits = orbit != NULL;
-    job->has_elevation = elevation != NULL;
-    job->elevation = json_number_value(elevation) * CD_PI / 180;
-    job->options.has_frames = count > 1;
-    json_object_del(job->cameras, "orbit");
-    json_object_del(job->cameras, "elevation");
-    return true;
+    job->view_count = count_cameras(job->cameras, error);
+    job->options.has_frames = job->view_count > 1;
+    return job->view_count > 0;
 }
 
 static bool read_outputs(batch_job *job, json_t *outputs, cd_error *error) {
@@ -162,7 +163,7 @@ bool parse_job(batch_job *job, const options *defaults, const char *line, cd_err
     bool ok = read_models(job, models, error) && read_cameras(job, error) &&
               set_flags(job, &job->options, COMMAND_JOB, settings, error) && read_outputs(job, outputs, error);
     options view;
-    for (uint32_t i = 0; ok && i < (job->orbits ? 1 : job->view_count); i++)
+    for (uint32_t i = 0; ok && i < (json_is_array(job->cameras) ? job->view_count : 1); i++)
         ok = get_view_options(job, i, &view, error);
     return ok;
 }
@@ -172,6 +173,9 @@ bool get_view_options(batch_job *job, uint32_t view, options *o, cd_error *error
     json_t *camera = json_is_array(job->cameras) ? json_array_get(job->cameras, view) : job->cameras;
     if (!set_flags(job, o, COMMAND_CAMERA, camera, error))
         return fail(error, error->code, "camera %u: %s", view, error->message);
+    if (json_is_array(job->cameras) && has_orbit(o))
+        return fail(error, CD_ERROR_ARGUMENT, "camera %u: an orbit stands in place of the list of cameras, not in it",
+                    view);
     return check_call(o, error);
 }
 

@@ -88,7 +88,9 @@ static bool load(process *p, task *t, cd_error *error) {
     mtx_lock(&p->loading);
     report_task(t, true);
     set_loader(p, &t->session);
+    double began = cd_system_get_seconds();
     bool ok = load_session(&t->session, error);
+    t->times.load = cd_system_get_seconds() - began;
     set_loader(p, NULL);
     share_loads(p, t);
     mtx_unlock(&p->loading);
@@ -104,6 +106,12 @@ static json_t *describe_end(task *t, const cd_error *failure, double seconds) {
         json_pack("{s:s,s:o,s:o,s:f,s:O*,s:O*}", "status", "ok", "device", text_to_json(t->worker->device), "warnings",
                   copy_warnings(&t->session), "seconds", seconds, "cameras", failure ? NULL : t->cameras, "objects",
                   !failure && t->job.options.aovs[CD_OUTPUT_ID] ? t->objects : NULL);
+    const job_times *times = &t->times;
+    json_object_set_new(result, "times",
+                        json_pack("{s:f,s:f,s:f,s:f,s:f}", "load", times->load, "wait", times->wait, "meter",
+                                  times->meter, "draw", times->draw, "write", times->write));
+    if (!failure && t->batched_views > 0)
+        json_object_set_new(result, "batched_views", json_integer(t->batched_views));
     if (failure)
         set_error(result, failure->message);
     else if (t->job.options.aovs[CD_OUTPUT_COLOR] || t->job.options.stats) /* no other output has the gain */
@@ -168,6 +176,7 @@ bool run_worker(const options *o, cd_error *error) {
     mtx_init(&p.loading, mtx_plain);
     mtx_init(&p.logging, mtx_plain);
     mtx_init(&w->drawing, mtx_plain);
+    mtx_init(&w->queue, mtx_plain);
     w->engine = create_engine(o, (cd_logger){write_log, &p}, error);
     w->encoders = w->engine ? cd_jobs_create(0, error) : NULL;
     const cd_device_info *device = w->encoders ? cd_engine_open_device(w->engine, error) : NULL;
@@ -182,6 +191,7 @@ bool run_worker(const options *o, cd_error *error) {
     }
     cd_jobs_destroy(w->encoders);
     bool ok = cd_engine_destroy(w->engine, error);
+    mtx_destroy(&w->queue);
     mtx_destroy(&w->drawing);
     mtx_destroy(&p.logging);
     mtx_destroy(&p.loading);

@@ -37,7 +37,8 @@ static double round_to(double value, double steps) {
 
 static const cd_picture *draw(bench *b, uint32_t frame, uint32_t outputs, cd_error *error) {
     session *s = &b->session;
-    s->pose = orbit_pose(&b->first_pose, cd_matrix_get_column(&b->first_pose, 3), (cd_vec3){0, 1, 0}, frame * YAW_STEP);
+    s->pose =
+        cd_matrix_orbit(&b->first_pose, cd_matrix_get_column(&b->first_pose, 3), (cd_vec3){0, 1, 0}, frame * YAW_STEP);
     s->render.outputs = outputs;
     if (s->options->animation && !cd_world_update(s->world, FRAME_SECONDS, error))
         return NULL;

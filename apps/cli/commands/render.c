@@ -16,6 +16,7 @@ typedef struct job {
     /* These belong to the thread that writes files, which for a sequence is the graphics thread. */
     const char *device;
     json_t *objects;
+    cd_video *video; /* or NULL */
     uint32_t written;
     bool shows_progress, has_bar;
     double began;
@@ -38,7 +39,8 @@ static bool show_progress(void *user, double part) {
 static bool write_frame(void *user, const cd_picture *picture, cd_error *error) {
     job *j = user;
     const options *o = j->session.options;
-    if (!check_strict(&j->session, error) || !write_outputs(o, picture, j->written, error))
+    if (!check_strict(&j->session, error) || !write_outputs(o, picture, j->written, error) ||
+        (j->video && !cd_video_add(j->video, picture, error)))
         return false;
     char numbered[FILENAME_MAX];
     bool each = o->stats && is_sequence(o) && number_path(o->stats, j->written, numbered);
@@ -94,11 +96,14 @@ static bool place_camera(job *j, cd_error *error) {
     cd_box region = get_visible_bounds(s, s->world);
     if (framed && !measure_sequence(j, &region, error))
         return false;
-    cd_camera_choice choice = s->render.camera;
-    choice.region = &region;
-    choice.all_around = o->turntable;
+    cd_orbit_desc orbit = describe_session_orbit(s);
+    orbit.count = 1;
+    orbit.camera.region = &region;
+    if (!framed && !orbit.camera.pose && !orbit.camera.object.id)
+        orbit.camera.object = cd_world_get_default_camera(s->world);
     cd_view view;
-    if (!cd_world_get_view(s->world, &choice, s->render.width, s->render.height, &view, error))
+    if (!(o->turntable ? cd_world_get_orbit(s->world, &orbit, 0, 1, &view, error)
+                       : cd_world_get_view(s->world, &orbit.camera, orbit.width, orbit.height, &view, error)))
         return false;
     fix_view(s, &view);
     j->first_pose = view.pose;
@@ -110,7 +115,7 @@ static bool turn_camera(void *user, cd_world *world, uint64_t frame, cd_render_d
     (void)world, (void)render;
     job *j = user;
     double angle = 2 * CD_PI * (double)frame / j->frame_count;
-    j->session.pose = orbit_pose(&j->first_pose, j->center, j->session.options->render.camera.up, angle);
+    j->session.pose = cd_matrix_orbit(&j->first_pose, j->center, j->session.options->render.camera.up, angle);
     return true;
 }
 
@@ -155,6 +160,21 @@ static bool draw_sequence(job *j, cd_error *error) {
     return cd_world_run(s->world, &loop, error);
 }
 
+static bool write_view(void *user, cd_picture *picture, bool batched, cd_error *error) {
+    (void)batched;
+    bool ok = write_frame(user, picture, error);
+    cd_picture_destroy(picture);
+    return ok;
+}
+
+static bool draw_orbit(job *j, cd_error *error) {
+    session *s = &j->session;
+    cd_orbit_desc orbit = describe_orbit(s->options);
+    j->frame_count = cd_orbit_count_views(&orbit, error);
+    view_series series = {s, j->frame_count, .receive = write_view, .user = j};
+    return check_outputs(s, j->frame_count, error) && meter_series(&series, error) && draw_series(&series, error);
+}
+
 static bool draw(job *j, cd_error *error) {
     session *s = &j->session;
     const cd_device_info *device = cd_engine_open_device(s->engine, error);
@@ -167,7 +187,8 @@ static bool draw(job *j, cd_error *error) {
     s->render.progress = j->shows_progress ? show_progress : NULL;
     s->render.user = j;
     if (is_sequence(s->options))
-        return draw_sequence(j, error);
+        return (has_orbit(s->options) ? draw_orbit(j, error) : draw_sequence(j, error)) &&
+               (!j->video || cd_video_finish(j->video, error));
     const cd_picture *picture = cd_render_borrow(s->world, &s->render, error);
     return picture && write_frame(j, picture, error);
 }
@@ -175,9 +196,13 @@ static bool draw(job *j, cd_error *error) {
 bool run_render(const options *o, cd_error *error) {
     job j = {.frame_count = 1};
     session *s = &j.session;
+    if (!begin_video(o, &j.video, error))
+        return false;
     bool ok = open_session(s, o, error) && check_strict(s, error) && choose_camera(s, error) && draw(&j, error);
     if (j.has_bar)
         fputc('\n', stderr);
     json_decref(j.objects);
-    return close_session(s, ok, error);
+    ok = close_session(s, ok, error);
+    cd_video_destroy(j.video);
+    return ok;
 }

@@ -229,6 +229,8 @@ static cd_batch_pictures *draw(cd_batch_renderer *renderer, cd_error *error) {
     cd_picture_set *set = cd_batch_take_pictures(renderer, error);
     if (!set)
         return NULL;
+    if (frame->receive)
+        cd_engine_end_read_back(renderer->host->engine);
     frame->choices = renderer->choices ? ((cd_host *)renderer->choices->host)->scene : NULL;
     for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
         frame->buffers[output] = set->buffers[output];
@@ -254,6 +256,7 @@ cd_batch_pictures *cd_batch_renderer_render(cd_batch_renderer *renderer, const c
                             desc->environment,
                             .settings = desc->settings,
                             .cut = step->cut,
+                            .auto_exposure = renderer->auto_exposure,
                             .backdrop = desc->backdrop};
     cd_draw_desc *own = &renderer->frame.draw;
     cd_batch_pictures *pictures = NULL;

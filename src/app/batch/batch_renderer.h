@@ -37,6 +37,7 @@ struct cd_batch_renderer {
 
     cd_world *choices; /* an object for each of the meshes, and then for each of the materials; or NULL */
     cd_environment white;
+    float auto_exposure; /* as in cd_render_desc */
     int32_t cuda_index;
     bool warned; /* of empty views, since a step last had none */
 

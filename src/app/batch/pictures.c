@@ -54,7 +54,7 @@ static cd_picture_set *create(const cd_batch_renderer *renderer, cd_error *error
     }
     set->open = (cd_batch_pictures){desc->copies, (uint32_t)renderer->cameras.count, desc->width, desc->height,
                                     .cuda_index = renderer->cuda_index};
-    for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
+    for (int output = 0; !renderer->frame.receive && output < CD_OUTPUT_COUNT; output++) {
         if ((desc->outputs & CD_OUTPUT_BIT(output)) && !allocate(gpu, set, output, error)) {
             drop(gpu, set);
             return NULL;

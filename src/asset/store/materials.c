@@ -118,6 +118,15 @@ cd_material cd_material_create(cd_assets *assets, const char *name, const cd_mat
     return (cd_material){cd_asset_create(assets, CD_TYPE_MATERIAL, name, check_and_copy(desc, error), error)};
 }
 
+cd_material cd_material_copy(cd_assets *assets, cd_material material, cd_error *error) {
+    if (!cd_given(error, assets) || !cd_asset_retain_as(assets, material.id, CD_TYPE_MATERIAL, error))
+        return (cd_material){0};
+    const void *content = cd_asset_get_content(assets, material.id, CD_TYPE_MATERIAL); /* which never changes */
+    cd_asset copy = cd_asset_create(assets, CD_TYPE_MATERIAL, cd_asset_get_name(assets, material.id), content, error);
+    cd_asset_release(assets, material.id);
+    return (cd_material){copy};
+}
+
 bool cd_material_update(cd_assets *assets, cd_material material, const cd_material_desc *desc, cd_error *error) {
     if (!cd_given(error, assets) || !cd_given(error, desc))
         return false;

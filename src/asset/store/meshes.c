@@ -343,6 +343,7 @@ cd_mesh_info cd_mesh_get_info(cd_assets *assets, cd_mesh mesh) {
         info.bounds = cd_box_merge(info.bounds, (cd_box){cd_vec3_add(geometry->bounds.min, geometry->origin),
                                                          cd_vec3_add(geometry->bounds.max, geometry->origin)});
     }
+    info.origin = content ? content->arrays.origin : info.origin;
     cd_shared_release(content);
     return info;
 }

@@ -3,6 +3,7 @@
 #include "asset/store/store.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define NO_TARGET_UPDATE "it is a render target, so only a camera can change it"
@@ -126,6 +127,24 @@ cd_texture_info cd_texture_get_info(cd_assets *assets, cd_texture texture) {
         info = (cd_texture_info){pixels->width, pixels->height, (cd_texel_format)pixels->type, pixels->is_target};
     cd_shared_release(pixels);
     return info;
+}
+
+cd_texture_desc *cd_texture_read(cd_assets *assets, cd_texture texture, cd_error *error) {
+    if (!cd_given(error, assets) || !cd_asset_retain_as(assets, texture.id, CD_TYPE_TEXTURE, error))
+        return NULL;
+    const cd_pixels *pixels =
+        cd_asset_wait(assets, texture.id, error) ? cd_asset_get_content(assets, texture.id, CD_TYPE_TEXTURE) : NULL;
+    cd_texture_desc *desc = pixels && !pixels->is_target ? malloc(sizeof *desc + cd_pixels_get_size(pixels)) : NULL;
+    if (desc)
+        *desc = (cd_texture_desc){NULL, pixels->width, pixels->height, (cd_texel_format)pixels->type,
+                                  memcpy(desc + 1, pixels->data, cd_pixels_get_size(pixels))};
+    else if (pixels && pixels->is_target)
+        cd_error_set(error, CD_ERROR_ARGUMENT, "a render target lies on the device; use cd_engine_read_target");
+    else if (pixels)
+        cd_error_memory(error);
+    cd_shared_release(pixels);
+    cd_asset_release(assets, texture.id);
+    return desc;
 }
 
 cd_environment cd_environment_create(cd_assets *assets, const cd_texture_desc *desc, cd_error *error) {

@@ -30,10 +30,10 @@ cd_child *cd_child_start(const char *program, const char *const *arguments, cd_e
         return NULL;
     cd_child *child = calloc(1, sizeof *child);
     int ends[2] = {-1, -1};
-    int fault =
-        child && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0
-            ? cd_process_start(program ? program : "/proc/self/exe", arguments, ends[1], ends[1], false, &child->id)
-            : errno;
+    int fault = child && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0
+                    ? cd_process_start(program ? program : "/proc/self/exe", arguments, ends[1], ends[1], STDERR_FILENO,
+                                       &child->id)
+                    : errno;
     if (ends[1] >= 0)
         close(ends[1]);
     if (child && !fault) {

@@ -40,7 +40,7 @@ static void limit(pid_t child, const cd_process_desc *desc) {
     prlimit(child, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
 }
 
-int cd_process_start(const char *program, const char *const *arguments, int input, int output, bool quiet,
+int cd_process_start(const char *program, const char *const *arguments, int input, int output, int messages,
                      pid_t *child) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -55,7 +55,9 @@ int cd_process_start(const char *program, const char *const *arguments, int inpu
     int status = ENOMEM;
     if (!posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) &&
         !posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) &&
-        !(quiet && posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0))) {
+        (messages == STDERR_FILENO ||
+         !(messages < 0 ? posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0)
+                        : posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO)))) {
         cd_environ_lock();
         status = posix_spawn(child, program, &actions, &attributes, (char *const *)arguments, environ);
         cd_environ_unlock();
@@ -122,7 +124,7 @@ bool cd_process_run(const cd_process_desc *desc, cd_bytes *output, cd_error *err
     pid_t child = 0;
     const char *arguments[] = {desc->program, desc->argument, NULL};
     int fault = input >= 0 && write_all(input, desc->input) && pipe2(ends, O_CLOEXEC) == 0
-                    ? cd_process_start(desc->program, arguments, input, ends[1], true, &child)
+                    ? cd_process_start(desc->program, arguments, input, ends[1], -1, &child)
                     : errno;
     if (ends[1] >= 0)
         close(ends[1]);

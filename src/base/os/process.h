@@ -18,8 +18,9 @@ typedef struct cd_process_desc {
 /* Runs a program and returns its standard output, as cd_file_read would. If it exits with a failure, that output
  * becomes the error. Errors are worded to follow the program's name, as in "crashed (Segmentation fault)". */
 bool cd_process_run(const cd_process_desc *desc, cd_bytes *output, cd_error *error);
-/* Gives an errno. The child inherits none of the caller's handling of signals, and if `quiet`, no standard error. */
-int cd_process_start(const char *program, const char *const *arguments, int input, int output, bool quiet,
+/* Gives an errno. The child inherits none of the caller's handling of signals. `messages` becomes its standard error,
+ * and with -1 that is discarded. */
+int cd_process_start(const char *program, const char *const *arguments, int input, int output, int messages,
                      pid_t *child);
 /* Gives its status, as waitpid does. */
 int cd_process_wait(pid_t child);

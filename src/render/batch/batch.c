@@ -145,6 +145,14 @@ static uint64_t measure_views(const drawing *work, cd_output output, uint64_t vi
     return work->outputs & CD_OUTPUT_BIT(output) ? pixels * cd_output_get_pixel_size(output) : 0;
 }
 
+/* From which the host reads the chunk that starts at a view. For a receiver, two take turns. */
+static cd_table *find_read_back(const drawing *work, uint32_t first, cd_output output) {
+    cd_renderer *renderer = work->state->viewport->renderer;
+    if (!work->frame->receive)
+        return &work->state->read_back[output];
+    return first / work->at_once % 2 ? &renderer->spare_outputs[output] : &renderer->outputs[output];
+}
+
 static bool make_room(drawing *work, cd_error *error) {
     cd_batch_state *state = work->state;
     cd_renderer *renderer = state->viewport->renderer;
@@ -158,8 +166,9 @@ static bool make_room(drawing *work, cd_error *error) {
     bool ok = work->plan.scratch && cd_table_reserve(gpu, &state->texels, texels * sizeof(float), error) &&
               cd_table_reserve(gpu, &state->viewport->history.gains, 2 * sizeof(float), error);
     for (int output = 0; ok && output < CD_OUTPUT_COUNT; output++)
-        ok = !work->frame->pixels[output] ||
-             cd_table_reserve(gpu, &state->read_back[output], measure_views(work, output, work->at_once), error);
+        for (uint32_t turn = 0; ok && turn < 2 && !work->frame->buffers[output].id; turn++)
+            ok = cd_table_reserve(gpu, find_read_back(work, turn * work->at_once, output),
+                                  measure_views(work, output, work->at_once), error);
     return ok;
 }
 
@@ -177,7 +186,7 @@ static bool submit_chunk(drawing *work, uint32_t first, cd_error *error) {
         cd_context base = cd_context_begin(backend, &work->desc.settings.graph);
         for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
             cd_buffer whole = work->frame->buffers[output],
-                      buffer = whole.id ? whole : work->state->read_back[output].buffer;
+                      buffer = whole.id ? whole : find_read_back(work, first, output)->buffer;
             bool wanted = work->outputs & CD_OUTPUT_BIT(output);
             chunk->places[output] =
                 (cd_buffer_slice){wanted ? cd_graph_import_buffer(base.graph, buffer) : CD_NO_BUFFER,
@@ -191,13 +200,18 @@ static bool submit_chunk(drawing *work, uint32_t first, cd_error *error) {
     return true;
 }
 
-static void copy_to_host(const drawing *work, uint32_t first, uint32_t count) {
+static bool deliver(const drawing *work, uint32_t first, uint32_t count, cd_error *error) {
+    const cd_batch_frame *frame = work->frame;
+    void *mapped[CD_OUTPUT_COUNT] = {0};
     for (int output = 0; output < CD_OUTPUT_COUNT; output++) {
-        uint64_t size = work->frame->pixels[output] ? measure_views(work, output, count) : 0;
+        uint64_t size = frame->buffers[output].id ? 0 : measure_views(work, output, count);
         if (size > 0)
-            memcpy((char *)work->frame->pixels[output] + measure_views(work, output, first),
-                   cd_buffer_map(work->chunk.now->scene->gpu, work->state->read_back[output].buffer, NULL), size);
+            mapped[output] =
+                cd_buffer_map(work->chunk.now->scene->gpu, find_read_back(work, first, output)->buffer, NULL);
+        if (size > 0 && !frame->receive)
+            memcpy((char *)frame->pixels[output] + measure_views(work, output, first), mapped[output], size);
     }
+    return !frame->receive || !work->outputs || frame->receive(frame->user, mapped, count / count_faces(work), error);
 }
 
 /* Goes on from view `*done`, until all are drawn or a queue has overflowed. A chunk is recorded while the one before
@@ -206,16 +220,17 @@ static bool draw_chunks(drawing *work, uint32_t *done, cd_error *error) {
     cd_view_state *viewport = work->state->viewport;
     cd_queues *queues = &viewport->queues;
     bool ok = make_room(work, error), overflowed = false;
+    uint32_t most_flights = work->state->cuda || work->frame->receive ? CD_PICTURES_IN_FLIGHT : 1;
     for (uint32_t next = *done; ok && !overflowed && *done < work->count;) {
-        if (next < work->count && queues->flight_count < (work->state->cuda ? CD_PICTURES_IN_FLIGHT : 1)) {
+        if (next < work->count && queues->flight_count < most_flights) {
             ok = submit_chunk(work, next, error);
             next += work->at_once;
             continue;
         }
         ok = cd_queues_check(queues, &viewport->renderer->backend, &overflowed, error);
         uint32_t count = ok && !overflowed ? CD_MIN(work->at_once, work->count - *done) : 0;
-        copy_to_host(work, *done, count);
-        *done += count;
+        ok = ok && (count == 0 || deliver(work, *done, count, error));
+        *done += ok ? count : 0;
     }
     queues->flight_count = 0;
     return cd_graph_wait(viewport->renderer->backend.graph, ok ? error : NULL) && ok;
@@ -336,11 +351,18 @@ bool cd_batch_state_draw(cd_batch_state *state, const cd_batch_frame *frame, cd_
         settings->shadows = CD_SHADOWS_OFF;
         settings->exposure = settings->exposure > 0 ? settings->exposure : 1;
     }
+    /* A batch with a receiver takes one step. It starts with the room that the last such batch came to need, or else
+     * each would overflow its queues and draw its first chunks twice. */
+    uint32_t *room = state->viewport->queues.room;
+    if (frame->receive && renderer->batch_room[0] > 0)
+        memcpy(room, renderer->batch_room, sizeof renderer->batch_room);
     bool ok = prepare_step(&work, programs, error) && (!cd_draw_is_metered(&work.desc) || meter(&work, error));
     ok = ok && draw_views(&work, error);
     state->has_before = ok;
     if (!ok)
         return false;
+    if (frame->receive)
+        memcpy(renderer->batch_room, room, sizeof renderer->batch_room);
     state->side ^= 1;
     cd_observer_catch_up(&state->viewport->observer, state->viewport->scene);
     if (state->choices)

@@ -60,6 +60,10 @@ typedef struct cd_batch_frame {
     uint32_t outputs;
     cd_buffer buffers[CD_OUTPUT_COUNT]; /* where they go, if that is on the device */
     void *pixels[CD_OUTPUT_COUNT];      /* or else */
+    /* Where it is set, this gets the next `count` pictures in place of those two, while later ones are drawn. The
+     * pixels lie in the renderer's own read-back buffers, so no picture may still be waiting there. */
+    bool (*receive)(void *user, void *const pixels[CD_OUTPUT_COUNT], uint32_t count, cd_error *error);
+    void *user;
 } cd_batch_frame;
 
 typedef struct cd_batch_result {

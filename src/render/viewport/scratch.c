@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define KEPT_FRAMES 4
+#define KEPT_FRAMES 12                  /* which outlasts the metering between one model's views and the next one's */
 #define KEPT_PIXELS (UINT64_C(1) << 22) /* of the sizes that the last frame did not use */
 
 cd_scratch *cd_scratch_pool_take(cd_scratch_pool *pool, uint32_t width, uint32_t height, uint32_t padding,

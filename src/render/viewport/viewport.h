@@ -67,6 +67,7 @@ struct cd_renderer {
     cd_scratch_pool scratch;
     CD_ARRAY(cd_picture_plan) pictures; /* of the frame that is being drawn, in order */
     cd_table outputs[CD_OUTPUT_COUNT], spare_outputs[CD_OUTPUT_COUNT];
+    uint32_t batch_room[CD_ROOM_COUNT]; /* see cd_batch_state_draw; zeros at first */
 };
 
 /* picture.c */

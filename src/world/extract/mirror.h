@@ -101,5 +101,7 @@ cd_vec3 cd_pose_place_vertex(const cd_geometry *geometry, uint32_t vertex, const
 bool cd_world_measure(cd_world *world, const cd_node *top, uint32_t layer_mask,
                       const cd_vec3 directions[CD_EXTENT_DIRECTIONS], double reach[CD_EXTENT_DIRECTIONS],
                       cd_error *error);
+/* Raises `*radius` to the distance from `center` of the farthest visible point at or below `top`. */
+bool cd_world_measure_radius(cd_world *world, const cd_node *top, cd_vec3 center, double *radius, cd_error *error);
 
 #endif
