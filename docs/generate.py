@@ -37,6 +37,54 @@ In C, a member that is zero or `false` counts as left out. To give such a value,
 `{.ground = false, .given = CD_GIVEN(ground)}`. `cd_world_resolve_settings` returns the settings that a picture will be
 drawn with.
 """
+PLAIN_TYPES = {
+    c.CD_TYPE_BOOL: "bool",
+    c.CD_TYPE_INT: "int",
+    c.CD_TYPE_UINT: "int",
+    c.CD_TYPE_FLOAT: "float",
+    c.CD_TYPE_DOUBLE: "float",
+}
+KEYWORDS_HEAD = '''"""The types of keywords. `make docs` writes this file from the library's reflection tables."""
+
+# fmt: off
+from typing import TYPE_CHECKING, Literal, TypedDict
+
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from candela._assets import Texture
+'''
+COMPONENTS_HEAD = '''\
+"""The keywords of components, for editors alone. `make docs` writes this file from the library's reflection tables."""
+
+# fmt: off
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+from numpy.typing import ArrayLike
+
+import candela
+'''
+COMPONENTS_TAIL = '''
+
+class ComponentKeywords:
+    @overload
+    def set(self, **fields: Unpack[AnyFields]) -> None: ...
+    @overload
+    def set(self, **fields: object) -> None: ...
+    def set(self, **fields: Any) -> None:
+        """After a failure it is as it was."""
+
+
+class ObjectKeywords:
+'''
+ADD_BODY = '''        """Adds a component, such as a "light", a "camera", a "sky_light" or a "spinner"."""
+        raise NotImplementedError
+'''
 
 
 def describe_values(field: Any) -> str:
@@ -81,18 +129,22 @@ def write_settings_table() -> str:
     return TABLE_HEAD + "".join(rows)
 
 
+def list_component_types() -> list[Any]:
+    with candela.Engine() as engine, candela.World(engine) as world:
+        addresses = itertools.takewhile(bool, (c.cd_world_get_type(world.handle, i) for i in itertools.count()))
+        return [c.cd_component_type.from_address(address) for address in addresses]
+
+
 def write_components() -> Iterator[str]:
-    with candela.Engine() as engine, candela.World(engine) as scene, scene._handle as world:
-        for address in itertools.takewhile(bool, (c.cd_world_get_type(world, i) for i in itertools.count())):
-            kind = c.cd_component_type.from_address(address)
-            yield f"\n### {decode(kind.name)}\n"
-            if kind.base:
-                yield f"\nIt has the fields of `{decode(c.cd_component_type.from_address(kind.base).name)}` too.\n"
-            if kind.fields.items == c.cd_render_settings_get_fields().items:
-                yield "\nIts fields are the [render settings](#render-settings).\n"
-            else:
-                zeros = ctypes.create_string_buffer(kind.size)
-                yield write_table(Table("", kind.fields), kind.defaults or ctypes.addressof(zeros))
+    for kind in list_component_types():
+        yield f"\n### {decode(kind.name)}\n"
+        if kind.base:
+            yield f"\nIt has the fields of `{decode(c.cd_component_type.from_address(kind.base).name)}` too.\n"
+        if kind.fields.items == c.cd_render_settings_get_fields().items:
+            yield "\nIts fields are the [render settings](#render-settings).\n"
+        else:
+            zeros = ctypes.create_string_buffer(kind.size)
+            yield write_table(Table("", kind.fields), kind.defaults or ctypes.addressof(zeros))
 
 
 def write_page() -> str:
@@ -110,27 +162,64 @@ def write_page() -> str:
 
 
 def annotate(field: Any) -> str:
+    if field.type not in NUMBERS and field.type != c.CD_TYPE_TEXT:
+        name = c.enums["cd_type"][field.type].removeprefix("CD_TYPE_").title()
+        handle = f"candela.{name} | None" if hasattr(candela, name) else "None"
+        return f"Sequence[{handle}]" if field.list else handle
+    if field.type == c.CD_TYPE_TEXT:
+        return "str"
+    if field.list or field.size > c.cd_type_get_size(field.type):
+        return "ArrayLike"
     if field.type == c.CD_TYPE_ENUM:
         words = get_choices(field)
         literal = "Literal[" + ", ".join(f'"{word}"' for word in words) + "]"
         return literal + (" | bool" if {"on", "off"} <= set(words) else "")
-    plain = {c.CD_TYPE_BOOL: "bool", c.CD_TYPE_INT: "int", c.CD_TYPE_UINT: "int", c.CD_TYPE_FLOAT: "float"}
-    return plain.get(field.type, "ArrayLike") + (f' | Literal["{decode(field.zero)}"]' if field.zero else "")
+    return PLAIN_TYPES.get(field.type, "ArrayLike") + (f' | Literal["{decode(field.zero)}"]' if field.zero else "")
 
 
-def write_keywords() -> str:
-    text = '"""The types of keywords. `make docs` writes this file from the library\'s reflection tables."""\n\n'
-    text += "# fmt: off\nfrom typing import Literal, TypedDict\n\nfrom numpy.typing import ArrayLike\n"
-    for title, table in (("Settings", SETTINGS), ("MaterialFields", MATERIAL)):
-        text += f"\n\nclass {title}(TypedDict, total=False):\n"
-        for name, field in table.fields.items():
-            for line, indent in ((f"{name}: {annotate(field)}", 8), (f'"""{decode(field.help)}."""', 4)):
-                text += textwrap.fill(line, 120, initial_indent=" " * 4, subsequent_indent=" " * indent) + "\n"
+def wrap(line: str, first: int, rest: int) -> str:
+    return textwrap.fill(line, 120, initial_indent=" " * first, subsequent_indent=" " * rest) + "\n"
+
+
+def write_class(title: str, table: Table, base: str = "TypedDict", **wider: str) -> str:
+    """`wider` has the further types that Python takes for some fields."""
+    text = f"\n\nclass {title}({base}, total=False):\n"
+    for name, field in table.fields.items():
+        text += wrap(f"{name}: {wider.get(name, '{}').format(annotate(field))}", 4, 8)
+        text += wrap(f'"""{decode(field.help)}."""', 4, 4)
     return text
 
 
+def write_keywords() -> str:
+    settings = write_class("Settings", SETTINGS, background="'{} | ArrayLike | Texture | PathLike[str]'")
+    return KEYWORDS_HEAD + settings + write_class("MaterialFields", MATERIAL)
+
+
+def write_component_keywords() -> str:
+    def name_class(kind: Any) -> str:
+        return decode(kind.name).title().replace("_", "") + "Fields"
+
+    text, kinds, names = COMPONENTS_HEAD, list_component_types(), set[str]()
+    for kind in kinds:
+        table = Table("", kind.fields)
+        base = name_class(c.cd_component_type.from_address(kind.base)) if kind.base else "TypedDict"
+        text += write_class(name_class(kind), table, base) + ("" if table.fields else "    pass\n")
+        names |= table.fields.keys()
+    text += "\n\nclass AnyFields(TypedDict, total=False):\n" + "".join(f"    {name}: Any\n" for name in sorted(names))
+    text += COMPONENTS_TAIL
+    overloads = [(f'Literal["{decode(kind.name)}"]', f"Unpack[{name_class(kind)}]") for kind in kinds]
+    for kind, fields in (*overloads, ("str", "object")):
+        text += f"    @overload\n    def add(self, kind: {kind}, /,\n"
+        text += f"            **fields: {fields}) -> candela.Component: ...\n"
+    return text + "    def add(self, kind: str, /, **fields: Any) -> candela.Component:\n" + ADD_BODY
+
+
 def main(check: bool) -> int:
-    files = {"docs/settings.md": write_page(), "python/candela/_keywords.py": write_keywords()}
+    files = {
+        "docs/settings.md": write_page(),
+        "python/candela/_keywords.py": write_keywords(),
+        "python/candela/_component_keywords.py": write_component_keywords(),
+    }
     stale = [name for name, text in files.items() if not (ROOT / name).exists() or (ROOT / name).read_text() != text]
     for name in stale:
         if check:

@@ -7,9 +7,7 @@ import weakref
 from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict, Unpack
 
-from numpy.typing import ArrayLike
-
-from candela._assets import Asset, Environment, Material, Mesh
+from candela._assets import Asset, Material, Mesh
 from candela._camera import Camera
 from candela._closable import Closable
 from candela._fields import get_id
@@ -17,6 +15,7 @@ from candela._keywords import Settings
 from candela._library import AnyPath, Handle, c, call, decode, encode, expect
 from candela._objects import Object
 from candela._picture import Output
+from candela._surroundings import Sky
 from candela._tensors import LEGACY_STREAM, Pictures, borrow
 from candela._world import World
 
@@ -70,13 +69,13 @@ class BatchRenderer(Closable):
         size: tuple[int, int],
         cameras: Iterable[Camera | None] = (None,),
         outputs: Output | Iterable[Output] = ("color",),
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         camera_indices: Sequence[int] | None = None,
         lights: Iterable[Object] = (),
         headlight: Object | None = None,
         materials: Iterable[Material] = (),
         meshes: Iterable[Mesh | AnyPath] = (),
-        environments: Iterable[Environment | ArrayLike] = (),
+        environments: Iterable[Sky] = (),
         host: bool = False,
         **settings: Unpack[Settings],
     ) -> None:

@@ -83,6 +83,7 @@ class Engine(Closable):
 
         self._messages, self._window = messages, window
         self._assets: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()  # by id
+        self._kept_files: list[int] = []  # references to the assets that keywords have named lately, oldest first
         parent = None if window is None else _get_free_handle(window)
         with parent or contextlib.nullcontext() as desc.window:
             self._handle = Handle("engine", call(c.cd_engine_create, ctypes.byref(desc)), destroy, parent)
@@ -95,6 +96,12 @@ class Engine(Closable):
             device = _to_device(c.cd_device_info.from_address(call(c.cd_engine_open_device, engine)))
         self._give_warnings()
         return device
+
+    @property
+    def handle(self) -> int:
+        """Its `cd_engine *`, for `candela.c`. It is valid until the engine is closed."""
+        with self._handle as engine:
+            return engine
 
     def allow_folder(self, path: AnyPath) -> None:
         """Lets models read files there, beside those in their own folder."""

@@ -1,13 +1,18 @@
 """The types of keywords. `make docs` writes this file from the library's reflection tables."""
 
 # fmt: off
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from candela._assets import Texture
+
 
 class Settings(TypedDict, total=False):
-    background: Literal["auto", "env", "transparent", "color"]
+    background: 'Literal["auto", "env", "transparent", "color"] | ArrayLike | Texture | PathLike[str]'
     """What is shown behind the scene: the environment, nothing or a plain colour. Default: env."""
     background_color: ArrayLike
     """The colour of a plain background. It is linear, and is not tone mapped. Default: black."""

@@ -127,6 +127,12 @@ def to_vector(value: ArrayLike, what: str) -> Any:
     return c.cd_vec3(*to_floats(value, (3,), what))
 
 
+def to_scale(value: ArrayLike) -> Any:
+    """From three numbers, or one for all the axes."""
+    one = not isinstance(value, tuple) and np.ndim(value) == 0
+    return to_vector(np.repeat(to_numbers(value, "a scale"), 3) if one else value, "a scale")
+
+
 def to_rotation(value: ArrayLike) -> Any:
     return c.cd_quat(*to_floats(value, (4,), "a rotation"))
 

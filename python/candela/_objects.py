@@ -2,13 +2,13 @@
 
 import ctypes
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, overload
 
 from numpy.typing import ArrayLike
 
-from candela._assets import Mesh, find_asset
+from candela._assets import Material, Mesh, find_asset
 from candela._fields import Table
 from candela._library import AnyPath, CandelaError, c, call, decode, encode
 from candela._math import (
@@ -20,11 +20,15 @@ from candela._math import (
     to_mask,
     to_matrix,
     to_rotation,
+    to_scale,
     to_vector,
 )
 
 if TYPE_CHECKING:
+    from candela._component_keywords import ComponentKeywords, ObjectKeywords
     from candela._world import World
+else:  # those two only tell editors the keywords of `add` and `set`
+    ComponentKeywords = ObjectKeywords = object
 
 When = Literal[
     "fixed_update", "update", "late_update", "trigger_enter", "trigger_leave", "animation_event", "animation_end"
@@ -52,12 +56,17 @@ class Contacts(NamedTuple):
 
 
 @dataclass(unsafe_hash=True, slots=True)
-class Component:
+class Component(ComponentKeywords):
     """Fields are read as `light["intensity"]`, and written with `set`."""
 
     world: "World"
     _id: int
     _kind: ClassVar[int] = c.CD_TYPE_COMPONENT
+
+    @property
+    def handle(self) -> Any:
+        """Its `cd_component`, for `candela.c`."""
+        return c.cd_component(self._id)
 
     def _open(self, world: int) -> tuple[int, int]:
         """Its type and its struct."""
@@ -83,7 +92,7 @@ class Component:
             kind, data = self._open(world)
             return self._get_table(kind).read(data, name, self._wrap)
 
-    def set(self, **fields: object) -> None:
+    def _set(self, **fields: object) -> None:
         """After a failure it is as it was."""
         with self.world._handle as world:
             kind, data = self._open(world)
@@ -94,6 +103,9 @@ class Component:
             except BaseException:
                 ctypes.memmove(data, before, len(before))
                 raise
+
+    if not TYPE_CHECKING:  # a type checker sees the overloads of the base class
+        set = _set
 
     @property
     def enabled(self) -> bool:
@@ -123,7 +135,7 @@ class Component:
 
 
 @dataclass(unsafe_hash=True, slots=True)
-class Object:
+class Object(ObjectKeywords):
     """Position, rotation and scale are relative to its parent. What they give is read-only: assign to move it."""
 
     world: "World"
@@ -141,6 +153,11 @@ class Object:
 
     def _is_running(self) -> bool:
         return bool(self.world._get(c.cd_object_is_active_in_hierarchy, c.cd_object(self._id)))
+
+    @property
+    def handle(self) -> Any:
+        """Its `cd_object`, for `candela.c`."""
+        return c.cd_object(self._id)
 
     @property
     def exists(self) -> bool:
@@ -183,7 +200,7 @@ class Object:
 
     @scale.setter
     def scale(self, value: ArrayLike) -> None:
-        self._call(c.cd_object_set_scale, to_vector(value, "a scale"))
+        self._call(c.cd_object_set_scale, to_scale(value))
 
     @property
     def pose(self) -> Doubles:
@@ -233,6 +250,27 @@ class Object:
         renderer = self.get("mesh_renderer")
         return renderer["mesh"] if renderer else None
 
+    @property
+    def materials(self) -> tuple[Material | None, ...]:
+        """The one that each part of its own mesh is drawn with, or None for the default. Assign one for each part."""
+        with self.world._handle as world:
+            if not ((renderer := self.get("mesh_renderer")) and (mesh := self.mesh)):
+                return ()
+            assets, data = c.cd_world_get_assets(world), renderer._open(world)[1]
+            ids = [c.cd_mesh_renderer_get_material(assets, data, i).id for i in range(mesh._get_info().part_count)]
+            found = [find_asset(self.world.engine, c.CD_TYPE_MATERIAL, each) if each else None for each in ids]
+        return tuple(each if isinstance(each, Material) else None for each in found)
+
+    @materials.setter
+    def materials(self, value: Iterable[Material | None]) -> None:
+        given, count, renderer = list(value), len(self.materials), self.get("mesh_renderer")
+        if len(given) != count:
+            raise ValueError(
+                f"{self.name!r} needs {count} materials, one for each part of its own mesh, not {len(given)}"
+            )
+        if renderer:
+            renderer.set(material=None, materials=given)
+
     def look_at(self, target: ArrayLike, up: ArrayLike = (0, 1, 0)) -> None:
         """Aims its -Z at a point in world space, as for a camera or a light."""
         self._call(c.cd_object_look_at, to_vector(target, "target"), to_vector(up, "up"))
@@ -252,7 +290,7 @@ class Object:
             raise CandelaError(f"there is no type of component called {name!r}")
         return kind
 
-    def add(self, kind: str, /, **fields: object) -> Component:
+    def _add(self, kind: str, /, **fields: object) -> Component:
         """Adds a component, such as a "light", a "camera", a "sky_light" or a "spinner"."""
         with self.world._handle as world:
             component = Component(self.world, self._call(c.cd_component_add, self._find_type(world, kind), None).id)
@@ -262,6 +300,9 @@ class Object:
                 component.destroy()
                 raise
             return component
+
+    if not TYPE_CHECKING:  # a type checker sees the overloads of the base class
+        add = _add
 
     def get(self, kind: str) -> Component | None:
         """Its first component of a type."""

@@ -3,10 +3,11 @@
 import ctypes
 import functools
 import weakref
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from candela._library import AnyPath, c, call, encode
 from candela._math import Doubles, from_matrix
@@ -31,6 +32,16 @@ def _get_layout(name: str, width: int, height: int) -> tuple[int, Any, tuple[int
     return output, ctypes.c_ubyte * (height * width * size), shape, kind
 
 
+def _restore(head: bytes, pixels: list[bytes | None], inputs: bytes | None) -> "Picture":
+    if (len(head), len(pixels)) != (ctypes.sizeof(c.cd_picture), c.CD_OUTPUT_COUNT):
+        raise ValueError("the picture was pickled by another version of Candela")
+    picture = c.cd_picture.from_buffer_copy(head)
+    for output, data in enumerate(pixels):
+        picture.pixels[output] = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p)
+    picture.inputs = inputs
+    return Picture(call(c.cd_picture_copy, ctypes.byref(picture)))
+
+
 class Picture:
     """Its arrays have the top row first, are yours to write to, and outlive both it and the engine."""
 
@@ -48,6 +59,53 @@ class Picture:
         memory = span.from_address(address)
         memory.owner = picture
         return np.ndarray(shape, kind, memory)
+
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        """The names of those that it holds."""
+        return tuple(name for name in get_args(Output) if self._struct.pixels[get_output(name)])
+
+    @property
+    def handle(self) -> int:
+        """Its `cd_picture *`, for `candela.c`. It is valid while this object lives."""
+        return ctypes.addressof(self._struct)
+
+    def __repr__(self) -> str:
+        return f"<Picture {self._struct.width}x{self._struct.height}: {', '.join(self.outputs)}>"
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """The colour, or else its only output."""
+        names = self.outputs
+        if "color" not in names and len(names) > 1:
+            raise ValueError(f"the picture has no colour; choose one of its outputs, as in picture[{names[0]!r}]")
+        array = self[names[0]]
+        if copy is False and dtype is not None and np.dtype(dtype) != array.dtype:
+            raise ValueError(f"the picture cannot be given as {np.dtype(dtype)} without a copy")
+        return array.astype(array.dtype if dtype is None else dtype, copy=bool(copy))
+
+    def _repr_png_(self) -> bytes | None:
+        """How a notebook shows it."""
+        import tempfile
+
+        if "color" not in self.outputs:
+            return None
+        with tempfile.TemporaryDirectory(prefix="candela-") as folder:
+            self.save(path := Path(folder, "picture.png"))
+            return path.read_bytes()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        own = self._struct
+        sizes = (own.width * own.height * c.cd_output_get_pixel_size(output) for output in range(c.CD_OUTPUT_COUNT))
+        pixels = [
+            bytes((ctypes.c_char * size).from_address(at)) if at else None
+            for at, size in zip(own.pixels, sizes, strict=True)
+        ]
+        head = c.cd_picture(own.width, own.height, stats=own.stats)
+        head.stats.graph.passes, head.stats.graph.pass_count = None, 0
+        inputs, at = b"", ctypes.c_void_p.from_buffer(own, c.cd_picture.inputs.offset).value
+        while at and (path := ctypes.string_at(at + len(inputs))):
+            inputs += path + b"\0"
+        return _restore, (bytes(head), pixels, inputs or None)
 
     @property
     def color(self) -> NDArray[np.uint8]:

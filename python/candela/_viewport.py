@@ -7,7 +7,7 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from candela._assets import Environment, Texture
+from candela._assets import Texture
 from candela._camera import Camera
 from candela._closable import Closable
 from candela._fields import get_id
@@ -15,6 +15,7 @@ from candela._keywords import Settings
 from candela._library import Handle, c, call, expect
 from candela._math import to_floats
 from candela._picture import Output, Picture
+from candela._surroundings import Sky
 from candela._world import DEFAULT_SIZE, World
 
 
@@ -30,7 +31,7 @@ class Viewport(Closable):
         size: tuple[int, int] | None = None,
         camera: Camera | None = None,
         outputs: Output | Iterable[Output] = ("color",),
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         *,
         target: Texture | None = None,
         region: ArrayLike = (0, 0, 1, 1),
@@ -60,7 +61,7 @@ class Viewport(Closable):
         size: tuple[int, int] | None = None,
         camera: Camera | None = None,
         outputs: Output | Iterable[Output] | None = None,
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         auto_exposure: float | None = None,
         cut: bool = False,
         settings: Mapping[str, object] | None = None,
@@ -94,7 +95,7 @@ class Viewport(Closable):
         size: tuple[int, int] | None = None,
         camera: Camera | None = None,
         outputs: Output | Iterable[Output] | None = None,
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         *,
         auto_exposure: float | None = None,
         cut: bool = False,

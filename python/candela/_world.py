@@ -4,7 +4,6 @@ import ctypes
 import functools
 import math
 import operator
-import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,11 +12,11 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from candela._assets import Asset, Environment, Material, Mesh
+from candela._assets import Material, Mesh
 from candela._camera import Camera
 from candela._closable import Closable
 from candela._engine import Engine
-from candela._fields import PLAIN, Table, check_color, get_id, write_settings
+from candela._fields import PLAIN, Table, get_id, write_settings
 from candela._keywords import Settings
 from candela._library import AnyPath, CandelaError, Handle, c, call, encode, expect
 from candela._math import (
@@ -28,15 +27,16 @@ from candela._math import (
     name_enum,
     to_box,
     to_capsule,
-    to_floats,
     to_matrices,
     to_pose,
     to_rotation,
+    to_scale,
     to_size,
     to_vector,
 )
 from candela._objects import Callback, Object, When
 from candela._picture import Output, Picture, get_output
+from candela._surroundings import Sky, set_environment, take_background
 from candela._view import View
 
 if TYPE_CHECKING:  # a program that is no game need not import most of these
@@ -123,6 +123,12 @@ class World(Closable):
         with self._handle as world:
             return function(world, *arguments)
 
+    @property
+    def handle(self) -> int:
+        """Its `cd_world *`, for `candela.c`. It is valid until the world is closed."""
+        with self._handle as world:
+            return world
+
     def _get_handle(self, item: Object | None) -> Any:
         return c.cd_object(get_id(item, c.CD_TYPE_OBJECT, self))
 
@@ -175,7 +181,7 @@ class World(Closable):
             raise ValueError("a material needs a mesh to be shown on")
         get_id(material, c.CD_TYPE_MATERIAL, self.engine)  # so that a wrong one leaves no object behind
         desc = c.cd_object_desc(name=encode(name), parent=self._get_handle(parent))
-        desc.position, desc.scale = to_vector(position, "a position"), to_vector(scale, "a scale")
+        desc.position, desc.scale = to_vector(position, "a position"), to_scale(scale)
         desc.rotation = to_rotation(rotation)
         made = Object(self, self._call(c.cd_object_create, ctypes.byref(desc)).id)
         if mesh:
@@ -413,13 +419,13 @@ class World(Closable):
         """A `cd_render_desc`, which keeps alive what it points to."""
         width, height = to_size(size)
         names = (outputs,) if isinstance(outputs, str) else map(str, outputs)
+        settings, backdrop = take_background(self.engine, settings)
         plain = {name: value for name, value in settings.items() if type(value) in PLAIN}
         desc = c.cd_render_desc.from_buffer_copy(_get_template(*names, **plain))
         if len(plain) < len(settings):
-            others = {name: value for name, value in settings.items() if name not in plain}
-            if isinstance(others.get("background"), Asset):
-                desc.backdrop.id = get_id(others.pop("background"), c.CD_TYPE_TEXTURE, self.engine)
-            write_settings(desc.settings, others)
+            write_settings(desc.settings, {name: value for name, value in settings.items() if name not in plain})
+        if backdrop is not None:
+            desc.kept_backdrop, desc.backdrop.id = backdrop, get_id(backdrop, c.CD_TYPE_TEXTURE, self.engine)
         desc.width, desc.height = width, height
         if auto_exposure is not None and not 0 < auto_exposure < math.inf:
             raise ValueError(f"auto_exposure must be a gain above 0, not {auto_exposure}")
@@ -430,13 +436,7 @@ class World(Closable):
             if camera.source is not None:
                 desc.camera.object = self._get_handle(camera.source)
         if environment is not None:
-            desc.kept_sky = sky = c.cd_sky_light_defaults()
-            if isinstance(environment, Asset | str | os.PathLike):
-                sky.environment.id = get_id(environment, c.CD_TYPE_ENVIRONMENT, self.engine)
-            else:
-                check_color(environment, "an even environment", False)
-                sky.color = c.cd_color(*to_floats(environment, (3,), "an even environment"))
-            desc.environment = ctypes.addressof(sky)
+            set_environment(self.engine, desc, environment)
         return desc
 
     def _compose(self, desc: Any, camera: Camera | None, viewports: "list[Viewport]") -> None:
@@ -453,13 +453,14 @@ class World(Closable):
         size: tuple[int, int] = DEFAULT_SIZE,
         camera: Camera | None = None,
         outputs: Output | Iterable[Output] = ("color",),
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         *,
         auto_exposure: float | None = None,
         viewports: "Iterable[Viewport] | None" = None,
         **settings: Unpack[Settings],
     ) -> Picture:
-        """`size` is width and height. `environment` is a map or an even RGB radiance, in place of the world's own.
+        """`size` is width and height. `environment` takes the place of the world's own: an `Environment`, a file,
+        "studio", "sky", "dusk", "none" or an even RGB radiance.
 
         `auto_exposure` is a gain from `meter`, which the colour takes in place of one of its own. With `viewports`,
         the picture is composed of theirs, each in its region and over those before it.
@@ -485,7 +486,7 @@ class World(Closable):
         seed: int | None = None,
         center: ArrayLike | None = None,
         up: ArrayLike = (0, 1, 0),
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         **settings: Unpack[Settings],
     ) -> list[Camera]:
         """Cameras around `center`, or the middle of the world. By default they keep all of it in a picture of `size`.
@@ -504,7 +505,7 @@ class World(Closable):
         size: tuple[int, int],
         cameras: Iterable[Camera | None],
         outputs: Output | Iterable[Output] = ("color",),
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         *,
         auto_exposure: float | None = None,
         batch_renderer: bool | None = None,
@@ -535,7 +536,7 @@ class World(Closable):
     def present(
         self,
         camera: Camera | None = None,
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         *,
         viewports: "Iterable[Viewport] | None" = None,
         cut: bool = False,
@@ -561,7 +562,7 @@ class World(Closable):
         self,
         size: tuple[int, int],
         cameras: Iterable[Camera | None],
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         **settings: Unpack[Settings],
     ) -> float:
         """One automatic gain for all these views, to give to `render` as `auto_exposure`."""

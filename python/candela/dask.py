@@ -1,10 +1,12 @@
 """Runs a list of `candela batch` on a Dask cluster. Only this module needs `distributed`."""
 
+import asyncio
 import contextlib
 import json
 import os
 import subprocess
 import threading
+import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,14 +26,21 @@ class _Runner:
         self.lock = threading.Lock()
         self.call: tuple[list[str], str] | None = None
         self.process: subprocess.Popen[bytes] | None = None
+        self.guard = threading.Lock()  # of the process's start and end, and of the next two
+        self.user: str | None = None  # the run that last gave it jobs
+        self.ended: set[str] = set()  # runs whose tasks may still arrive, since Dask cannot stop one that has begun
 
-    def run(self, flags: list[str], folder: str, jobs: list[tuple[int, bytes]]) -> list[Result]:
+    def run(self, run: str, flags: list[str], folder: str, jobs: list[tuple[int, bytes]]) -> list[Result]:
         with self.lock:
-            if self.call != (flags, folder):
-                self.close()
-                pipe = subprocess.PIPE
-                self.process = subprocess.Popen([PROGRAM, "batch", "-", *flags], stdin=pipe, stdout=pipe, cwd=folder)
-                self.call, self.lines = (flags, folder), 0
+            with self.guard:
+                if run in self.ended:
+                    return []
+                if self.call != (flags, folder):
+                    self.close()
+                    command, pipe = [str(PROGRAM), "batch", "-", *flags], subprocess.PIPE
+                    self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder)
+                    self.call, self.lines = (flags, folder), 0
+                self.user = run
             assert self.process and self.process.stdout
             numbers = {self.lines + 1 + index: number for index, (number, _) in enumerate(jobs)}
             self.lines += len(jobs) + 1
@@ -42,7 +51,8 @@ class _Runner:
             answers = [self.process.stdout.readline() for _ in jobs]
             writer.join()
             if not answers[-1].endswith(b"\n"):
-                self.close()
+                with self.guard:
+                    self.close()
                 raise CandelaError("`candela batch` ended on a worker, whose log says why", "no_device")
             return [result | {"line": numbers[result["line"]]} for result in map(json.loads, answers)]
 
@@ -51,6 +61,19 @@ class _Runner:
         with contextlib.suppress(BrokenPipeError):  # the reader finds that it has ended
             stream.write(text)
             stream.flush()
+
+    def end(self, run: str, abandons: bool) -> None:
+        """Gives the device back, unless another run is using it."""
+        with self.guard:
+            self.ended.add(run)
+            if self.user != run or not self.process:
+                return
+            if abandons:
+                self.call = None  # so that no other run takes the process over
+                self.process.kill()  # which is safe for a batch at any time
+        with self.lock, self.guard:
+            if self.user == run:
+                self.close()
 
     def close(self) -> None:
         if self.process:
@@ -63,18 +86,14 @@ def _get_runner(worker: distributed.Worker) -> _Runner:
     return runner
 
 
-def _run_jobs(jobs: list[tuple[int, bytes]], flags: list[str], folder: str, device: Device) -> list[Result]:
+def _run_jobs(jobs: list[tuple[int, bytes]], run: str, flags: list[str], folder: str, device: Device) -> list[Result]:
     worker = distributed.get_worker()
-    return _get_runner(worker).run(
-        ["--device", str(device(worker) if callable(device) else device), *flags], folder, jobs
-    )
+    words = ["--device", str(device(worker) if callable(device) else device), *flags]
+    return _get_runner(worker).run(run, words, folder, jobs)
 
 
-def _close_runner(dask_worker: distributed.Worker) -> None:
-    runner = _get_runner(dask_worker)
-    if runner.lock.acquire(blocking=False):  # otherwise another list is using it
-        runner.close()
-        runner.lock.release()
+async def _end_run(run: str, abandons: bool, dask_worker: distributed.Worker) -> None:
+    await asyncio.to_thread(_get_runner(dask_worker).end, run, abandons)
 
 
 def _ask_batch(results: Path, *words: str | Path) -> list[Result]:
@@ -113,7 +132,8 @@ def run_batch(
     due = [number for number, result in known.items() if result["status"] == "pending" or result.get("transient")]
     pending = [(number, lines[number - 1]) for number in due]
     chunks = [pending[start : start + chunk] for start in range(0, len(pending), chunk)]
-    futures = client.map(_run_jobs, chunks, flags=list(flags), folder=os.getcwd(), device=device, pure=False)
+    run, finished = uuid.uuid4().hex, False
+    futures = client.map(_run_jobs, chunks, run=run, flags=list(flags), folder=os.getcwd(), device=device, pure=False)
     try:
         with record.open("a", encoding="utf-8") as file:
             for future in distributed.as_completed(futures):
@@ -123,8 +143,9 @@ def run_batch(
                     if on_result:
                         on_result(result)
                 future.release()
+        finished = True
     finally:
         client.cancel(futures)
-    client.run(_close_runner, on_error="ignore")
+        client.run(_end_run, run, not finished, on_error="ignore")
     _ask_batch(record, "-")  # this drops the lines that new ones have replaced
     return list(known.values())

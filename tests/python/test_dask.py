@@ -5,12 +5,17 @@ import json
 import logging
 import os
 import signal
+from pathlib import Path
 
 import distributed
 
 from candela import CandelaError
 from candela.dask import run_batch
 from support.jobs import DAMAGED, FLAGS, BatchTest
+
+
+def list_children():
+    return [child for path in Path("/proc/self/task").glob("*/children") for child in path.read_text().split()]
 
 
 class Cluster(BatchTest):
@@ -24,6 +29,12 @@ class Cluster(BatchTest):
             run_batch(client, jobs, FLAGS, device=lambda worker: 99, chunk=200)
         self.assertRaisesRegex(CandelaError, "ended on", run_batch, client, jobs, ["--device", "99"], chunk=200)
         self.assertRaisesRegex(ValueError, "--shard", run_batch, client, jobs, ["--shard=0/2"])
+
+        def give_up(result):
+            raise LookupError
+
+        self.assertRaises(LookupError, run_batch, client, jobs, FLAGS, on_result=give_up)
+        self.assertEqual(list(client.run(list_children).values()), [[], []])  # so no process has a device open
         (self.folder / "jobs.results.jsonl").write_text('{"line":150,"key":"cut sho')
         victim, seen = next(iter(client.run(os.getpid).values())), []
 

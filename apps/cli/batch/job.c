@@ -171,8 +171,7 @@ bool parse_job(batch_job *job, const options *defaults, const char *line, cd_err
 bool get_view_options(batch_job *job, uint32_t view, options *o, cd_error *error) {
     *o = job->options;
     json_t *camera = json_is_array(job->cameras) ? json_array_get(job->cameras, view) : job->cameras;
-    if (!set_flags(job, o, COMMAND_CAMERA, camera, error) ||
-        (json_is_array(job->cameras) && !check_options(o, error)))
+    if (!set_flags(job, o, COMMAND_CAMERA, camera, error) || (json_is_array(job->cameras) && !check_options(o, error)))
         return fail(error, error->code, "camera %u: %s", view, error->message);
     if (json_is_array(job->cameras) && has_orbit(o))
         return fail(error, CD_ERROR_ARGUMENT, "camera %u: an orbit stands in place of the list of cameras, not in it",

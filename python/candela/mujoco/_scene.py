@@ -18,6 +18,7 @@ from candela._library import c, expect
 from candela._math import from_matrix, to_array
 from candela._objects import Object
 from candela._picture import Output, Picture
+from candela._surroundings import Sky
 from candela._world import DEFAULT_SIZE, World
 from candela.mujoco._batch import Batch
 from candela.mujoco._cameras import (
@@ -136,7 +137,7 @@ class Scene:
         size: tuple[int, int] = DEFAULT_SIZE,
         camera: AnyCamera = None,
         outputs: Output | Iterable[Output] = ("color",),
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         **settings: Unpack[Settings],
     ) -> Picture:
         """`World.render`, with the headlight at the camera. That may also be a name or an index of the model's."""
