@@ -23,6 +23,7 @@ def make_wave(phase: float) -> dict[str, Any]:
         "positions": np.stack([x, 0.1 * np.sin(6 * x + phase), z], 1),
         "normals": normals / np.linalg.norm(normals, axis=1, keepdims=True),
         "uvs": np.stack([x, z], 1),
+        "tangents": np.tile((0, 0, 1, 1), (len(x), 1)),
     }
 
 
@@ -31,7 +32,7 @@ def measure(engine: candela.Engine, names: list[str], calls: int) -> float:
     triangles = np.add(corners, (0, 1, SIDE, 1, SIDE + 1, SIDE)).reshape(-1, 3)
     waves = [make_wave(phase) for phase in range(4)]
     mesh = candela.Mesh(engine, triangles=triangles, **{name: waves[0][name] for name in names})
-    changes = [{name: wave[name] for name in names if name != "uvs"} for wave in waves]
+    changes = [{name: wave[name] for name in names if name in ("positions", "normals")} for wave in waves]
     rounds = []
     for _ in range(10):
         start = time.process_time()
@@ -43,7 +44,8 @@ def measure(engine: candela.Engine, names: list[str], calls: int) -> float:
 
 def main(calls: str = "40") -> None:
     with candela.Engine() as engine:
-        kinds = [["positions"], ["positions", "uvs"], ["positions", "normals"], ["positions", "normals", "uvs"]]
+        kinds = [["positions"], ["positions", "uvs"], ["positions", "normals"]]
+        kinds += [["positions", "normals", "uvs"], ["positions", "normals", "uvs", "tangents"]]
         print(json.dumps({", ".join(names): measure(engine, names, int(calls)) for names in kinds}))
 
 

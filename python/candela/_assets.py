@@ -107,8 +107,22 @@ def _to_vertex_colors(colors: ArrayLike) -> NDArray[np.float32]:
     return rgba
 
 
+def _to_offsets(points: NDArray[Any], origin: NDArray[Any]) -> NDArray[np.float32]:
+    """NumPy is several times faster down a column than along each row of three."""
+    offsets = np.empty(points.shape, np.float32)
+    with np.errstate(over="ignore"):
+        for axis in range(3):
+            np.subtract(points[:, axis], origin[axis], out=offsets[:, axis])
+    return offsets
+
+
 def _fill_vertices(
-    desc: Any, positions: ArrayLike | None, normals: ArrayLike | None, uvs: ArrayLike | None, colors: ArrayLike | None
+    desc: Any,
+    positions: ArrayLike | None,
+    normals: ArrayLike | None,
+    uvs: ArrayLike | None,
+    colors: ArrayLike | None,
+    tangents: ArrayLike | None = None,
 ) -> None:
     """Points a `cd_mesh_desc` or a `cd_mesh_vertices` at arrays of one length, which it keeps alive."""
     colors = None if colors is None else _to_vertex_colors(colors)
@@ -123,8 +137,9 @@ def _fill_vertices(
 
     desc.positions, desc.normals = keep(positions, 3, "positions"), keep(normals, 3, "normals")
     desc.uvs[0], desc.colors = keep(uvs, 2, "uvs"), keep(colors, 4, "colors")
+    desc.tangents = keep(tangents, 4, "tangents")
     if not kept:
-        raise ValueError("give at least one of positions, normals, uvs and colors")
+        raise ValueError("give at least one of positions, normals, uvs, colors and tangents")
     desc.vertex_count = len(kept[0])
 
 
@@ -140,12 +155,16 @@ class Mesh(Asset):
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
     ) -> None:
         """Triangles are N x 3 indices, counter-clockwise. With none, each three vertices are a triangle.
 
         With no normals it is flat. Colours are RGB or RGBA: uint8 in sRGB, or linear numbers from 0 to 1.
+        Tangents are N x 4, as in glTF. With normals and uvs but no tangents, they are generated, at each update too.
         """
-        self._build(engine, c.CD_PRIMITIVE_TRIANGLES, positions, triangles, normals, uvs, colors)
+        if tangents is not None and normals is None:
+            raise ValueError("tangents need normals")
+        self._build(engine, c.CD_PRIMITIVE_TRIANGLES, positions, triangles, normals, uvs, colors, tangents)
 
     def _build(
         self, engine: Engine, primitive: int, positions: ArrayLike, given: ArrayLike | None, *attributes: Any
@@ -159,7 +178,7 @@ class Mesh(Asset):
         # Relative to its centre, floats hold a mesh that lies far away.
         origin = (points.min(0) + points.max(0)) / 2 if len(points) else np.zeros(3)
         desc = c.cd_mesh_desc(origin=to_vector(origin, "origin"), primitive=primitive)
-        _fill_vertices(desc, points - origin, *attributes)
+        _fill_vertices(desc, _to_offsets(points, origin), *attributes)
         if given is not None:
             indices = to_array(given, (-1, corners), what, np.uint32)
             desc.indices, desc.triangle_count = indices.ctypes.data, len(indices)
@@ -211,14 +230,15 @@ class Mesh(Asset):
         normals: ArrayLike | None = None,
         uvs: ArrayLike | None = None,
         colors: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
         first: int = 0,
     ) -> None:
         """Replaces attributes of the vertices from `first` on, wherever the mesh is shown. Its triangles stay."""
         vertices = c.cd_mesh_vertices(first_vertex=to_array(first, (1,), "first", np.uint32)[0])
         points = None
         if positions is not None:
-            points = to_array(positions, (-1, 3), "positions") - from_doubles(self._get_info().origin)
-        _fill_vertices(vertices, points, normals, uvs, colors)
+            points = _to_offsets(to_array(positions, (-1, 3), "positions"), from_doubles(self._get_info().origin))
+        _fill_vertices(vertices, points, normals, uvs, colors, tangents)
         self.engine._call_assets(c.cd_mesh_update_vertices, c.cd_mesh(self._id), ctypes.byref(vertices))
 
     @classmethod

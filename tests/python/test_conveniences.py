@@ -110,6 +110,15 @@ class Conveniences(CommandTest):
         assert_allclose(thing.bounds - far, [(0, 0, 0), (2, 2, 0)], atol=1e-6)
         self.assertRaisesRegex(CandelaError, "made from arrays", Mesh.box(self.engine).update, CORNERS)
 
+    def test_given_tangents_orient_a_normal_map(self):
+        leaning = Material(self.engine, {"normal": Texture(self.engine, np.array([[(0.8, 0.5, 0.9)]]))})  # 0.6, 0, 0.8
+        attributes = {"normals": [(0, 0, 1)] * 4, "uvs": UVS}
+        mesh = Mesh(self.engine, CORNERS, SQUARE, tangents=[(0, 1, 0, 1)] * 4, **attributes)
+        self.world.add(mesh, leaning)
+        assert_allclose(self.draw("normal")["normal"][0, 0], (0, 0.6, 0.8), atol=0.01)
+        mesh.update(tangents=[(-1, 0, 0, 1)] * 4)
+        assert_allclose(self.draw("normal")["normal"][0, 0], (-0.6, 0, 0.8), atol=0.01)
+
     def test_a_mesh_comes_from_a_trimesh_like_object(self):
         def convert(smooth=False, **visual):
             source = SimpleNamespace(vertices=CORNERS, faces=np.array(SQUARE), vertex_normals=[(0, 0.6, 0.8)] * 4)

@@ -60,6 +60,31 @@ static bool check_triangles(const cd_geometry_source *source, cd_box *bounds, cd
     return true;
 }
 
+/* Gives what check_triangles does, but reads each vertex once, and not for each of its six or so corners. Where it
+ * returns false, that function has to find the fault. */
+static bool bound_shared_vertices(const cd_geometry_source *source, cd_box *bounds) {
+    uint32_t count = source->vertex_count, corners = 3 * source->triangle_count;
+    bool *used = source->indices && count < corners ? calloc((size_t)count + 1, sizeof *used) : NULL;
+    if (!used)
+        return false;
+    const uint32_t *indices = source->indices;
+    for (uint32_t corner = 0; corner < corners; corner++)
+        used[CD_MIN(indices[corner], count)] = true;
+    bool sound = !used[count];
+    cd_float3 low = {INFINITY, INFINITY, INFINITY}, high = {-INFINITY, -INFINITY, -INFINITY};
+    for (size_t vertex = 0; vertex < count; vertex++) {
+        if (!used[vertex])
+            continue;
+        const float *at = &source->positions[3 * vertex];
+        sound &= fabsf(at[0]) + fabsf(at[1]) + fabsf(at[2]) <= FARTHEST;
+        low = (cd_float3){CD_MIN(low.x, at[0]), CD_MIN(low.y, at[1]), CD_MIN(low.z, at[2])};
+        high = (cd_float3){CD_MAX(high.x, at[0]), CD_MAX(high.y, at[1]), CD_MAX(high.z, at[2])};
+    }
+    free(used);
+    *bounds = (cd_box){cd_vec3_from(low), cd_vec3_from(high)};
+    return sound;
+}
+
 static bool index_by_welding(cd_surface *surface) {
     const cd_geometry_source *source = surface->source;
     const cd_stream attributes[] = {
@@ -140,7 +165,8 @@ cd_geometry *cd_geometry_create(void) {
 
 bool cd_surface_begin(cd_surface *surface, const cd_geometry_source *source, cd_box *bounds, cd_error *error) {
     *surface = (cd_surface){0};
-    if (!check_counts(source, error) || !check_triangles(source, bounds, error))
+    if (!check_counts(source, error) ||
+        !(bound_shared_vertices(source, bounds) || check_triangles(source, bounds, error)))
         return false;
     *surface = (cd_surface){
         .source = source,

@@ -36,9 +36,12 @@ cd_vec3 cd_direction_unpack(uint32_t bits) {
 
 /* A tangent that is parallel to its normal is replaced by an arbitrary perpendicular one. */
 static uint32_t pack_tangent(const float *tangent, cd_vec3 normal) {
-    cd_vec3 v = cd_vec3_normalize(cd_vec3_at(tangent, 0));
-    normal = cd_vec3_normalize(normal);
-    if (!(cd_vec3_length(cd_vec3_cross(v, normal)) > 1e-3)) {
+    cd_vec3 v = cd_vec3_at(tangent, 0);
+    double along = v.x * normal.x + v.y * normal.y + v.z * normal.z;
+    double squares =
+        (v.x * v.x + v.y * v.y + v.z * v.z) * (normal.x * normal.x + normal.y * normal.y + normal.z * normal.z);
+    if (!(squares - along * along > 1e-6 * squares)) { /* the sine of their angle is at most 0.001 */
+        normal = cd_vec3_normalize(normal);
         v = fabs(normal.x) < 0.9 ? (cd_vec3){1, 0, 0} : (cd_vec3){0, 1, 0};
         v = cd_vec3_subtract(v, cd_vec3_scale(normal, cd_vec3_dot(normal, v)));
     }
@@ -258,7 +261,7 @@ static void repack_clusters(void *user, size_t begin, size_t end, uint32_t threa
     cd_geometry *geometry = pack->geometry;
     for (cd_cluster *cluster = geometry->clusters + begin; cluster < geometry->clusters + end; cluster++) {
         const uint32_t *from = &pack->picks[cluster->first_vertex];
-        uint32_t vertex_count = cluster->counts & 255, triangle_count = cluster->counts >> 8;
+        uint32_t vertex_count = cluster->counts & 255;
         bool changed = false;
         for (uint32_t i = 0; i < vertex_count; i++) {
             if (from[i] != CD_KEEP_VERTEX) {
@@ -268,9 +271,8 @@ static void repack_clusters(void *user, size_t begin, size_t end, uint32_t threa
         }
         if (!changed)
             continue;
-        const cd_vertex *vertices = &geometry->vertices[cluster->first_vertex];
-        bound_vertices(cluster, vertices, vertex_count);
-        bound_normals(cluster, vertices, &geometry->triangles[cluster->first_triangle], triangle_count);
+        bound_vertices(cluster, &geometry->vertices[cluster->first_vertex], vertex_count);
+        cluster->cone_cutoff = 1; /* as for a skinned mesh: finding the cone anew costs more than culling by it saves */
     }
 }
 

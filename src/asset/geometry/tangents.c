@@ -19,7 +19,7 @@ static double dot(cd_vec3 a, cd_vec3 b) {
 
 static inline cd_vec3 unit(cd_vec3 v) {
     double length = sqrt(dot(v, v));
-    return length > 0 ? (cd_vec3){v.x / length, v.y / length, v.z / length} : v;
+    return length > 0 ? times(v, 1 / length) : v;
 }
 
 static void accumulate(float *floats, cd_vec3 v) {
