@@ -150,7 +150,7 @@ static cd_table *find_read_back(const drawing *work, uint32_t first, cd_output o
     cd_renderer *renderer = work->state->viewport->renderer;
     if (!work->frame->receive)
         return &work->state->read_back[output];
-    return first / work->at_once % 2 ? &renderer->spare_outputs[output] : &renderer->outputs[output];
+    return first / CD_MAX(work->at_once, 1) % 2 ? &renderer->spare_outputs[output] : &renderer->outputs[output];
 }
 
 static bool make_room(drawing *work, cd_error *error) {
