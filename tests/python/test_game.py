@@ -160,7 +160,7 @@ class Meshes(GameTest):
             assert_allclose(np.cross(second - first, third - first).sum(0) / 2, (0, 0, area))
         self.assertEqual((len(arrays.positions), arrays.uvs, len(arrays.lines)), (4, None, 0))
         self.assertRaisesRegex(CandelaError, "no part 2", mesh.read, 2)
-        self.assertRaisesRegex(ValueError, "made from arrays", mesh.update, CORNERS)
+        self.assertRaisesRegex(CandelaError, "made from arrays", mesh.update, CORNERS)
 
     def test_points_and_lines_come_back_with_their_colours_and_stop_no_ray(self):
         far, colors = CORNERS + 1e7, np.c_[CORNERS, np.ones(4)]
