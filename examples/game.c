@@ -194,7 +194,6 @@ static bool open_level(game *g, cd_engine *engine, const char *path) {
                      &(cd_render_settings){.exposure = 1, .effects = CD_OFF, .shadows = CD_SHADOWS_OFF}, &g->error);
     cd_object_set_saved(g->world, camera, false, &g->error);
     cd_object_set_saved(g->world, above, false, &g->error);
-    g->reloads = false;
     return cd_world_set_main_camera(g->world, camera, &g->error) && g->error.code == CD_OK;
 }
 
@@ -240,7 +239,8 @@ static bool show_menu(game *g, cd_render_desc *render) {
     g->paused = !cd_ui_button(g->ui, "Resume");
     if (cd_ui_button(g->ui, "Save"))
         g->paused = !cd_world_save(g->world, SAVED, &g->error);
-    g->reloads = cd_ui_button(g->ui, "Load") && cd_is_scene_file(SAVED);
+    FILE *saved = cd_ui_button(g->ui, "Load") ? fopen(SAVED, "r") : NULL;
+    g->reloads = saved && fclose(saved) == 0;
     bool quits = cd_ui_button(g->ui, "Quit"), fills = g->window && cd_window_is_fullscreen(g->window);
     cd_ui_slider(g->ui, "Render scale", &render->settings.render_scale, 0.25F, 1);
     cd_ui_checkbox(g->ui, "Plain light", &g->plain);
@@ -288,7 +288,7 @@ int main(int argc, char **argv) {
     loop.frame.render.settings = (cd_render_settings){
         .exposure = 1.3F, .samples = 1, .shadows = CD_SHADOWS_PCF, .bloom = CD_ON, .render_scale = g.plain ? 0.33F : 1};
     bool ok = device && start(&g, engine, argc > 1 ? argv[1] : NULL);
-    while (ok && cd_world_run(g.world, &loop, &g.error) && g.reloads)
+    for (; ok && cd_world_run(g.world, &loop, &g.error) && g.reloads; g.reloads = false)
         ok = open_level(&g, engine, SAVED);
     cd_ui_destroy(g.ui);
     cd_engine_destroy(engine, g.error.code == CD_OK ? &g.error : NULL);

@@ -107,6 +107,9 @@ static void it_is_played_saved_and_loaded(void **state) {
     hold(&s, 'W', 170); /* through a gem, and up four steps to another */
     assert_int_equal(count_gems(&s), 2);
     assert_float_equal(find_hero(&s).y, 0.8, 0.03);
+    choose(&s, 2); /* nothing is saved yet, so the menu stays */
+    assert_true(s.game.paused && !s.ended);
+    hold(&s, CD_KEY_ESCAPE, 1);
     choose(&s, 1);
     assert_false(s.game.paused);
     cd_vec3 saved = find_hero(&s);
