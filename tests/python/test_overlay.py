@@ -48,6 +48,14 @@ class Overlay(CommandTest):
         assert_allclose(self.draw(), expected, atol=1.5)
         self.assertFalse(self.draw().any())
 
+    def test_a_line_keeps_its_place_however_far_its_ends_are(self):
+        self.hud.line((-1e30, 4), (1e30, 4), "#f00", thickness=2)
+        self.hud.line((1e9, 1e9), (-9, -9), "#0f0", thickness=4)
+        self.hud.line((-1e9, 20), (20, 1e9), "#00f", thickness=4)
+        y, x = np.indices((32, 32))
+        diagonal = np.clip(2.5 - abs(x - y) / 2**0.5, 0, 1)
+        assert_allclose(self.draw() / 255, np.dstack([(abs(y - 3.5) < 1) * (1 - diagonal), diagonal, 0 * x]), atol=0.01)
+
     def test_clips_nest_follow_the_scale_and_outlast_a_picture(self):
         self.world.input = Input((32, 32), scale=2)
         expected = np.zeros((32, 32, 3))

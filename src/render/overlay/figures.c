@@ -41,6 +41,31 @@ static bool find_area(const cd_figure *figure, const uint32_t size[2], area *fou
     return true;
 }
 
+/* Cuts off what lies outside the picture, since the shader's floats would lose the place of a pixel along a very long
+ * line. False where nothing is left. */
+static bool shorten_line(cd_figure *line, const uint32_t size[2]) {
+    float *n = line->numbers;
+    double ends[2][3] = {{n[0], n[1], n[5]}, {n[2], n[3], n[6]}}, margin = n[4] + 1.0;
+    for (int i = 0; i < 4; i++) {
+        int axis = i / 2;
+        double *end = ends[i % 2], *other = ends[1 - i % 2];
+        double limit = fmin(fmax(end[axis], -margin), size[axis] + margin);
+        if (limit == end[axis])
+            continue;
+        if ((end[axis] - limit) * (other[axis] - limit) > 0)
+            return false;
+        double share = (limit - other[axis]) / (end[axis] - other[axis]);
+        for (int k = 0; k < 3; k++)
+            end[k] = k == axis ? limit : other[k] + share * (end[k] - other[k]);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        n[2 * i] = (float)ends[i][0];
+        n[2 * i + 1] = (float)ends[i][1];
+        n[5 + i] = (float)ends[i][2];
+    }
+    return true;
+}
+
 /* Gives the place for so many more words, or NULL. */
 static uint32_t *append(cd_figure_layer *layer, size_t count, cd_error *error) {
     size_t total = layer->words.count + count;
@@ -182,12 +207,13 @@ static bool fill(cd_figure_layer *layer, cd_gpu_assets *assets, const cd_figures
         memset(layer->bitmaps.entries, 0, layer->bitmaps.capacity * sizeof *layer->bitmaps.entries);
     if (!cd_array_resize(&layer->tile_ends, columns * cd_divide_up(size[1], CD_OVERLAY_TILE)))
         return cd_fail_memory(error);
-    for (const cd_figure *figure = figures->items; figure < figures->items + figures->count; figure++) {
+    for (size_t i = 0; i < figures->count; i++) {
+        cd_figure figure = figures->items[i];
         area covered;
-        if (!find_area(figure, size, &covered))
+        if ((figure.kind == CD_FIGURE_LINE && !shorten_line(&figure, size)) || !find_area(&figure, size, &covered))
             continue;
-        const uint32_t *record = add_record(layer, assets, figure, covered, error);
-        if (!record || !(add_entries(layer, figure, (uint32_t)(record - layer->words.items), covered, columns) ||
+        const uint32_t *record = add_record(layer, assets, &figure, covered, error);
+        if (!record || !(add_entries(layer, &figure, (uint32_t)(record - layer->words.items), covered, columns) ||
                          cd_fail_memory(error)))
             return false;
     }
