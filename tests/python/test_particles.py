@@ -123,3 +123,14 @@ class Particles(BatchTest):
                 "radiance"
             ]
         np.testing.assert_allclose(got[..., ::3], disc(1, 0, 1.5)[..., None] * (0.5, 0.5), atol=0.003)
+
+    def test_those_behind_a_pane_leave_no_ghost_in_a_run_of_frames(self):
+        pane = self.paint(0, 0, 0, unlit=True, alpha=0.75, alpha_mode="blend")
+        self.world.add(Mesh.box(self.engine, (9, 9, 0.01)), pane)
+        particles = self.emit((0, 0, -1), size=3)
+        viewport = self.enterContext(candela.Viewport(self.world))
+        for wanted in (0.25 * disc(3), 0):
+            for _ in range(3):
+                got = viewport.render((SIDE, SIDE), CAMERA, "radiance", taa=True, **LOOK)["radiance"]
+            np.testing.assert_allclose(got[..., 0], wanted, atol=0.01)
+            particles.enabled = False

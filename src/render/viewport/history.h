@@ -10,6 +10,7 @@ typedef struct cd_view_history {
     cd_draw_desc last; /* only to compare with: it holds no reference. Its width is 0 where there is none. */
     cd_view fitted;    /* its view, with the clip planes that were in use */
     uint32_t features, padding;
+    bool has_particles;
     uint64_t scene_revision, targets_revision;
     uint32_t frames_at_rest; /* since its scene, camera or settings changed, up to a limit */
     uint32_t side;           /* of each pair below, the one that the next picture writes */

@@ -218,9 +218,9 @@ bool cd_picture_begin(cd_picture_plan *plan, cd_error *error) {
         history->taa.frames = 0;
     if (!cd_picture_prepare_gi(plan, error))
         return false;
-    /* TAA sees only the particles that are behind transparent surfaces. */
-    bool same_scene =
-        continuity->same_scene && !(state->scene->particles.count > 0 && (plan->features & CD_FEATURE_TRANSPARENCY));
+    /* TAA sees only the particles that are behind transparent surfaces. That the last has gone is a change too. */
+    bool has_particles = state->scene->particles.count > 0 || history->has_particles;
+    bool same_scene = continuity->same_scene && !(has_particles && (plan->features & CD_FEATURE_TRANSPARENCY));
     bool at_rest = plan_gi_in_time(plan) && history->taa.frames > 0 && same_scene && continuity->same_camera &&
                    continuity->same_settings && cd_pass_lists_count(plan->passes) == 0;
     history->taa.scene_changes = !same_scene;
@@ -237,6 +237,7 @@ void cd_picture_end(const cd_picture_plan *plan) {
     history->last = *plan->desc;
     history->fitted = plan->view;
     history->features = plan->features;
+    history->has_particles = state->scene->particles.count > 0;
     history->gi_plan = plan->gi;
     history->padding = plan->padding;
     history->scene_revision = state->scene->revisions.any;
