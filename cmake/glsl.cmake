@@ -3,7 +3,7 @@
 function(candela_embed_glsl target)
     file(GLOB files CONFIGURE_DEPENDS include/candela/glsl/* src/render/*.glsl src/render/shading/*.glsl
         src/render/user_shaders/*.glsl src/render/user_shaders/records.h src/render/scene/previous.glsl
-        src/render/records.h src/asset/layout.h
+        src/render/records.h src/render/lens/records.h src/asset/layout.h
         src/base/glsl_types.h)
     set(out ${CMAKE_CURRENT_BINARY_DIR}/shaders/${target}/glsl_includes.c)
     add_custom_command(

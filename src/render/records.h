@@ -7,6 +7,7 @@
 #define CD_RENDER_RECORDS_H
 
 #include "asset/layout.h"
+#include "render/lens/records.h"
 
 #define CD_TRIANGLE_BITS 7                 /* of a visibility id; the candidate has the other 25 */
 #define CD_MAX_CANDIDATES ((1u << 25) - 1) /* clusters of the instances in view */
@@ -202,7 +203,8 @@ CD_STRUCT(cd_constants) {
     float lod_error;                                    /* in pixels */
     float brightest;                                    /* the most radiance that the images of effects hold */
     uint32_t gain_side;
-    float bulb_radius; /* of the largest mesh round a light that counts as its bulb; see bulb.glsl */
+    cd_lens_record lens; /* where the view is a face of a picture */
+    float bulb_radius;   /* of the largest mesh round a light that counts as its bulb; see bulb.glsl */
 };
 #ifndef VULKAN
 _Static_assert(offsetof(cd_constants, bulb_radius) + sizeof(float) == sizeof(cd_constants) &&

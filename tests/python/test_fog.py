@@ -132,3 +132,8 @@ class Paths(FogTest):
         got = self.draw(pipeline="pathtrace", samples=96)
         self.assert_shaft(got[..., 0], wanted)
         np.testing.assert_allclose(got[..., 1] - got[..., 0], 0.5 * (1 - np.exp(-0.6 * STRETCH)), atol=0.01)
+
+        self.fog.set(reach=3)  # which is from the camera, also behind a pane
+        self.add_wall(3, self.paint(1, 1, 1, transmission=1, roughness=0, ior=1, specular=0))
+        got = self.draw(pipeline="pathtrace", samples=4)
+        np.testing.assert_allclose(got[..., 1] - got[..., 0], 0.5 * (1 - np.exp(-0.3)), atol=0.01)

@@ -117,6 +117,10 @@ class Lenses(Room):
         self.assertLessEqual(np.ptp(got.color[:8, :, 0]) + np.ptp(got.color[:, :8, 0]), 1)
         assert_allclose(got["radiance"][:, :8, :3], 1000, rtol=1e-4)
 
+    def test_the_depth_view_of_a_panorama_has_no_seams(self):
+        share = self.draw("panorama")["depth"] / np.linalg.norm(3 + abs(EYE))
+        assert_allclose(self.draw("panorama", "color", view="depth").color[..., 0] / 255, 1 - share**0.5, atol=0.03)
+
     def test_a_cameras_own_lens_draws_its_render_target(self):
         target, eye = Texture.target(self.engine, (WIDTH, HEIGHT)), self.world.add()
         eye.pose = POSE
@@ -154,3 +158,17 @@ class Backdrop(BatchTest):
             assert_allclose(got.color[got.id == 0][:, :3], photo[:, 10:-10][got.id == 0], atol=1)
             batch = BatchRenderer(self.world, copies=2, size=(WIDTH, HEIGHT), cameras=[camera], **look)
             self.assert_alike(np.asarray(batch.render()["color"])[1, 0], got.color, 1)
+
+    def test_clear_glass_leaves_it_where_it_is_behind_any_lens(self):
+        self.floor.destroy()
+        photo = np.dstack([PIXELS * (3, 5) + 40, np.full((HEIGHT, WIDTH), 90)]).astype("u1")
+        glass = self.paint(1, 1, 1, transmission=1, roughness=0, ior=1, specular=0, double_sided=True)
+        self.world.add(Mesh.box(self.engine, (3, 3, 3)), glass)
+        look = PLAIN | {"background": Texture(self.engine, photo)}
+        cameras = [Camera(pose=POSE, **lens) for lens in (*LENSES.values(), {"fov": 60})]
+        batch = BatchRenderer(self.world, copies=1, size=(WIDTH, HEIGHT), cameras=cameras, **look)
+        for camera, in_batch in zip(cameras, np.asarray(batch.render()["color"])[0], strict=True):
+            got = self.world.render((WIDTH, HEIGHT), camera, ["color", "id"], **look)
+            self.assertTrue(got.id.all())
+            for color in (got.color, in_batch):
+                self.assert_alike(color[6:-6, 6:-6, :3], photo[6:-6, 6:-6], 3)  # a panorama blurs its poles

@@ -2,7 +2,7 @@
 #ifndef CD_RENDER_BATCH_CHUNK_H
 #define CD_RENDER_BATCH_CHUNK_H
 
-#include "render/lens/lens.h"
+#include "render/lighting/lights.h"
 
 typedef struct cd_batch_step_data cd_batch_step_data;
 
@@ -28,8 +28,6 @@ typedef struct cd_batch_chunk {
 
 /* Turns the context of the batch's first camera into that of all the chunk's views. `jitter` is in pixels. */
 void cd_add_batch_views(cd_context *context, cd_batch_chunk *chunk, cd_float2 jitter);
-/* Fills in the records of the chunk's views, after cd_add_batch_views. */
-void cd_batch_find_lenses(const cd_context *context, const cd_batch_chunk *chunk, cd_lens_views *lens);
 /* It draws the shadow maps with the first sample. */
 cd_lights cd_add_batch_lights(const cd_context *context, const cd_batch_chunk *chunk, cd_graph_buffer *counters);
 

@@ -71,7 +71,7 @@ CD_STRUCT(cd_batch_camera_record) {
     cd_float2 focal, center;
     float near_plane, far_plane;
     uint32_t orthographic, layer_mask;
-    cd_float3 face_axes[3];            /* as in cd_lens_record */
+    cd_lens_record face;
     cd_float3 bounds_high, bounds_low; /* the centre of the box round the shared instances that it may see */
     cd_float3 bounds_extent;           /* negative where there are none */
 };

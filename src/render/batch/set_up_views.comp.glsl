@@ -63,7 +63,7 @@ void add_map(cd_shadow_map map) {
 #include "render/batch/shadow_views.glsl"
 
 mat3 get_face_axes(Step state, uint which) {
-    vec3 axes[3] = TABLE(BatchCameras, state, cameras)[which].face_axes;
+    vec3 axes[3] = TABLE(BatchCameras, state, cameras)[which].face.axes;
     return mat3(axes[0], axes[1], axes[2]);
 }
 
@@ -254,6 +254,7 @@ void main() {
     face_axes = get_face_axes(now, which);
     view.camera = place_camera(now, copy, which);
     view.layer_mask = own.layer_mask;
+    view.lens = own.face;
     view.first_pixel = index * frame.width * frame.height;
     view.corner_x = index % atlas_columns * cell.x;
     view.corner_y = index / atlas_columns * cell.y;

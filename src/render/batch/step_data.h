@@ -7,7 +7,6 @@
 
 struct cd_batch_step_data {
     cd_step_record record;
-    uint32_t lenses;      /* the offset of a cd_lens_record for each camera, where there are lenses */
     CD_ARRAY(char) bytes; /* that record and its tables */
     cd_buffer buffer;
     uint64_t capacity;

@@ -190,7 +190,7 @@ static bool add_cameras(cd_batch_step_data *data, const cd_batch_frame *frame) {
             (float)view->far_plane,
             view->orthographic,
             view->layer_mask,
-            {camera->face.axes[0], camera->face.axes[1], camera->face.axes[2]},
+            camera->face,
             .bounds_extent = cd_box_is_empty(bounds) ? (cd_float3){-1, -1, -1}
                                                      : cd_float3_from(cd_vec3_subtract(bounds.max, center)),
         };
@@ -198,14 +198,6 @@ static bool add_cameras(cd_batch_step_data *data, const cd_batch_frame *frame) {
     }
     data->record.camera_count = (uint32_t)frame->cameras.count;
     return cameras != NULL;
-}
-
-static bool add_lenses(cd_batch_step_data *data, const cd_batch_frame *frame) {
-    size_t count = frame->draw.face_count > 0 ? frame->cameras.count : 0;
-    cd_lens_record *lenses = cd_step_data_add_table(data, count, sizeof *lenses, &data->lenses);
-    for (size_t i = 0; lenses && i < count; i++)
-        lenses[i] = frame->cameras.items[i].face;
-    return lenses != NULL;
 }
 
 static bool hold_skies(cd_batch_step_data *data, const cd_batch_frame *frame, cd_error *error) {
@@ -255,8 +247,7 @@ bool cd_step_data_make_tables(cd_batch_step_data *data, const cd_batch_frame *fr
         return false;
     bool ok = cd_step_data_add_table(data, 1, sizeof data->record, &(uint32_t){0}) && add_objects(data, frame) &&
               add_shapes(data, frame, &widest, &heaviest) && add_materials(data, frame) &&
-              add_parts(data, frame, widest) && add_cameras(data, frame) && add_lenses(data, frame) &&
-              add_skies(data, frame);
+              add_parts(data, frame, widest) && add_cameras(data, frame) && add_skies(data, frame);
     data->candidate_count = data->scene->instances.candidate_count + heaviest * frame->objects.count;
     return ok || cd_fail_memory(error);
 }

@@ -137,12 +137,6 @@ void cd_add_batch_views(cd_context *context, cd_batch_chunk *chunk, cd_float2 ji
     context->image_height = chunk->atlas.height;
 }
 
-void cd_batch_find_lenses(const cd_context *context, const cd_batch_chunk *chunk, cd_lens_views *lens) {
-    lens->records = (cd_buffer_slice){context->scene.material_indices, chunk->now->lenses};
-    lens->first = chunk->first;
-    lens->count = chunk->now->record.camera_count;
-}
-
 cd_lights cd_add_batch_lights(const cd_context *context, const cd_batch_chunk *chunk, cd_graph_buffer *counters) {
     const cd_batch_step_data *data = chunk->now;
     cd_lights lights = {.global = chunk->lights,

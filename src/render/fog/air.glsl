@@ -26,7 +26,8 @@ vec3 scatter_light(Point point, cd_light_record light, bool casts, float anisotr
         Emitter emitter = find_emitter_of(light, point.position);
         distance2 = max(dot(emitter.center, emitter.center), 1e-20);
         to_light = emitter.center * inversesqrt(distance2);
-        strength = emitter.strength * emitter.area * max(-dot(to_light, emitter.normal), 0) / (distance2 + emitter.area / PI);
+        strength = emitter.strength * emitter.area * max(-dot(to_light, emitter.normal), 0) /
+            (distance2 + emitter.area / PI);
     }
     if (light.inverse_range >= 0)
         strength *= min(distance2 / max(radius * radius, 1e-30), 1);

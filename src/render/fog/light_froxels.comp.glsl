@@ -32,7 +32,8 @@ vec4 light_froxel(uvec2 column, uint slice, float end) {
     if (far > near) {
         FOR_EACH(tap, 0, taps, {
             uint index = tap * frame.sample_count + frame.sample_index;
-            vec2 pixel = center + (fract(vec2(0.7548777, 0.5698403) * (index + slice * count) + 0.5) - 0.5) * FOG.froxel_size;
+            vec2 pixel = center +
+                (fract(vec2(0.7548777, 0.5698403) * (index + slice * count) + 0.5) - 0.5) * FOG.froxel_size;
             Point point = find_point_at(uvec2(clamp(center, vec2(0), vec2(frame.width, frame.height) - 1)), 0, false);
             point.z = mix(near, far, (index + 0.5) / count) / ray.stretch;
             point.position = world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, point.z));

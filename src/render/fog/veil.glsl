@@ -6,7 +6,8 @@ vec3 read_froxels(vec2 column, float slice) {
     vec2 size = vec2(FOG.froxel_columns, FOG.froxel_rows);
     vec2 whole = size * vec2(FOG.views_across, (frame.view_count + FOG.views_across - 1) / FOG.views_across);
     vec2 at = clamp(column, vec2(0.5), size - 0.5) + find_froxel_corner();
-    return textureLod(cd_sampler_3d(froxels, frame.clamp_sampler), vec3(at / whole, (slice + 0.5) / (CD_FOG_SLICES + 1)), 0).rgb;
+    return textureLod(cd_sampler_3d(froxels, frame.clamp_sampler),
+                      vec3(at / whole, (slice + 0.5) / (CD_FOG_SLICES + 1)), 0).rgb;
 }
 
 // As find_plain_veil, with the scattered light. `z` is along the view axis.
@@ -18,7 +19,8 @@ vec4 find_veil(vec2 pixel, float z) {
         vec2 column = (pixel + 0.5) / FOG.froxel_size;
         float near = min(veil.a, 1 - find_fog_transmittance(ray.origin, ray.direction, FOG.range));
         float slice = CD_FOG_SLICES * sqrt(min(distance / FOG.range, 1));
-        veil.rgb += read_froxels(column, max(slice - 1, 0)) * near + read_froxels(column, CD_FOG_SLICES) * (veil.a - near);
+        veil.rgb += read_froxels(column, max(slice - 1, 0)) * near +
+            read_froxels(column, CD_FOG_SLICES) * (veil.a - near);
     }
     return veil;
 }

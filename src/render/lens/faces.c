@@ -81,9 +81,9 @@ static cd_face make_face(const cd_view *plain, const cd_lens_record *whole, uint
 }
 
 cd_faces cd_lens_plan_faces(const cd_view *view, uint32_t width, uint32_t height, double scale) {
+    cd_lens_record whole = {.model = CD_OPTICS_NONE, .faces = 1, .size = width | height << 16};
     if (!cd_lens_bends(&view->lens))
-        return (cd_faces){
-            1, width, height, {make_face(view, &(cd_lens_record){.model = CD_OPTICS_NONE, .faces = 1}, 0)}};
+        return (cd_faces){1, width, height, {make_face(view, &whole, 0)}};
     cd_optics optics = cd_lens_get_optics(&view->lens);
     survey found = survey_lens(&optics, view, width, height);
     if (!found.is_narrow)
@@ -94,13 +94,14 @@ cd_faces cd_lens_plan_faces(const cd_view *view, uint32_t width, uint32_t height
     cd_faces made = {0, cover(found.tangents.min.x, found.tangents.max.x, plain.fx, &plain.cx),
                      cover(found.tangents.min.y, found.tangents.max.y, plain.fy, &plain.cy)};
     const double *k = optics.radial;
-    cd_lens_record whole = {{(float)k[0], (float)k[1], (float)k[2], (float)k[3]},
-                            {(float)optics.tangential[0], (float)optics.tangential[1]},
-                            (float)optics.limit,
-                            optics.model,
-                            {(float)view->fx, (float)view->fy},
-                            {(float)view->cx, (float)view->cy},
-                            .faces = found.is_narrow ? 1 : found.faces};
+    whole = (cd_lens_record){{(float)k[0], (float)k[1], (float)k[2], (float)k[3]},
+                             {(float)optics.tangential[0], (float)optics.tangential[1]},
+                             (float)optics.limit,
+                             optics.model,
+                             {(float)view->fx, (float)view->fy},
+                             {(float)view->cx, (float)view->cy},
+                             .faces = found.is_narrow ? 1 : found.faces,
+                             whole.size};
     for (uint32_t face = 0; face < CD_MOST_FACES; face++)
         if (whole.faces >> face & 1)
             made.items[made.count++] = make_face(&plain, &whole, face);

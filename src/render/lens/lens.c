@@ -11,7 +11,7 @@ enum {
 
 cd_context cd_lens_cover_picture(const cd_context *context, const cd_lens_views *lens) {
     cd_context picture = *context;
-    if (lens && lens->records.buffer.id) {
+    if (lens && lens->face_count > 0) {
         picture.width = lens->size[0];
         picture.height = lens->size[1];
     }
@@ -20,8 +20,7 @@ cd_context cd_lens_cover_picture(const cd_context *context, const cd_lens_views 
 
 void cd_step_read_lens(cd_step *step, const cd_lens_views *lens) {
     lens = lens ? lens : &(cd_lens_views){0};
-    cd_step_read_slice(step, "lenses", lens->records);
-    cd_step_words(step, "lens_views", (uint32_t[]){lens->first, lens->count, lens->face_count}, 3);
+    cd_step_word(step, "face_count", lens->face_count);
     cd_step_words(step, "picture_size", lens->size, 2);
 }
 

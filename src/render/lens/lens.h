@@ -5,15 +5,13 @@
 #include "render/lens/faces.h"
 #include "render/lighting/lighting.h"
 
-/* Which face of which picture each of a context's views is. */
+/* The pictures that a context's views are faces of. Each view's constants say which face it is. */
 typedef struct cd_lens_views {
-    cd_buffer_slice records; /* none where there is no lens */
-    uint32_t first, count;   /* the record of the first view, and how many repeat */
-    uint32_t face_count;     /* the views that make one picture */
-    uint32_t size[2];        /* of that picture */
+    uint32_t face_count; /* the views that make one picture, or 0 where there is no lens */
+    uint32_t size[2];    /* of that picture */
 } cd_lens_views;
 
-/* The context for a pass with a thread for each pixel of the picture. `lens` may be NULL, or have no records. */
+/* The context for a pass with a thread for each pixel of the picture. `lens` may be NULL, or have no faces. */
 cd_context cd_lens_cover_picture(const cd_context *context, const cd_lens_views *lens);
 /* Gives LENS_ARGUMENTS. */
 void cd_step_read_lens(cd_step *step, const cd_lens_views *lens);

@@ -23,7 +23,7 @@ CD_STRUCT(cd_lens_record) {
     cd_float3 axes[3]; /* the face's right, down and forward, in the camera's view space */
     uint32_t face;     /* CD_MOST_FACES for one that gives no pixel */
     uint32_t faces;    /* a bit for each that is drawn */
-    uint32_t unused;
+    uint32_t size;     /* of the picture: its width, and its height << 16 */
 };
 
 #endif

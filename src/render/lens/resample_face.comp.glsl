@@ -78,7 +78,8 @@ void main() {
     if (look_through_lens(pixel, at, has_ray)) {
         vec4 color = vec4(0, 0, 0, !HAS_BACKDROP && (frame.show_environment != 0 || frame.background.a > 0));
         if (has_ray)
-            color = LENS.model == CD_OPTICS_NONE ? read_face(ivec2(pixel)) : ALIASED ? filter_surface(at) : filter_area(pixel, at);
+            color = LENS.model == CD_OPTICS_NONE ? read_face(ivec2(pixel)) :
+                ALIASED ? filter_surface(at) : filter_area(pixel, at);
         if (HAS_BACKDROP && color.a < 1) {
             vec4 behind = vec4(read_backdrop((pixel + 0.5) / picture_size, 0), 1);
             color += (RADIANCE ? behind : to_filter_space(vec4(srgb_from_linear(behind.rgb), 1))) * (1 - color.a);

@@ -18,7 +18,10 @@ cd_graph_image cd_add_debug_view(const cd_context *context, const cd_visibility 
         needed.ambient = CD_NO_BUFFER;
     cd_vec3 eye = cd_matrix_get_column(&context->view->pose, 3);
     cd_vec3 low = cd_vec3_subtract(bounds.min, eye), high = cd_vec3_subtract(bounds.max, eye);
-    if (view == CD_VIEW_DEPTH) {
+    if (view == CD_VIEW_DEPTH && context->values->lens.faces > 1) { /* along the ray, on which a cube's faces agree */
+        high.x = cd_vec3_length((cd_vec3){fmax(-low.x, high.x), fmax(-low.y, high.y), fmax(-low.z, high.z)});
+        low.x = 0;
+    } else if (view == CD_VIEW_DEPTH) {
         cd_view_measure(context->view, bounds, &low.x, &high.x);
         low.x = fmax(low.x, 0);
     }

@@ -39,8 +39,9 @@ vec3 show(uvec2 pixel, uvec2 seen) {
     Point point = find_point(pixel, uintBitsToFloat(seen.y), true);
     if (VIEW == POSITION)
         return (point.position - low) / max(high - low, 1e-30);
+    float depth = frame.lens.faces > 1 ? length(point.position) : point.z;
     if (VIEW == DEPTH)
-        return vec3(1 - sqrt(clamp((point.z - low.x) / max(high.x - low.x, 1e-30), 0, 1)));
+        return vec3(1 - sqrt(clamp((depth - low.x) / max(high.x - low.x, 1e-30), 0, 1)));
     if (VIEW == MOTION)
         return vec3(0.5 + texelFetch(cd_textures_2d[motion], ivec2(pixel), 0).xy / 32, 0.5);
     if (VIEW == CLUSTERS) {

@@ -32,7 +32,7 @@ static void add_surface_output(const cd_context *context, cd_output output, cons
     bool mapped = output == CD_OUTPUT_NORMAL || output == CD_OUTPUT_ALBEDO;
     cd_kernel kernel = {&cd_shader_surface_output_comp,
                         .features = CD_FEATURE_USER_SHADERS | (mapped ? CD_FEATURE_TEXTURES : 0),
-                        .variant = output | (lens && lens->records.buffer.id ? THROUGH_LENS : 0)};
+                        .variant = output | (lens && lens->face_count ? THROUGH_LENS : 0)};
     cd_step *step = cd_step_add(&picture, kinds[output].label, kernel);
     cd_step_read_lens(step, lens);
     cd_step_read_visibility(step, surfaces);
@@ -62,7 +62,7 @@ static cd_graph_buffer add_output(const cd_context *context, cd_output output, c
                            NULL);
         return place.buffer;
     }
-    if (sources->lens.records.buffer.id) {
+    if (sources->lens.face_count) {
         cd_add_lens_radiance(context, &sources->lens, sources->surfaces, &sources->radiance, &place);
         return place.buffer;
     }
@@ -85,7 +85,7 @@ void cd_add_batch_outputs(const cd_context *context, const cd_output_sources *so
     cd_buffer_slice colors = places[CD_OUTPUT_COLOR];
     if (!colors.buffer.id || !sources->display.id)
         return;
-    if (sources->lens.records.buffer.id) {
+    if (sources->lens.face_count) {
         cd_add_lens_color(context, &sources->lens, sources->surfaces, sources->display, &colors, NULL);
         return;
     }
@@ -102,7 +102,7 @@ void cd_add_outputs(const cd_context *context, uint32_t outputs, const cd_output
     for (int output = CD_OUTPUT_COLOR + 1; output < CD_OUTPUT_COUNT; output++) {
         if (!(outputs & CD_OUTPUT_BIT(output)))
             continue;
-        if (sources->lens.records.buffer.id) {
+        if (sources->lens.face_count) {
             add_output(context, output, sources,
                        (cd_buffer_slice){cd_table_import(context->graph, &read_back[output])});
             outputs &= ~CD_OUTPUT_BIT(output);

@@ -34,10 +34,12 @@ cd_sprite make_sprite(Particle particle) {
     vec2 streak = (frame.camera.focal * heading.xy - center * (frame.camera.orthographic != 0 ? 0 : heading.z)) / w;
     float radius = size / (2 * pixel_width(z)), half_width = max(radius, 1), drawn_out = length(streak) / 2;
     vec2 axis = drawn_out > 1e-6 ? streak / (2 * drawn_out) : vec2(cos(particle.angle), sin(particle.angle));
-    float alpha = read_over_life(particle, 1).x * (radius / half_width) * (radius + drawn_out) / (half_width + drawn_out);
+    float alpha =
+        read_over_life(particle, 1).x * (radius / half_width) * (radius + drawn_out) / (half_width + drawn_out);
     if (frame.camera.orthographic == 0) // it fades before it would fill the picture and vanish
         alpha *= smoothstep(0, 1, (z - near) / max(size, 1e-20));
-    bool within = z > near && (frame.camera.far_depth == 0 || z < distance_from_depth(frame.camera, frame.camera.far_depth));
+    bool within = z > near &&
+        (frame.camera.far_depth == 0 || z < distance_from_depth(frame.camera, frame.camera.far_depth));
     bool shows = within && particle.life < 1 && (EMITTER.layers & frame.layer_mask) != 0 &&
         abs(center.x) + abs(center.y) + half_width + drawn_out < 1e12;
     return cd_sprite(center + frame.camera.center + shift, axis * (half_width + drawn_out), vec3(0), shows ? alpha : 0,
@@ -49,8 +51,10 @@ vec3 find_illumination(Particle particle, cd_sprite sprite, vec2 pixel) {
     Point point = find_point_at(uvec2(pixel), sprite.z, false);
     point.position = particle.position;
     vec3 sky = (environment_irradiance(point.view) + environment_irradiance(vec3(0, 1, 0))) / 2;
-    if (!HAS(SUN) && frame.sun.radius > 0) // gather_light has it, so it must not count twice
-        sky = max(sky - sun_irradiance() * ((max(dot(point.view, find_sun()), 0) + max(find_sun().y, 0)) / (2 * PI)), 0);
+    if (!HAS(SUN) && frame.sun.radius > 0) { // gather_light has it, so it must not count twice
+        float facing = max(dot(point.view, find_sun()), 0) + max(find_sun().y, 0);
+        sky = max(sky - sun_irradiance() * (facing / (2 * PI)), 0);
+    }
     return 2 * gather_light(point, 0, sprite.half_width * pixel_width(sprite.z)) +
         apply_indirect_light(find_indirect_light(point), sky);
 }
@@ -104,8 +108,9 @@ void main() {
     uint slot = THREAD_INDEX;
     Particle particle = find_particle(min(slot, count - 1));
     cd_sprite sprite = make_sprite(particle);
+    bool is_round = EMITTER.image == CD_NO_PARTICLE_IMAGE;
     uint pixels = slot < count && sprite.alpha > 0 ?
-        count_pixels(find_sprite_bounds(sprite, EMITTER.image == CD_NO_PARTICLE_IMAGE, uvec2(frame.width, frame.height))) : 0;
+        count_pixels(find_sprite_bounds(sprite, is_round, uvec2(frame.width, frame.height))) : 0;
     sprite.alpha = pixels > 0 ? sprite.alpha : 0;
     if (pixels > 0)
         sprite.color = find_color(particle, sprite);

@@ -40,7 +40,8 @@ Splat load_splat(uint slot) {
     uint image = emitters.at[sprite.emitter].image;
     vec2 across = normalize(vec2(-sprite.axis.y, sprite.axis.x)) / sprite.half_width;
     float nearness = WITH_LIT ? max(uintBitsToFloat(SURVEY.nearness), 1e-20) : 1;
-    float place = WITH_LIT ? log2(sprite.z * nearness) / log2(max(uintBitsToFloat(SURVEY.farthest) * nearness, 1.01)) : 0;
+    float place =
+        WITH_LIT ? log2(sprite.z * nearness) / log2(max(uintBitsToFloat(SURVEY.farthest) * nearness, 1.01)) : 0;
     return Splat(sprite, find_sprite_bounds(sprite, image == CD_NO_PARTICLE_IMAGE, uvec2(frame.width, frame.height)),
                  mat2(sprite.axis / dot(sprite.axis, sprite.axis), across), image, hash(slot),
                  log2(max(emitters.at[sprite.emitter].image_size / (2 * sprite.half_width), 1)), place,
@@ -60,7 +61,8 @@ vec2 find_depth_in_front(uvec2 pixel, uint layer, float place) {
     float whole = sums.at[SUM_INDEX(pixel, layer, CD_PLANE_MOMENTS)], each = 1 / max(whole, 1);
     float mean = sums.at[SUM_INDEX(pixel, layer, CD_PLANE_MOMENTS + 1)] * each;
     float deviation = sqrt(max(sums.at[SUM_INDEX(pixel, layer, CD_PLANE_MOMENTS + 2)] * each - mean * mean, 0));
-    float share = place < -0.002 ? 0 : place > 1.002 ? 1 : clamp(0.5 + (place - mean) / (3.8 * deviation + 0.004), 0, 1);
+    float share = place < -0.002 ? 0 : place > 1.002 ? 1 :
+        clamp(0.5 + (place - mean) / (3.8 * deviation + 0.004), 0, 1);
     return vec2(whole / SURVEY.scales[CD_SUM_DEPTH], share);
 }
 
@@ -93,12 +95,14 @@ void draw(Splat splat, uvec2 pixel) {
         uint plane = MOMENTS ? CD_PLANE_MOMENTS : splat.is_lit ? CD_PLANE_LIT : CD_PLANE_ADDITIVE;
         if (MOMENTS) {
             float place = clamp(splat.place, 0, 1);
-            values = vec4(1, place, place * place, 0) * floor(find_optical_depth(color.a) * SURVEY.scales[CD_SUM_DEPTH] + noise);
+            values = vec4(1, place, place * place, 0) *
+                floor(find_optical_depth(color.a) * SURVEY.scales[CD_SUM_DEPTH] + noise);
         } else {
             vec2 hiding = WITH_LIT ? find_depth_in_front(pixel, layer, splat.place) : vec2(0);
             float in_front = hiding.x * hiding.y;
             if (splat.is_lit) // half of its own depth is in there
-                in_front = max(in_front - find_optical_depth(color.a) / 2, 0) * min(DEEPEST_WEIGHT / max(hiding.x, 1), 1);
+                in_front = max(in_front - find_optical_depth(color.a) / 2, 0) *
+                    min(DEEPEST_WEIGHT / max(hiding.x, 1), 1);
             float weight = color.a * exp(-min(in_front, 80));
             values = weight * vec4(color.rgb * SURVEY.scales[splat.is_lit ? CD_SUM_LIT : CD_SUM_ADDITIVE],
                                    splat.is_lit ? SURVEY.scales[CD_SUM_DEPTH] : 0);

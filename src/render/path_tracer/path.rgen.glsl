@@ -26,7 +26,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/camera.glsl"
 #include "render/shading/punctual_light.glsl"
 #include "render/shading/material.glsl"
-#include "render/shading/backdrop.glsl"
+#include "render/shading/plain_background.glsl"
 #include "render/shading/bsdf.glsl"
 #include "render/ray_tracing/trace.glsl"
 
@@ -301,13 +301,17 @@ bool take_step(bool hits) {
 // Fog lies on what is seen, also in a mirror and through glass. As with the rasteriser, it dims no light on its way to
 // a matte surface.
 bool take_foggy_step(bool hits) {
-    bool is_first = path.steps == 0, is_clear = is_first && !hits && frame.show_environment == 0 && frame.background.a == 0;
+    bool is_first = path.steps == 0;
+    bool is_clear = is_first && !hits && frame.show_environment == 0 && frame.background.a == 0;
     Ray ray = path.ray;
     vec3 arriving = path.throughput;
     Spot spot;
     if (hits)
         load_triangle(payload.member, payload.triangle, payload.weights, spot);
-    vec4 veil = find_plain_veil(ray.origin, ray.direction, hits ? distance(spot.position, ray.origin) : ENDLESS);
+    float reach = FOG.reach - (path.direct ? clamp(dot(ray.origin, ray.direction), 0, FOG.reach) : 0); // from the eye
+    float depth = min(hits ? distance(spot.position, ray.origin) : ENDLESS, reach);
+    vec4 veil = find_plain_veil(ray.origin, ray.direction, depth);
+    float hidden = veil.a;
     veil *= is_clear || path.grounded ? 0 : path.direct ? 1 : fade(0.1, 0.4, path.blur);
     path.throughput *= 1 - veil.a;
     bool goes_on = take_step(hits);
@@ -318,7 +322,6 @@ bool take_foggy_step(bool hits) {
     color.rgb += arriving * veil.rgb;
     if (WITH(SHAFTS) && veil.a > 0) {
         uint first = MOST_STEPS * DIMENSIONS + 3 * path.steps;
-        float hidden = 1 - find_fog_transmittance(ray.origin, ray.direction, hits ? distance(spot.position, ray.origin) : ENDLESS);
         Connection shaft = connect_in_fog(ray, hidden, draw_pair(first), draw_pair(first + 1), draw_pair(first + 2));
         shaft.light *= arriving * (veil.a / hidden);
         add_connection(shaft);

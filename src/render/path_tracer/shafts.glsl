@@ -2,7 +2,8 @@
 
 // `hidden` is the share of the ray that the fog stops, in proportion to which the point is chosen.
 Connection connect_in_fog(Ray ray, float hidden, vec2 random, vec2 choice, vec2 place) {
-    vec3 position = ray.origin + ray.direction * min(find_fog_distance(ray.origin, ray.direction, 1 - random.x * hidden), 1e9);
+    float distance = min(find_fog_distance(ray.origin, ray.direction, 1 - random.x * hidden), 1e9);
+    vec3 position = ray.origin + ray.direction * distance;
     float sun_chance = frame.sun.radius == 0 ? 0 : WITH(LIGHTS) ? 0.5 : 1;
     LightSample chosen = LightSample(make_sun_light(), find_sun(), sun_irradiance(), vec3(0), vec3(0), 0);
     bool is_sun = random.y < sun_chance || !WITH(LIGHTS);

@@ -19,8 +19,8 @@ static void set(cd_scene_tints *all, size_t slot, const cd_tint_record *record, 
 
 static bool is_tinted(const cd_scene_tints *all, size_t slot) {
     const void *own = slot < all->slots.count ? &all->slots.items[slot] : &none;
-    return memcmp(own, &none, sizeof none) !=
-           0; // NOLINT(bugprone-suspicious-memory-comparison,cert-*): -0 does no harm
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): -0 does no harm
+    return memcmp(own, &none, sizeof none) != 0;
 }
 
 bool cd_scene_apply_tints(cd_scene *scene, const cd_changes *changes, cd_error *error) {

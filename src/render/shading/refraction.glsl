@@ -1,7 +1,7 @@
 // What is seen through glass. A ray bends into a solid, is followed to the back face that it leaves through, bends
 // again, and is traced in screen space, through the picture of what lies behind. Needs `heads`, `fragments`, `behind`
 // and `behind_unlit`, and fog/medium.glsl.
-#include "render/shading/backdrop.glsl"
+#include "render/shading/plain_background.glsl"
 #include "render/shading/screen_trace.glsl"
 
 struct Exit {

@@ -69,7 +69,8 @@ void blend_user_fragment(uint index, uint flags, uvec2 pixel, vec4 veil, inout v
     // A plain background joins later, by what is left of the alpha.
     float open = max(1 - color.a - unlit.a, 0), grey = min(min3(own.rgb), 1);
     color = vec4(color.rgb * own.rgb, color.a + open * (1 - grey));
-    unlit.rgb = unlit.rgb * own.rgb + find_plain_background(pixel) * open * (own.rgb - grey);
+    vec3 plain = look_at_plain_background(pixel, -find_point_at(pixel, 1, false).view, 0);
+    unlit.rgb = unlit.rgb * own.rgb + plain * open * (own.rgb - grey);
 }
 
 void main() {

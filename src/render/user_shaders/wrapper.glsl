@@ -105,11 +105,13 @@ mat3 cd_camera_axes() {
 }
 
 vec3 cd_tint() {
-    return cd_slot < frame.tint_count ? Vec4s(frame.tints).at[2 * min(cd_slot, max(frame.tint_count, 1) - 1)].rgb : vec3(1);
+    return cd_slot < frame.tint_count ?
+        Vec4s(frame.tints).at[2 * min(cd_slot, max(frame.tint_count, 1) - 1)].rgb : vec3(1);
 }
 
 vec4 cd_custom() {
-    return cd_slot < frame.tint_count ? Vec4s(frame.tints).at[2 * min(cd_slot, max(frame.tint_count, 1) - 1) + 1] : vec4(0);
+    return cd_slot < frame.tint_count ?
+        Vec4s(frame.tints).at[2 * min(cd_slot, max(frame.tint_count, 1) - 1) + 1] : vec4(0);
 }
 
 uint cd_object_id() {

@@ -91,6 +91,7 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
         .point_reach = scene->geometries.point_and_line_count ? CD_MAX(settings->point_size, settings->line_width) : 0,
         .lod_error = plan->features & CD_FEATURE_LOD ? settings->lod_error : 0,
         .brightest = cd_choose_radiance_format(settings) == CD_FORMAT_RGBA16F ? 6e4F : 1e30F,
+        .lens = desc->face,
         .bulb_radius = cd_scene_get_bulb_radius(scene),
     };
     if (settings->view == CD_VIEW_FINAL)

@@ -252,19 +252,11 @@ static void add_fused(const cd_context *context, const cd_picture_plan *plan, co
     }
 }
 
-static cd_lens_views add_lens(const cd_context *context, const cd_picture_plan *plan, cd_transfers *uploads) {
+/* A batch draws all the faces of a picture at once. */
+static cd_lens_views describe_lens(const cd_picture_plan *plan) {
     const cd_draw_desc *desc = plan->desc;
-    if (desc->face_count == 0)
-        return (cd_lens_views){0};
-    cd_lens_views lens = {.count = 1, .face_count = 1, .size = {desc->shown_size[0], desc->shown_size[1]}};
-    if (plan->chunk) {
-        cd_batch_find_lenses(context, plan->chunk, &lens);
-        lens.face_count = desc->face_count;
-    } else {
-        lens.records.buffer = cd_context_create_buffer(context, "lens", sizeof desc->face);
-        cd_transfers_upload(uploads, &lens.records.buffer, &desc->face, sizeof desc->face);
-    }
-    return lens;
+    return (cd_lens_views){plan->chunk ? desc->face_count : desc->face_count > 0,
+                           {desc->shown_size[0], desc->shown_size[1]}};
 }
 
 /* Leaves the whole picture's colour in the sources, or none where more faces are to come. */
@@ -315,7 +307,7 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
 
     geometry seen = {0};
     cd_lights lights = {0};
-    cd_output_sources sources = {&seen.surfaces, previous, .lens = add_lens(&context, plan, uploads)};
+    cd_output_sources sources = {&seen.surfaces, previous, .lens = describe_lens(plan)};
     cd_user_frame user = {
         open_frame(&context, plan->desc), plan->passes, &context, &seen.opaque, &seen.user_draws, NULL, &rays};
     if (plan->path_traced) {
