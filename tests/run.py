@@ -28,6 +28,8 @@ SHARED_CHECKS = {
     "defaults": ["*"],
     "package": ["default*", "viewport*", "many*", "game*", "label*"],
     "interiors": ["*"],
+    "exports": ["fbx*"],
+    "real_fbx": [],
     # All but core/InterpolationTest, whose reference shows a later revision of that model, with its cubes moved.
     "fidelity": ["core/[!I]*", "deformed/*", "materials/*", "--lead", "2"],
 }

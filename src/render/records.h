@@ -124,7 +124,10 @@ CD_STRUCT(cd_sun_record) {
     uint32_t slot; /* among the shadows of lights */
 };
 
-#define CD_BACKDROP_BEHIND_LENS 0x80000000u
+/* A texture that is no material's, as in cd_map_record. A size of 0 is none. */
+CD_STRUCT(cd_texture_record) {
+    uint32_t image, sampling, size, padded_size, modes;
+};
 
 #define CD_FOG_SLICES 64 /* of froxels, within the range; one more stands for all that lies beyond it */
 
@@ -192,9 +195,9 @@ CD_STRUCT(cd_constants) {
     cd_float2 environment_turn; /* cosine and sine */
     uint32_t show_environment;
     float background_blur;
-    cd_float4 background;     /* a plain one, or zero */
-    uint32_t backdrop;        /* the image of a picture in its place, + 1, and CD_BACKDROP_BEHIND_LENS; or 0 */
-    cd_float2 backdrop_share; /* of its width and its height, that the frame shows */
+    cd_float4 background;       /* a plain one, or zero */
+    cd_texture_record backdrop; /* a picture in its place */
+    cd_float2 backdrop_share;   /* of its width and its height, that the frame shows */
     float backdrop_level;
     uint32_t brdf_table, environment_map, specular_map, irradiance_map;
     uint32_t clamp_sampler, panorama_sampler;

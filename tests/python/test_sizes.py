@@ -53,6 +53,19 @@ class Sizes(CommandTest):
         camera = candela.Camera(pose=candela.look_at((0, 0, 5), (0, 0, 0)), ortho=3)
         self.compare(model, lambda world: world.render((91, 91), camera, ("color", "radiance"), **PLAIN), 0.004)
 
+    def test_backdrops_the_overlay_and_particles_are_padded_too(self):
+        def draw(world):
+            image = np.random.default_rng(2).integers(0, 256, (45, 77, 3), np.uint8)
+            texture = candela.Texture(world.engine, image)
+            world.overlay.image(texture, (2, 2, 20, 13), source=(-0.3, 0, 1.7, 1))
+            world.add().add("particles", rate=0, burst=1, speed=0, size=1, texture=texture)
+            camera = candela.Camera(pose=candela.look_at((0, 0, 5), (0, 0, 0)), ortho=3)
+            return world.render((91, 91), camera, ("color", "radiance"), background=texture, **PLAIN)
+
+        model = Gltf()
+        model.node(mesh=model.square(model.material()), translation=[9, 0, 0])
+        self.compare(model, draw, 0.01)
+
     def test_padded_pictures_blur_bloom_and_keep_their_history(self):
         model = Gltf()
         model.uses("KHR_materials_transmission")

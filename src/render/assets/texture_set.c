@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-uint32_t cd_texture_set_use(cd_texture_set *set, cd_gpu_assets *assets, const cd_pixels *pixels, cd_error *error) {
+bool cd_texture_set_use(cd_texture_set *set, cd_gpu_assets *assets, const cd_pixels *pixels, cd_wrap wrap,
+                        cd_texture_record *record, cd_error *error) {
     size_t at = 0;
     while (at < set->count && set->items[at].texture->pixels != pixels)
         at++;
@@ -12,12 +13,15 @@ uint32_t cd_texture_set_use(cd_texture_set *set, cd_gpu_assets *assets, const cd
         bool has_room = cd_array_reserve(set, at + 1) || cd_fail_memory(error);
         cd_gpu_texture *texture = has_room ? cd_gpu_texture_acquire(assets, pixels, error) : NULL;
         if (!texture)
-            return CD_NO_INDEX;
+            return false;
         set->items[set->count++].texture = texture;
     }
     set->items[at].used = true;
-    cd_image image = cd_gpu_texture_get_image(assets, set->items[at].texture, true, error);
-    return image.id ? cd_image_get_index(assets->backend->gpu, image) : CD_NO_INDEX;
+    const cd_material_map how = {.sampling = {.wrap_u = wrap, .wrap_v = wrap, .anisotropy = 1}};
+    cd_map_record map = {0};
+    bool ok = cd_gpu_texture_fill_map(assets, set->items[at].texture, &how, CD_MAP_BASE_COLOR, &map, error);
+    *record = (cd_texture_record){map.image, map.sampling, map.size, map.padded_size, map.modes};
+    return ok;
 }
 
 void cd_texture_set_trim(cd_texture_set *set, cd_gpu_assets *assets) {

@@ -13,8 +13,9 @@ typedef struct cd_held_texture {
 
 typedef CD_ARRAY(cd_held_texture) cd_texture_set;
 
-/* Gives the index of its image, which is read as sRGB; or CD_NO_INDEX. */
-uint32_t cd_texture_set_use(cd_texture_set *set, cd_gpu_assets *assets, const cd_pixels *pixels, cd_error *error);
+/* Describes it as sRGB, with trilinear filtering. */
+bool cd_texture_set_use(cd_texture_set *set, cd_gpu_assets *assets, const cd_pixels *pixels, cd_wrap wrap,
+                        cd_texture_record *record, cd_error *error);
 /* Releases those that have not been used since the last call. */
 void cd_texture_set_trim(cd_texture_set *set, cd_gpu_assets *assets);
 void cd_texture_set_free(cd_texture_set *set, cd_gpu_assets *assets);

@@ -1,6 +1,7 @@
 #include "render/fog/fog.h"
 
 #include "render/screen_space/screen_space.h"
+#include "render/steps/transfers.h"
 
 #include "shaders.h"
 
@@ -101,7 +102,13 @@ cd_graph_image cd_add_froxels(const cd_context *context, const cd_lights *lights
                           columns.width * fog->views_across,
                           columns.height * (uint32_t)cd_divide_up(context->view_count, fog->views_across),
                           CD_FOG_SLICES + 1};
+    if (context->features & CD_FEATURE_CPU) { /* so that it meets few sizes; see gpu/padding.h */
+        desc.width = (uint32_t)exp2(ceil(log2(desc.width)));
+        desc.height = (uint32_t)exp2(ceil(log2(desc.height)));
+    }
     cd_graph_image froxels = cd_graph_create_image(context->graph, &desc);
+    if ((uint64_t)desc.width * desc.height > cd_context_count_pixels(&columns)) /* a filter may touch the rest */
+        cd_transfers_clear_image(cd_transfers_add(context, "clear froxels"), &froxels);
     cd_step *step = cd_step_add(&columns, "integrate froxels", (cd_kernel){&cd_shader_integrate_froxels_comp});
     cd_step_read_constants(step);
     cd_step_read(step, "scattered", scattered);

@@ -5,6 +5,8 @@
 vec3 read_froxels(vec2 column, float slice) {
     vec2 size = vec2(FOG.froxel_columns, FOG.froxel_rows);
     vec2 whole = size * vec2(FOG.views_across, (frame.view_count + FOG.views_across - 1) / FOG.views_across);
+    if (HAS(CPU)) // it is padded to powers of two
+        whole = ivec2(1) << findMSB(ivec2(whole) - 1) + 1;
     vec2 at = clamp(column, vec2(0.5), size - 0.5) + find_froxel_corner();
     return textureLod(cd_sampler_3d(froxels, frame.clamp_sampler),
                       vec3(at / whole, (slice + 0.5) / (CD_FOG_SLICES + 1)), 0).rgb;

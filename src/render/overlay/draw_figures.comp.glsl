@@ -15,6 +15,7 @@ layout(push_constant, scalar) uniform Arguments {
 
 layout(set = 0, binding = 1, rgba8) uniform image2D images_rgba8[];
 
+#include "render/shading/padded.glsl"
 #include "render/shading/tonemap.glsl"
 
 const uint GLYPH = 0, RECT = 1, LINE = 2, IMAGE = 3; // as cd_figure_kind
@@ -98,11 +99,11 @@ vec4 paint_textured(uint record, bool boxed, vec2 point, vec4 color) {
         uv = mat3x2(read_pair(at + 2), read_pair(at + 6), read_pair(at + 10)) * weights;
         color = mat3x4(color, read_color(at + 12), read_color(at + 13)) * weights;
     }
-    uint image = words.at[record + CD_FIGURE_WORD_IMAGE];
-    if (image != CD_NO_FIGURE_IMAGE && color.a > 0) {
-        vec4 texel = textureLod(cd_sampler_2d(image, words.at[record + CD_FIGURE_WORD_SAMPLER]), uv,
-                                read_float(record + CD_FIGURE_WORD_LEVEL));
-        texel = clamp(texel, 0, 1);
+    at = record + CD_FIGURE_WORD_TEXTURE;
+    cd_texture_record held =
+        cd_texture_record(words.at[at], words.at[at + 1], words.at[at + 2], words.at[at + 3], words.at[at + 4]);
+    if (held.size != 0 && color.a > 0) {
+        vec4 texel = clamp(read_held_texture(held, uv, read_float(record + CD_FIGURE_WORD_LEVEL)), 0, 1);
         color *= vec4(srgb_from_linear(texel.rgb), texel.a);
     }
     return color;

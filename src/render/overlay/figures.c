@@ -113,19 +113,16 @@ static float measure_mapping(const cd_figure *figure, bool *repeats) {
 
 static bool describe_texture(cd_figure_layer *layer, cd_gpu_assets *assets, const cd_figure *figure, uint32_t *words,
                              cd_error *error) {
-    words[CD_FIGURE_WORD_IMAGE] = CD_NO_FIGURE_IMAGE;
     if (!figure->content)
         return true;
     bool repeats = false;
     float level = log2f(fminf(fmaxf(measure_mapping(figure, &repeats), 1), 1e9F));
     cd_wrap wrap = repeats ? CD_WRAP_REPEAT : CD_WRAP_CLAMP;
     memcpy(&words[CD_FIGURE_WORD_LEVEL], &level, sizeof level);
-    words[CD_FIGURE_WORD_IMAGE] = cd_texture_set_use(&layer->textures, assets, figure->content, error);
-    if (words[CD_FIGURE_WORD_IMAGE] == CD_NO_INDEX)
-        return false;
-    words[CD_FIGURE_WORD_SAMPLER] =
-        cd_gpu_get_sampler(assets->backend->gpu, &(cd_sampling){.wrap_u = wrap, .wrap_v = wrap}, error);
-    return words[CD_FIGURE_WORD_SAMPLER] != CD_NO_INDEX;
+    cd_texture_record texture = {0};
+    bool ok = cd_texture_set_use(&layer->textures, assets, figure->content, wrap, &texture, error);
+    memcpy(&words[CD_FIGURE_WORD_TEXTURE], &texture, sizeof texture);
+    return ok;
 }
 
 /* Gives its first word, or NULL. */

@@ -13,11 +13,8 @@
 #define CD_FIGURE_WORD_HIGH 3 /* and that of the last */
 /* Then, for a glyph: the byte of its bitmap for the first of those pixels, and the bytes in a row. For a rectangle or
  * a line: the numbers of its cd_figure. For the others: */
-#define CD_FIGURE_WORD_IMAGE 4 /* or CD_NO_FIGURE_IMAGE */
-#define CD_FIGURE_WORD_SAMPLER 5
-#define CD_FIGURE_WORD_LEVEL 6
-#define CD_FIGURE_WORD_NUMBERS 7 /* which a triangle follows with its two other colours */
-
-#define CD_NO_FIGURE_IMAGE 0xffffffffu
+#define CD_FIGURE_WORD_TEXTURE 4 /* a cd_texture_record */
+#define CD_FIGURE_WORD_LEVEL 9
+#define CD_FIGURE_WORD_NUMBERS 10 /* which a triangle follows with its two other colours */
 
 #endif

@@ -30,7 +30,6 @@ static bool describe_emitter(cd_scene_particles *all, cd_gpu_assets *assets, con
                             p->seed,
                             emitter->layers,
                             p->shading == CD_PARTICLES_LIT,
-                            CD_NO_PARTICLE_IMAGE,
                             .key_counts = {emitter->key_counts[0], emitter->key_counts[1], emitter->key_counts[2]}};
     for (int i = 0; i < CD_PARTICLE_KEYS; i++) {
         cd_color color = emitter->colors[i];
@@ -39,11 +38,8 @@ static bool describe_emitter(cd_scene_particles *all, cd_gpu_assets *assets, con
         record->keys[2 * CD_PARTICLE_KEYS + i].x = emitter->sizes[i] * p->size;
     }
     all->has_lit |= record->is_lit;
-    if (!emitter->texture)
-        return true;
-    record->image = cd_texture_set_use(&all->textures, assets, emitter->texture, error);
-    record->image_size = CD_MAX(emitter->texture->width, emitter->texture->height);
-    return record->image != CD_NO_INDEX;
+    return !emitter->texture ||
+           cd_texture_set_use(&all->textures, assets, emitter->texture, CD_WRAP_CLAMP, &record->picture, error);
 }
 
 static bool describe_emission(cd_scene_particles *all, const cd_emission *emission, cd_emission_record *record,

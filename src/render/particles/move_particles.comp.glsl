@@ -108,7 +108,7 @@ void main() {
     uint slot = THREAD_INDEX;
     Particle particle = find_particle(min(slot, count - 1));
     cd_sprite sprite = make_sprite(particle);
-    bool is_round = EMITTER.image == CD_NO_PARTICLE_IMAGE;
+    bool is_round = EMITTER.picture.size == 0;
     uint pixels = slot < count && sprite.alpha > 0 ?
         count_pixels(find_sprite_bounds(sprite, is_round, uvec2(frame.width, frame.height))) : 0;
     sprite.alpha = pixels > 0 ? sprite.alpha : 0;

@@ -2,11 +2,10 @@
 #ifndef CD_RENDER_PARTICLES_RECORDS_H
 #define CD_RENDER_PARTICLES_RECORDS_H
 
-#include "base/glsl_types.h"
+#include "render/records.h"
 
 #define CD_PARTICLE_GROUP 64
 #define CD_PARTICLE_KEYS 8 /* as CD_MAX_PARTICLE_KEYS */
-#define CD_NO_PARTICLE_IMAGE 0xffffffffu
 
 /* As cd_particles. */
 CD_STRUCT(cd_emitter_record) {
@@ -19,9 +18,9 @@ CD_STRUCT(cd_emitter_record) {
     float speed, spread, lifetime, variation;
     float spin, stretch, softness;
     uint32_t seed, layers, is_lit;
-    uint32_t image, image_size; /* the second is its longer side */
+    cd_texture_record picture;
     uint32_t key_counts[3];
-    uint32_t unused;
+    uint32_t unused[2];
     cd_float4 keys[3 * CD_PARTICLE_KEYS]; /* of the colour, the alpha and the size, with the emitter's own factors */
 };
 

@@ -20,6 +20,7 @@ layout(push_constant, scalar) uniform Arguments {
 
 #include "render/camera.glsl"
 #include "render/ray_tracing/hash.glsl"
+#include "render/shading/padded.glsl"
 #include "render/shading/point.glsl"
 
 // Lit colours are only weighed against each other, so a thick cloud must not take all the weights to zero.
@@ -29,7 +30,8 @@ struct Splat {
     cd_sprite sprite;
     ivec4 bounds;
     mat2 inward; // from an offset in pixels to the square from -1 to 1
-    uint image, noise;
+    cd_texture_record picture;
+    uint noise;
     float level;
     float place; // its distance, from 0 at the nearest lit sprite to 1 at the farthest
     bool is_lit;
@@ -37,14 +39,14 @@ struct Splat {
 
 Splat load_splat(uint slot) {
     cd_sprite sprite = sprites.at[view_index * count + slot];
-    uint image = emitters.at[sprite.emitter].image;
+    cd_texture_record picture = emitters.at[sprite.emitter].picture;
     vec2 across = normalize(vec2(-sprite.axis.y, sprite.axis.x)) / sprite.half_width;
     float nearness = WITH_LIT ? max(uintBitsToFloat(SURVEY.nearness), 1e-20) : 1;
     float place =
         WITH_LIT ? log2(sprite.z * nearness) / log2(max(uintBitsToFloat(SURVEY.farthest) * nearness, 1.01)) : 0;
-    return Splat(sprite, find_sprite_bounds(sprite, image == CD_NO_PARTICLE_IMAGE, uvec2(frame.width, frame.height)),
-                 mat2(sprite.axis / dot(sprite.axis, sprite.axis), across), image, hash(slot),
-                 log2(max(emitters.at[sprite.emitter].image_size / (2 * sprite.half_width), 1)), place,
+    return Splat(sprite, find_sprite_bounds(sprite, picture.size == 0, uvec2(frame.width, frame.height)),
+                 mat2(sprite.axis / dot(sprite.axis, sprite.axis), across), picture, hash(slot),
+                 log2(max(max(picture.size & 0xffff, picture.size >> 16) / (2 * sprite.half_width), 1)), place,
                  WITH_LIT && emitters.at[sprite.emitter].is_lit != 0);
 }
 
@@ -70,9 +72,8 @@ vec4 paint(Splat splat, uvec2 pixel) {
     vec2 at = (pixel - splat.sprite.center) * splat.inward;
     float inside = max(1 - dot(at, at), 0);
     vec4 color = vec4(1, 1, 1, inside * inside);
-    if (splat.image != CD_NO_PARTICLE_IMAGE) {
-        color = textureLod(nonuniformEXT(cd_sampler_2d(nonuniformEXT(splat.image), frame.clamp_sampler)), at / 2 + 0.5,
-                           splat.level);
+    if (splat.picture.size != 0) {
+        color = read_held_texture(splat.picture, at / 2 + 0.5, splat.level);
         color = clamp(color, 0, 1) * float(max(abs(at.x), abs(at.y)) < 1);
     }
     return color * vec4(splat.sprite.color, splat.sprite.alpha);

@@ -8,7 +8,7 @@ vec4 composite(ivec2 pixel, vec4 color) {
     color.a = min(color.a, 1); // bloom spreads over what is unlit
     vec4 background = frame.background;
     if (HAS_BACKDROP && color.a < 1)
-        background = (frame.backdrop & CD_BACKDROP_BEHIND_LENS) != 0 ? vec4(0) :
+        background = frame.lens.faces != 0 ? vec4(0) :
             vec4(read_backdrop((pixel - TEXEL(ivec2(0)) + 0.5) / vec2(frame.width, frame.height), 0), 1);
     return color + background * (1 - color.a);
 }

@@ -6,7 +6,7 @@
 vec3 look_at_plain_background(vec2 pixel, vec3 direction, float roughness) {
     vec3 color = frame.background.rgb;
     if (HAS_BACKDROP) {
-        bool is_face = (frame.backdrop & CD_BACKDROP_BEHIND_LENS) != 0;
+        bool is_face = frame.lens.faces != 0;
         vec2 size = is_face ? vec2(LENS.size & 0xffff, LENS.size >> 16) : vec2(frame.width, frame.height);
         vec3 heading = view_from_world(frame.camera, direction);
         if (is_face && LENS.model != CD_OPTICS_NONE)

@@ -38,7 +38,7 @@ static void set_backdrop(cd_constants *values, const cd_picture_plan *plan) {
     float height = (float)(desc->face_count > 0 ? desc->shown_size[1] : desc->height);
     float across = (float)desc->backdrop->width / width, down = (float)desc->backdrop->height / height;
     float texels = fminf(across, down); /* for each pixel */
-    values->backdrop = (plan->backdrop + 1) | (desc->face_count > 0 ? CD_BACKDROP_BEHIND_LENS : 0);
+    values->backdrop = plan->backdrop;
     values->backdrop_share = (cd_float2){texels / across, texels / down};
     values->backdrop_level = log2f(fmaxf(texels, 1));
 }

@@ -106,10 +106,10 @@ bool cd_picture_hold_assets(cd_view_state *state, const cd_draw_desc *desc, cd_e
 
 bool cd_picture_hold_backdrop(cd_picture_plan *plan, cd_error *error) {
     cd_gpu_assets *assets = &plan->state->renderer->assets;
-    if (plan->desc->backdrop)
-        plan->backdrop = cd_texture_set_use(&plan->state->backdrop, assets, plan->desc->backdrop, error);
+    bool ok = !plan->desc->backdrop || cd_texture_set_use(&plan->state->backdrop, assets, plan->desc->backdrop,
+                                                          CD_WRAP_CLAMP, &plan->backdrop, error);
     cd_texture_set_trim(&plan->state->backdrop, assets);
-    return plan->backdrop != CD_NO_INDEX;
+    return ok;
 }
 
 static bool prepare_rays(cd_picture_plan *plan, cd_error *error) {

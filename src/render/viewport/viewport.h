@@ -48,7 +48,7 @@ typedef struct cd_picture_plan {
     cd_canvas *bent;      /* that picture's colour, where it is wanted; or NULL */
     bool is_last_face;    /* to be drawn, or it is none */
     float shared_gain;    /* of all that picture's faces, in place of its own automatic one; or 0 */
-    uint32_t backdrop;    /* its image */
+    cd_texture_record backdrop;
     bool path_traced, needs_rays;
     cd_continuity continuity;
     cd_gi_plan gi;
