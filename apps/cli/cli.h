@@ -94,6 +94,11 @@ bool adjust_sky(session *s, cd_error *error);
 
 bool apply_changes(const options *o, cd_world *world, cd_error *error);
 
+/* labels.c */
+
+/* Gives a file's label to the top objects that follow `last`, which are those that it has just added. */
+bool label_file(const options *o, int file, cd_world *world, cd_object last, cd_error *error);
+
 /* cameras.c */
 
 bool choose_camera(session *s, cd_error *error);

@@ -143,8 +143,9 @@ bool write_outputs(const options *o, const cd_picture *picture, uint32_t frame, 
         if (!pattern || cd_is_video_file(pattern))
             continue;
         name_output(o, pattern, frame, path);
-        if (!(output < 0 ? cd_picture_save(picture, path, error)
-                         : cd_picture_save_output(picture, output, path, error)))
+        if (!(output < 0                  ? cd_picture_save(picture, path, error)
+              : output == CD_OUTPUT_DEPTH ? cd_picture_save_depth(picture, path, o->depth_scale, error)
+                                          : cd_picture_save_output(picture, output, path, error)))
             return false;
     }
     return true;

@@ -61,8 +61,10 @@ cd_world *load_world(session *s, cd_error *error) {
     const options *o = s->options;
     cd_world *world = cd_world_create(s->engine);
     bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
-    for (int i = 0; ok && i < o->file_count; i++)
-        ok = load_file(s, world, o->files[i], error);
+    for (int i = 0; ok && i < o->file_count; i++) {
+        cd_object last = cd_object_get_last_child(world, CD_NO_OBJECT);
+        ok = load_file(s, world, o->files[i], error) && label_file(o, i, world, last, error);
+    }
     s->time_scale = cd_world_get_clock(world).scale;
     cd_adaptation adaptation = {o->normalize, !o->model_lights, !o->model_cameras};
     ok = ok && cd_world_adapt(world, &adaptation, error) && cd_world_set_time_scale(world, 1, error) &&

@@ -3,10 +3,14 @@
 
 json_t *objects_to_json(cd_world *world) {
     json_t *list = json_array();
-    for (cd_object object = CD_NO_OBJECT; (object = cd_object_get_next(world, object, CD_NO_OBJECT)).id;)
-        if (cd_component_get(world, object, &cd_mesh_renderer_type).id)
-            json_array_append_new(list, json_pack("{s:I,s:o}", "id", (json_int_t)cd_object_get_number(world, object),
-                                                  "name", text_to_json(cd_object_get_name(world, object))));
+    for (cd_object object = CD_NO_OBJECT; (object = cd_object_get_next(world, object, CD_NO_OBJECT)).id;) {
+        uint32_t label = cd_object_get_label(world, object);
+        if (label || cd_component_get(world, object, &cd_mesh_renderer_type).id)
+            json_array_append_new(list,
+                                  json_pack("{s:I,s:o,s:o*}", "id", (json_int_t)cd_object_get_number(world, object),
+                                            "name", text_to_json(cd_object_get_name(world, object)), "label",
+                                            label ? json_integer(label) : NULL));
+    }
     return list;
 }
 

@@ -266,6 +266,10 @@ static bool set_timeout(options *o, const char *text, cd_error *error) {
     return parse_positive(text, &o->timeout, error);
 }
 
+static bool set_depth_scale(options *o, const char *text, cd_error *error) {
+    return parse_positive(text, &o->depth_scale, error);
+}
+
 static bool set_aov(options *o, const char *text, cd_error *error) {
     size_t length = strcspn(text, "=");
     char name[32];
@@ -276,8 +280,7 @@ static bool set_aov(options *o, const char *text, cd_error *error) {
             return true;
         }
     }
-    return fail(error, CD_ERROR_ARGUMENT,
-                "\"%s\" is not NAME=FILE, with a name of depth, id, normal, position, albedo or motion", text);
+    return fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not NAME=FILE, with a name of " AUXILIARY_OUTPUTS, text);
 }
 
 #define INTO(name) .member = offsetof(options, name)
@@ -289,8 +292,11 @@ const flag flags[] = {
      INTO(output)},
     {"-o", "FILE", COMMAND_BENCH,
      "The file that the picture is written to. Its suffix chooses the format: .png, .jpg, .exr or .npy", INTO(output)},
-    {"--aov", "NAME=FILE", WRITING, "Also writes an auxiliary output: depth, id, normal, position, albedo or motion",
-     set_aov},
+    {"--aov", "NAME=FILE", WRITING, "Also writes an auxiliary output: " AUXILIARY_OUTPUTS, set_aov},
+    {"--depth-scale", "METRES", WRITING | JOBS, "The depth that one step of a 16-bit PNG stands for. Default: 0.001",
+     set_depth_scale},
+    {"--label", "N[,N...]", LOADING | JOBS,
+     "Gives each file's top objects a label: one for all the files, or one for each", INTO(labels)},
     {"--stats", "FILE", WRITING, "Also writes the camera, the objects, counts and timings as JSON", INTO(stats)},
     {"--save-scene", "FILE.scene.json", LOADING, "Also saves the scene, in its current pose", INTO(saved_scene)},
     {"--size", "WxH", CAMERA_COMMANDS | COMMAND_VIEW, "The width and height in pixels. Default: 1280x720", set_size},

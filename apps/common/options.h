@@ -22,6 +22,10 @@ typedef enum pose_axes {
     AXES_OPENCV,
 } pose_axes;
 
+#define AUXILIARY_OUTPUTS                                                                                              \
+    "depth, id, instance, class, normal, camera_normal, position, nocs, albedo, metallic, roughness, motion or "       \
+    "displacement"
+
 #define MAX_ASSIGNMENTS 64
 #define MAX_FOLDERS 64
 #define MAX_ELEVATIONS 64
@@ -70,6 +74,8 @@ typedef struct options {
 
     const char *output, *stats, *saved_scene;
     const char *aovs[CD_OUTPUT_COUNT];
+    double depth_scale;
+    const char *labels; /* numbers with commas between them */
 
     /* For `candela batch`. */
     char **words; /* the arguments that these options were parsed from */

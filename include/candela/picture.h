@@ -16,6 +16,13 @@ typedef enum cd_output {
     CD_OUTPUT_POSITION, /* 3 float: world space */
     CD_OUTPUT_ALBEDO,   /* 3 float: linear base colour */
     CD_OUTPUT_MOTION,   /* 2 float: pixels moved, right and down, since the viewport's picture before */
+    CD_OUTPUT_INSTANCE, /* 1 uint32: the id of the object that cd_object_get_instance gives */
+    CD_OUTPUT_CLASS,    /* 1 uint32: that object's label, or 0 */
+    CD_OUTPUT_CAMERA_NORMAL, /* 3 float: the normal in the camera's axes: +X right, +Y up, +Z towards the viewer */
+    CD_OUTPUT_NOCS,          /* 3 float: the place in that object's own box, whose centre is 0.5 and diagonal 1 */
+    CD_OUTPUT_METALLIC,      /* 1 float */
+    CD_OUTPUT_ROUGHNESS,     /* 1 float: perceptual, as in glTF */
+    CD_OUTPUT_DISPLACEMENT,  /* 3 float: metres moved in world space, since the viewport's picture before */
     CD_OUTPUT_COUNT,
 } cd_output;
 
@@ -87,8 +94,16 @@ CD_API void cd_picture_destroy(cd_picture *picture);
 /* The suffix chooses: .png and .jpg take CD_OUTPUT_COLOR, .exr and .npy take CD_OUTPUT_RADIANCE.
  * A file is written whole or not at all, and never over one of the picture's `inputs`. */
 CD_API bool cd_picture_save(const cd_picture *picture, const char *path, cd_error *error);
-/* Writes one output. .npy holds any of them, and .exr all but the colour. .png and .jpg hold the colour, the albedo
- * (as sRGB) and the normal (as n / 2 + 0.5); .png also holds ids below 65,536, as 16-bit grey. */
+/* Writes one output. .npy holds any of them, and .exr all but the colour and the motion. .png and .jpg hold the colour,
+ * the albedo (as sRGB), the normals (as n / 2 + 0.5) and NOCS. As 16-bit grey, .png also holds ids, instances and
+ * classes, depth in millimetres, and metallic and roughness with 65,535 for 1. A value that does not fit is an error.
+ */
 CD_API bool cd_picture_save_output(const cd_picture *picture, cd_output output, const char *path, cd_error *error);
+
+#define CD_DEFAULT_DEPTH_SCALE 0.001
+
+/* Writes the depth. In a .png, one step is `scale` metres, or 0 for a millimetre, and the text chunk "depth_scale"
+ * records that. A depth that would round to 0, or to more than 65,535, is an error. Other formats hold metres. */
+CD_API bool cd_picture_save_depth(const cd_picture *picture, const char *path, double scale, cd_error *error);
 
 #endif

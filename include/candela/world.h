@@ -108,6 +108,14 @@ CD_API uint32_t cd_object_get_layers(const cd_world *world, cd_object object);
 /* Returns the mask that is in effect: the object's own, or else the one that it inherits. */
 CD_API uint32_t cd_object_get_layers_in_hierarchy(const cd_world *world, cd_object object);
 
+/* A label is an object's class, for datasets. 0, the default, is none. Its descendants inherit it, and are the parts of
+ * one instance, except for those that have a label of their own. */
+CD_API bool cd_object_set_label(cd_world *world, cd_object object, uint32_t label, cd_error *error);
+/* Returns the label that was set, which may be 0. */
+CD_API uint32_t cd_object_get_label(const cd_world *world, cd_object object);
+/* Returns the nearest object, from this one upwards, that has a label; with none, its top object. */
+CD_API cd_object cd_object_get_instance(const cd_world *world, cd_object object);
+
 /* Scene files leave out an object that is not saved, with its descendants. A field that refers to one is saved as null.
  */
 CD_API bool cd_object_set_saved(cd_world *world, cd_object object, bool saved, cd_error *error);

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, overload
@@ -228,6 +229,22 @@ class Object(ObjectKeywords):
     @layers.setter
     def layers(self, value: int) -> None:
         self._call(c.cd_object_set_layers, to_mask(value, "layers"))
+
+    @property
+    def label(self) -> int:
+        """Its class in a dataset, or 0 for none. Descendants with no label of their own inherit it, as its parts."""
+        return int(self._get(c.cd_object_get_label))
+
+    @label.setter
+    def label(self, value: int) -> None:
+        if not 0 <= operator.index(value) < 1 << 32:
+            raise ValueError(f"a label must be from 0 to 2**32 - 1, not {value}")
+        self._call(c.cd_object_set_label, operator.index(value))
+
+    @property
+    def instance(self) -> "Object":
+        """The nearest object, from this one upwards, that has a label; with none, its top object."""
+        return Object(self.world, self._get(c.cd_object_get_instance).id)
 
     @property
     def parent(self) -> "Object | None":

@@ -13,7 +13,24 @@ from candela._library import AnyPath, c, call, encode
 from candela._math import Doubles, from_matrix
 from candela._view import View
 
-Output = Literal["color", "radiance", "depth", "id", "normal", "position", "albedo", "motion"]
+Output = Literal[
+    "color",
+    "radiance",
+    "depth",
+    "id",
+    "normal",
+    "position",
+    "albedo",
+    "motion",
+    "instance",
+    "class",
+    "camera_normal",
+    "nocs",
+    "metallic",
+    "roughness",
+    "displacement",
+]
+INTEGERS = {"color": np.uint8, "id": np.uint32, "instance": np.uint32, "class": np.uint32}  # the rest are float32
 Floats = NDArray[np.float32]
 
 
@@ -26,7 +43,7 @@ def get_output(name: str) -> int:
 @functools.lru_cache(maxsize=64)
 def _get_layout(name: str, width: int, height: int) -> tuple[int, Any, tuple[int, ...], np.dtype[Any]]:
     """An output's index, the ctypes array that spans its pixels, and their shape and type."""
-    output, kind = get_output(name), np.dtype({"color": np.uint8, "id": np.uint32}.get(name.lower(), np.float32))
+    output, kind = get_output(name), np.dtype(INTEGERS.get(name.lower(), np.float32))
     size = c.cd_output_get_pixel_size(output)
     shape = (height, width) if size == kind.itemsize else (height, width, size // kind.itemsize)
     return output, ctypes.c_ubyte * (height * width * size), shape, kind
@@ -143,9 +160,16 @@ class Picture:
         """Turns its pixels into rays, and points into its pixels."""
         return View(self._struct.stats.view)
 
-    def save(self, path: AnyPath, output: Output | None = None) -> None:
-        """The suffix chooses the format, and by default the output too: colour for .png and .jpg, else radiance."""
-        if output:
+    def save(self, path: AnyPath, output: Output | None = None, *, depth_scale: float | None = None) -> None:
+        """The suffix chooses the format, and by default the output too: colour for .png and .jpg, else radiance.
+
+        `depth_scale` is the metres of one step of the depth in a .png. Default: 0.001.
+        """
+        if depth_scale is not None:
+            if not (output and get_output(output) == c.CD_OUTPUT_DEPTH and depth_scale > 0):
+                raise ValueError("depth_scale is for the depth output, and must be above 0")
+            call(c.cd_picture_save_depth, ctypes.byref(self._struct), encode(path), depth_scale)
+        elif output:
             call(c.cd_picture_save_output, ctypes.byref(self._struct), get_output(output), encode(path))
         else:
             call(c.cd_picture_save, ctypes.byref(self._struct), encode(path))

@@ -10,11 +10,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from candela._library import c, call
 from candela._math import to_numbers
-from candela._picture import Output, get_output
+from candela._picture import INTEGERS, Output, get_output
 
 LEGACY_STREAM = 1  # CUDA's default stream, in DLPack and in the driver's API
 ON_CUDA = (c.CD_TENSOR_CUDA, c.CD_TENSOR_CUDA_MANAGED)
-TYPES: dict[str, np.dtype[Any]] = {"color": np.dtype(np.uint8), "id": np.dtype(np.uint32)}  # the rest are float32
 
 _open_capsule = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -54,7 +53,7 @@ class Tensor:
     def __init__(self, memory: _Memory, name: Output) -> None:
         pictures = memory.struct
         self._memory, self._output = memory, get_output(name)
-        self.dtype = TYPES.get(name, np.dtype(np.float32))
+        self.dtype = np.dtype(INTEGERS.get(name, np.float32))
         channels = c.cd_output_get_pixel_size(self._output) // self.dtype.itemsize
         self.shape: tuple[int, ...] = (pictures.copies, pictures.camera_count, pictures.height, pictures.width)
         self.shape += (channels,) if channels > 1 else ()

@@ -138,7 +138,7 @@ typedef struct cd_request {
 /* Fills the world's free packet, on the world's thread. NULL leaves the world's changes for the next. */
 cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_error *error);
 /* The same with no picture: only the list of changes, once the world's assets have loaded. */
-cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, cd_error *error);
+cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, uint32_t outputs, cd_error *error);
 bool cd_choose_sky(cd_world *world, const cd_render_desc *desc, cd_sky_light *sky, cd_error *error);
 /* These two leave a reference to the environment's map and the backdrop, also when they fail. */
 bool cd_describe_still(cd_world *world, const cd_render_desc *desc, cd_draw_desc *draw, cd_error *error);
@@ -153,8 +153,8 @@ bool cd_find_ground_shadow(cd_world *world, const cd_surroundings *surroundings,
 
 /* render.c */
 
-/* Brings the world's scene up to date, and draws nothing. */
-bool cd_world_send(cd_world *world, bool needs_lod, cd_error *error);
+/* Brings the world's scene up to date for these CD_OUTPUT_BITs, and draws nothing. */
+bool cd_world_send(cd_world *world, bool needs_lod, uint32_t outputs, cd_error *error);
 /* Gives a picture that the caller owns. */
 cd_picture *cd_request_render(cd_world *world, const cd_request *request, cd_error *error);
 bool cd_request_submit(cd_world *world, const cd_request *request, cd_picture_function *receive, void *user,

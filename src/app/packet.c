@@ -339,13 +339,14 @@ static cd_viewport *choose_viewport(cd_world *world, const cd_request *request, 
     return cd_viewport_find(host, &host->viewports, key, error);
 }
 
-static bool collect(const filling *fill, cd_error *error) {
+static bool collect(const filling *fill, uint32_t outputs, cd_error *error) {
     cd_host *host = fill->packet->host;
     cd_changes *changes = &fill->packet->changes;
     if (++host->list_count == MOST_LISTS)
         cd_world_resend(fill->world);
     if ((fill->needs_lod && !cd_mirror_add_lod(fill->world, host->engine->jobs, fill->waits, error)) ||
-        !cd_world_collect(fill->world, changes, error))
+        !cd_world_collect(fill->world, changes, error) ||
+        !cd_world_collect_labels(fill->world, outputs, changes, error))
         return false;
     host->list_count = changes->reset ? 0 : host->list_count;
     if (changes->geometries.count + changes->textures.count > 0 || fill->sky != host->inputs_sky ||
@@ -384,7 +385,7 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
     if (!viewport || !add_target_cameras(&fill, viewport, &desc, error) ||
         !add_picture(&fill, viewport, &desc, error) ||
         !(request->only_meters || cd_overlay_take(world->overlay, &packet->drawings, error)) ||
-        !collect(&fill, error)) {
+        !collect(&fill, desc.outputs, error)) {
         cd_packet_clear(packet);
         return NULL;
     }
@@ -398,12 +399,12 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
     return packet;
 }
 
-cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, cd_error *error) {
+cd_packet *cd_packet_prepare_changes(cd_world *world, bool needs_lod, uint32_t outputs, cd_error *error) {
     cd_host *host = world->host;
     filling fill = {
         &host->packets[host->filling],    world, .waits = true, .needs_lod = needs_lod, .sky = host->inputs_sky,
         .backdrop = host->inputs_backdrop};
-    if (cd_mirror_complete(world, error) && collect(&fill, error))
+    if (cd_mirror_complete(world, error) && collect(&fill, outputs, error))
         return fill.packet;
     cd_packet_clear(fill.packet);
     return NULL;

@@ -44,8 +44,8 @@ static bool report_failure(cd_host *host, cd_error *error) {
     return false;
 }
 
-bool cd_world_send(cd_world *world, bool needs_lod, cd_error *error) {
-    cd_packet *packet = cd_packet_prepare_changes(world, needs_lod, error);
+bool cd_world_send(cd_world *world, bool needs_lod, uint32_t outputs, cd_error *error) {
+    cd_packet *packet = cd_packet_prepare_changes(world, needs_lod, outputs, error);
     if (!packet)
         return false;
     cd_host *host = packet->host;

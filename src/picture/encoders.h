@@ -19,13 +19,14 @@ typedef struct cd_raster {
     uint32_t width, height, channels;
     cd_sample_type type;
     const void *data;
+    double depth_scale; /* the metres of one step, which a PNG records; or 0 */
 } cd_raster;
 
 static inline size_t cd_raster_get_pixel_size(const cd_raster *raster) {
     return (size_t)raster->channels * (raster->type == CD_SAMPLE_UINT8 ? 1 : raster->type == CD_SAMPLE_UINT16 ? 2 : 4);
 }
 
-/* 8-bit sRGB with alpha, or one channel of 16 bits. */
+/* 8-bit sRGB with alpha, or one channel of 8 or 16 bits. */
 bool cd_png_encode(FILE *stream, const cd_raster *raster, cd_error *error);
 /* 8-bit sRGB with alpha, which is laid over white. */
 bool cd_jpeg_encode(FILE *stream, const cd_raster *raster, cd_error *error);

@@ -41,12 +41,19 @@ static const struct {
 } outputs[CD_OUTPUT_COUNT] = {
     [CD_OUTPUT_COLOR] = {"color", 4, CD_SAMPLE_UINT8, PNG | JPEG | NPY},
     [CD_OUTPUT_RADIANCE] = {"radiance", 4, CD_SAMPLE_FLOAT, EXR | NPY},
-    [CD_OUTPUT_DEPTH] = {"depth", 1, CD_SAMPLE_FLOAT, EXR | NPY},
+    [CD_OUTPUT_DEPTH] = {"depth", 1, CD_SAMPLE_FLOAT, PNG | EXR | NPY},
     [CD_OUTPUT_ID] = {"id", 1, CD_SAMPLE_UINT32, PNG | EXR | NPY},
     [CD_OUTPUT_NORMAL] = {"normal", 3, CD_SAMPLE_FLOAT, PNG | JPEG | EXR | NPY},
     [CD_OUTPUT_POSITION] = {"position", 3, CD_SAMPLE_FLOAT, EXR | NPY},
     [CD_OUTPUT_ALBEDO] = {"albedo", 3, CD_SAMPLE_FLOAT, PNG | JPEG | EXR | NPY},
     [CD_OUTPUT_MOTION] = {"motion", 2, CD_SAMPLE_FLOAT, NPY},
+    [CD_OUTPUT_INSTANCE] = {"instance", 1, CD_SAMPLE_UINT32, PNG | EXR | NPY},
+    [CD_OUTPUT_CLASS] = {"class", 1, CD_SAMPLE_UINT32, PNG | EXR | NPY},
+    [CD_OUTPUT_CAMERA_NORMAL] = {"camera_normal", 3, CD_SAMPLE_FLOAT, PNG | JPEG | EXR | NPY},
+    [CD_OUTPUT_NOCS] = {"nocs", 3, CD_SAMPLE_FLOAT, PNG | JPEG | EXR | NPY},
+    [CD_OUTPUT_METALLIC] = {"metallic", 1, CD_SAMPLE_FLOAT, PNG | EXR | NPY},
+    [CD_OUTPUT_ROUGHNESS] = {"roughness", 1, CD_SAMPLE_FLOAT, PNG | EXR | NPY},
+    [CD_OUTPUT_DISPLACEMENT] = {"displacement", 3, CD_SAMPLE_FLOAT, EXR | NPY},
 };
 
 const char *cd_output_get_name(cd_output output) {
@@ -103,14 +110,32 @@ bool cd_output_check_path(cd_output output, const char *path, cd_error *error) {
     return find_output_suffix(output, path, error) != NULL;
 }
 
-static bool narrow_ids(uint16_t *out, const uint32_t *ids, size_t count, cd_error *error) {
+static bool narrow_ids(uint16_t *out, const uint32_t *ids, size_t count, cd_output output, cd_error *error) {
     for (size_t i = 0; i < count; i++) {
         if (ids[i] > UINT16_MAX)
-            return cd_fail(error, CD_ERROR_LIMIT, "the id %u does not fit the 16 bits of a PNG; use .exr or .npy",
-                           ids[i]);
+            return cd_fail(error, CD_ERROR_LIMIT, "the %s %u does not fit the 16 bits of a PNG; use .exr or .npy",
+                           outputs[output].name, ids[i]);
         out[i] = (uint16_t)ids[i];
     }
     return true;
+}
+
+/* 0 stands for no surface, so no depth may round to it. */
+static bool narrow_depths(uint16_t *out, const float *depths, size_t count, double scale, cd_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        double steps = depths[i] / scale + 0.5;
+        if (depths[i] != 0 && !(steps >= 1 && steps < UINT16_MAX + 1))
+            return cd_fail(error, CD_ERROR_LIMIT,
+                           "a depth of %g m does not fit a 16-bit PNG whose depth scale is %g m; choose a %s scale",
+                           depths[i], scale, steps < 1 ? "smaller" : "larger");
+        out[i] = (uint16_t)steps;
+    }
+    return true;
+}
+
+static void narrow_shares(uint16_t *out, const float *shares, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = shares[i] > 0 ? (uint16_t)lrintf(CD_MIN(shares[i], 1) * UINT16_MAX) : 0;
 }
 
 /* A pixel where nothing is seen stays black. */
@@ -118,7 +143,9 @@ static void show_as_color(uint8_t *out, const float *in, size_t count, cd_output
     for (; count > 0; count--, in += 3, out += 4) {
         bool seen = in[0] != 0 || in[1] != 0 || in[2] != 0;
         for (int i = 0; i < 3; i++) {
-            float value = output == CD_OUTPUT_NORMAL ? in[i] / 2 + 0.5f : cd_srgb_encode(in[i]);
+            float value = output == CD_OUTPUT_ALBEDO ? cd_srgb_encode(in[i])
+                          : output == CD_OUTPUT_NOCS ? in[i]
+                                                     : in[i] / 2 + 0.5f;
             out[i] = seen && value > 0 ? (uint8_t)lrintf(CD_MIN(value, 1) * 255) : 0;
         }
         out[3] = 255;
@@ -130,6 +157,7 @@ typedef struct saving {
     const suffix_info *suffix;
     cd_output output;
     cd_raster raster;
+    double depth_scale;
 } saving;
 
 static bool write_output(FILE *stream, const void *user, cd_error *error) {
@@ -142,9 +170,16 @@ static bool write_output(FILE *stream, const void *user, cd_error *error) {
         converted = malloc(4 * count);
         if (!converted) {
             ok = cd_fail_memory(error);
-        } else if (save->output == CD_OUTPUT_ID) {
-            ok = narrow_ids(converted, raster.data, count, error);
-            raster = (cd_raster){raster.width, raster.height, 1, CD_SAMPLE_UINT16, converted};
+        } else if (raster.channels == 1) {
+            bool is_depth = save->output == CD_OUTPUT_DEPTH;
+            if (raster.type == CD_SAMPLE_UINT32)
+                ok = narrow_ids(converted, raster.data, count, save->output, error);
+            else if (is_depth)
+                ok = narrow_depths(converted, raster.data, count, save->depth_scale, error);
+            else
+                narrow_shares(converted, raster.data, count);
+            raster = (cd_raster){raster.width,     raster.height, 1,
+                                 CD_SAMPLE_UINT16, converted,     is_depth ? save->depth_scale : 0};
         } else {
             show_as_color(converted, raster.data, count, save->output);
             raster = (cd_raster){raster.width, raster.height, 4, CD_SAMPLE_UINT8, converted};
@@ -166,7 +201,8 @@ bool cd_picture_check_target(const cd_picture *picture, const char *path, cd_err
     return true;
 }
 
-bool cd_picture_save_output(const cd_picture *picture, cd_output output, const char *path, cd_error *error) {
+static bool save_output(const cd_picture *picture, cd_output output, const char *path, double depth_scale,
+                        cd_error *error) {
     const suffix_info *suffix = find_output_suffix(output, path, error);
     if (!suffix)
         return false;
@@ -179,7 +215,17 @@ bool cd_picture_save_output(const cd_picture *picture, cd_output output, const c
         return false;
     cd_raster raster = {picture->width, picture->height, outputs[output].channels, outputs[output].type,
                         picture->pixels[output]};
-    return cd_file_write_with(path, write_output, &(saving){path, suffix, output, raster}, error);
+    return cd_file_write_with(path, write_output, &(saving){path, suffix, output, raster, depth_scale}, error);
+}
+
+bool cd_picture_save_output(const cd_picture *picture, cd_output output, const char *path, cd_error *error) {
+    return save_output(picture, output, path, CD_DEFAULT_DEPTH_SCALE, error);
+}
+
+bool cd_picture_save_depth(const cd_picture *picture, const char *path, double scale, cd_error *error) {
+    if (!(scale >= 0 && isfinite(scale)))
+        return cd_fail(error, CD_ERROR_ARGUMENT, "a depth scale must be a number of metres above 0");
+    return save_output(picture, CD_OUTPUT_DEPTH, path, scale > 0 ? scale : CD_DEFAULT_DEPTH_SCALE, error);
 }
 
 bool cd_picture_save(const cd_picture *picture, const char *path, cd_error *error) {

@@ -1,5 +1,6 @@
 #include "picture/encoders.h"
 
+#include <jansson.h>
 #include <png.h>
 #include <zlib.h>
 
@@ -12,16 +13,29 @@ static void ignore_warning(png_struct *png, const char *message) {
     (void)png, (void)message;
 }
 
+/* Jansson writes a number alike in every locale. */
+static void add_depth_scale(png_struct *png, png_info *info, double scale) {
+    char key[] = "depth_scale", text[32] = "";
+    json_t *number = json_real(scale);
+    json_dumpb(number, text, sizeof text - 1, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    json_decref(number);
+    if (!text[0])
+        png_error(png, "out of memory");
+    png_set_text(png, info, &(png_text){PNG_TEXT_COMPRESSION_NONE, key, text}, 1);
+}
+
 static bool write_image(png_struct *png, png_info *info, FILE *stream, const cd_raster *raster) {
     if (setjmp(png_jmpbuf(png)))
         return false;
-    bool color = raster->type == CD_SAMPLE_UINT8;
+    bool color = raster->channels == 4;
     png_init_io(png, stream);
-    png_set_IHDR(png, info, raster->width, raster->height, color ? 8 : 16,
+    png_set_IHDR(png, info, raster->width, raster->height, raster->type == CD_SAMPLE_UINT8 ? 8 : 16,
                  color ? PNG_COLOR_TYPE_RGB_ALPHA : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (color)
         png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    if (raster->depth_scale > 0)
+        add_depth_scale(png, info, raster->depth_scale);
     /* One fixed filter and the quickest search: the defaults take longer than rendering does. */
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
     png_set_compression_level(png, Z_BEST_SPEED);

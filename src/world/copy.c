@@ -27,6 +27,7 @@ static bool copy_node(cd_world *world, const cd_node *original, bool is_prefab, 
                       cd_error *error) {
     cd_matrix matrix = cd_node_get_matrix(original);
     copy->local = original->local;
+    copy->label = original->label;
     cd_node_init_active(copy, original->active);
     cd_node_set_layers(world, copy, original->layers);
     bool ok = !original->shear || cd_node_set_matrix(world, copy, &matrix, error);

@@ -60,6 +60,7 @@ void cd_node_mark_listed(cd_world *world, cd_node *node) {
 /* Puts it before a child of `parent`, or last for NULL. */
 static void link_node(cd_world *world, cd_node *node, cd_node *parent, cd_node *before) {
     cd_node *first = parent->first_child, *follower = before ? before : first;
+    world->labels_stale = true;
     node->parent = parent;
     node->next = before;
     node->previous = follower ? follower->previous : node;

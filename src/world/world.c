@@ -41,6 +41,7 @@ void cd_world_end(cd_world *world) {
     cd_overlay_destroy(world->overlay);
     cd_prefabs_destroy(world->prefabs);
     cd_mirror_destroy(world->mirror);
+    cd_shared_release(world->labels);
     for (int role = 0; role < CD_ROLE_COUNT; role++)
         free(world->rosters[role].items);
     for (size_t i = 0; i < world->classes.count; i++)

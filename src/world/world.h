@@ -30,6 +30,7 @@ typedef struct cd_node {
     char *name;               /* or NULL */
     cd_sources *sources;      /* the files of the model whose top object it is; on the root, of scene files; or NULL */
     uint32_t layers;          /* 0 inherits them */
+    uint32_t label;           /* 0 for none */
     uint32_t file_id;         /* its id in scene files, or 0 before it has been in one */
     cd_matrix to_world;       /* read it through cd_node_get_world_matrix */
 } cd_node;
@@ -112,7 +113,7 @@ struct cd_world {
     CD_ARRAY(uint64_t) calls; /* a stack of components that wait for callbacks, a run for each nested operation */
     CD_ARRAY(void *) retired; /* data that a callback may still be using */
     uint32_t call_depth;
-    bool starts_pending, order_stale, firsts_stale;
+    bool starts_pending, order_stale, firsts_stale, labels_stale;
     size_t role_counts[CD_ROLE_COUNT];
     uint64_t firsts[CD_ROLE_COUNT];     /* the first component of each listed role that is on; see active.c */
     CD_ARRAY(cd_object) target_cameras; /* found with `firsts`; it has room for every camera */
@@ -137,7 +138,8 @@ struct cd_world {
     cd_marks edited;   /* components that the mirror has to read again */
     uint64_t revision; /* increases whenever a node is marked as moved */
     struct cd_mirror *mirror;
-    cd_extent_cache extents[2]; /* the newer first; a frame may want both framing and bounds */
+    struct cd_label_table *labels; /* NULL until a picture needs it */
+    cd_extent_cache extents[2];    /* the newer first; a frame may want both framing and bounds */
 };
 
 /* world.c */
@@ -180,6 +182,13 @@ static inline void cd_node_mark_moved(cd_world *world, const cd_node *node) {
         cd_marks_add(&world->touched, cd_pool_slot(node->handle));
     world->revision++;
 }
+
+/* labels.c */
+
+/* The next descendant of `top` that is a part of the same instance, or NULL. */
+cd_node *cd_node_next_part(const cd_node *node, const cd_node *top);
+/* Its world matrix without scale, shear or mirror. */
+cd_matrix cd_node_get_rigid_pose(cd_world *world, cd_node *node);
 
 /* transforms.c */
 

@@ -68,8 +68,8 @@ static void a_suffix_chooses_or_is_refused(void **state) {
     assert_false(cd_output_for_path("a.png/c", &output, &error));
     assert_error(error, CD_ERROR_ARGUMENT,
                  "a.png/c: a file of the picture must end in .png, .jpg, .jpeg, .exr or .npy");
-    assert_false(cd_output_check_path(CD_OUTPUT_DEPTH, "depth.png", &error));
-    assert_error(error, CD_ERROR_ARGUMENT, "depth output must end in .exr or .npy");
+    assert_false(cd_output_check_path(CD_OUTPUT_POSITION, "position.png", &error));
+    assert_error(error, CD_ERROR_ARGUMENT, "position output must end in .exr or .npy");
     assert_false(cd_output_check_path(CD_OUTPUT_COUNT, "a.npy", &error));
     assert_false(cd_picture_save(&picture, scratch_path("a.exr"), &error));
     assert_error(error, CD_ERROR_ARGUMENT, "without its radiance output");

@@ -115,9 +115,7 @@ static bool read_outputs(batch_job *job, json_t *outputs, cd_error *error) {
             place = strcmp(name, cd_output_get_name(output)) == 0 ? &o->aovs[output] : place;
         if (!place || !json_is_string(path))
             return fail(error, CD_ERROR_ARGUMENT,
-                        "the output \"%s\" is not a path for color, radiance, depth, id, normal, position, albedo, "
-                        "motion or stats",
-                        name);
+                        "the output \"%s\" is not a path for stats, color, radiance, " AUXILIARY_OUTPUTS, name);
         *place = json_string_value(path);
     }
     return (json_object_size(outputs) > 0 ||

@@ -161,7 +161,7 @@ bool draw_views(task *t, cd_error *error) {
     queue all = {t};
     if (!check_outputs(s, t->job.view_count, error) || !begin_video(o, &all.video, error))
         return false;
-    t->objects = o->stats || o->aovs[CD_OUTPUT_ID] ? objects_to_json(s->world) : NULL;
+    t->objects = o->stats || o->aovs[CD_OUTPUT_ID] || o->aovs[CD_OUTPUT_INSTANCE] ? objects_to_json(s->world) : NULL;
     s->render.progress = report_paths;
     s->render.user = t;
     if (!o->stats)

@@ -105,7 +105,7 @@ static json_t *describe_end(task *t, const cd_error *failure, double seconds) {
     json_t *result =
         json_pack("{s:s,s:o,s:o,s:f,s:O*,s:O*}", "status", "ok", "device", text_to_json(t->worker->device), "warnings",
                   copy_warnings(&t->session), "seconds", seconds, "cameras", failure ? NULL : t->cameras, "objects",
-                  !failure && t->job.options.aovs[CD_OUTPUT_ID] ? t->objects : NULL);
+                  !failure && (t->job.options.aovs[CD_OUTPUT_ID] || t->job.options.aovs[CD_OUTPUT_INSTANCE]) ? t->objects : NULL);
     const job_times *times = &t->times;
     json_object_set_new(result, "times",
                         json_pack("{s:f,s:f,s:f,s:f,s:f}", "load", times->load, "wait", times->wait, "meter",

@@ -114,6 +114,7 @@ bool copy_object(const cd_world *from, cd_object source, cd_world *to, cd_object
            cd_object_set_transform(to, target, &transform, error) &&
            (are_equal(cd_object_get_matrix(to, target), matrix) || cd_object_set_matrix(to, target, &matrix, error)) &&
            cd_object_set_active(to, target, cd_object_is_active(from, source), error) &&
+           cd_object_set_label(to, target, cd_object_get_label(from, source), error) &&
            cd_object_set_layers(to, target, cd_object_get_layers(from, source), error) &&
            copy_components(from, source, to, target, error);
 }

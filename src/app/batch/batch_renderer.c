@@ -45,6 +45,8 @@ static bool check_desc(cd_world *world, const cd_batch_desc *desc, cd_error *err
     if (desc->width == 0 || desc->height == 0 || CD_MAX(desc->width, desc->height) > CD_MAX_PICTURE_SIZE)
         return cd_fail(error, CD_ERROR_ARGUMENT, "each side of a batch's views must be 1 to %d pixels",
                        CD_MAX_PICTURE_SIZE);
+    if ((desc->outputs & CD_OUTPUT_BIT(CD_OUTPUT_NOCS)) && desc->mesh_count > 0)
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "a batch that chooses among meshes has no nocs output");
     if (desc->outputs >> CD_OUTPUT_COUNT)
         return cd_fail(error, CD_ERROR_ARGUMENT, "the batch asks for an unknown output");
     if ((desc->object_count && !desc->objects) || (desc->camera_count && !desc->cameras) ||
@@ -261,8 +263,8 @@ cd_batch_pictures *cd_batch_renderer_render(cd_batch_renderer *renderer, const c
     cd_draw_desc *own = &renderer->frame.draw;
     cd_batch_pictures *pictures = NULL;
     if (cd_describe_still(world, &first, own, error) && check_settings(&own->settings, error) &&
-        check_targets(world, error) && cd_world_send(world, own->settings.lod_error != 0, error) &&
-        (!renderer->choices || cd_world_send(renderer->choices, own->settings.lod_error != 0, error)) &&
+        check_targets(world, error) && cd_world_send(world, own->settings.lod_error != 0, desc->outputs, error) &&
+        (!renderer->choices || cd_world_send(renderer->choices, own->settings.lod_error != 0, 0, error)) &&
         cd_batch_gather(renderer, error) && cd_batch_gather_skies(renderer, &own->surroundings, error)) {
         cd_engine_take_device(renderer->host->engine);
         pictures = draw(renderer, error);

@@ -6,9 +6,21 @@ static const struct {
     const char *label;
     uint32_t words; /* a pixel */
 } kinds[CD_OUTPUT_COUNT] = {
-    [CD_OUTPUT_COLOR] = {"display", 1}, [CD_OUTPUT_RADIANCE] = {"radiance", 4}, [CD_OUTPUT_DEPTH] = {"depth", 1},
-    [CD_OUTPUT_ID] = {"id", 1},         [CD_OUTPUT_NORMAL] = {"normal", 3},     [CD_OUTPUT_POSITION] = {"position", 3},
-    [CD_OUTPUT_ALBEDO] = {"albedo", 3}, [CD_OUTPUT_MOTION] = {"motion", 2},
+    [CD_OUTPUT_COLOR] = {"display", 1},
+    [CD_OUTPUT_RADIANCE] = {"radiance", 4},
+    [CD_OUTPUT_DEPTH] = {"depth", 1},
+    [CD_OUTPUT_ID] = {"id", 1},
+    [CD_OUTPUT_NORMAL] = {"normal", 3},
+    [CD_OUTPUT_POSITION] = {"position", 3},
+    [CD_OUTPUT_ALBEDO] = {"albedo", 3},
+    [CD_OUTPUT_MOTION] = {"motion", 2},
+    [CD_OUTPUT_INSTANCE] = {"instance", 1},
+    [CD_OUTPUT_CLASS] = {"class", 1},
+    [CD_OUTPUT_CAMERA_NORMAL] = {"camera normal", 3},
+    [CD_OUTPUT_NOCS] = {"nocs", 3},
+    [CD_OUTPUT_METALLIC] = {"metallic", 1},
+    [CD_OUTPUT_ROUGHNESS] = {"roughness", 1},
+    [CD_OUTPUT_DISPLACEMENT] = {"displacement", 3},
 };
 
 bool cd_outputs_reserve(cd_gpu *gpu, cd_table read_back[CD_OUTPUT_COUNT], uint32_t outputs, uint64_t pixels,
@@ -23,13 +35,21 @@ bool cd_outputs_reserve(cd_gpu *gpu, cd_table read_back[CD_OUTPUT_COUNT], uint32
     return true;
 }
 
+static cd_graph_buffer import_labels(const cd_context *context, cd_output output) {
+    if (output == CD_OUTPUT_INSTANCE || output == CD_OUTPUT_CLASS)
+        return cd_table_import(context->graph, context->scene.labels);
+    return output == CD_OUTPUT_NOCS ? cd_table_import(context->graph, context->scene.nocs) : CD_NO_BUFFER;
+}
+
 /* To a buffer or to an image: the other is NULL. */
 static void add_surface_output(const cd_context *context, cd_output output, const cd_visibility *surfaces,
                                cd_graph_buffer previous_instances, const cd_lens_views *lens, cd_buffer_slice *buffer,
                                cd_graph_image *image) {
     const uint32_t THROUGH_LENS = 256;
     cd_context picture = cd_lens_cover_picture(context, lens);
-    bool mapped = output == CD_OUTPUT_NORMAL || output == CD_OUTPUT_ALBEDO;
+    bool mapped = output == CD_OUTPUT_NORMAL || output == CD_OUTPUT_ALBEDO || output == CD_OUTPUT_CAMERA_NORMAL ||
+                  output == CD_OUTPUT_METALLIC || output == CD_OUTPUT_ROUGHNESS;
+    bool moves = output == CD_OUTPUT_MOTION || output == CD_OUTPUT_DISPLACEMENT;
     cd_kernel kernel = {&cd_shader_surface_output_comp,
                         .features = CD_FEATURE_USER_SHADERS | (mapped ? CD_FEATURE_TEXTURES : 0),
                         .variant = output | (lens && lens->face_count ? THROUGH_LENS : 0)};
@@ -37,7 +57,8 @@ static void add_surface_output(const cd_context *context, cd_output output, cons
     cd_step_read_lens(step, lens);
     cd_step_read_visibility(step, surfaces);
     cd_step_read(step, "previous_instances", previous_instances);
-    cd_step_read(step, "user_pixels", output == CD_OUTPUT_MOTION || mapped ? surfaces->user_pixels : CD_NO_BUFFER);
+    cd_step_read(step, "user_pixels", moves || mapped ? surfaces->user_pixels : CD_NO_BUFFER);
+    cd_step_read(step, "labels", import_labels(context, output));
     cd_step_write_slice(step, "words", buffer ? buffer : &(cd_buffer_slice){0});
     cd_step_word(step, "channels", buffer ? kinds[output].words : 0);
     cd_step_store(step, "image", image);

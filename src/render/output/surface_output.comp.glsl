@@ -4,6 +4,7 @@
 #include "render/lens/arguments.glsl"
 
 const uint DEPTH = 2, ID = 3, NORMAL = 4, POSITION = 5, ALBEDO = 6, MOTION = 7; // as cd_output
+const uint INSTANCE_ID = 8, CLASS = 9, CAMERA_NORMAL = 10, NOCS = 11, METALLIC = 12, ROUGHNESS = 13, DISPLACEMENT = 14;
 
 layout(constant_id = 2) const uint VARIANT = DEPTH;
 const uint OUTPUT = VARIANT & 255;
@@ -14,6 +15,7 @@ layout(push_constant, scalar) uniform Arguments {
     Instances previous_instances;
     Pairs visibility;
     Words user_pixels;
+    Words labels; // an instance and a class for each object; for NOCS, three rows for each slot
     WordsOut words; // 0 channels choose the image
     LENS_ARGUMENTS;
     uint channels, image;
@@ -28,9 +30,10 @@ layout(push_constant, scalar) uniform Arguments {
 
 #define BENDS (THROUGH_LENS && LENS.model != CD_OPTICS_NONE)
 
+#include "render/output/labels.glsl"
+
 vec2 pixel_of(cd_camera_record camera, cd_instance_record instance, uvec3 corners, vec3 weights) {
-    precise vec3 local = mat3(Vertices(heap).at[corners.x].position, Vertices(heap).at[corners.y].position,
-                              Vertices(heap).at[corners.z].position) * weights;
+    vec3 local = interpolate_position(corners, weights);
     precise vec3 world = mat3(instance.axes[0], instance.axes[1], instance.axes[2]) * local +
                          relative_to_eye(camera, instance.position_high, instance.position_low);
     if (BENDS)
@@ -50,7 +53,7 @@ vec2 motion(Hit hit) {
 }
 
 vec2 user_motion(uvec2 pixel, vec2 at) {
-    vec2 moved = USER_PIXEL(pixel).motion;
+    vec2 moved = read_user_motion(pixel);
     return BENDS ? find_way_through_lens(project_through_lens(ray_direction(frame.camera, at - moved)),
                                          project_through_lens(ray_direction(frame.camera, at))) : moved;
 }
@@ -59,9 +62,10 @@ vec2 user_motion(uvec2 pixel, vec2 at) {
 uvec3 evaluate(Source source, vec2 at) {
     uvec2 seen = source.seen, pixel = source.pixel;
     float z = source.z;
-    if (OUTPUT == ID) {
+    if (OUTPUT == ID || OUTPUT == INSTANCE_ID || OUTPUT == CLASS) {
         uint slot = candidates.at[seen.x >> CD_TRIANGLE_BITS].instance - view_index * frame.instance_stride;
-        return uvec3(INSTANCE(slot).object);
+        uint object = INSTANCE(slot).object;
+        return uvec3(OUTPUT == ID ? object : labels.at[2 * object + uint(OUTPUT == CLASS)]);
     }
     if (OUTPUT == DEPTH && BENDS) {
         vec3 point = camera_from_face(view_from_pixel(frame.camera, at, z));
@@ -75,15 +79,19 @@ uvec3 evaluate(Source source, vec2 at) {
         return floatBitsToUint(position);
     }
     if (has_user_shader(seen.x)) {
-        cd_surface surface = cd_unpack_surface(user_surface(pixel));
-        return floatBitsToUint(OUTPUT == MOTION ? vec3(user_motion(pixel, at), 0) : OUTPUT == NORMAL ?
-                               surface.normal : surface.base_color);
+        if (OUTPUT == NOCS)
+            return floatBitsToUint(find_user_nocs(seen.x, view_from_pixel(frame.camera, at, z)));
+        if (OUTPUT == DISPLACEMENT)
+            return floatBitsToUint(find_user_displacement(pixel, z));
+        return floatBitsToUint(OUTPUT == MOTION ? vec3(user_motion(pixel, at), 0) :
+                               describe_surface(cd_unpack_surface(user_surface(pixel))));
     }
     Hit hit = find_hit(seen.x, at);
     if (OUTPUT == MOTION)
         return uvec3(floatBitsToUint(motion(hit)), 0);
-    cd_surface surface = find_surface(hit);
-    return floatBitsToUint(OUTPUT == NORMAL ? surface.normal : surface.base_color);
+    if (OUTPUT == NOCS)
+        return floatBitsToUint(find_nocs(hit.instance, interpolate_position(hit.corners, hit.weights)));
+    return floatBitsToUint(OUTPUT == DISPLACEMENT ? find_displacement(hit) : describe_surface(find_surface(hit)));
 }
 
 void main() {

@@ -16,6 +16,7 @@ static cd_scene empty_scene(cd_gpu_assets *assets, cd_observer *observers, uint6
         .materials.indices.label = "material indices",
         .instances = {.table.label = "instances"},
         .tints.table.label = "tints",
+        .labels = {.table.label = "labels", .nocs.label = "object spaces"},
         .updates = {.record_table.label = "changed instances",
                     .move_table.label = "slots of changed instances",
                     .rebase_table.label = "changed origins",
@@ -36,7 +37,7 @@ static void clear(cd_scene *scene) {
     cd_table *tables[] = {&instances->table,      &updates->record_table, &updates->move_table,
                           &updates->rebase_table, &updates->pose_table,   &updates->joint_table,
                           &updates->weight_table, &scene->lights.table,   &scene->lights.globals,
-                          &scene->tints.table};
+                          &scene->tints.table,    &scene->labels.table,   &scene->labels.nocs};
     for (size_t i = 0; i < CD_COUNT_OF(tables); i++)
         cd_table_free(scene->gpu, tables[i]);
     for (cd_observer *observer = scene->observers; observer; observer = observer->next)
@@ -44,6 +45,7 @@ static void clear(cd_scene *scene) {
     while (instances->shapes.count > 0)
         cd_scene_drop_shape(scene, &instances->slots.items[instances->shapes.items[0].instance]);
     cd_scene_particles_free(&scene->particles, scene->assets);
+    cd_shared_release(scene->labels.source);
     cd_ray_scene_free(scene);
     cd_bvh_scene_free(scene);
     cd_user_scene_free(scene);
@@ -98,10 +100,24 @@ static bool apply_slots(cd_scene *scene, const cd_changes *changes, cd_error *er
     return ok;
 }
 
+static bool apply_labels(cd_scene *scene, const cd_changes *changes, cd_error *error) {
+    cd_scene_labels *own = &scene->labels;
+    const cd_label_table *given = changes->labels;
+    if (given && given != own->source) {
+        cd_shared_release(own->source);
+        own->source = cd_shared_retain(given);
+        if (!cd_table_write(scene->gpu, &own->table, 0, given->items, given->count * sizeof *given->items, error))
+            return false;
+    }
+    return cd_table_write(scene->gpu, &own->nocs, 0, changes->nocs.items, changes->nocs.count * sizeof(cd_joint),
+                          error);
+}
+
 bool cd_scene_apply(cd_scene *scene, const cd_changes *changes, cd_error *error) {
     if (changes->reset)
         clear(scene);
-    if (cd_scene_particles_apply(&scene->particles, scene->assets, changes, error))
+    if (cd_scene_particles_apply(&scene->particles, scene->assets, changes, error) &&
+        apply_labels(scene, changes, error))
         return apply_slots(scene, changes, error);
     clear(scene);
     return false;

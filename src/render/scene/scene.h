@@ -88,6 +88,12 @@ typedef struct cd_scene_tints {
     CD_ARRAY(cd_tint_record) slots; /* up to the last instance that has had one */
 } cd_scene_tints;
 
+/* As the last list that had them gave them. */
+typedef struct cd_scene_labels {
+    cd_table table, nocs;
+    const cd_label_table *source; /* of `table`, with a reference; or NULL */
+} cd_scene_labels;
+
 /* Whether a change in a light's power is a leap. */
 static inline bool cd_is_light_switched(double before, double after) {
     return CD_MIN(before, after) < 0.7 * CD_MAX(before, after);
@@ -140,6 +146,7 @@ struct cd_scene {
     cd_scene_materials materials;
     cd_scene_instances instances;
     cd_scene_tints tints;
+    cd_scene_labels labels;
     cd_scene_particles particles;
     cd_scene_updates updates;
     cd_stirred stirred; /* until the observers are told */

@@ -102,6 +102,8 @@ cd_scene_buffers cd_scene_import(const cd_scene *scene, cd_graph *graph) {
         .instances = cd_table_import(graph, &scene->instances.table),
         .material_indices = cd_table_import(graph, &scene->materials.indices),
         .tints = cd_table_import(graph, &scene->tints.table),
+        .labels = &scene->labels.table,
+        .nocs = &scene->labels.nocs,
         .targets = targets,
         .target_count = targets ? count : 0,
     };

@@ -23,6 +23,7 @@ typedef struct cd_scene_buffers {
     cd_graph_buffer heap, materials; /* the engine's */
     cd_graph_buffer instances, material_indices, tints;
     cd_graph_buffer copy_parts;    /* of a batch */
+    const cd_table *labels, *nocs; /* the few passes that read these import them */
     const cd_graph_image *targets; /* the images of the render targets that its materials sample */
     uint32_t target_count;
 } cd_scene_buffers;

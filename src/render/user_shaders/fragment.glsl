@@ -7,7 +7,7 @@
 
 layout(location = CD_USER_LOCATIONS) flat in uvec3 cd_triangle;
 layout(location = CD_USER_LOCATIONS + 1) in vec4 cd_clip_now;
-layout(location = CD_USER_LOCATIONS + 2) in vec3 cd_clip_before;
+layout(location = CD_USER_LOCATIONS + 2) in vec4 cd_clip_before;
 
 ARRAY(16) buffer cd_user_pixels { cd_user_pixel at[]; };
 
@@ -167,12 +167,14 @@ void cd_write_depth(uint index, float alpha) {
 }
 
 void cd_write_surface(uint index) {
-    vec2 moved = cd_clip_now.xy / cd_clip_now.w - cd_clip_before.xy / max(cd_clip_before.z, 1e-30);
+    float w = abs(cd_clip_before.w) > 1e-30 ? cd_clip_before.w : 1e-30;
+    vec2 moved = cd_clip_now.xy / cd_clip_now.w - cd_clip_before.xy / w;
     uvec4 words = cd_pack_surface(cd_reported);
     cd_user_pixels(cd_target1).at[index] =
         cd_user_pixel(uint[4](words.x, words.y, words.z, words.w),
                         clamp(moved * vec2(frame.width, frame.height) / 2, -1e6, 1e6),
-                        pack_geometric_normal(cd_point.geometric_normal, cd_point.z), 0);
+                        pack_geometric_normal(cd_point.geometric_normal, cd_point.z),
+                        frame.previous.orthographic != 0 ? distance_from_depth(frame.previous, cd_clip_before.z) : w);
 }
 
 // One NaN would spread over the picture through bloom and exposure.

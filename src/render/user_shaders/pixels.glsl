@@ -10,6 +10,11 @@ bool has_user_shader(uint id) {
 
 #define USER_PIXEL(pixel) UserPixels(user_pixels).at[PIXEL_INDEX(pixel)]
 
+// A point that was behind the camera had no pixel.
+vec2 read_user_motion(uvec2 pixel) {
+    return frame.previous.orthographic != 0 || USER_PIXEL(pixel).previous_z > 0 ? USER_PIXEL(pixel).motion : vec2(1e6);
+}
+
 uvec4 user_surface(uvec2 pixel) {
     uint words[4] = USER_PIXEL(pixel).surface;
     return uvec4(words[0], words[1], words[2], words[3]);

@@ -34,7 +34,7 @@ CD_STRUCT(cd_user_pixel) {
     uint32_t surface[4]; /* as in the G-buffer */
     cd_float2 motion;
     uint32_t geometric_normal;
-    uint32_t unused;
+    float previous_z; /* along the view axis of the picture before */
 };
 
 #endif

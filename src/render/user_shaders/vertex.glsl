@@ -6,7 +6,7 @@
 
 layout(location = CD_USER_LOCATIONS) flat out uvec3 cd_triangle; // its id, placement and flags
 layout(location = CD_USER_LOCATIONS + 1) out vec4 cd_clip_now;
-layout(location = CD_USER_LOCATIONS + 2) out vec3 cd_clip_before;
+layout(location = CD_USER_LOCATIONS + 2) out vec4 cd_clip_before;
 
 // The user's inputs have become plain variables, and CD_INPUT_ marks those that there are.
 void cd_pull(uint cd_geometry, uint cd_vertices, uvec3 cd_corners) {
@@ -60,7 +60,7 @@ void main() {
     cd_enter(candidate.instance);
     cd_triangle = uvec3(id << CD_TRIANGLE_BITS | triangle, candidate.instance, placements.at[candidate.instance].flags);
     cd_clip_now = vec4(0);
-    cd_clip_before = vec3(0);
+    cd_clip_before = vec4(0);
     gl_Position = vec4(0, 0, -1, 1);
     if (!exists)
         return;
@@ -76,7 +76,7 @@ void main() {
         cd_in_previous_frame = true;
         cd_pull(geometry, earlier, corners);
         cd_user_main();
-        cd_clip_before = gl_Position.xyw;
+        cd_clip_before = gl_Position;
         cd_enter(candidate.instance);
     }
     cd_pull(geometry, vertices, corners);

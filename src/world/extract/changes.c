@@ -27,6 +27,9 @@ void cd_changes_clear(cd_changes *changes) {
     }
     for (size_t i = 0; i < changes->emitters.count; i++)
         cd_shared_release(changes->emitters.items[i].texture);
+    cd_shared_release(changes->labels);
+    changes->labels = NULL;
+    changes->nocs.count = 0;
     changes->reset = false;
     changes->tints.count = changes->emitters.count = changes->emissions.count = 0;
     changes->geometries.count = changes->textures.count = changes->materials.count = changes->instances.count = 0;
@@ -46,6 +49,7 @@ void cd_changes_free(cd_changes *changes) {
     free(changes->tints.items);
     free(changes->emitters.items);
     free(changes->emissions.items);
+    free(changes->nocs.items);
     *changes = (cd_changes){0};
 }
 

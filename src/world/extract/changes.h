@@ -89,6 +89,17 @@ typedef struct cd_emission {
     cd_matrix poses[2];    /* of the emitter, for the first and for the last */
 } cd_emission;
 
+typedef struct cd_object_labels {
+    uint32_t instance, label;
+} cd_object_labels;
+
+/* What the instance and class outputs show of each object, by its id. */
+typedef struct cd_label_table {
+    cd_shared shared;
+    size_t count;
+    cd_object_labels items[];
+} cd_label_table;
+
 typedef struct cd_changes {
     bool reset; /* vacate every slot first: the list holds the whole world */
     CD_ARRAY(cd_geometry_change) geometries;
@@ -103,6 +114,9 @@ typedef struct cd_changes {
     /* Every list holds all of these two, changed or not. */
     CD_ARRAY(cd_emitter) emitters;
     CD_ARRAY(cd_emission) emissions;
+    /* A list holds these two only where its picture's outputs need them, and then whole. */
+    const cd_label_table *labels;
+    CD_ARRAY(cd_joint) nocs; /* for each slot, from the instance's own space to NOCS */
 } cd_changes;
 
 /* The environment light. A zeroed struct gives no light. */

@@ -85,6 +85,29 @@ void cd_world_resend(cd_world *world);
 void cd_changes_clear(cd_changes *changes);
 void cd_changes_free(cd_changes *changes);
 
+/* labels.c */
+
+/* Adds to a list that has just been collected what these CD_OUTPUT_BITs need. */
+bool cd_world_collect_labels(cd_world *world, uint32_t outputs, cd_changes *changes, cd_error *error);
+
+/* parts.c */
+
+/* One geometry of a labelled object, as it is posed. */
+typedef struct cd_part {
+    uint32_t slot;
+    const cd_geometry *geometry;
+    cd_matrix transform; /* from the space of cd_pose_place_vertex to that of the object's rigid pose */
+    cd_pose_change pose;
+    const cd_changes *joints; /* which `pose` refers to */
+} cd_part;
+
+/* Calls `visit` with each visible part of the instance `top` in the layers of a mask, until it returns false. The
+ * mirror must be fresh. False also where memory runs out. */
+bool cd_node_visit_parts(cd_world *world, cd_node *top, uint32_t layer_mask,
+                         bool (*visit)(void *user, const cd_part *part), void *user);
+/* The exact box around those parts, in the space of its rigid pose. */
+bool cd_node_bound_parts(cd_world *world, cd_node *top, uint32_t layer_mask, cd_box *box);
+
 /* pose.c */
 
 /* Appends an instance's joints and weights to a list, and gives its pose and its transform. */

@@ -94,8 +94,8 @@ static bool same_fields(const cd_scene_writer *writer, const cd_scene_member *me
 }
 
 void cd_scene_compare_placements(const cd_node *node, const cd_node *base, bool differ[CD_PLACEMENT_FIELD_COUNT]) {
-    cd_scene_placement a = {0, node->active, node->local, cd_node_get_matrix(node), node->layers};
-    cd_scene_placement b = {0, base->active, base->local, cd_node_get_matrix(base), base->layers};
+    cd_scene_placement a = {0, node->active, node->local, cd_node_get_matrix(node), node->layers, node->label};
+    cd_scene_placement b = {0, base->active, base->local, cd_node_get_matrix(base), base->layers, base->label};
     for (int i = 1; i < CD_PLACEMENT_FIELD_COUNT; i++) {
         const cd_field *field = &cd_placement_fields[i];
         differ[i] = false;

@@ -15,7 +15,7 @@ const cd_field cd_placement_fields[CD_PLACEMENT_FIELD_COUNT] = {
     PLACEMENT("parent", parent, CD_TYPE_UINT),           PLACEMENT("active", active, CD_TYPE_BOOL),
     PLACEMENT("position", local.position, CD_TYPE_VEC3), PLACEMENT("rotation", local.rotation, CD_TYPE_QUAT),
     PLACEMENT("scale", local.scale, CD_TYPE_VEC3),       PLACEMENT("matrix", matrix, CD_TYPE_MATRIX),
-    PLACEMENT("layers", layers, CD_TYPE_UINT),
+    PLACEMENT("layers", layers, CD_TYPE_UINT),           PLACEMENT("label", label, CD_TYPE_UINT),
 };
 
 const cd_field cd_clock_fields[CD_CLOCK_FIELD_COUNT] = {
@@ -221,7 +221,7 @@ static bool read_placement(loading *l, json_t *json, cd_scene_placement *placeme
 /* What the entry leaves out stays as the node has it. */
 static bool place_node(loading *l, json_t *json, cd_node *node, cd_error *error) {
     cd_world *world = l->reader.world;
-    cd_scene_placement placement = {0, node->active, node->local, .layers = node->layers};
+    cd_scene_placement placement = {0, node->active, node->local, .layers = node->layers, .label = node->label};
     json_t *index = json_object_get(json, "sibling_index");
     bool moves =
         json_object_get(json, "position") || json_object_get(json, "rotation") || json_object_get(json, "scale");
@@ -234,6 +234,7 @@ static bool place_node(loading *l, json_t *json, cd_node *node, cd_error *error)
     for (cd_node *each = node; switches && each; each = cd_node_next(each, node))
         cd_node_init_active(each, each->active);
     cd_node_set_layers(world, node, placement.layers);
+    node->label = placement.label;
     return !index ||
            cd_object_set_sibling_index(world, (cd_object){node->handle}, (uint32_t)json_integer_value(index), error);
 }

@@ -66,7 +66,11 @@ json_t *cd_scene_write_component(cd_scene_writer *writer, const cd_component_rec
 static bool write_placement(cd_scene_writer *writer, const cd_node *node, const cd_node *base, bool has_parent,
                             json_t *json, cd_error *error) {
     cd_scene_placement placement = {has_parent ? (uint32_t)cd_lookup_get(&writer->ids, node->parent->handle) : 0,
-                                    node->active, node->local, cd_node_get_matrix(node), node->layers};
+                                    node->active,
+                                    node->local,
+                                    cd_node_get_matrix(node),
+                                    node->layers,
+                                    node->label};
     bool wanted[CD_PLACEMENT_FIELD_COUNT] = {placement.parent != 0};
     cd_scene_compare_placements(node, base, wanted);
     for (int i = 0; i < CD_PLACEMENT_FIELD_COUNT; i++)

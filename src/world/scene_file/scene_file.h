@@ -59,12 +59,12 @@ typedef struct cd_scene_placement {
     bool active;
     cd_transform local;
     cd_matrix matrix;
-    uint32_t layers;
+    uint32_t layers, label;
 } cd_scene_placement;
 
 /* save.c and load.c */
 
-#define CD_PLACEMENT_FIELD_COUNT 7
+#define CD_PLACEMENT_FIELD_COUNT 8
 extern const cd_field cd_placement_fields[CD_PLACEMENT_FIELD_COUNT];
 #define CD_CLOCK_FIELD_COUNT 3
 extern const cd_field cd_clock_fields[CD_CLOCK_FIELD_COUNT];
