@@ -51,6 +51,7 @@ dependencies:
   # Tests and linters
   - cmocka=2.0
   - pillow=12.3
+  - pycocotools=2.0
   - clang-tools=22.1
   - clang-22=22.1 # the built-in headers that clang-tidy needs
   - compiler-rt22=22.1 # libFuzzer

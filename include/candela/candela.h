@@ -9,6 +9,7 @@
 #include <candela/camera.h>
 #include <candela/collision.h>
 #include <candela/component.h>
+#include <candela/dataset.h>
 #include <candela/effects.h>
 #include <candela/engine.h>
 #include <candela/error.h>
@@ -18,6 +19,7 @@
 #include <candela/graph.h>
 #include <candela/input.h>
 #include <candela/jobs.h>
+#include <candela/labels.h>
 #include <candela/light.h>
 #include <candela/loading.h>
 #include <candela/material.h>

@@ -18,8 +18,12 @@ from candela._world import World
 
 # What few programs need is imported when it is first used.
 _LATE = {
+    "Annotation": "_labels",
+    "Annotations": "_labels",
+    "Dataset": "_dataset",
     "Debug": "_debug",
     "Event": "_input",
+    "Flow": "_labels",
     "Gamepad": "_input",
     "Hit": "_casts",
     "Hits": "_casts",
@@ -27,6 +31,7 @@ _LATE = {
     "MeshArrays": "_mesh_arrays",
     "Notice": "_callbacks",
     "Overlay": "_overlay",
+    "State": "_labels",
     "TextLayout": "_text",
     "Video": "_video",
     "Window": "_window",
@@ -35,8 +40,10 @@ _LATE = {
 if TYPE_CHECKING:
     from candela._callbacks import Notice
     from candela._casts import Hit, Hits
+    from candela._dataset import Dataset
     from candela._debug import Debug
     from candela._input import Event, Gamepad, Input
+    from candela._labels import Annotation, Annotations, Flow, State
     from candela._mesh_arrays import MeshArrays
     from candela._overlay import Overlay
     from candela._text import TextLayout, lay_out_text
@@ -55,17 +62,21 @@ else:
 
 __version__: str = c.cd_get_version().decode()
 __all__ = [
+    "Annotation",
+    "Annotations",
     "BatchRenderer",
     "Camera",
     "CandelaError",
     "CandelaWarning",
     "Component",
     "Contacts",
+    "Dataset",
     "Debug",
     "Device",
     "Engine",
     "Environment",
     "Event",
+    "Flow",
     "Font",
     "Gamepad",
     "Hit",
@@ -82,6 +93,7 @@ __all__ = [
     "Picture",
     "Pictures",
     "Settings",
+    "State",
     "Tensor",
     "TextLayout",
     "Texture",

@@ -134,7 +134,8 @@ class Handle:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
-    def close(self) -> None:
+    def close(self, destroy: Callable[[int], object] | None = None) -> None:
+        """`destroy` takes the place of the usual function."""
         if self._process != os.getpid():  # its threads are not in this process
             return
         for child in list(self._children):
@@ -142,4 +143,4 @@ class Handle:
         with self._lock:
             value, self._value = self._value, 0
             if value:
-                self._destroy(value)
+                (destroy or self._destroy)(value)

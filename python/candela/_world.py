@@ -44,6 +44,7 @@ if TYPE_CHECKING:  # a program that is no game need not import most of these
     from candela._casts import Filter, Hit, Hits
     from candela._debug import Debug
     from candela._input import Input
+    from candela._labels import Annotations, Flow, State
     from candela._overlay import Overlay
     from candela._viewport import Viewport
 
@@ -72,10 +73,10 @@ class _WorldHandle(Handle):
     def is_in_update(self) -> bool:
         return self.updater == threading.get_ident()
 
-    def close(self) -> None:
+    def close(self, destroy: Callable[[int], object] | None = None) -> None:
         if self.is_in_update():
             raise CandelaError("a world cannot be closed from one of its own callbacks, nor can its engine or window")
-        super().close()
+        super().close(destroy)
 
 
 def _clock_property(name: str, doc: str) -> Any:
@@ -523,6 +524,36 @@ class World(Closable):
             pictures = draw_views(self, desc, list(cameras), batch_renderer)
         self.engine._give_warnings()
         return pictures
+
+    def annotate(
+        self, size: tuple[int, int] = DEFAULT_SIZE, camera: Camera | None = None, **settings: Unpack[Settings]
+    ) -> "Annotations":
+        """The masks, boxes and pose of each labelled object in view, even if it is wholly hidden."""
+        from candela._labels import Annotations
+
+        desc = self._describe(size, camera, None, settings)
+        notes = Annotations(self, self._call(c.cd_world_annotate, ctypes.byref(desc)))
+        self.engine._give_warnings()
+        return notes
+
+    def capture(
+        self, size: tuple[int, int] = DEFAULT_SIZE, camera: Camera | None = None, **settings: Unpack[Settings]
+    ) -> "State":
+        """Keeps all that the camera would draw now, for `flow`. It draws nothing."""
+        from candela._labels import State
+
+        return State(self, self._call(c.cd_world_capture, ctypes.byref(self._describe(size, camera, None, settings))))
+
+    def flow(self, first: "State", second: "State") -> "Flow":
+        """The optical flow between two of its states, both ways. The world is left as it is."""
+        from candela._labels import Flow, State
+
+        expect(first, State)
+        expect(second, State)
+        with first._handle as one, second._handle as other:
+            flow = Flow(self._call(c.cd_world_find_flow, one, other))
+        self.engine._give_warnings()
+        return flow
 
     def _get_shown_size(self) -> tuple[int, int]:
         return self._input.size if self._input and all(self._input.size) else DEFAULT_SIZE

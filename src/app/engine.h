@@ -15,6 +15,7 @@ typedef enum cd_viewport_use {
     CD_USE_STILLS,  /* cd_render and cd_render_ahead, for one camera object */
     CD_USE_RUN,     /* cd_render_borrow and cd_render_submit, for one camera object and size */
     CD_USE_WINDOW,  /* those two where they present, and cd_world_run */
+    CD_USE_MASKS,   /* cd_world_annotate */
     CD_USE_TARGET,  /* a camera's render target, for the pictures of one other viewport */
     CD_USE_FACE,    /* a face of another viewport's lens, whose index is the key's width */
 } cd_viewport_use;
@@ -132,7 +133,8 @@ typedef struct cd_request {
     cd_viewport *viewport; /* NULL takes one by `use` */
     cd_viewport_use use;
     bool waits_for_assets;
-    bool only_meters; /* nobody sees it, so it leaves the overlay for the next */
+    bool only_meters;      /* nobody sees it, so it leaves the overlay for the next */
+    cd_mask_strips *masks; /* takes CD_OUTPUT_MASKS, in place of any other output; or NULL */
 } cd_request;
 
 /* Fills the world's free packet, on the world's thread. NULL leaves the world's changes for the next. */

@@ -373,16 +373,17 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
     }
     packet->frame = (cd_frame_desc){.programs = host->engine->programs,
                                     .drawings = &packet->drawings,
-                                    .outputs = desc.outputs,
+                                    .outputs = request->masks ? CD_OUTPUT_MASKS : desc.outputs,
                                     .presents = desc.present,
                                     .vsync = desc.vsync,
                                     .progress = desc.progress,
-                                    .user = desc.user};
+                                    .user = desc.user,
+                                    .masks = request->masks};
     filling fill = {packet, world, request->waits_for_assets, request->use != CD_USE_STILLS};
     cd_viewport *viewport =
         !fill.waits || cd_mirror_complete(world, error) ? choose_viewport(world, request, &desc, error) : NULL;
     fill.window = viewport && viewport->key.use == CD_USE_WINDOW ? viewport : NULL;
-    if (!viewport || !add_target_cameras(&fill, viewport, &desc, error) ||
+    if (!viewport || !(request->masks || add_target_cameras(&fill, viewport, &desc, error)) ||
         !add_picture(&fill, viewport, &desc, error) ||
         !(request->only_meters || cd_overlay_take(world->overlay, &packet->drawings, error)) ||
         !collect(&fill, desc.outputs, error)) {

@@ -75,6 +75,8 @@ typedef struct cd_stream {
 /* Lists the vertices, tangents, two sets of UVs, colours, joints and weights; then each target's morphed positions,
  * then their normals, tangents, two sets of UVs and colours. Gives their number. */
 size_t cd_geometry_list_streams(const cd_geometry *geometry, cd_stream *streams);
+/* For each vertex, the first one whose bytes are the same in all streams. */
+uint32_t *cd_weld(cd_arena *arena, uint32_t vertex_count, const cd_stream *streams, size_t stream_count);
 /* closed.c: whether it has no border, and each of its shells faces outwards. False also where memory runs out. */
 bool cd_geometry_is_closed(const cd_geometry *geometry);
 #define CD_VERTEX_STREAMS 7

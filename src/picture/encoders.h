@@ -20,6 +20,7 @@ typedef struct cd_raster {
     cd_sample_type type;
     const void *data;
     double depth_scale; /* the metres of one step, which a PNG records; or 0 */
+    bool is_opaque;     /* a PNG leaves out its alpha */
 } cd_raster;
 
 static inline size_t cd_raster_get_pixel_size(const cd_raster *raster) {

@@ -30,8 +30,10 @@ static bool write_image(png_struct *png, png_info *info, FILE *stream, const cd_
     bool color = raster->channels == 4;
     png_init_io(png, stream);
     png_set_IHDR(png, info, raster->width, raster->height, raster->type == CD_SAMPLE_UINT8 ? 8 : 16,
-                 color ? PNG_COLOR_TYPE_RGB_ALPHA : PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+                 !color              ? PNG_COLOR_TYPE_GRAY
+                 : raster->is_opaque ? PNG_COLOR_TYPE_RGB
+                                     : PNG_COLOR_TYPE_RGB_ALPHA,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (color)
         png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     if (raster->depth_scale > 0)
@@ -41,6 +43,8 @@ static bool write_image(png_struct *png, png_info *info, FILE *stream, const cd_
     png_set_compression_level(png, Z_BEST_SPEED);
     png_write_info(png, info);
     png_set_swap(png);
+    if (color && raster->is_opaque)
+        png_set_filler(png, 0, PNG_FILLER_AFTER);
     size_t row_size = raster->width * cd_raster_get_pixel_size(raster);
     for (uint32_t y = 0; y < raster->height; y++)
         png_write_row(png, (const png_byte *)raster->data + y * row_size);

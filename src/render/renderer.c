@@ -100,6 +100,7 @@ void cd_view_state_destroy(cd_view_state *viewport) {
     *link = viewport->next;
     cd_queues_land(&viewport->queues, &renderer->backend, 0, &(bool){false}, &viewport->scene->untold, NULL);
     cd_table_free(gpu, &viewport->queues.counts);
+    cd_table_free(gpu, &viewport->masks.table);
     cd_user_passes_free(&viewport->passes, gpu);
     cd_observer_detach(&viewport->observer, viewport->scene);
     cd_view_history_free(&viewport->history, gpu);

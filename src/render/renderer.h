@@ -3,6 +3,7 @@
 #define CD_RENDER_RENDERER_H
 
 #include "render/lens/records.h"
+#include "render/masks/records.h"
 #include "render/user_shaders/program.h"
 #include "world/extract/changes.h"
 #include "world/extract/drawings.h"
@@ -74,6 +75,12 @@ typedef struct cd_draw_desc {
     size_t data_size;
 } cd_draw_desc;
 
+typedef CD_ARRAY(cd_mask_strip) cd_mask_strips;
+
+/* As a frame's only output: it is not shaded, and gives the masks of labelled objects. It must have one sample, and no
+ * occlusion culling. */
+#define CD_OUTPUT_MASKS CD_OUTPUT_BIT(CD_OUTPUT_COUNT)
+
 /* A frame is a list of viewports. The first `target_count` only draw render targets, and are put in the order in which
  * they see each other. Then comes the one whose picture is the frame's, or the parts that it is composed of. */
 typedef struct cd_frame_desc {
@@ -89,6 +96,7 @@ typedef struct cd_frame_desc {
     cd_switch vsync;
     bool (*progress)(void *user, double done); /* as in cd_render_desc */
     void *user;
+    cd_mask_strips *masks; /* for CD_OUTPUT_MASKS */
 } cd_frame_desc;
 
 /* What `picture` points to is the renderer's, and lasts until it next draws. A failure leaves the scene in step. */

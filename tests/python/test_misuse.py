@@ -17,6 +17,7 @@ from candela._library import c
 OPTIONAL = {
     "cd_engine_create": {"desc"},
     "cd_engine_destroy": {"engine"},
+    "cd_dataset_close": {"dataset"},
     "cd_viewport_create": {"desc"},
     "cd_batch_renderer_render": {"step"},
     "cd_gpu_create": {"desc"},

@@ -29,6 +29,10 @@ bool cd_file_write_synced(const char *path, cd_file_writer *write, const void *u
 bool cd_file_write(const char *path, const void *data, size_t size, cd_error *error);
 /* Makes the folders that a file lies in. If it matters that this fails, writing the file says so. */
 void cd_file_make_folders(const char *path, unsigned mode);
+/* Makes the file where it is missing, and waits until no other thread or process holds its lock. Returns a descriptor
+ * for cd_file_unlock, or -1. A process that is killed lets go. */
+int cd_file_lock(const char *path, cd_error *error);
+void cd_file_unlock(int descriptor);
 /* For a descriptor that a driver has handed out. */
 void cd_descriptor_close(int descriptor);
 

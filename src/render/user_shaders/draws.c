@@ -219,18 +219,31 @@ void cd_add_user_color(const cd_context *context, const cd_user_draws *draws, co
     end(&pass, 0);
 }
 
-bool cd_add_user_fragments(const cd_context *context, const cd_user_draws *draws, const cd_visibility *visibility,
-                           const cd_lights *lights, cd_fragment_lists *lists, cd_graph_buffer *counters) {
-    drawing pass = {context, draws, &visibility->candidates, lights, SEE_THROUGH | OVERLAYS};
-    if (!begin(&pass, "shaders' transparent colour", (cd_user_key){.mode = CD_USER_LISTED}))
+static bool add_to_lists(drawing pass, const char *label, cd_user_key key, cd_graph_buffer visibility,
+                         cd_fragment_lists *lists, cd_graph_buffer *counters) {
+    if (!begin(&pass, label, key))
         return false;
-    cd_step_read(pass.step, "cd_visibility", visibility->pixels);
+    cd_step_read(pass.step, "cd_visibility", visibility);
     cd_step_write(pass.step, "cd_target0", counters);
     cd_step_write(pass.step, "cd_target1", &lists->heads);
     cd_step_write(pass.step, "cd_target2", &lists->fragments);
     cd_step_word(pass.step, "cd_word", 0);
     end(&pass, 3);
     return true;
+}
+
+bool cd_add_user_fragments(const cd_context *context, const cd_user_draws *draws, const cd_visibility *visibility,
+                           const cd_lights *lights, cd_fragment_lists *lists, cd_graph_buffer *counters) {
+    drawing pass = {context, draws, &visibility->candidates, lights, SEE_THROUGH | OVERLAYS};
+    return add_to_lists(pass, "shaders' transparent colour", (cd_user_key){.mode = CD_USER_LISTED}, visibility->pixels,
+                        lists, counters);
+}
+
+void cd_add_user_layers(const cd_context *context, const cd_user_draws *draws, const cd_candidates *candidates,
+                        cd_fragment_lists *lists, cd_graph_buffer *counters) {
+    drawing pass = {context, draws, candidates, .kinds = OPAQUE | SEE_THROUGH};
+    add_to_lists(pass, "shaders' amodal fragments", (cd_user_key){.mode = CD_USER_LAYER}, CD_NO_BUFFER, lists,
+                 counters);
 }
 
 void cd_add_user_pass_draws(const cd_context *context, const cd_user_draws *draws, const cd_visibility *opaque,

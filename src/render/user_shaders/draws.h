@@ -30,6 +30,9 @@ void cd_add_user_color(const cd_context *context, const cd_user_draws *draws, co
 /* Shades the transparent ones, and adds them to the lists. False where there are none. */
 bool cd_add_user_fragments(const cd_context *context, const cd_user_draws *draws, const cd_visibility *visibility,
                            const cd_lights *lights, cd_fragment_lists *lists, cd_graph_buffer *counters);
+/* Adds to the lists every fragment that the outputs would report if nothing hid it. */
+void cd_add_user_layers(const cd_context *context, const cd_user_draws *draws, const cd_candidates *candidates,
+                        cd_fragment_lists *lists, cd_graph_buffer *counters);
 /* Draws the shaders that name a user's pass into its attachments. `lights` is NULL before the frame has any. */
 void cd_add_user_pass_draws(const cd_context *context, const cd_user_draws *draws, const cd_visibility *opaque,
                             const cd_lights *lights, const char *label, cd_frame_targets *targets);

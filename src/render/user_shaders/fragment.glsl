@@ -35,8 +35,8 @@ float cd_view_depth() {
 }
 
 float cd_scene_depth() {
-    bool is_behind = CD_SEE_THROUGH || CD_MODE >= CD_USER_LISTED;
-    if (HAS(SHADOW_MAPS) || !is_behind)
+    bool is_behind = CD_SEE_THROUGH || (CD_MODE >= CD_USER_LISTED && CD_MODE != CD_USER_LAYER);
+    if (HAS(SHADOW_MAPS) || CD_MODE == CD_USER_LAYER || !is_behind)
         return is_behind ? CD_FARTHEST : cd_point.z;
     uint depth = Pairs(CD_MODE == CD_USER_LISTED ? uvec2(cd_visibility) : uvec2(cd_target2)).at[PIXEL_INDEX(cd_point.pixel)].y;
     return depth != 0 ? distance_from_depth(frame.camera, uintBitsToFloat(depth)) : CD_FARTHEST;
@@ -232,7 +232,7 @@ void main() {
         cd_write_surface(index);
     else if (CD_MODE == CD_USER_COLOR)
         imageStore(cd_images_2d[cd_word], ivec2(pixel), vec4(cd_tame(cd_output().rgb * frame.exposure), 1));
-    else
+    else if (CD_MODE != CD_USER_LAYER || !CD_SEE_THROUGH || cd_output().a >= CD_SURFACE_ALPHA)
         cd_write_listed(index, cd_output());
 #endif
 }

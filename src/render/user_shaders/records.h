@@ -12,6 +12,7 @@
 #define CD_USER_LISTED 3     /* joins the pixel's transparent fragments */
 #define CD_USER_ATTACHED 4   /* goes to the attachments of a user's pass */
 #define CD_USER_UNLIT_PASS 5 /* likewise, at a point of the frame that has no lights yet */
+#define CD_USER_LAYER 6      /* joins the pixel's list for amodal masks, whatever hides it */
 
 #define CD_USER_SEE_THROUGH 0x80000000u /* see cd_program_is_see_through */
 

@@ -111,6 +111,15 @@ static bool add_picture(frame *drawing, cd_picture_plan *plan, bool *overflowed,
     return true;
 }
 
+static bool read_masks(const frame *drawing, bool *overflowed, cd_error *error) {
+    bool ok = true;
+    drawing->desc->masks->count = 0;
+    for (const cd_picture_plan *plan = drawing->plans; ok && plan < drawing->end; plan++)
+        ok = cd_mask_store_read(&plan->state->masks, drawing->renderer->backend.gpu, drawing->desc->masks, overflowed,
+                                error);
+    return ok;
+}
+
 static bool draw_once(frame *drawing, bool *overflowed, cd_error *error) {
     cd_renderer *renderer = drawing->renderer;
     for (const cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++)
@@ -137,7 +146,7 @@ static bool draw_once(frame *drawing, bool *overflowed, cd_error *error) {
         if (drawing->checked && !cd_queues_check(&plan->state->queues, &renderer->backend, overflowed, error))
             return false;
     }
-    return true;
+    return !drawing->desc->masks || read_masks(drawing, overflowed, error);
 }
 
 /* A shader that names a pass would never be drawn without it. */

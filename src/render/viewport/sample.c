@@ -320,7 +320,9 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
                  &sources, &counters);
     } else {
         seen = add_geometry(&context, plan, uploads, previous, &counters);
-        if (shades && cd_picture_may_fuse(plan)) {
+        if (plan->outputs & CD_OUTPUT_MASKS) {
+            cd_add_masks(&context, &seen.surfaces, &seen.user_draws, &sources.lens, &state->masks, &counters);
+        } else if (shades && cd_picture_may_fuse(plan)) {
             lights = add_lights(&context, plan, seen.opaque.pixels, &counters);
             add_fused(&context, plan, &seen.opaque, &lights, &sources);
         } else if (shades) {
@@ -331,7 +333,7 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
 
     if (sources.display.id && !plan->chunk)
         add_delivery(&context, plan, seen.opaque.pixels, &sources);
-    uint32_t outputs = plan->outputs & (!extra ? ~0U : shades ? SHADED : ~SHADED);
+    uint32_t outputs = plan->outputs & ~CD_OUTPUT_MASKS & (!extra ? ~0U : shades ? SHADED : ~SHADED);
     if (sample == plan->sample_count - 1 && plan->chunk)
         cd_add_batch_outputs(&context, &sources, plan->chunk->places);
     else if (sample == plan->sample_count - 1)

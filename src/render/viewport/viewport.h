@@ -4,6 +4,7 @@
 
 #include "render/batch/chunk.h"
 #include "render/fog/fog.h"
+#include "render/masks/masks.h"
 #include "render/overlay/overlay.h"
 #include "render/particles/particles.h"
 #include "render/path_tracer/path_tracer.h"
@@ -26,6 +27,7 @@ struct cd_view_state {
     cd_shadow_cache shadows;
     cd_tlas tlas;
     cd_paths paths;
+    cd_mask_store masks;
     cd_texture_set backdrop;
     cd_figure_layer lines, figures;  /* the second only where it draws the frame's picture, or its last part */
     cd_gpu_environment *environment; /* these two have references, or are NULL */

@@ -14,17 +14,17 @@ static void write_targets(cd_step *step, const cd_raster_job *job) {
     cd_step_write(step, "fragments", job->lists ? &job->lists->fragments : NULL);
 }
 
-static uint32_t choose_features(const cd_context *context, uint32_t phase) {
+static uint32_t choose_features(const cd_context *context, const cd_raster_job *job) {
     uint32_t with_alpha =
-        context->features & (CD_FEATURE_MASKS | (phase == CD_PHASE_SHADOW ? CD_FEATURE_BLENDED_CASTERS : 0));
-    return (with_alpha ? with_alpha | CD_FEATURE_TEXTURES : 0) |
-           (phase == CD_PHASE_TRANSPARENT ? CD_FEATURE_TRANSPARENCY : 0) | CD_FEATURES_OF_VIEWS;
+        context->features & (CD_FEATURE_MASKS | (job->phase == CD_PHASE_SHADOW ? CD_FEATURE_BLENDED_CASTERS : 0));
+    return (with_alpha ? with_alpha | CD_FEATURE_TEXTURES : 0) | (job->lists ? CD_FEATURE_TRANSPARENCY : 0) |
+           CD_FEATURES_OF_VIEWS;
 }
 
 static cd_step *add_compute_step(const cd_context *context, const cd_raster_job *job, const char *label,
                                  const cd_shader_code *code, uint32_t group_size) {
-    cd_step *step = cd_step_add(
-        context, label, (cd_kernel){code, .features = choose_features(context, job->phase), .variant = group_size});
+    cd_step *step = cd_step_add(context, label,
+                                (cd_kernel){code, .features = choose_features(context, job), .variant = group_size});
     cd_step_read_candidates(step, job->candidates);
     write_targets(step, job);
     cd_step_word(step, "phase", job->phase);
@@ -70,8 +70,8 @@ static void add_hardware(const cd_context *context, const cd_raster_job *job, co
                                      : in_halves ? &cd_shader_raster_in_halves_frag
                                                  : &cd_shader_raster_hardware_frag;
     cd_graph_buffer queues = *job->counters;
-    cd_step *step = cd_step_add(
-        context, label, (cd_kernel){&cd_shader_raster_hardware_vert, fragment, choose_features(context, job->phase)});
+    cd_step *step = cd_step_add(context, label,
+                                (cd_kernel){&cd_shader_raster_hardware_vert, fragment, choose_features(context, job)});
     cd_step_read_candidates(step, job->candidates);
     cd_step_read(step, "drawn", job->drawn);
     cd_step_floats(step, "area", (float[]){(float)context->width, (float)context->height}, 2);

@@ -57,7 +57,7 @@ typedef struct cd_raster_job {
     const cd_candidates *candidates;
     cd_graph_buffer drawn;
     cd_graph_buffer *pixels;  /* a visibility buffer, which the transparent phase only reads; or shadow maps */
-    cd_fragment_lists *lists; /* of the transparent phase, else NULL */
+    cd_fragment_lists *lists; /* of the transparent phase, or of amodal masks; else NULL */
     cd_graph_buffer *counters;
 } cd_raster_job;
 

@@ -237,6 +237,40 @@ bool cd_world_collect(cd_world *world, cd_changes *changes, cd_error *error) {
     return mirror->in_step || cd_fail_memory(error);
 }
 
+static bool copy_bindings(const cd_mirror *mirror, cd_changes *changes) {
+    uint32_t geometries = (uint32_t)mirror->geometries.slots.generations.count;
+    uint32_t textures = (uint32_t)mirror->textures.slots.generations.count;
+    uint32_t materials = (uint32_t)mirror->materials.slots.generations.count;
+    if (!cd_array_reserve(&changes->geometries, geometries) || !cd_array_reserve(&changes->textures, textures) ||
+        !cd_array_reserve(&changes->materials, materials))
+        return false;
+    for (uint32_t slot = 0; slot < geometries; slot++)
+        if (cd_slot_get(&mirror->geometries.slots, slot))
+            changes->geometries.items[changes->geometries.count++] =
+                (cd_geometry_change){slot, share_content(&mirror->geometries, slot)};
+    for (uint32_t slot = 0; slot < textures; slot++)
+        if (cd_slot_get(&mirror->textures.slots, slot))
+            changes->textures.items[changes->textures.count++] =
+                (cd_texture_change){slot, share_content(&mirror->textures, slot)};
+    for (uint32_t slot = 0; slot < materials; slot++)
+        if (cd_slot_get(&mirror->materials.slots, slot))
+            changes->materials.items[changes->materials.count++] = describe_material(mirror, slot);
+    return true;
+}
+
+bool cd_world_copy_surfaces(cd_world *world, cd_changes *changes, cd_error *error) {
+    if (!cd_mirror_complete(world, error))
+        return false;
+    bool ok = copy_bindings(world->mirror, changes);
+    for (cd_node *node = world->root.first_child; ok && node; node = cd_node_next(node, &world->root)) {
+        cd_node_get_world_matrix(world, node);
+        for (const cd_component_record *record = node->components; ok && record; record = record->next)
+            if (record->class->role != CD_ROLE_LIGHT && cd_component_record_is_on(record))
+                ok = add_instances(world, record, changes);
+    }
+    return ok || cd_fail_memory(error);
+}
+
 void cd_world_resend(cd_world *world) {
     world->mirror->in_step = false;
 }

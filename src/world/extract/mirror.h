@@ -79,6 +79,9 @@ bool cd_world_collect(cd_world *world, cd_changes *changes, cd_error *error);
 /* Adds the nodes of the skins whose joints are among the marks, since a skin moves with its joints wherever they are.
  */
 void cd_mirror_mark_skins(cd_world *world, cd_marks *marks);
+/* Fills an empty list with every visible instance and its assets, once those have loaded, but with no LOD and no
+ * vacancy. The next list of changes still holds all that has changed. */
+bool cd_world_copy_surfaces(cd_world *world, cd_changes *changes, cd_error *error);
 /* Makes the next list a reset. */
 void cd_world_resend(cd_world *world);
 /* Empties a list, and keeps a fitting amount of its memory. */
