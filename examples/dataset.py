@@ -31,7 +31,7 @@ models = []
 for label, path in enumerate(options.models[:10], 1):
     model = world.load(path, normalize="sphere", lights=False, cameras=False)
     assert model, f"{path} holds nothing"
-    model.label, model.scale = label, (0.1, 0.1, 0.1)
+    model.label, model.scale = label, 0.1
     models.append(model)
 names = {model.label: path.stem for model, path in zip(models, options.models, strict=False)}
 heights = [-model.bounds[0, 1] for model in models]

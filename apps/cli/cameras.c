@@ -45,6 +45,19 @@ static bool aim(session *s, cd_error *error) {
     return true;
 }
 
+cd_matrix convert_pose(const options *o, cd_matrix pose) {
+    for (int i = 0; o->axes == AXES_OPENCV && i < 6; i++)
+        pose.m[i / 2][1 + i % 2] *= -1;
+    return pose;
+}
+
+cd_render_desc describe_for_copy(const session *s, const cd_world *copy) {
+    cd_render_desc desc = s->render;
+    desc.progress = NULL;
+    desc.camera.object = cd_object_find_number(copy, cd_object_get_number(s->world, desc.camera.object));
+    return desc;
+}
+
 bool choose_camera(session *s, cd_error *error) {
     const options *o = s->options;
     cd_camera_choice *choice = &s->render.camera;
@@ -57,9 +70,7 @@ bool choose_camera(session *s, cd_error *error) {
     choice->lens = o->panorama ? (cd_lens){CD_LENS_PANORAMA} : choice->lens;
     if (!o->has_pose && !o->has_eye && !cd_render_find_shadow(s->world, &s->render, &choice->shadow, error))
         return false;
-    s->pose = o->pose;
-    for (int i = 0; o->axes == AXES_OPENCV && i < 6; i++)
-        s->pose.m[i / 2][1 + i % 2] *= -1;
+    s->pose = convert_pose(o, o->pose);
     if ((o->has_eye || o->has_target) && !aim(s, error))
         return false;
     choice->pose = o->has_pose || o->has_eye || o->has_target ? &s->pose : NULL;
@@ -88,7 +99,7 @@ cd_orbit_desc describe_session_orbit(const session *s) {
 uint32_t count_metered(const session *s, uint32_t count) {
     const options *o = s->options;
     cd_render_settings settings = cd_world_resolve_settings(s->world, &s->render.settings, false);
-    bool shows_gain = o->output || o->aovs[CD_OUTPUT_COLOR] || o->stats;
+    bool shows_gain = o->output || o->aovs[CD_OUTPUT_COLOR] || o->stats || o->dataset;
     if (count < 2 || !shows_gain || settings.exposure > 0 || settings.view != CD_VIEW_FINAL)
         return 0;
     return count < METERED_VIEWS ? count : METERED_VIEWS;

@@ -94,10 +94,29 @@ bool adjust_sky(session *s, cd_error *error);
 
 bool apply_changes(const options *o, cd_world *world, cd_error *error);
 
-/* labels.c */
+/* labels.c: labels, and what is written of them. */
 
 /* Gives a file's label to the top objects that follow `last`, which are those that it has just added. */
-bool label_file(const options *o, int file, cd_world *world, cd_object last, cd_error *error);
+bool label_objects(const options *o, int file, cd_world *world, cd_object last, cd_error *error);
+/* Whether the options ask for annotations, flow or a dataset. */
+bool wants_labels(const options *o);
+bool check_label_options(const options *o, cd_error *error);
+/* Splits FOLDER:SCENE, and returns the scene. */
+uint32_t split_dataset(const char *text, char folder[FILENAME_MAX]);
+
+typedef struct label_writer {
+    session *session;
+    cd_dataset *dataset; /* or NULL */
+    uint32_t scene;
+} label_writer;
+
+/* Always follow it with end_labels, which gives `ok` unless it fails. */
+bool begin_labels(label_writer *writer, session *s, cd_error *error);
+bool end_labels(label_writer *writer, bool ok, cd_error *error);
+/* Writes the labels of one view of the session's world. */
+bool label_still(const label_writer *writer, const cd_render_desc *desc, uint32_t index, cd_error *error);
+/* Writes those of each frame of the loop, from a second copy of the world. */
+bool label_sequence(const label_writer *writer, const cd_loop_desc *loop, cd_error *error);
 
 /* cameras.c */
 
@@ -108,6 +127,10 @@ cd_box get_visible_bounds(const session *s, cd_world *world);
 bool is_framed(const session *s);
 /* Makes the session's camera stay at a view, with s->pose free to change. */
 void fix_view(session *s, const cd_view *view);
+/* A pose of the options, in OpenGL's axes. */
+cd_matrix convert_pose(const options *o, cd_matrix pose);
+/* The session's description, for a second copy of its world. */
+cd_render_desc describe_for_copy(const session *s, const cd_world *copy);
 /* The orbit that the options ask for, around the session's camera. */
 cd_orbit_desc describe_session_orbit(const session *s);
 
@@ -133,6 +156,8 @@ typedef struct view_series {
 /* Gives the session the one gain that all the views get. */
 bool meter_series(const view_series *series, cd_error *error);
 bool draw_series(const view_series *series, cd_error *error);
+/* Appends each view's camera to `cameras`, unless that is NULL. */
+bool label_series(const view_series *series, const label_writer *writer, json_t *cameras, cd_error *error);
 
 /* stats.c */
 
@@ -145,6 +170,8 @@ bool write_stats(session *s, const char *path, const char *device, json_t *objec
 
 /* Calls check_options, and then sets o->render.outputs from -o and --aov. A failure is a usage error. */
 bool check_call(options *o, cd_error *error);
+/* Whether they ask for more than labels. */
+bool wants_pictures(const options *o);
 bool check_output_name(const options *o, const char *pattern, cd_error *error);
 /* The path of one frame's or view's file. */
 void name_output(const options *o, const char *pattern, uint32_t frame, char path[FILENAME_MAX]);

@@ -14,6 +14,13 @@ void name_output(const options *o, const char *pattern, uint32_t frame, char pat
         snprintf(path, FILENAME_MAX, "%s", pattern);
 }
 
+bool wants_pictures(const options *o) {
+    bool wanted = o->output || o->stats;
+    for (int output = 0; output < CD_OUTPUT_COUNT; output++)
+        wanted |= o->aovs[output] != NULL;
+    return wanted;
+}
+
 bool check_output_name(const options *o, const char *pattern, cd_error *error) {
     char path[FILENAME_MAX];
     return !has_many(o) || cd_is_video_file(pattern) || number_path(pattern, 0, path) ||
@@ -21,8 +28,9 @@ bool check_output_name(const options *o, const char *pattern, cd_error *error) {
 }
 
 static bool check_overlap(const options *o, cd_error *error) {
-    const char *patterns[CD_OUTPUT_COUNT + 3] = {o->output, o->stats, o->saved_scene};
+    const char *patterns[CD_OUTPUT_COUNT + LABEL_FILE_COUNT + 3] = {o->output, o->stats, o->saved_scene};
     memcpy(patterns + 3, o->aovs, sizeof o->aovs);
+    memcpy(patterns + 3 + CD_OUTPUT_COUNT, o->label_files, sizeof o->label_files);
     uint64_t digests[COUNT_OF(patterns)];
     for (size_t i = 0, count = 0; i < COUNT_OF(patterns); i++) {
         if (!patterns[i])
@@ -82,12 +90,13 @@ static bool choose_outputs(const options *o, uint32_t *outputs, cd_error *error)
 
 bool check_call(options *o, cd_error *error) {
     bool writes_pictures = o->command & (COMMAND_RENDER | COMMAND_BENCH | COMMAND_JOB);
-    if (!check_options(o, error) || (writes_pictures && !choose_outputs(o, &o->render.outputs, error)))
+    if (!check_options(o, error) || !check_label_options(o, error) ||
+        (writes_pictures && !choose_outputs(o, &o->render.outputs, error)))
         return false;
     float scale = o->render.settings.render_scale;
     if (scale != 0 && scale != 1 && o->render.outputs & ~CD_OUTPUT_BIT(CD_OUTPUT_COLOR))
         return fail(error, CD_ERROR_ARGUMENT, "--render-scale needs the colour, in a .png or .jpg, as the only output");
-    return o->command != COMMAND_RENDER || o->render.outputs || o->stats ||
+    return o->command != COMMAND_RENDER || wants_pictures(o) || wants_labels(o) ||
            fail(error, CD_ERROR_ARGUMENT, "say where the picture goes, as in -o picture.png");
 }
 
@@ -118,8 +127,9 @@ static bool check_file(const options *o, const char *path, bool is_scene, const 
 
 bool check_outputs(session *s, uint32_t frames, cd_error *error) {
     const options *o = s->options;
-    const char *patterns[CD_OUTPUT_COUNT + 2] = {o->output, o->stats};
+    const char *patterns[CD_OUTPUT_COUNT + LABEL_FILE_COUNT + 2] = {o->output, o->stats};
     memcpy(patterns + 2, o->aovs, sizeof o->aovs);
+    memcpy(patterns + 2 + CD_OUTPUT_COUNT, o->label_files, sizeof o->label_files);
     claims inputs = {0}, outputs = {0};
     bool ok = visit_inputs(s, claim_input, &inputs, error) &&
               (!o->saved_scene || check_file(o, o->saved_scene, true, &inputs, &outputs, error));

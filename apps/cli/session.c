@@ -63,13 +63,14 @@ cd_world *load_world(session *s, cd_error *error) {
     bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
     for (int i = 0; ok && i < o->file_count; i++) {
         cd_object last = cd_object_get_last_child(world, CD_NO_OBJECT);
-        ok = load_file(s, world, o->files[i], error) && label_file(o, i, world, last, error);
+        ok = load_file(s, world, o->files[i], error) && label_objects(o, i, world, last, error);
     }
     s->time_scale = cd_world_get_clock(world).scale;
     cd_adaptation adaptation = {o->normalize, !o->model_lights, !o->model_cameras};
     ok = ok && cd_world_adapt(world, &adaptation, error) && cd_world_set_time_scale(world, 1, error) &&
          apply_changes(o, world, error);
-    if (ok && (o->has_time || o->animation || (is_sequence(o) && !o->turntable && !has_orbit(o))))
+    if (ok && (o->has_time || o->animation || (o->flow_seconds > 0 && wants_labels(o)) ||
+               (is_sequence(o) && !o->turntable && !has_orbit(o))))
         ok = start_animations(o, world, error) && cd_world_update(world, o->time, error);
     if (ok)
         return world;

@@ -76,3 +76,21 @@ bool draw_series(const view_series *series, cd_error *error) {
     free(poses);
     return ok;
 }
+
+bool label_series(const view_series *series, const label_writer *writer, json_t *cameras, cd_error *error) {
+    session *s = series->session;
+    for (uint32_t index = 0; wants_labels(s->options) && index < series->count; index++) {
+        cd_view view;
+        if (!place_camera(series, index, &view, error))
+            return false;
+        cd_render_desc desc = s->render;
+        desc.camera = has_orbit(s->options) ? cd_view_get_choice(&view, desc.height) : desc.camera;
+        if (!label_still(writer, &desc, index, error))
+            return false;
+        if (cameras)
+            json_array_append_new(cameras, camera_to_json(&(cd_picture){desc.width, desc.height, .stats.view = view}));
+        if (series->beat)
+            series->beat(series->user);
+    }
+    return true;
+}

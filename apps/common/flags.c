@@ -107,17 +107,21 @@ static bool set_up(options *o, const char *text, cd_error *error) {
            (cd_vec3_length(o->render.camera.up) > 0 || fail(error, CD_ERROR_ARGUMENT, "it must not be zero"));
 }
 
-static bool set_pose(options *o, const char *text, cd_error *error) {
+static bool parse_pose(const char *text, cd_matrix *pose, cd_error *error) {
     double m[16];
     if (!parse_numbers(text, m, 16, -INFINITY, error))
         return false;
     if (fabs(m[12]) + fabs(m[13]) + fabs(m[14]) + fabs(m[15] - 1) > 1e-6)
         return fail(error, CD_ERROR_ARGUMENT, "its last row must be 0,0,0,1: give the matrix row by row");
-    memcpy(o->pose.m, m, sizeof o->pose.m);
+    memcpy(pose->m, m, sizeof pose->m);
+    return cd_matrix_determinant(pose) > 0 ||
+           fail(error, CD_ERROR_ARGUMENT, "it mirrors or flattens space, which no camera's pose does");
+}
+
+static bool set_pose(options *o, const char *text, cd_error *error) {
     o->has_pose = true;
     o->has_eye = o->has_target = false;
-    return cd_matrix_determinant(&o->pose) > 0 ||
-           fail(error, CD_ERROR_ARGUMENT, "it mirrors or flattens space, which no camera's pose does");
+    return parse_pose(text, &o->pose, error);
 }
 
 static bool set_axes(options *o, const char *text, cd_error *error) {
@@ -270,6 +274,31 @@ static bool set_depth_scale(options *o, const char *text, cd_error *error) {
     return parse_positive(text, &o->depth_scale, error);
 }
 
+static bool set_flow_pose(options *o, const char *text, cd_error *error) {
+    o->has_flow_pose = true;
+    return parse_pose(text, &o->flow_pose, error);
+}
+
+static bool set_flow_seconds(options *o, const char *text, cd_error *error) {
+    return parse_positive(text, &o->flow_seconds, error);
+}
+
+static bool set_dataset_formats(options *o, const char *text, cd_error *error) {
+    o->dataset_formats = 0;
+    for (const char *at = text; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+        char name[16];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(at, ","), at);
+        uint32_t format = is_word(name, "coco")   ? CD_DATASET_COCO
+                          : is_word(name, "bop")  ? CD_DATASET_BOP
+                          : is_word(name, "nerf") ? CD_DATASET_NERF
+                                                  : 0;
+        if (!format)
+            return fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not a list of coco, bop and nerf", text);
+        o->dataset_formats |= format;
+    }
+    return true;
+}
+
 static bool set_aov(options *o, const char *text, cd_error *error) {
     size_t length = strcspn(text, "=");
     char name[32];
@@ -297,6 +326,26 @@ const flag flags[] = {
      set_depth_scale},
     {"--label", "N[,N...]", LOADING | JOBS,
      "Gives each file's top objects a label: one for all the files, or one for each", INTO(labels)},
+    {"--annotations", "FILE", COMMAND_RENDER, "Also writes each labelled object's masks, boxes and pose as JSON",
+     INTO(label_files[LABEL_FILE_ANNOTATIONS])},
+    {"--dataset", "FOLDER[:SCENE]", COMMAND_RENDER,
+     "Adds each view, with its labels, to a scene of a dataset. Default scene: 0", INTO(dataset)},
+    {"--dataset-formats", "coco,bop,nerf", COMMAND_RENDER | JOBS,
+     "The formats that a dataset is written in. Default: coco", set_dataset_formats},
+    {"--dataset-jpeg", NULL, COMMAND_RENDER | JOBS, "Saves a dataset's pictures as JPEG, in place of PNG",
+     INTO(dataset_jpeg)},
+    {"--flow", "FILE.npy", COMMAND_RENDER,
+     "Also writes the optical flow to a second state, and its occlusion mask. In a sequence, that state is the next "
+     "frame",
+     INTO(label_files[LABEL_FILE_FLOW])},
+    {"--backward-flow", "FILE.npy", COMMAND_RENDER,
+     "Also writes the optical flow from the second state's picture back to this one",
+     INTO(label_files[LABEL_FILE_BACKWARD_FLOW])},
+    {"--flow-seconds", "SECONDS", COMMAND_RENDER | JOBS,
+     "How much later in the animation the flow's second state is. Default: no later", set_flow_seconds},
+    {"--flow-pose", "M00,M01,...,M33", COMMAND_RENDER | JOBS | COMMAND_CAMERA,
+     "The camera's pose in the flow's second state, in the axes of --pose-axes. Default: the same camera",
+     set_flow_pose},
     {"--stats", "FILE", WRITING, "Also writes the camera, the objects, counts and timings as JSON", INTO(stats)},
     {"--save-scene", "FILE.scene.json", LOADING, "Also saves the scene, in its current pose", INTO(saved_scene)},
     {"--size", "WxH", CAMERA_COMMANDS | COMMAND_VIEW, "The width and height in pixels. Default: 1280x720", set_size},

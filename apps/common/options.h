@@ -22,6 +22,13 @@ typedef enum pose_axes {
     AXES_OPENCV,
 } pose_axes;
 
+typedef enum label_file {
+    LABEL_FILE_ANNOTATIONS,
+    LABEL_FILE_FLOW,
+    LABEL_FILE_BACKWARD_FLOW,
+    LABEL_FILE_COUNT,
+} label_file;
+
 #define AUXILIARY_OUTPUTS                                                                                              \
     "depth, id, instance, class, normal, camera_normal, position, nocs, albedo, metallic, roughness, motion or "       \
     "displacement"
@@ -75,7 +82,15 @@ typedef struct options {
     const char *output, *stats, *saved_scene;
     const char *aovs[CD_OUTPUT_COUNT];
     double depth_scale;
+
     const char *labels; /* numbers with commas between them */
+    const char *label_files[LABEL_FILE_COUNT];
+    const char *dataset; /* FOLDER or FOLDER:SCENE */
+    uint32_t dataset_formats;
+    bool dataset_jpeg;
+    double flow_seconds; /* these three lead to the second state */
+    bool has_flow_pose;
+    cd_matrix flow_pose;
 
     /* For `candela batch`. */
     char **words; /* the arguments that these options were parsed from */

@@ -7,15 +7,13 @@ import weakref
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple, Unpack, get_args
 
-from numpy.typing import ArrayLike
-
-from candela._assets import Environment
 from candela._camera import Camera
 from candela._closable import Closable
 from candela._engine import Engine
 from candela._keywords import Settings
 from candela._library import AnyPath, CandelaError, CandelaWarning, Handle, c, call, encode, expect
 from candela._picture import Output
+from candela._surroundings import Sky
 from candela._world import DEFAULT_SIZE, World
 
 Format = Literal["coco", "bop", "nerf"]
@@ -91,7 +89,7 @@ class Dataset(Closable):
         size: tuple[int, int] = DEFAULT_SIZE,
         camera: Camera | None = None,
         outputs: Output | Iterable[Output] = (),
-        environment: Environment | ArrayLike | None = None,
+        environment: Sky | None = None,
         *,
         scene: int = 0,
         auto_exposure: float | None = None,

@@ -13,6 +13,7 @@ from typing import Any
 
 import distributed
 
+from candela._dataset import Dataset
 from candela._library import PROGRAM, AnyPath, CandelaError
 
 Result = dict[str, Any]
@@ -148,4 +149,6 @@ def run_batch(
         client.cancel(futures)
         client.run(_end_run, run, not finished, on_error="ignore")
     _ask_batch(record, "-")  # this drops the lines that new ones have replaced
+    for folder in {result["dataset"] for result in known.values() if "dataset" in result}:
+        Dataset.write_index(folder)
     return list(known.values())

@@ -1,5 +1,7 @@
 #include "base/lens.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 
 #define FLATTEST 0.02    /* the slope at a lens's limit */
@@ -104,4 +106,11 @@ cd_vec3 cd_optics_unproject(const cd_optics *optics, double x, double y) {
         return radius > CD_PI ? (cd_vec3){0} : (cd_vec3){x * each * sin(radius), y * each * sin(radius), cos(radius)};
     cd_vec3 at = undistort(optics, (cd_vec3){x, y, 0}, (cd_vec3){x * each * radius, y * each * radius, 0});
     return cd_vec3_normalize((cd_vec3){at.x, at.y, 1});
+}
+
+bool cd_views_share_optics(const cd_view *a, const cd_view *b) {
+    bool same = a->lens.model == b->lens.model && a->fx == b->fx && a->fy == b->fy && a->cx == b->cx && a->cy == b->cy;
+    for (size_t i = 0; i < CD_COUNT_OF(a->lens.terms); i++)
+        same &= a->lens.terms[i] == b->lens.terms[i];
+    return same;
 }

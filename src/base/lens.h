@@ -22,5 +22,7 @@ cd_optics cd_lens_get_optics(const cd_lens *lens);
 cd_vec3 cd_optics_project(const cd_optics *optics, cd_vec3 direction);
 /* Of unit length; zero outside a fisheye's full circle. */
 cd_vec3 cd_optics_unproject(const cd_optics *optics, double x, double y);
+/* Whether two views have the same lens and intrinsics. */
+bool cd_views_share_optics(const cd_view *a, const cd_view *b);
 
 #endif

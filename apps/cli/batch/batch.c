@@ -14,6 +14,7 @@ typedef struct batch {
     FILE *list;
     claims outputs, inputs; /* each file with a line that writes it, or that names it as a model or environment */
     results results;
+    json_t *datasets; /* the folders that its jobs have added to, as keys */
     supervisor supervisor;
     size_t total;                  /* of this shard's jobs; 0 for a stream */
     size_t ended, earlier, failed; /* `ended` includes the other two */
@@ -66,6 +67,9 @@ static void clear_bar(batch *b) {
 
 static bool print_result(batch *b, json_t *result, cd_error *error) {
     const char *why = json_string_value(json_object_get(result, "error"));
+    const char *dataset = json_string_value(json_object_get(result, "dataset"));
+    if (dataset && !b->options->dry_run && json_object_set_new(b->datasets, dataset, json_true()) != 0)
+        need_memory(NULL);
     b->ended++;
     b->failed += why != NULL;
     clear_bar(b);
@@ -220,6 +224,15 @@ static bool open_list(batch *b, cd_error *error) {
            fail(error, CD_ERROR_FILE, "%s: cannot read: %s", path, strerror(errno));
 }
 
+/* Also of those whose jobs an earlier run did, since that may have been killed before it came here. */
+static bool index_datasets(batch *b, cd_error *error) {
+    const char *folder;
+    json_t *unused;
+    bool ok = true;
+    json_object_foreach(b->datasets, folder, unused) ok = cd_dataset_write_index(folder, ok ? error : NULL) && ok;
+    return ok;
+}
+
 static bool summarise(const batch *b, cd_error *error) {
     if (b->options->dry_run)
         return true;
@@ -234,7 +247,10 @@ bool run_batch(const options *o, cd_error *error) {
     if (o->worker)
         return run_worker(o, error);
     batch b = {o, .supervisor = {o, receive_result, show_progress, &b}, .began = cd_system_get_seconds()};
-    bool ok = open_list(&b, error) && open_results(&b.results, o, error) && run_list(&b, error);
+    b.datasets = need_memory(json_object());
+    bool ok =
+        open_list(&b, error) && open_results(&b.results, o, error) && run_list(&b, error) && index_datasets(&b, error);
+    json_decref(b.datasets);
     clear_bar(&b);
     ok = close_results(&b.results, close_supervisor(&b.supervisor, ok, error), error) && summarise(&b, error);
     if (b.list && b.list != stdin)

@@ -5,6 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A dataset's pictures are stood for by their records. */
+static const char *get_pattern(const char *name, const json_t *value, char own[FILENAME_MAX]) {
+    if (!json_is_string(value) || strcmp(name, "dataset") != 0)
+        return json_is_string(value) ? json_string_value(value) : "";
+    uint32_t scene = split_dataset(json_string_value(value), own);
+    char *first = need_memory(cd_dataset_locate_record(own, scene, 0)), *number = strrchr(first, '/') + 1;
+    memset(number, '#', strspn(number, "0"));
+    snprintf(own, FILENAME_MAX, "%s", first);
+    free(first);
+    return own;
+}
+
 void list_outputs(const json_t *job, uint32_t views, digests *files) {
     const char *name;
     json_t *pattern;
@@ -13,7 +25,7 @@ void list_outputs(const json_t *job, uint32_t views, digests *files) {
         if (!json_is_string(pattern))
             continue;
         char resolved[FILENAME_MAX], path[FILENAME_MAX];
-        resolve_folder(json_string_value(pattern), resolved);
+        resolve_folder(get_pattern(name, pattern, path), resolved);
         bool numbered = true;
         for (uint32_t view = 0; numbered && view < views; view++) {
             numbered = number_path(resolved, view, path);
@@ -88,8 +100,8 @@ bool has_outputs(const json_t *result, uint64_t since) {
     json_t *pattern;
     json_object_foreach(json_object_get(result, "outputs"), name, pattern) {
         for (uint32_t view = 0; view < json_array_size(json_object_get(result, "cameras")); view++) {
-            char path[FILENAME_MAX];
-            number_path(json_is_string(pattern) ? json_string_value(pattern) : "", view, path);
+            char own[FILENAME_MAX], path[FILENAME_MAX];
+            number_path(get_pattern(name, pattern, own), view, path);
             cd_path_info info = cd_system_examine_file(path);
             if (!info.is_stream && (info.size == 0 || info.is_folder || info.modified < since))
                 return false;

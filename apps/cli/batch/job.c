@@ -106,16 +106,21 @@ static bool read_cameras(batch_job *job, cd_error *error) {
 }
 
 static bool read_outputs(batch_job *job, json_t *outputs, cd_error *error) {
+    static const char *const label_files[LABEL_FILE_COUNT] = {"annotations", "flow", "backward_flow"};
     options *o = &job->options;
     const char *name;
     json_t *path;
     json_object_foreach(outputs, name, path) {
-        const char **place = strcmp(name, "stats") == 0 ? &o->stats : NULL;
+        const char **place = strcmp(name, "stats") == 0 ? &o->stats : strcmp(name, "dataset") == 0 ? &o->dataset : NULL;
+        for (int file = 0; file < LABEL_FILE_COUNT; file++)
+            place = strcmp(name, label_files[file]) == 0 ? &o->label_files[file] : place;
         for (int output = 0; output < CD_OUTPUT_COUNT; output++)
             place = strcmp(name, cd_output_get_name(output)) == 0 ? &o->aovs[output] : place;
         if (!place || !json_is_string(path))
             return fail(error, CD_ERROR_ARGUMENT,
-                        "the output \"%s\" is not a path for stats, color, radiance, " AUXILIARY_OUTPUTS, name);
+                        "the output \"%s\" is not a path for stats, annotations, flow, backward_flow, dataset, color, "
+                        "radiance, " AUXILIARY_OUTPUTS,
+                        name);
         *place = json_string_value(path);
     }
     return (json_object_size(outputs) > 0 ||

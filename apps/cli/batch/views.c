@@ -110,6 +110,9 @@ static void make_folders(const options *o) {
     for (int output = 0; output < CD_OUTPUT_COUNT; output++)
         if (o->aovs[output])
             cd_system_make_folders(o->aovs[output]);
+    for (int file = 0; file < LABEL_FILE_COUNT; file++)
+        if (o->label_files[file])
+            cd_system_make_folders(o->label_files[file]);
     if (o->stats)
         cd_system_make_folders(o->stats);
 }
@@ -171,16 +174,18 @@ bool draw_views(task *t, cd_error *error) {
     double mark = cd_system_get_seconds();
     take_turn(t);
     t->times.wait = take_lap(&mark);
-    bool ok = meter_series(&series, error);
+    label_writer labels;
+    bool ok = begin_labels(&labels, s, error) && meter_series(&series, error), draws = wants_pictures(o);
     t->times.meter = take_lap(&mark);
-    ok = ok && draw_series(&series, error);
+    ok = ok && (!draws || draw_series(&series, error)) &&
+         label_series(&series, &labels, draws ? NULL : t->cameras, error);
     s->options = o;
     end_turn(t);
     t->times.draw = take_lap(&mark);
     while (all.ended < all.begun)
         ok = end_write(&all, ok, error);
     take_lap(&mark);
-    ok = ok && (!all.video || cd_video_finish(all.video, error));
+    ok = end_labels(&labels, ok, error) && (!all.video || cd_video_finish(all.video, error));
     t->times.write += take_lap(&mark);
     cd_video_destroy(all.video);
     return ok;

@@ -102,16 +102,21 @@ static json_t *describe_end(task *t, const cd_error *failure, double seconds) {
     if (failure && (failure->code == CD_ERROR_DEVICE_LOST || failure->code == CD_ERROR_DEVICE_MEMORY ||
                     failure->code == CD_ERROR_MEMORY))
         return json_pack("{s:i,s:o}", "slot", t->slot, "fault", text_to_json(failure->message));
-    json_t *result =
-        json_pack("{s:s,s:o,s:o,s:f,s:O*,s:O*}", "status", "ok", "device", text_to_json(t->worker->device), "warnings",
-                  copy_warnings(&t->session), "seconds", seconds, "cameras", failure ? NULL : t->cameras, "objects",
-                  !failure && (t->job.options.aovs[CD_OUTPUT_ID] || t->job.options.aovs[CD_OUTPUT_INSTANCE]) ? t->objects : NULL);
+    json_t *result = json_pack(
+        "{s:s,s:o,s:o,s:f,s:O*,s:O*}", "status", "ok", "device", text_to_json(t->worker->device), "warnings",
+        copy_warnings(&t->session), "seconds", seconds, "cameras", failure ? NULL : t->cameras, "objects",
+        !failure && (t->job.options.aovs[CD_OUTPUT_ID] || t->job.options.aovs[CD_OUTPUT_INSTANCE]) ? t->objects : NULL);
     const job_times *times = &t->times;
     json_object_set_new(result, "times",
                         json_pack("{s:f,s:f,s:f,s:f,s:f}", "load", times->load, "wait", times->wait, "meter",
                                   times->meter, "draw", times->draw, "write", times->write));
     if (!failure && t->batched_views > 0)
         json_object_set_new(result, "batched_views", json_integer(t->batched_views));
+    if (!failure && t->job.options.dataset) {
+        char folder[FILENAME_MAX];
+        split_dataset(t->job.options.dataset, folder);
+        json_object_set_new(result, "dataset", text_to_json(folder));
+    }
     if (failure)
         set_error(result, failure->message);
     else if (t->job.options.aovs[CD_OUTPUT_COLOR] || t->job.options.stats) /* no other output has the gain */

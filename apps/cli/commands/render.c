@@ -17,6 +17,7 @@ typedef struct job {
     const char *device;
     json_t *objects;
     cd_video *video; /* or NULL */
+    label_writer labels;
     uint32_t written;
     bool shows_progress, has_bar;
     double began;
@@ -126,12 +127,9 @@ static bool meter_sequence(job *j, cd_error *error) {
     if (count == 0)
         return true;
     cd_world *world = load_world(s, error);
-    cd_render_desc desc = s->render;
+    cd_render_desc desc = describe_for_copy(s, world);
     cd_exposure_meter meter = {0};
     bool ok = world != NULL;
-    desc.progress = NULL;
-    if (ok && desc.camera.object.id)
-        desc.camera.object = cd_object_find_number(world, cd_object_get_number(s->world, desc.camera.object));
     for (uint32_t i = 0, before = 0; ok && i < count; i++) {
         uint32_t frame = find_metered(i, count, j->frame_count, s->options->turntable);
         if (s->options->turntable)
@@ -157,7 +155,8 @@ static bool draw_sequence(job *j, cd_error *error) {
         .step = 1 / s->options->fps,
         .logic = s->options->turntable ? turn_camera : NULL,
     };
-    return cd_world_run(s->world, &loop, error);
+    return label_sequence(&j->labels, &loop, error) &&
+           (!wants_pictures(s->options) || cd_world_run(s->world, &loop, error));
 }
 
 static bool write_view(void *user, cd_picture *picture, bool batched, cd_error *error) {
@@ -172,7 +171,9 @@ static bool draw_orbit(job *j, cd_error *error) {
     cd_orbit_desc orbit = describe_orbit(s->options);
     j->frame_count = cd_orbit_count_views(&orbit, error);
     view_series series = {s, j->frame_count, .receive = write_view, .user = j};
-    return check_outputs(s, j->frame_count, error) && meter_series(&series, error) && draw_series(&series, error);
+    return check_outputs(s, j->frame_count, error) && meter_series(&series, error) &&
+           (!wants_pictures(s->options) || draw_series(&series, error)) &&
+           label_series(&series, &j->labels, NULL, error);
 }
 
 static bool draw(job *j, cd_error *error) {
@@ -189,6 +190,10 @@ static bool draw(job *j, cd_error *error) {
     if (is_sequence(s->options))
         return (has_orbit(s->options) ? draw_orbit(j, error) : draw_sequence(j, error)) &&
                (!j->video || cd_video_finish(j->video, error));
+    if (!label_still(&j->labels, &s->render, 0, error))
+        return false;
+    if (!wants_pictures(s->options))
+        return true;
     const cd_picture *picture = cd_render_borrow(s->world, &s->render, error);
     return picture && write_frame(j, picture, error);
 }
@@ -198,7 +203,9 @@ bool run_render(const options *o, cd_error *error) {
     session *s = &j.session;
     if (!begin_video(o, &j.video, error))
         return false;
-    bool ok = open_session(s, o, error) && check_strict(s, error) && choose_camera(s, error) && draw(&j, error);
+    bool ok = open_session(s, o, error) && check_strict(s, error) && choose_camera(s, error) &&
+              begin_labels(&j.labels, s, error) && draw(&j, error);
+    ok = end_labels(&j.labels, ok, error);
     if (j.has_bar)
         fputc('\n', stderr);
     json_decref(j.objects);

@@ -51,8 +51,8 @@ static bool has_drawings(const cd_overlay *overlay) {
 static bool is_same_in_batch(const series *all) {
     const cd_render_desc *render = &all->render;
     bool has_gain = get_gain(all) > 0 || !(render->outputs & CD_OUTPUT_BIT(CD_OUTPUT_COLOR));
-    return has_gain && !(render->outputs & CD_OUTPUT_BIT(CD_OUTPUT_MOTION)) && all->settings.render_scale == 1 &&
-           !render->present && !render->attachment && render->viewport_count == 0 &&
+    return has_gain && !(render->outputs & (CD_OUTPUT_BIT(CD_OUTPUT_MOTION) | CD_OUTPUT_BIT(CD_OUTPUT_DISPLACEMENT))) &&
+           all->settings.render_scale == 1 && !render->present && !render->attachment && render->viewport_count == 0 &&
            CD_MAX(render->width, render->height) <= LONGEST_SIDE &&
            all->world->role_counts[CD_ROLE_LIGHT] <= MOST_LIGHTS && !has_drawings(all->world->overlay);
 }
@@ -61,13 +61,6 @@ static bool is_same_in_batch(const series *all) {
 static bool is_faster_in_batch(const series *all) {
     const cd_device_info *device = cd_engine_open_device(((cd_host *)all->world->host)->engine, NULL);
     return device && device->kind != CD_DEVICE_CPU && all->desc->camera_count >= FEWEST_VIEWS;
-}
-
-static bool has_same_optics(const cd_view *a, const cd_view *b) {
-    bool same = a->lens.model == b->lens.model && a->fx == b->fx && a->fy == b->fy && a->cx == b->cx && a->cy == b->cy;
-    for (size_t i = 0; i < CD_COUNT_OF(a->lens.terms); i++)
-        same &= a->lens.terms[i] == b->lens.terms[i];
-    return same;
 }
 
 /* Where any lens bends its rays, a batch resamples every view from pictures of one size. That is the size which each
@@ -79,7 +72,7 @@ static bool find_views(series *all) {
         ok = cd_world_get_view(all->world, &all->desc->cameras[i], all->render.width, all->render.height,
                                &all->views[i], NULL);
         bends |= ok && cd_lens_bends(&all->views[i].lens);
-        same &= ok && has_same_optics(&all->views[0], &all->views[i]);
+        same &= ok && cd_views_share_optics(&all->views[0], &all->views[i]);
     }
     return ok && (same || !bends);
 }
@@ -122,7 +115,7 @@ static bool receive_chunk(void *user, void *const pixels[CD_OUTPUT_COUNT], uint3
 static bool list_inputs(const series *all, cd_error *error) {
     cd_host *host = all->world->host;
     cd_asset sky = all->render.environment ? all->render.environment->environment.id : 0;
-    if (!cd_world_send(all->world, all->settings.lod_error != 0, error))
+    if (!cd_world_send(all->world, all->settings.lod_error != 0, 0, error))
         return false;
     if (sky != host->inputs_sky || all->render.backdrop.id != host->inputs_backdrop) {
         free(host->inputs);

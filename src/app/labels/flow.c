@@ -2,6 +2,7 @@
 #include "app/labels/states.h"
 
 #include "base/error.h"
+#include "base/lens.h"
 #include "base/os/path.h"
 #include "base/text.h"
 #include "base/vectors.h"
@@ -101,14 +102,6 @@ static cd_flow *allocate_flow(uint32_t width, uint32_t height) {
     return flow;
 }
 
-/* A lens's faces follow from these, and each face has a history of its own. */
-static bool have_same_faces(const cd_view *a, const cd_view *b) {
-    bool same = a->lens.model == b->lens.model && a->fx == b->fx && a->fy == b->fy && a->cx == b->cx && a->cy == b->cy;
-    for (size_t i = 0; i < CD_COUNT_OF(a->lens.terms); i++)
-        same &= a->lens.terms[i] == b->lens.terms[i];
-    return same || !(cd_lens_bends(&a->lens) || cd_lens_bends(&b->lens));
-}
-
 static bool check_states(const cd_world *world, const cd_state *first, const cd_state *second, cd_error *error) {
     const cd_plain_picture *a = &first->picture, *b = &second->picture;
     if (first->world != (uintptr_t)world || second->world != (uintptr_t)world)
@@ -116,7 +109,9 @@ static bool check_states(const cd_world *world, const cd_state *first, const cd_
     if (a->width != b->width || a->height != b->height)
         return cd_fail(error, CD_ERROR_ARGUMENT, "flow needs two states of one size, not %ux%u and %ux%u", a->width,
                        a->height, b->width, b->height);
-    return have_same_faces(&a->view, &b->view) ||
+    /* A lens's faces follow from those, and each face has a history of its own. */
+    return !(cd_lens_bends(&a->view.lens) || cd_lens_bends(&b->view.lens)) ||
+           cd_views_share_optics(&a->view, &b->view) ||
            cd_fail(error, CD_ERROR_ARGUMENT, "flow through a lens needs the same lens and intrinsics in both states");
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <candela/views.h>
+
 bool cd_world_plan_plain(cd_world *world, const cd_render_desc *desc, cd_plain_picture *plain, cd_error *error) {
     if (desc->viewport_count > 0)
         return cd_fail(error, CD_ERROR_ARGUMENT, "a picture that is composed of viewports has no labels");
@@ -28,20 +30,7 @@ bool cd_world_plan_plain(cd_world *world, const cd_render_desc *desc, cd_plain_p
 
 cd_render_desc cd_plain_picture_describe(const cd_plain_picture *plain) {
     static const cd_sky_light darkness;
-    const cd_view *view = &plain->view;
-    cd_camera_choice camera = {.pose = &view->pose,
-                               .near_plane = view->near_plane,
-                               .far_plane = view->far_plane,
-                               .layer_mask = view->layer_mask,
-                               .lens = view->lens};
-    if (view->orthographic) {
-        camera.height = plain->height / view->fy;
-    } else if (view->lens.model != CD_LENS_PANORAMA) {
-        camera.fx = view->fx;
-        camera.fy = view->fy;
-        camera.cx = view->cx;
-        camera.cy = view->cy;
-    }
+    cd_camera_choice camera = cd_view_get_choice(&plain->view, plain->height);
     return (cd_render_desc){plain->width, plain->height, camera, &darkness, .settings = plain->settings};
 }
 
