@@ -45,7 +45,7 @@ class Labels(CommandTest):
         ]
         self.succeed("render", "square.glb", "ball.glb", "--label", "3,500", *CAMERA, *outputs)
         classes, notes = np.asarray(Image.open(self.folder / "c.png")), read_json(self.folder / "a.json")
-        self.assertEqual([(note["name"], note["label"]) for note in notes], [("square", 3), ("ball", 500)])
+        self.assertEqual([(note["name"], note["label"]) for note in notes], [("square.glb", 3), ("ball.glb", 500)])
         self.assertEqual(notes[0]["amodal_box"], [10, 5, 20, 20])
         for note in notes:
             assert_array_equal(coco_mask.decode(note["mask"]), classes == note["label"])

@@ -98,6 +98,24 @@ class Manual(CommandTest):
             own, theirs = (np.asarray(Image.open(self.folder / f"{name}-0{view}.png")) for name in ("python", "view"))
             np.testing.assert_allclose(own, theirs, atol=1)
 
+    def test_the_page_on_datasets_runs_with_plain_settings(self):
+        (self.folder / "shop").mkdir()
+        (self.folder / "helmet.glb").rename(self.folder / "shop/helmet.glb")
+        Image.new("RGB", (4, 4), "red").save(self.folder / "photo.jpg")
+        self.follow(
+            "docs/datasets.md", before=f'candela() {{ command candela "$@" {" ".join(PLAIN)} --size 32x32; }}\n'
+        )
+        self.assertGreater(Image.open(self.folder / "thumbnails/helmet.jpg").getpixel((0, 0))[0], 240)
+        self.assertEqual(
+            len(json.loads((self.folder / "views/train/000000/transforms.json").read_text())["frames"]), 12
+        )
+        program = "".join(text for _, language, text in read_listings("docs/datasets.md") if language == "python")
+        program = program.replace("(640, 480)", "(64, 48)").replace(
+            "world, size, camera", "world, size, camera, samples=1, effects=False"
+        )
+        self.assertRegex(self.run_script(sys.executable, text=program), r"helmet.glb 1 .* 100%\n\(48, 64, 2\)")
+        self.assertEqual(len(json.loads((self.folder / "table/coco.json").read_text())["annotations"]), 4)
+
     def test_the_page_on_batches_runs(self):
         self.assertIn("2 of 2 succeeded", self.follow("docs/batch.md", after=f"'{sys.executable}' cluster.py\n"))
         self.assertEqual(len(list(self.folder.glob("helmet/*"))), 6)

@@ -16,14 +16,16 @@ def project(points: Array, matrix: Array) -> Array:
 
 def cover(triangles: Array, size: tuple[int, int], grow: float) -> Array:
     """The pixels whose centres lie in any of N x 3 x 2 triangles, with each edge moved outwards by `grow` pixels."""
-    pixels = np.stack(np.indices(size[::-1])[::-1], -1)
+    edges = np.roll(triangles, -1, 1) - triangles
+    normals = edges[..., ::-1] * (-1, 1) / np.linalg.norm(edges, axis=-1, keepdims=True).clip(1e-12)
+    normals *= np.sign((normals[:, 0] * edges[:, 1]).sum(-1))[:, None, None]
+    low, high = np.ceil(triangles.min(1) - 0.1), triangles.max(1) + 0.1
+    offsets = np.indices(np.ceil(high - low).max(0).astype(int) + 1).reshape(2, -1).T
+    pixels = low[:, None] + offsets  # those of each triangle's box
+    inside = pixels @ normals.transpose(0, 2, 1) - (normals * triangles).sum(-1)[:, None] >= -grow
+    found = pixels[inside.all(-1) & ((pixels <= high[:, None]) & (pixels >= 0) & (pixels < size)).all(-1)].astype(int)
     mask = np.zeros(size[::-1], bool)
-    for corners in triangles:
-        edges = np.roll(corners, -1, 0) - corners
-        normals = edges[:, ::-1] * (-1, 1) / np.linalg.norm(edges, axis=1, keepdims=True).clip(1e-12)
-        inside = (pixels @ normals.T - (normals * corners).sum(1)) * np.sign(normals[0] @ edges[1])
-        near = ((pixels >= corners.min(0) - 0.1) & (pixels <= corners.max(0) + 0.1)).all(-1)
-        mask |= (inside >= -grow).all(-1) & near
+    mask[found[:, 1], found[:, 0]] = True
     return mask
 
 
