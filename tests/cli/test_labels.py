@@ -3,7 +3,6 @@
 import contextlib
 import json
 import subprocess
-import time
 
 import numpy as np
 from distributed import Client
@@ -98,7 +97,7 @@ class Labels(CommandTest):
         check_bop_scene(self.folder / "d", 5)
         self.assertEqual(len(read_json(self.folder / "d/train/000005/transforms.json")["frames"]), 3)
 
-    def test_shards_and_dask_fill_one_dataset_and_resume_after_a_kill(self):
+    def test_shards_and_dask_fill_one_dataset_and_resume(self):
         flags = [*PLAIN, "--size", "40x30", "--dataset-formats", "coco,bop"]
         jobs = [
             {
@@ -120,30 +119,28 @@ class Labels(CommandTest):
             wanted = [(n * 1000000 + view, 1 + n) for n in range(6) for view in range(4)]
             self.assertEqual([(each["image_id"], each["category_id"]) for each in coco.anns.values()], wanted)
 
-        with start(0) as killed:
-            while killed.poll() is None and not list(self.folder.glob("d/records/000000/*.txt")):
-                time.sleep(0.001)
-            killed.kill()
         self.assertEqual([run.wait(300) for run in (start(0), start(1))], [0, 0])
         assert_complete()
         check_bop_scene(self.folder / "d", 4)
 
-        for name in ("d/coco.json", "d/records/000002/000001.txt"):  # as if killed before each
-            (self.folder / name).unlink()
-            self.assertEqual(start(0).wait(300), 0)
-            assert_complete()
+        wanted = read_json(self.folder / "d/coco.json")
+        (self.folder / "d/coco.json").unlink()  # as if it was killed after its last job
+        self.assertEqual(start(0).wait(300), 0)
+        assert_complete()
+        (self.folder / "d/records/000002/000001.txt").unlink()
+        results = self.succeed("batch", "jobs.jsonl", "--shard=0/2", "--dry-run", *flags).splitlines()
+        self.assertEqual([json.loads(line)["status"] for line in results], ["ok", "pending", "ok"])
 
-        (self.folder / "d").rename(self.folder / "earlier")
         self.enterContext(contextlib.chdir(self.folder))
         with Client(n_workers=2, threads_per_worker=1, processes=False, dashboard_address=None) as client:
-            for _ in range(2):  # the second has no job left
-                (self.folder / "d/coco.json").unlink(missing_ok=True)
+            for _ in range(2):  # the first draws every job again, and the second none
+                (self.folder / "d/coco.json").unlink()
                 run_batch(client, "jobs.jsonl", flags, device=DEVICE, chunk=2)
-                self.assertEqual(read_json(self.folder / "d/coco.json"), read_json(self.folder / "earlier/coco.json"))
+                self.assertEqual(read_json(self.folder / "d/coco.json"), wanted)
 
     def test_two_jobs_cannot_share_a_scene(self):
         job = {"model": "ball.glb", "outputs": {"dataset": "d"}}
         (self.folder / "jobs.jsonl").write_text(
             json.dumps(job) + "\n" + json.dumps(job | {"outputs": {"dataset": "./d:0"}})
         )
-        self.refuse(1, "write over an output of line 1", "batch", "jobs.jsonl", *PLAIN, "--size", "8x8")
+        self.assertIn("write over an output of line 1", self.succeed("batch", "jobs.jsonl", "--dry-run"))

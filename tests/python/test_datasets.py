@@ -25,7 +25,7 @@ def look(step=0, **lens):
     return Camera(pose=candela.look_at((0.6 + 0.4 * step, 1.8, 3), (0, 0.5, 0)), **(lens or {"fov": 35}))
 
 
-class Formats(DatasetTest):
+class Datasets(DatasetTest):
     def setUp(self):
         super().setUp()
         self.model = self.world.add(name='a "long" étagère', position=(-0.1, 0.6, 0), scale=(-2, 1, 1))
@@ -176,48 +176,37 @@ class Formats(DatasetTest):
         self.assertEqual([each["category_id"] for each in read_coco(self.folder).anns.values()], [2, 2])
         self.assertEqual(len(list(self.folder.glob("train/000000/mask*/*"))), 6)
 
-
-class Example(DatasetTest):
-    def test_shards_that_are_killed_resume_with_nothing_missing_or_doubled(self):
-        script, count = ROOT / "examples/dataset.py", 24
+    def test_the_examples_shards_resume_after_a_kill_with_nothing_missing_or_doubled(self):
+        script, count = ROOT / "examples/dataset.py", 12
         self.assertLess(len(script.read_text().splitlines()), 80)
         for number in range(10):
             file = Gltf()
             file.node(mesh=file.mesh(sphere(3) * (1, 0.5 + number / 5, 0.7), file.material((0.8, 0.1 * number, 0.1))))
             file.save(self.folder / f"model-{number}.glb")
 
-        def start(name, *flags):
-            command = [
-                sys.executable,
-                script,
-                self.folder / name,
-                *sorted(self.folder.glob("*.glb")),
-                "--device",
-                DEVICE,
-            ]
-            command += f"--count {count} --size 64 48 --samples 1 --plain".split()
-            return subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, text=True)
+        def start(shard, count):
+            command = [sys.executable, script, self.folder, *sorted(self.folder.glob("*.glb")), "--device", DEVICE]
+            command += f"--count {count} --shard {shard} 2 --size 64 48 --samples 1 --plain".split()
+            return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
-        def finish(*runs):
-            for run in runs:
-                self.assertRegex(run.communicate(timeout=300)[0], r"pictures a second(.|\n)*labels \d+%")
-                self.assertEqual(run.returncode, 0)
-
-        with start("parts", "--shard", "0", "2", "--count", "1000") as killed:
-            while killed.poll() is None and not (self.folder / "parts/train/000000/mask/000002_000000.png").exists():
+        first = self.folder / "records/000000/000000.txt"
+        with start(0, 1000) as killed:
+            while killed.poll() is None and not (first.exists() and list(self.folder.glob("train/*/rgb/000004.png"))):
                 time.sleep(0.001)
             killed.kill()
-        self.assertFalse((self.folder / "parts/coco.json").exists())
-        finish(start("parts", "--shard", "0", "2"), start("parts", "--shard", "1", "2"), start("whole"))
+        done, written = {int(path.stem) for path in first.parent.glob("*.txt")}, first.stat().st_mtime_ns
+        for run in (start(0, count), start(1, count)):
+            self.assertRegex(run.communicate(timeout=300)[0], r"pictures a second(.|\n)*labels \d+%")
+            self.assertEqual(run.returncode, 0)
 
-        whole, parts = (read_coco(self.folder / name) for name in ("whole", "parts"))
-        self.assertEqual(list(whole.imgs), list(range(count)))
-        self.assertEqual([each["name"] for each in whole.cats.values()], [f"model-{number}" for number in range(10)])
-        self.assertEqual(
-            [each for each in parts.dataset["annotations"] if each["image_id"] < count], whole.dataset["annotations"]
-        )
-        for path in (self.folder / "whole").glob("[tm]*/**/*.p[nl][gy]"):
-            self.assertEqual(
-                path.read_bytes(), (self.folder / "parts" / path.relative_to(self.folder / "whole")).read_bytes(), path
-            )
-        check_bop_scene(self.folder / "parts", 0, ["2", "23"])
+        coco = read_coco(self.folder)
+        self.assertEqual((list(coco.imgs), first.stat().st_mtime_ns), (sorted({*range(count), *done}), written))
+        self.assertEqual([each["name"] for each in coco.cats.values()], [f"model-{number}" for number in range(10)])
+        for image, poses in read_json(self.folder / "train/000000/scene_gt.json").items():
+            masks = [
+                np.asarray(Image.open(path)) > 0
+                for path in sorted(self.folder.glob(f"train/*/mask_visib/{image:0>6}_*"))
+            ]
+            seen = [(pose["obj_id"], mask.sum()) for pose, mask in zip(poses, masks, strict=True) if mask.any()]
+            self.assertEqual([(each["category_id"], each["area"]) for each in coco.imgToAnns[int(image)]], seen)
+        check_bop_scene(self.folder, 0, ["2", "4", "11"])

@@ -1,5 +1,6 @@
 """Labels, the outputs for datasets, annotations and optical flow."""
 
+import dataclasses
 import json
 
 import numpy as np
@@ -45,7 +46,9 @@ def transform(matrix, points):
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
-class LabelTest(DatasetTest):
+class Labels(DatasetTest):
+    """One class, so that all its tests share an engine and its pipelines."""
+
     def add_model(self, label=7):
         """Two parts under a turned and stretched top. Its own box is 2 x 0.6 x 0.6 m, about (0.25, 0, 0)."""
         top = self.world.add(position=(-0.1, 0.6, 0), rotation=(0, np.sin(0.2), 0, np.cos(0.2)), scale=(2, 1, 1))
@@ -83,8 +86,6 @@ class LabelTest(DatasetTest):
         shaded.get("mesh_renderer").set(mesh=self.box)
         return shaded
 
-
-class Outputs(LabelTest):
     def assert_instances(self, got, expected):
         """`expected` maps each object that is seen to its instance and its class."""
         self.assertEqual(set(np.unique(got["id"])) - {0}, {each.number for each in expected})
@@ -165,24 +166,19 @@ class Outputs(LabelTest):
             got.save(path, "class")
         self.assertFalse(path.exists())
 
-
-class Annotations(LabelTest):
     def assert_as_if_alone(self, camera, share=0.0, **settings):
-        """Each amodal mask is what the object shows with all others switched off."""
-        tops = [each for each in self.world if each.parent is None]
+        """Each amodal mask is what the object shows to a camera that sees only its layer."""
         notes = {note.object: note for note in self.world.annotate(SIZE, camera, **settings)}
         together = self.world.render(SIZE, camera, "instance", **PLAIN, **settings)["instance"]
-        self.assertEqual(set(notes), {each for each in tops if each.label})
+        self.assertEqual(set(notes), {each for each in self.world if each.label})
         for top, note in notes.items():
-            for each in tops:
-                each.active = each == top
-            alone = self.world.render(SIZE, camera, "instance", **PLAIN, **settings)["instance"] == top.number
+            top.layers = 2
+            lone = self.world.render(SIZE, dataclasses.replace(camera, layer_mask=2), "instance", **PLAIN, **settings)
+            alone, top.layers = lone["instance"] == top.number, 0
             assert_array_equal(note.mask, together == top.number)
             self.assertLessEqual((note.amodal_mask != alone).sum(), share * alone.sum(), top.label)
             self.assertEqual((note.box, note.amodal_box), (find_box(note.mask), find_box(note.amodal_mask)))
             self.assertEqual(note.visible_fraction, note.mask.sum() / note.amodal_mask.sum())
-        for each in tops:
-            each.active = True
         return notes
 
     def test_the_pose_and_the_box_project_onto_the_amodal_mask(self):
@@ -258,8 +254,6 @@ class Annotations(LabelTest):
         got = self.world.render(SIZE, CAMERA, ["displacement", "class"], **PLAIN)
         assert_allclose(got["displacement"], np.where(got["class"][..., None], (0.1, 0, 0), 0), atol=1e-6)
 
-
-class Flow(LabelTest):
     def paint_smoothly(self):
         waves = np.sin(np.indices((32, 32, 3)).T @ (0.2, 0.196, 2)).T * 0.3 + 0.5
         return Material(self.engine, {"base_color": Texture(self.engine, waves.astype(np.float32))})

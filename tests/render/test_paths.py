@@ -44,7 +44,8 @@ class Paths(CommandTest):
             material = black(file, alphaMode=mode)
             file.doc["materials"][material]["pbrMetallicRoughness"]["baseColorFactor"][3] = alpha
             file.node(mesh=file.mesh(rectangle(x, -3, x + 1, 3), material))
-        got = self.draw(file, FRONT, *WHITE, "--samples", 16, aovs=["depth"])
+        got = self.draw(file, FRONT, *WHITE, "--samples", 16, "--label", 7, aovs=["depth", "class"])
+        np.testing.assert_array_equal(got["class"][16, 4::8], (0, 7, 0, 7))
         np.testing.assert_allclose(got["color"][:, 4::8, 0].mean(0), (0.75, 0.25, 1, 0), atol=0.03)
         np.testing.assert_allclose(got["depth"][16, 4::8], (0, 5, 0, 5), atol=1e-4)  # from an alpha of 0.5
 
