@@ -38,7 +38,7 @@ bool cd_bop_prepare(cd_entry *entry, cd_world *world, json_t *models, cd_error *
     wide.height += 2 * top;
     wide.view.cx += left;
     wide.view.cy += top;
-    entry->wide = cd_world_annotate_plain(world, &wide, error);
+    entry->wide = cd_world_annotate_plain(world, &wide, false, error);
     return entry->wide != NULL;
 }
 

@@ -17,7 +17,7 @@ typedef struct writing {
 
 struct cd_dataset {
     cd_dataset_folder folder;
-    cd_jobs *jobs;
+    cd_engine *engine;
     bool defers_index;
     json_t *names, *models; /* by label */
     writing ring[MOST_WRITES];
@@ -39,7 +39,7 @@ cd_dataset *cd_dataset_open(cd_engine *engine, const cd_dataset_desc *desc, cd_e
         cd_error_memory(error);
         return NULL;
     }
-    dataset->jobs = engine->jobs;
+    dataset->engine = engine;
     dataset->defers_index = desc->defers_index;
     dataset->names = json_object();
     dataset->models = json_object();
@@ -133,7 +133,7 @@ static bool label_entry(cd_dataset *dataset, cd_world *world, cd_entry *entry, c
     uint32_t formats = dataset->folder.formats;
     if (!(formats & (CD_DATASET_COCO | CD_DATASET_BOP)))
         return true;
-    entry->notes = cd_world_annotate_plain(world, &entry->plain, error);
+    entry->notes = cd_world_annotate_plain(world, &entry->plain, true, error);
     return entry->notes && (choose_names(dataset, entry) || cd_fail_memory(error)) &&
            (!(formats & CD_DATASET_BOP) || cd_bop_prepare(entry, world, dataset->models, error));
 }
@@ -162,6 +162,8 @@ bool cd_dataset_add(cd_dataset *dataset, cd_world *world, const cd_render_desc *
                     cd_error *error) {
     if (!cd_given(error, dataset) || !cd_given(error, world) || !cd_given(error, desc))
         return false;
+    if (((cd_host *)world->host)->engine != dataset->engine)
+        return cd_fail(error, CD_ERROR_ARGUMENT, "the world is not of the dataset's engine");
     if (scene >= CD_DATASET_NUMBERS || index >= CD_DATASET_NUMBERS)
         return cd_fail(error, CD_ERROR_LIMIT, "a dataset's scenes, and the pictures of each, have numbers below %d",
                        CD_DATASET_NUMBERS);
@@ -178,7 +180,7 @@ bool cd_dataset_add(cd_dataset *dataset, cd_world *world, const cd_render_desc *
 
     writing *next = &dataset->ring[dataset->begun % MOST_WRITES];
     next->entry = entry;
-    next->future = ok ? cd_jobs_run(dataset->jobs, cd_entry_write, &next->entry, error) : NULL;
+    next->future = ok ? cd_jobs_run(dataset->engine->jobs, cd_entry_write, &next->entry, error) : NULL;
     if (!next->future) {
         clear_entry(&next->entry);
         return false;

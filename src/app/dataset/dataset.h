@@ -57,8 +57,8 @@ typedef struct cd_entry {
     cd_error error;
 } cd_entry;
 
-/* A job. It returns NULL for a failure, which is in the entry's error. */
-void *cd_entry_write(void *entry);
+/* A job, whose `user` is the entry. It returns NULL for a failure, which is in the entry's error. */
+void *cd_entry_write(void *user);
 /* Takes over `json`, which is NULL where memory has run out. */
 bool cd_entry_add_line(cd_entry *entry, const char *tag, json_t *json);
 /* Makes the folders of the path. */

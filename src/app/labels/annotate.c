@@ -27,7 +27,8 @@ static bool draw_masks(cd_world *world, const cd_plain_picture *plain, cd_mask_s
 }
 
 /* `strips` are those of one object. */
-static bool add_object(owned_annotations *all, cd_world *world, const cd_mask_strip *strips, size_t count) {
+static bool add_object(owned_annotations *all, cd_world *world, const cd_mask_strip *strips, size_t count,
+                       bool bounded) {
     const cd_annotations *picture = &all->open;
     uint32_t id = strips->instance / 2;
     cd_object object = cd_object_find_number(world, id);
@@ -35,7 +36,7 @@ static bool add_object(owned_annotations *all, cd_world *world, const cd_mask_st
     cd_matrix to_world = cd_node_get_rigid_pose(world, node), to_camera = cd_view_get_extrinsics(&picture->view);
     cd_annotation note = {object, cd_arena_copy_text(&all->arena, cd_object_get_name(world, object)), id, node->label,
                           .pose = cd_matrix_multiply(&to_camera, &to_world)};
-    if (!note.name || !cd_node_bound_parts(world, node, picture->view.layer_mask, &note.bounds) ||
+    if (!note.name || (bounded && !cd_node_bound_parts(world, node, picture->view.layer_mask, &note.bounds)) ||
         !cd_mask_make(&note.visible, strips, count, true, picture->width, picture->height, &all->arena) ||
         !cd_mask_make(&note.amodal, strips, count, false, picture->width, picture->height, &all->arena))
         return false;
@@ -43,7 +44,7 @@ static bool add_object(owned_annotations *all, cd_world *world, const cd_mask_st
     return cd_array_push(&all->items, note);
 }
 
-cd_annotations *cd_world_annotate_plain(cd_world *world, const cd_plain_picture *plain, cd_error *error) {
+cd_annotations *cd_world_annotate_plain(cd_world *world, const cd_plain_picture *plain, bool bounded, cd_error *error) {
     owned_annotations *all = calloc(1, sizeof *all);
     if (!all) {
         cd_error_memory(error);
@@ -56,7 +57,7 @@ cd_annotations *cd_world_annotate_plain(cd_world *world, const cd_plain_picture 
     for (size_t first = 0, end = 0; ok && first < strips.count; first = end) {
         while (end < strips.count && strips.items[end].instance / 2 == strips.items[first].instance / 2)
             end++;
-        ok = add_object(all, world, strips.items + first, end - first) || cd_fail_memory(error);
+        ok = add_object(all, world, strips.items + first, end - first, bounded) || cd_fail_memory(error);
     }
     free(strips.items);
     all->open.items = all->items.items;
@@ -70,7 +71,7 @@ cd_annotations *cd_world_annotate_plain(cd_world *world, const cd_plain_picture 
 cd_annotations *cd_world_annotate(cd_world *world, const cd_render_desc *desc, cd_error *error) {
     cd_plain_picture plain;
     return cd_given(error, world) && cd_given(error, desc) && cd_world_plan_plain(world, desc, &plain, error)
-               ? cd_world_annotate_plain(world, &plain, error)
+               ? cd_world_annotate_plain(world, &plain, true, error)
                : NULL;
 }
 

@@ -25,7 +25,8 @@ cd_matrix cd_view_get_extrinsics(const cd_view *view);
 
 /* annotate.c */
 
-cd_annotations *cd_world_annotate_plain(cd_world *world, const cd_plain_picture *plain, cd_error *error);
+/* Without `bounded`, it leaves out the 3D boxes. */
+cd_annotations *cd_world_annotate_plain(cd_world *world, const cd_plain_picture *plain, bool bounded, cd_error *error);
 
 /* masks.c */
 

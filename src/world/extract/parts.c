@@ -58,12 +58,26 @@ static bool holds(cd_box outer, cd_box inner) {
            outer.max.x >= inner.max.x && outer.max.y >= inner.max.y && outer.max.z >= inner.max.z;
 }
 
+/* Whether each axis of the result comes from one axis alone, so that a box stays tight. */
+static bool keeps_axes(const cd_matrix *transform) {
+    bool keeps = true;
+    for (int row = 0; row < 3; row++) {
+        double x = fabs(transform->m[row][0]), y = fabs(transform->m[row][1]), z = fabs(transform->m[row][2]);
+        keeps &= x + y + z <= (1 + 1e-6) * fmax(x, fmax(y, z));
+    }
+    return keeps;
+}
+
 /* Only the clusters that reach beyond the box so far are read. A vertex of each goes first, so that those are few. */
 static bool add_part(void *user, const cd_part *part) {
     cd_box *box = user;
     const cd_geometry *geometry = part->geometry;
     if (part->pose.joint_count + part->pose.weight_count > 0) {
         add_vertices(box, part, 0, geometry->vertex_count);
+        return true;
+    }
+    if (keeps_axes(&part->transform) && !geometry->refitted) {
+        *box = cd_box_merge(*box, cd_box_transform(geometry->bounds, &part->transform));
         return true;
     }
     for (uint32_t i = 0; i < geometry->cluster_count; i++)
