@@ -139,6 +139,25 @@ class Datasets(DatasetTest):
         self.assertEqual(("fl_x" in top, [frame["fl_x"] for frame in top["frames"]]), (False, [50, 80]))
         self.assertEqual(Image.open(self.folder / "train/000000/rgb/000000.png").getpixel((0, 0))[3], 0)
 
+    def test_transforms_name_a_fisheye_and_a_panorama_but_not_both_in_one_scene(self):
+        fisheye = look(fov=60, fisheye=(0.04, 0.03, 0.02, 0.01))
+        with Dataset(self.engine, self.folder, "nerf") as dataset:
+            dataset.add(0, self.world, SIZE, fisheye, **PLAIN)
+            dataset.add(0, self.world, (64, 32), look(panorama=True), scene=1, **PLAIN)
+        for scene, wanted in enumerate(
+            [
+                {"camera_model": "OPENCV_FISHEYE", "k1": 0.04, "k2": 0.03, "k3": 0.02, "k4": 0.01},
+                {"camera_model": "EQUIRECTANGULAR", "fl_x": 32, "fl_y": 32, "cx": 32, "cy": 16},
+            ]
+        ):
+            top = read_json(self.folder / f"train/{scene:06}/transforms.json")
+            self.assertEqual({key: top[key] for key in wanted}, wanted)
+        with (
+            self.assertRaisesRegex(CandelaError, "another kind of lens"),
+            Dataset(self.engine, self.folder, "nerf") as dataset,
+        ):
+            dataset.add(1, self.world, SIZE, fisheye, scene=1, **PLAIN)
+
     def test_what_a_format_cannot_describe_is_refused(self):
         with (
             Dataset(self.engine, self.folder / "nerf", "nerf") as nerf,

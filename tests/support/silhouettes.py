@@ -36,7 +36,7 @@ def assert_silhouette(mask: Array, triangles: Array) -> None:
     assert not (mask & ~cover(triangles, size, 0.02)).any(), "the mask has pixels too many"
 
 
-def find_box(mask: Array) -> tuple[int, ...]:
+def find_box(mask: Array) -> tuple[Any, ...]:
     rows, columns = np.nonzero(mask)
     return (columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1) if mask.any() else (0, 0, 0, 0)
 
