@@ -61,9 +61,9 @@ void cd_add_masks(const cd_context *context, const cd_visibility *surfaces, cons
 
     cd_context picture = cd_lens_cover_picture(context, lens);
     uint32_t features = context->features & CD_FEATURE_TRANSPARENCY ? CD_FEATURE_TRANSPARENCY | CD_FEATURE_TEXTURES : 0;
-    cd_step *step = cd_step_add(
-        context, "pack the masks",
-        (cd_kernel){&cd_shader_pack_masks_comp, .features = features, .variant = lens->records.buffer.id != 0});
+    cd_step *step =
+        cd_step_add(context, "pack the masks",
+                    (cd_kernel){&cd_shader_pack_masks_comp, .features = features, .variant = lens->face_count > 0});
     cd_step_read_visibility(step, surfaces);
     cd_step_read(step, "heads", lists.heads);
     cd_step_read(step, "fragments", lists.fragments);
