@@ -11,13 +11,16 @@
 #include <candela/material.h>
 
 #define CD_NONE UINT32_MAX
+/* Ends the name of a node that undoes the uneven scale above an FBX node. */
+#define CD_FBX_COMPENSATOR " (unscaled)"
 
 /* Maps of older formats, which a load packs into the material's own. */
 typedef enum cd_separate_map {
     CD_SEPARATE_OPACITY,
-    CD_SEPARATE_ROUGHNESS,
-    CD_SEPARATE_METALLIC,
     CD_SEPARATE_BUMP, /* heights, or normals under that name */
+    CD_SEPARATE_ROUGHNESS,
+    CD_SEPARATE_GLOSSINESS, /* in place of roughness */
+    CD_SEPARATE_METALLIC,
     CD_SEPARATE_COUNT,
 } cd_separate_map;
 
@@ -132,6 +135,7 @@ typedef struct cd_model_data {
     CD_ARRAY(cd_model_animation) animations;
     CD_ARRAY(const char *) variants; /* their names */
     CD_ARRAY(const char *) warnings; /* whole sentences that name the file */
+    bool from_fbx;                   /* older scene files hold another layout of such a model */
 } cd_model_data;
 
 /* Shared with the thread that watches a load. */

@@ -9,6 +9,10 @@
 
 #include <math.h>
 
+static inline float cd_finite_or_zero(float value) {
+    return isfinite(value) ? value : 0;
+}
+
 static inline bool cd_vec3_is_finite(cd_vec3 v) {
     return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
 }

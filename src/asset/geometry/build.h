@@ -23,10 +23,6 @@ static inline uint32_t cd_surface_get_original(const cd_surface *surface, uint32
     return surface->originals ? surface->originals[vertex] : vertex;
 }
 
-static inline float cd_finite_or_zero(float value) {
-    return isfinite(value) ? value : 0;
-}
-
 static inline cd_stream cd_stream_skip(cd_stream stream, size_t vertex_count) {
     return (cd_stream){stream.data ? (const char *)stream.data + vertex_count * stream.size : NULL, stream.size};
 }

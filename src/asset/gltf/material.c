@@ -206,10 +206,9 @@ static void read_specular_glossiness(cd_gltf *gltf, const json_t *object, cd_mod
 
 /* Each separate map takes the UV set and transform of the map that it is packed into, if the material has that map. */
 static void read_separate_maps(cd_gltf *gltf, const json_t *object, cd_model_material *material) {
-    static const char *const keys[CD_SEPARATE_COUNT] = {"opacity", "roughness", "metallic", "bump"};
-    static const cd_map kinds[CD_SEPARATE_COUNT] = {CD_MAP_BASE_COLOR, CD_MAP_METALLIC_ROUGHNESS,
-                                                    CD_MAP_METALLIC_ROUGHNESS, CD_MAP_NORMAL};
-    for (int i = 0; object && i < CD_SEPARATE_COUNT; i++) {
+    static const char *const keys[] = {[CD_SEPARATE_OPACITY] = "opacity", [CD_SEPARATE_BUMP] = "bump"};
+    static const cd_map kinds[] = {[CD_SEPARATE_OPACITY] = CD_MAP_BASE_COLOR, [CD_SEPARATE_BUMP] = CD_MAP_NORMAL};
+    for (size_t i = 0; object && i < CD_COUNT_OF(keys); i++) {
         uint32_t own = material->images[kinds[i]];
         cd_material_map map = material->desc.maps[kinds[i]];
         read_map(gltf, material, kinds[i], cd_gltf_object(gltf, object, keys[i]));

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NAME_SIZE 24                     /* of an attribute */
-#define MOST_DEFORMING_VALUES (1u << 27) /* vertices times targets or joint sets: targets can share their data */
+#define NAME_SIZE 24 /* of an attribute */
 
 static const struct {
     const char *name;
@@ -38,9 +37,9 @@ static uint32_t count_joint_sets(const json_t *attributes) {
 static void read_deformation(cd_gltf *gltf, const json_t *attributes, const json_t *targets, char names[][NAME_SIZE],
                              cd_recipe *recipe) {
     const cd_accessor *positions = recipe->attributes[CD_ATTRIBUTE_POSITION], **next = recipe->more;
-    if ((size_t)positions->count * ((size_t)recipe->joint_sets + recipe->morph_count) > MOST_DEFORMING_VALUES)
+    if ((size_t)positions->count * ((size_t)recipe->joint_sets + recipe->morph_count) > CD_MAX_DEFORMING_VALUES)
         cd_gltf_fail(gltf, CD_ERROR_LIMIT, "has more than %u vertices times morph targets and joint sets",
-                     MOST_DEFORMING_VALUES);
+                     CD_MAX_DEFORMING_VALUES);
     for (uint32_t i = 0; i < 2 * recipe->joint_sets && !gltf->failed; i++) {
         char name[24];
         snprintf(name, sizeof name, "%s_%u", i % 2 ? "WEIGHTS" : "JOINTS", i / 2);

@@ -22,7 +22,6 @@ typedef struct glb {
     size_t size, capacity;
     json_t *node_numbers, *image_numbers; /* by name */
     bool double_sided;                    /* every material is, as other programs show them */
-    bool from_blender;                    /* an FBX whose shininess holds roughness, and whose reflection is metallic */
 } glb;
 
 /* main.c */

@@ -1,6 +1,5 @@
 #include "asset/importer/draco.h"
 #include "asset/importer/importer.h"
-#include "base/bytes.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -8,9 +7,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define HEADER_SIZE 4096 /* within which an FBX names its creator */
-#define BLENDER "Blender (stable FBX IO)"
 
 _Noreturn void refuse(const char *reason) {
     fputs(reason, stdout);
@@ -28,8 +24,7 @@ static void convert(const char *data, size_t size, const char *suffix) {
     glb file = {.root = json_pack("{s:{s:s}}", "asset", "version", "2.0"),
                 .node_numbers = json_object(),
                 .image_numbers = json_object(),
-                .double_sided = true,
-                .from_blender = cd_bytes_find(data, size < HEADER_SIZE ? size : HEADER_SIZE, BLENDER)};
+                .double_sided = true};
     char *mended = strcmp(suffix, "dae") == 0 ? mend_collada(&file, data, &size) : NULL;
     if (size > UINT_MAX)
         refuse("it is larger than the limit of 4 GiB");
@@ -51,7 +46,7 @@ static void convert(const char *data, size_t size, const char *suffix) {
 int main(int count, char **words) {
     long size = count == 2 && fseek(stdin, 0, SEEK_END) == 0 ? ftell(stdin) : -1;
     if (size < 0 || fseek(stdin, 0, SEEK_SET) != 0)
-        refuse("Candela runs this program itself, as: candela-import fbx|dae|draco < FILE\n");
+        refuse("Candela runs this program itself, as: candela-import dae|draco < FILE\n");
     uint8_t *data = allocate((size_t)size, 1);
     if (fread(data, 1, (size_t)size, stdin) != (size_t)size)
         refuse("its input cannot be read");

@@ -83,17 +83,13 @@ static struct aiColor4D get_color(const struct aiMaterial *material, const char 
     return aiGetMaterialColor(material, key, type, index, &color) == aiReturn_SUCCESS ? color : otherwise;
 }
 
-/* For a Phong material, Assimp works out a roughness as Blender's exporter means it. */
-static float choose_roughness(const glb *file, const struct aiMaterial *material) {
+static float choose_roughness(const struct aiMaterial *material) {
     float shininess = get_number(material, AI_MATKEY_SHININESS, 0);
     struct aiColor4D specular = get_color(material, AI_MATKEY_COLOR_SPECULAR, (struct aiColor4D){0});
-    float stated = get_number(material, AI_MATKEY_ROUGHNESS_FACTOR, -1);
-    if (file->from_blender ? stated >= 0 : stated > 0 && stated < 1)
-        return stated;
     return shininess > 0 && specular.r + specular.g + specular.b > 0 ? cd_phong_get_roughness(shininess) : 1;
 }
 
-/* In both formats a map takes the place of its colour. */
+/* A map takes the place of its colour. */
 static json_t *convert_material(glb *file, const struct aiMaterial *material) {
     const struct aiColor4D white = {1, 1, 1, 1};
     json_t *pbr = json_object(), *separate = json_object();
@@ -109,11 +105,6 @@ static json_t *convert_material(glb *file, const struct aiMaterial *material) {
         base = white;
     if (set_map(file, object, "emissiveTexture", material, aiTextureType_EMISSION_COLOR, aiTextureType_EMISSIVE))
         glow = white;
-    set_map(file, object, "occlusionTexture", material, aiTextureType_AMBIENT_OCCLUSION,
-            aiTextureType_AMBIENT_OCCLUSION);
-    set_map(file, separate, "roughness", material, aiTextureType_DIFFUSE_ROUGHNESS,
-            file->from_blender ? aiTextureType_SHININESS : aiTextureType_DIFFUSE_ROUGHNESS);
-    set_map(file, separate, "metallic", material, aiTextureType_METALNESS, aiTextureType_METALNESS);
     if (!set_map(file, separate, "bump", material, aiTextureType_NORMAL_CAMERA, aiTextureType_NORMALS))
         set_map(file, separate, "bump", material, aiTextureType_HEIGHT, aiTextureType_HEIGHT);
     /* Exporters disagree on which way transparency counts, and nobody means an invisible surface. */
@@ -123,10 +114,8 @@ static json_t *convert_material(glb *file, const struct aiMaterial *material) {
     json_object_set_new(object, "alphaMode", json_string(base.a < 1 ? "BLEND" : "OPAQUE"));
     json_object_set_new(object, "emissiveFactor", make_numbers((float[]){glow.r, glow.g, glow.b}, 3));
     json_object_set_new(pbr, "baseColorFactor", make_numbers((float[]){base.r, base.g, base.b, base.a}, 4));
-    float reflectivity = file->from_blender ? get_number(material, AI_MATKEY_REFLECTIVITY, 0) : 0;
-    json_object_set_new(pbr, "metallicFactor",
-                        json_real(get_number(material, AI_MATKEY_METALLIC_FACTOR, reflectivity)));
-    json_object_set_new(pbr, "roughnessFactor", json_real(choose_roughness(file, material)));
+    json_object_set_new(pbr, "metallicFactor", json_real(0));
+    json_object_set_new(pbr, "roughnessFactor", json_real(choose_roughness(material)));
     return object;
 }
 

@@ -24,9 +24,7 @@ bool cd_reader_import(const cd_reader *reader, const char *argument, cd_bytes in
                             .memory = 2048 * MEGABYTE + 500 * input.size,
                             .cancelled = progress ? &progress->cancelled : NULL};
     cd_error cause;
-    return cd_process_run(&desc, output, &cause) || cd_fail(error, cause.code, "the %s reader %s",
-                                                            strcmp(argument, "fbx") == 0   ? "FBX"
-                                                            : strcmp(argument, "dae") == 0 ? "COLLADA"
-                                                                                           : "Draco",
-                                                            cause.message);
+    return cd_process_run(&desc, output, &cause) ||
+           cd_fail(error, cause.code, "the %s reader %s", strcmp(argument, "dae") == 0 ? "COLLADA" : "Draco",
+                   cause.message);
 }

@@ -67,6 +67,13 @@ static cd_pixels *pack_response(const cd_pixels *roughness, const cd_pixels *met
     return packed;
 }
 
+static cd_pixels *pack_glossy_response(const cd_pixels *glossiness, const cd_pixels *metallic, cd_error *error) {
+    cd_pixels *packed = pack_response(glossiness, metallic, error);
+    for (size_t i = 0; packed && i < count_pixels(packed); i++)
+        set_value(packed, i, 1, 1 - get_value(packed, i, 1));
+    return packed;
+}
+
 /* Many exporters put a normal map under the name of a bump map. Such a one is mostly blue. */
 static cd_pixels *pack_bump(const cd_pixels *unused, const cd_pixels *bump, cd_error *error) {
     (void)unused;
@@ -134,9 +141,10 @@ static bool pack(cd_reader *reader, packer *kind, uint32_t a, uint32_t b, uint32
 }
 
 /* A separate map takes the place of its constant. */
-static bool pack_material(cd_reader *reader, packer packers[3], cd_model_material *material) {
+static bool pack_material(cd_reader *reader, packer packers[4], cd_model_material *material) {
     const uint32_t *separate = material->separate;
-    uint32_t *images = material->images, roughness = separate[CD_SEPARATE_ROUGHNESS],
+    bool glossy = separate[CD_SEPARATE_GLOSSINESS] != CD_NONE;
+    uint32_t *images = material->images, roughness = separate[glossy ? CD_SEPARATE_GLOSSINESS : CD_SEPARATE_ROUGHNESS],
              metallic = separate[CD_SEPARATE_METALLIC];
     cd_material_desc *desc = &material->desc;
     if (separate[CD_SEPARATE_OPACITY] != CD_NONE) {
@@ -150,7 +158,7 @@ static bool pack_material(cd_reader *reader, packer packers[3], cd_model_materia
     desc->roughness = roughness != CD_NONE ? 1 : desc->roughness;
     desc->metallic = metallic != CD_NONE ? 1 : desc->metallic;
     if ((roughness != CD_NONE || metallic != CD_NONE) &&
-        !pack(reader, &packers[1], roughness, metallic, &images[CD_MAP_METALLIC_ROUGHNESS]))
+        !pack(reader, &packers[glossy ? 3 : 1], roughness, metallic, &images[CD_MAP_METALLIC_ROUGHNESS]))
         return false;
     return separate[CD_SEPARATE_BUMP] == CD_NONE || images[CD_MAP_NORMAL] != CD_NONE ||
            pack(reader, &packers[2], CD_NONE, separate[CD_SEPARATE_BUMP], &images[CD_MAP_NORMAL]);
@@ -178,7 +186,7 @@ static bool release_unused(cd_reader *reader) {
 
 bool cd_reader_finish_maps(cd_reader *reader) {
     cd_model_data *model = reader->model;
-    packer packers[] = {{pack_opacity}, {pack_response}, {pack_bump}};
+    packer packers[] = {{pack_opacity}, {pack_response}, {pack_bump}, {pack_glossy_response}};
     bool ok = true;
     for (size_t i = 0; ok && i < model->materials.count; i++) {
         cd_model_material *material = &model->materials.items[i];

@@ -67,7 +67,8 @@ static format recognise(const char *path, const cd_bytes *content) {
         return GLTF;
     if (cd_text_begins_in_any_case(text, "ply") && cd_ends_word(text[3]))
         return PLY;
-    if (cd_text_begins_in_any_case(text, "kaydara fbx") || cd_text_begins_in_any_case(text, "; fbx"))
+    if (cd_text_begins_in_any_case(text, "kaydara fbx") || cd_text_begins_in_any_case(text, "; fbx") ||
+        cd_text_begins_in_any_case(text, "fbxheaderextension:"))
         return FBX;
     if (*text == '<' && cd_bytes_find(content->data, size, "<COLLADA"))
         return COLLADA;
@@ -108,8 +109,10 @@ static bool read_content(cd_reader *reader, const cd_bytes *content) {
     format found = recognise(reader->path, content);
     if (found == UNKNOWN)
         return cd_fail(reader->error, CD_ERROR_FORMAT, "the file is not glTF, OBJ, PLY, STL, FBX or COLLADA");
-    if (found == FBX || found == COLLADA)
-        return import(reader, found == FBX ? "fbx" : "dae", content);
+    if (found == FBX)
+        return cd_fbx_read(reader, content);
+    if (found == COLLADA)
+        return import(reader, "dae", content);
     return found == GLTF ? cd_gltf_read(reader, content) : cd_polygons_read(reader, content, parsers[found]);
 }
 

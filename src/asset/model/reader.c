@@ -46,6 +46,12 @@ const char *cd_reader_keep_file_name(cd_reader *reader, const char *path) {
     return cd_reader_keep_name(reader, name, strlen(name));
 }
 
+bool cd_reader_check_only_scene(cd_reader *reader) {
+    const char *scene = reader->options->scene;
+    return !scene || strcmp(scene, "0") == 0 ||
+           cd_fail(reader->error, CD_ERROR_ARGUMENT, "the file has no scene \"%s\"", scene);
+}
+
 bool cd_reader_is_cancelled(const cd_reader *reader) {
     return reader->options->progress && atomic_load(&reader->options->progress->cancelled);
 }
@@ -114,13 +120,13 @@ static void read_images(void *user, size_t begin, size_t end, uint32_t thread) {
     for (size_t i = begin; i < end && !cd_reader_is_cancelled(reader); i++) {
         cd_named_image image = reader->images.items[i];
         const cd_pixels **pixels = &reader->model->images.items[i];
-        cd_bytes bytes;
+        cd_bytes bytes = image.embedded;
         cd_error error;
-        if (cd_referred_read(&(cd_referrer){reader->path, reader->options, image.from}, image.name, &bytes, NULL,
-                             &error) &&
+        if ((bytes.data || cd_referred_read(&(cd_referrer){reader->path, reader->options, image.from}, image.name,
+                                            &bytes, NULL, &error)) &&
             !(*pixels = cd_reader_decode_image(reader, bytes.data, bytes.size, &error)))
             cd_error_prefix(&error, "%s", image.name);
-        free(bytes.data);
+        free(image.embedded.data ? NULL : bytes.data);
         work->errors[i] = cd_reader_end_task(reader, *pixels, &error);
     }
 }

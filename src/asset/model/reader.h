@@ -10,10 +10,12 @@
 #define CD_MOST_WARNINGS 100                    /* more would only bury the first */
 #define CD_MAX_NAME 1024                        /* bytes that are kept of one */
 #define CD_MAX_DECOMPRESSED (UINT64_C(1) << 34) /* bytes of one model's images; likewise of its buffers */
+#define CD_MAX_DEFORMING_VALUES (1u << 27)      /* vertices times targets or joint sets: targets can share their data */
 #define CD_READER_ANISOTROPY 8                  /* no format has a word for it, and floors blur without it */
 
 typedef struct cd_named_image {
     const char *from, *name; /* the file that names it, and how */
+    cd_bytes embedded;       /* the image file itself, where the model holds it */
 } cd_named_image;
 
 /* One load. Its errors do not name the model's file, which cd_model_data_read adds. */
@@ -37,6 +39,8 @@ bool cd_reader_warn(cd_reader *reader, const char *format, ...) CD_PRINTF(2, 3);
 const char *cd_reader_keep_name(cd_reader *reader, const char *text, size_t size);
 /* The last part of a path, with either kind of separator, likewise. */
 const char *cd_reader_keep_file_name(cd_reader *reader, const char *path);
+/* For a format with one scene: false if the options ask for another. */
+bool cd_reader_check_only_scene(cd_reader *reader);
 /* False once the load is cancelled. */
 bool cd_reader_go_on(cd_reader *reader);
 void cd_reader_add_tasks(const cd_reader *reader, size_t count);
@@ -73,5 +77,6 @@ size_t cd_uri_unescape(char *out, const char *text);
 bool cd_reader_finish_maps(cd_reader *reader);
 
 bool cd_gltf_read(cd_reader *reader, const cd_bytes *content);
+bool cd_fbx_read(cd_reader *reader, const cd_bytes *content);
 
 #endif

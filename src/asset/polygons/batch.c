@@ -27,18 +27,9 @@ static bool list_corners(building *b, atomic_size_t *effort, cd_error *error) {
     uint32_t *next = b->indices;
     for (uint32_t i = 0; i < b->batch->faces.count; i++) {
         const cd_face *face = &b->polygons->faces.items[b->batch->faces.items[i]];
-        bool is_point_or_line = face->topology != CD_GEOMETRY_TRIANGLES;
-        if (!is_point_or_line && face->count > 3) {
-            if (!cd_face_triangulate(b->polygons, face, next, effort, error))
-                return false;
-            next += 3 * (size_t)cd_face_count_items(face);
-            continue;
-        }
-        for (uint32_t at = face->first; at < face->first + cd_face_count_items(face); at++) {
-            *next++ = at;
-            *next++ = at + (face->topology != CD_GEOMETRY_POINTS);
-            *next++ = is_point_or_line ? at : at + 2;
-        }
+        if (!cd_face_list_items(b->polygons, face, next, effort, error))
+            return false;
+        next += 3 * (size_t)cd_face_count_items(face);
     }
     return true;
 }

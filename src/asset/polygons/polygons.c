@@ -255,10 +255,8 @@ static bool build(building *b) {
 bool cd_polygons_read(cd_reader *reader, const cd_bytes *content, cd_polygons_parser *parse) {
     cd_polygons polygons = {0};
     building b = {reader, &polygons, .default_material = CD_NONE};
-    const char *scene = reader->options->scene;
-    bool ok = (!scene || strcmp(scene, "0") == 0 ||
-               cd_fail(reader->error, CD_ERROR_ARGUMENT, "the file has no scene \"%s\"", scene)) &&
-              parse(reader, content, &polygons) && cd_reader_read_images(reader) && build(&b);
+    bool ok = cd_reader_check_only_scene(reader) && parse(reader, content, &polygons) &&
+              cd_reader_read_images(reader) && build(&b);
     for (size_t i = 0; i < b.batches.count; i++) {
         cd_shared_release(b.batches.items[i].geometry);
         free(b.batches.items[i].faces.items);

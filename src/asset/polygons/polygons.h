@@ -90,10 +90,10 @@ bool cd_polygons_smooth(cd_polygons *polygons);
 /* Returns the face's normal by Newell's method. Its length is twice the face's area. */
 cd_vec3 cd_face_get_normal(const cd_polygons *polygons, const cd_face *face);
 
-/* triangulate.c. Writes the `count - 2` triangles of a polygon, as indices of corners. `effort` counts the work that
- * concave ones have taken, which is limited. */
-bool cd_face_triangulate(const cd_polygons *polygons, const cd_face *face, uint32_t *triangles, atomic_size_t *effort,
-                         cd_error *error);
+/* triangulate.c. Writes a face's triangles, lines or points, each as three corners. `effort` counts the work that
+ * concave polygons have taken, which is limited. */
+bool cd_face_list_items(const cd_polygons *polygons, const cd_face *face, uint32_t *triangles, atomic_size_t *effort,
+                        cd_error *error);
 
 /* batch.c */
 

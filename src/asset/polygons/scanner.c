@@ -106,11 +106,10 @@ static bool read_not_finite(cd_scanner *scanner, const char *at, double *number)
     return true;
 }
 
-bool cd_scanner_read_number(cd_scanner *scanner, double *number) {
+static inline const char *parse_number(const char *text, bool decimal_comma, double *number) {
     const uint64_t full = (UINT64_MAX - 9) / 10;
-    skip_blanks(scanner);
-    bool negative = *scanner->at == '-';
-    const char *first = scanner->at + (negative || *scanner->at == '+'), *at = first;
+    bool negative = *text == '-';
+    const char *first = text + (negative || *text == '+'), *at = first;
     uint64_t digits = 0;
     int64_t exponent = 0;
     for (; cd_is_digit(*at); at++) {
@@ -118,7 +117,7 @@ bool cd_scanner_read_number(cd_scanner *scanner, double *number) {
         digits = digits > full ? digits : 10 * digits + (uint64_t)(*at - '0');
     }
     bool any = at > first;
-    if ((*at == '.' && at[1] != '#') || (*at == ',' && cd_is_digit(at[1]))) {
+    if ((*at == '.' && at[1] != '#') || (decimal_comma && *at == ',' && cd_is_digit(at[1]))) {
         for (any |= cd_is_digit(*++at); cd_is_digit(*at); at++) {
             exponent -= digits <= full;
             digits = digits > full ? digits : 10 * digits + (uint64_t)(*at - '0');
@@ -126,10 +125,23 @@ bool cd_scanner_read_number(cd_scanner *scanner, double *number) {
     }
     if (*at == 'e' || *at == 'E')
         at = read_exponent(at, &exponent);
-    if (!any || !(cd_ends_word(*at) || joins_lines(at)))
-        return read_not_finite(scanner, first, number);
-    *number = negative ? 0 - scale(digits, exponent) : scale(digits, exponent);
-    scanner->at = at;
+    if (any)
+        *number = negative ? 0 - scale(digits, exponent) : scale(digits, exponent);
+    return any ? at : NULL;
+}
+
+const char *cd_number_parse(const char *text, double *number) {
+    return parse_number(text, false, number);
+}
+
+bool cd_scanner_read_number(cd_scanner *scanner, double *number) {
+    skip_blanks(scanner);
+    double found;
+    const char *end = parse_number(scanner->at, true, &found);
+    if (!end || !(cd_ends_word(*end) || joins_lines(end)))
+        return read_not_finite(scanner, scanner->at + (*scanner->at == '-' || *scanner->at == '+'), number);
+    *number = found;
+    scanner->at = end;
     return true;
 }
 

@@ -37,6 +37,9 @@ bool cd_scanner_read_number(cd_scanner *scanner, double *number);
 /* Gives how many it found. */
 size_t cd_scanner_read_numbers(cd_scanner *scanner, double *numbers, size_t most);
 
+/* Reads a finite decimal number at the start of `text`. Gives its end, or NULL. */
+const char *cd_number_parse(const char *text, double *number);
+
 /* Sets "line N: text", of CD_ERROR_FORMAT. */
 void cd_scanner_set_fault(const cd_scanner *scanner, cd_error *error, const char *format, ...) CD_PRINTF(3, 4);
 #define cd_scanner_fail(...) (cd_scanner_set_fault(__VA_ARGS__), false)

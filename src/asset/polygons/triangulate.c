@@ -81,8 +81,8 @@ static bool clip_ears(const cd_face *face, link *ring, uint32_t reflex_count, ui
     return true;
 }
 
-bool cd_face_triangulate(const cd_polygons *polygons, const cd_face *face, uint32_t *triangles, atomic_size_t *effort,
-                         cd_error *error) {
+static bool triangulate(const cd_polygons *polygons, const cd_face *face, uint32_t *triangles, atomic_size_t *effort,
+                        cd_error *error) {
     link small[SMALL_POLYGON], *ring = face->count > SMALL_POLYGON ? calloc(face->count, sizeof *ring) : small;
     if (!ring || face->count < 3)
         return cd_fail_memory(error);
@@ -93,4 +93,17 @@ bool cd_face_triangulate(const cd_polygons *polygons, const cd_face *face, uint3
     if (ring != small)
         free(ring);
     return ok;
+}
+
+bool cd_face_list_items(const cd_polygons *polygons, const cd_face *face, uint32_t *triangles, atomic_size_t *effort,
+                        cd_error *error) {
+    bool is_point_or_line = face->topology != CD_GEOMETRY_TRIANGLES;
+    if (!is_point_or_line && face->count > 3)
+        return triangulate(polygons, face, triangles, effort, error);
+    for (uint32_t at = face->first; at < face->first + cd_face_count_items(face); at++) {
+        *triangles++ = at;
+        *triangles++ = at + (face->topology != CD_GEOMETRY_POINTS);
+        *triangles++ = is_point_or_line ? at : at + 2;
+    }
+    return true;
 }

@@ -1,0 +1,204 @@
+/* Reads a material by its shader's names. A map takes the place of its value, and a weight still multiplies it. */
+#include "asset/fbx/fbx.h"
+
+#include "asset/fbx/shaders.h"
+#include "asset/model/phong.h"
+#include "asset/polygons/polygons.h"
+
+#define GREY 0.8F       /* FBX's default diffuse colour */
+#define WHITE_NITS 1000 /* the luminance of an emission of 1, as OpenPBR suggests */
+#define BRIGHTEST 1e18
+#define NAME_SIZE 96
+
+typedef struct reading {
+    const cd_fbx_document *file;
+    const cd_fbx_object *object;
+    const cd_fbx_shader *shader;
+} reading;
+
+static const char *complete(const reading *r, const char *name, char whole[NAME_SIZE]) {
+    snprintf(whole, NAME_SIZE, "%s%s", r->shader->prefix, name);
+    return whole;
+}
+
+static const cd_fbx_property *find(const reading *r, const char *name) {
+    return name ? cd_fbx_find_property(r->file, r->object, complete(r, name, (char[NAME_SIZE]){0})) : NULL;
+}
+
+static double get(const reading *r, const char *name, double otherwise) {
+    return cd_fbx_property_get(find(r, name), (cd_vec3){otherwise}).x;
+}
+
+static bool is_on(const reading *r, const char *layer) {
+    return !layer || get(r, layer, 0) != 0;
+}
+
+static bool is_inverted(const reading *r, cd_fbx_input input) {
+    return get(r, r->shader->inputs[input].inverted, 0) == 1;
+}
+
+static float get_input(const reading *r, cd_fbx_input input, double otherwise, double most) {
+    const cd_fbx_names *names = &r->shader->inputs[input];
+    double value = is_on(r, names->layer) ? get(r, names->value, otherwise) : otherwise;
+    return cd_fbx_clamp(is_inverted(r, input) ? 1 - value : value, most);
+}
+
+static cd_color get_color(const reading *r, cd_fbx_input input, bool mapped, double otherwise, double weight,
+                          double most) {
+    const cd_fbx_names *names = &r->shader->inputs[input];
+    cd_vec3 color = mapped ? (cd_vec3){1, 1, 1}
+                           : cd_fbx_property_get(is_on(r, names->layer) ? find(r, names->value) : NULL,
+                                                 (cd_vec3){otherwise, otherwise, otherwise});
+    return (cd_color){cd_fbx_clamp(color.x * weight, most), cd_fbx_clamp(color.y * weight, most),
+                      cd_fbx_clamp(color.z * weight, most)};
+}
+
+static double get_mean(const reading *r, const char *name) {
+    cd_vec3 color = cd_fbx_property_get(find(r, name), (cd_vec3){0});
+    return (color.x + color.y + color.z) / 3;
+}
+
+/* Transparency is a factor times a colour, but exporters leave out either, or fill both with 1 to mean opaque. Most
+ * also write the result as Opacity. So a surface is invisible only where the two agree. */
+static float get_classic_alpha(const reading *r) {
+    const cd_fbx_property *factor = find(r, "TransparencyFactor"), *color = find(r, "TransparentColor"),
+                          *opacity = cd_fbx_find_own(r->file, r->object, cd_fbx_word("Opacity"));
+    double share = get(r, "TransparencyFactor", color && color->owner == r->object),
+           tint = get_mean(r, "TransparentColor");
+    if ((factor && factor->bound) || (color && color->bound))
+        return cd_fbx_clamp(1 - share * (color && color->owner == r->object ? tint : 1), 1);
+    double alpha = 1 - share * (tint > 0 || share >= 1 ? tint : 1);
+    if (opacity && opacity->has_values)
+        return opacity->values[0] > 0 || alpha <= 0 ? cd_fbx_clamp(opacity->values[0], 1) : 1;
+    return alpha > 0 ? cd_fbx_clamp(alpha, 1) : 1;
+}
+
+/* Blender writes roughness as a shininess of (10 (1 - roughness))², and metallic as reflection. */
+static void read_classic(const cd_fbx *fbx, const reading *r, const cd_fbx_material *source, cd_material_desc *desc) {
+    double shininess = fmax(get(r, "ShininessExponent", get(r, "Shininess", 20)), 0);
+    desc->alpha = get_classic_alpha(r);
+    if (fbx->from_blender) {
+        desc->roughness = cd_fbx_clamp(1 - sqrt(shininess) / 10, 1);
+        desc->metallic = cd_fbx_clamp(get(r, "ReflectionFactor", 0), 1);
+        desc->normal_scale = cd_fbx_clamp(get(r, "BumpFactor", 1), BRIGHTEST);
+        return;
+    }
+    bool shines = !source->matte && get_mean(r, "SpecularColor") * get(r, "SpecularFactor", 1) > 0;
+    desc->roughness = shines ? cd_phong_get_roughness(cd_fbx_clamp(shininess, BRIGHTEST)) : 1;
+}
+
+static void read_physical(const reading *r, const uint32_t *images, cd_material_desc *desc) {
+    desc->alpha = get_input(r, CD_FBX_OPACITY, 1, 1);
+    desc->metallic = get_input(r, CD_FBX_METALLIC, 0, 1);
+    desc->roughness = get_input(r, CD_FBX_ROUGHNESS, 0.5, 1);
+    desc->normal_scale = get_input(r, CD_FBX_NORMAL, 1, BRIGHTEST);
+    desc->occlusion_strength = get_input(r, CD_FBX_OCCLUSION, 1, 1);
+    desc->specular = get_input(r, CD_FBX_SPECULAR, 1, 1);
+    desc->specular_color = get_color(r, CD_FBX_SPECULAR_COLOR, images[CD_MAP_SPECULAR_COLOR] != CD_NONE, 1, 1, 1);
+    desc->specular_glossiness = r->shader->family == CD_FBX_SPECULAR_GLOSSINESS;
+    desc->ior = fmaxf(get_input(r, CD_FBX_IOR, 1.5, BRIGHTEST), 1);
+    desc->sheen_color = get_color(r, CD_FBX_SHEEN_COLOR, images[CD_MAP_SHEEN_COLOR] != CD_NONE, 0,
+                                  get_input(r, CD_FBX_SHEEN_WEIGHT, 1, 1), 1);
+    desc->sheen_roughness = get_input(r, CD_FBX_SHEEN_ROUGHNESS, 0, 1);
+    desc->transmission = images[CD_MAP_TRANSMISSION] != CD_NONE ? 1 : get_input(r, CD_FBX_TRANSMISSION, 0, 1);
+    desc->clearcoat = images[CD_MAP_CLEARCOAT] != CD_NONE ? 1 : get_input(r, CD_FBX_COAT, 0, 1);
+    desc->clearcoat_roughness =
+        images[CD_MAP_CLEARCOAT_ROUGHNESS] != CD_NONE ? 1 : get_input(r, CD_FBX_COAT_ROUGHNESS, 0, 1);
+    if (r->shader->family != CD_FBX_GLTF)
+        return;
+    desc->unlit = get(r, "extension|unlit", 0) != 0;
+    desc->alpha_cutoff = cd_fbx_clamp(get(r, "main|alphaCutoff", 0.5), 1);
+}
+
+void cd_fbx_read_factors(const cd_fbx *fbx, const cd_fbx_material *source, cd_model_material *material) {
+    const reading r = {&fbx->file, source->object, source->shader};
+    cd_material_desc *desc = &material->desc;
+    bool mapped = material->images[CD_MAP_BASE_COLOR] != CD_NONE;
+    float weight = get_input(&r, CD_FBX_BASE_WEIGHT, 1, BRIGHTEST);
+    desc->base_color = get_color(&r, CD_FBX_BASE_COLOR, mapped, GREY, mapped && weight == 0 ? 1 : weight, 1);
+    double glow = (double)get_input(&r, CD_FBX_EMISSION_WEIGHT, 1, BRIGHTEST) *
+                  get_input(&r, CD_FBX_LUMINANCE, WHITE_NITS, BRIGHTEST) / WHITE_NITS;
+    desc->emissive =
+        get_color(&r, CD_FBX_EMISSION_COLOR, material->images[CD_MAP_EMISSIVE] != CD_NONE, 0, glow, BRIGHTEST);
+    if (r.shader->family == CD_FBX_CLASSIC)
+        read_classic(fbx, &r, source, desc);
+    else
+        read_physical(&r, material->images, desc);
+    if (material->separate[CD_SEPARATE_OPACITY] != CD_NONE)
+        desc->alpha = 1;
+}
+
+static uint32_t use_map(cd_fbx *fbx, const reading *r, cd_fbx_material *source, cd_fbx_input input, cd_map map) {
+    const cd_fbx_names *names = &r->shader->inputs[input];
+    const char *name = names->map ? names->map : names->value;
+    return name && is_on(r, names->layer) && get(r, names->enabled, 1) != 0
+               ? cd_fbx_use_texture(fbx, source, complete(r, name, (char[NAME_SIZE]){0}), map)
+               : CD_NONE;
+}
+
+/* Fills an image that is still missing from another property. */
+static void fall_back(cd_fbx *fbx, cd_fbx_material *source, uint32_t *image, const char *property, cd_map map) {
+    if (*image == CD_NONE)
+        *image = cd_fbx_use_texture(fbx, source, property, map);
+}
+
+static void read_maps(cd_fbx *fbx, const reading *r, cd_fbx_material *source, cd_model_material *material) {
+    static const struct {
+        cd_fbx_input input;
+        cd_map map;
+    } direct[] = {{CD_FBX_BASE_COLOR, CD_MAP_BASE_COLOR},   {CD_FBX_EMISSION_COLOR, CD_MAP_EMISSIVE},
+                  {CD_FBX_OCCLUSION, CD_MAP_OCCLUSION},     {CD_FBX_SPECULAR_COLOR, CD_MAP_SPECULAR_COLOR},
+                  {CD_FBX_SHEEN_COLOR, CD_MAP_SHEEN_COLOR}, {CD_FBX_TRANSMISSION, CD_MAP_TRANSMISSION},
+                  {CD_FBX_COAT, CD_MAP_CLEARCOAT},          {CD_FBX_COAT_ROUGHNESS, CD_MAP_CLEARCOAT_ROUGHNESS}};
+    uint32_t *separate = material->separate;
+    for (size_t i = 0; i < CD_COUNT_OF(direct); i++)
+        material->images[direct[i].map] = use_map(fbx, r, source, direct[i].input, direct[i].map);
+    separate[CD_SEPARATE_OPACITY] = use_map(fbx, r, source, CD_FBX_OPACITY, CD_MAP_BASE_COLOR);
+    separate[CD_SEPARATE_BUMP] = use_map(fbx, r, source, CD_FBX_NORMAL, CD_MAP_NORMAL);
+    separate[is_inverted(r, CD_FBX_ROUGHNESS) ? CD_SEPARATE_GLOSSINESS : CD_SEPARATE_ROUGHNESS] =
+        use_map(fbx, r, source, CD_FBX_ROUGHNESS, CD_MAP_METALLIC_ROUGHNESS);
+    separate[CD_SEPARATE_METALLIC] = use_map(fbx, r, source, CD_FBX_METALLIC, CD_MAP_METALLIC_ROUGHNESS);
+    if (r->shader->family != CD_FBX_CLASSIC)
+        return;
+    fall_back(fbx, source, &material->images[CD_MAP_EMISSIVE], "EmissiveFactor", CD_MAP_EMISSIVE);
+    fall_back(fbx, source, &separate[CD_SEPARATE_OPACITY], "TransparencyFactor", CD_MAP_BASE_COLOR);
+    fall_back(fbx, source, &separate[CD_SEPARATE_BUMP], "Bump", CD_MAP_NORMAL);
+    if (!fbx->from_blender)
+        return;
+    fall_back(fbx, source, &separate[CD_SEPARATE_ROUGHNESS], "ShininessExponent", CD_MAP_METALLIC_ROUGHNESS);
+    fall_back(fbx, source, &separate[CD_SEPARATE_METALLIC], "ReflectionFactor", CD_MAP_METALLIC_ROUGHNESS);
+}
+
+static void read_material(cd_fbx *fbx, cd_fbx_material *source, cd_model_material *material) {
+    reading r = {&fbx->file, source->object, cd_fbx_shaders};
+    while (r.shader->mark && !find(&r, r.shader->mark))
+        r.shader++;
+    source->shader = r.shader;
+    source->matte =
+        cd_word_is(cd_fbx_get_string(cd_fbx_find(&fbx->file, source->object->element, "ShadingModel"), 0), "lambert");
+    read_maps(fbx, &r, source, material);
+    cd_fbx_read_factors(fbx, source, material);
+    if (material->desc.alpha < 1)
+        material->desc.alpha_mode = CD_ALPHA_BLEND;
+}
+
+const cd_fbx_material *cd_fbx_use_material(cd_fbx *fbx, cd_fbx_object *object) {
+    cd_fbx_document *file = &fbx->file;
+    cd_fbx_material *source = object ? object->made : fbx->default_material;
+    if (source || !(source = cd_fbx_allocate(file, &file->arena, 1, sizeof *source)))
+        return source;
+    *source =
+        (cd_fbx_material){object, .index = cd_polygons_add_material(
+                                      file->reader, object ? cd_fbx_keep_name(file, object->name) : "DefaultMaterial")};
+    if (!cd_fbx_check(file, source->index != CD_NONE) ||
+        !cd_fbx_check_memory(file, cd_array_push(&fbx->materials, source)))
+        return NULL;
+    cd_model_material *material = &fbx->model->materials.items[source->index];
+    if (object) {
+        read_material(fbx, source, material);
+        return object->made = source;
+    }
+    material->desc.base_color = (cd_color){GREY, GREY, GREY};
+    material->desc.roughness = 1;
+    return fbx->default_material = source;
+}
