@@ -11,8 +11,6 @@
 #include <candela/material.h>
 
 #define CD_NONE UINT32_MAX
-/* Ends the name of a node that undoes the uneven scale above an FBX node. */
-#define CD_FBX_COMPENSATOR " (unscaled)"
 
 /* Maps of older formats, which a load packs into the material's own. */
 typedef enum cd_separate_map {
@@ -65,6 +63,13 @@ typedef struct cd_model_camera {
     double aspect;                /* width over height; 0 for none */
 } cd_model_camera;
 
+/* A reader adds nodes where one transform cannot do all that a node of the file does. */
+typedef enum cd_node_purpose {
+    CD_NODE_OF_FILE,
+    CD_NODE_COMPENSATOR, /* undoes an uneven scale above the next node, which is its child */
+    CD_NODE_HOLDER,      /* holds the mesh, camera or light of the node before it, which is its parent */
+} cd_node_purpose;
+
 typedef struct cd_model_node {
     const char *name;
     uint32_t parent; /* parents come before their children, and siblings keep the file's order */
@@ -76,6 +81,7 @@ typedef struct cd_model_node {
     const float *weights;    /* one for each morph target of its mesh, or NULL where it has none */
     bool hidden;             /* and so is all below it */
     uint32_t first_instance, instance_count; /* the nodes that show its mesh in its place, and follow its weights */
+    cd_node_purpose purpose;
 } cd_model_node;
 
 typedef struct cd_model_skin {

@@ -34,8 +34,8 @@ static void sample_visibility(cd_fbx *fbx, const void *node, const cd_model_chan
 }
 
 static void sample_weights(cd_fbx *fbx, const void *slider, const cd_model_channel *channel, float *value) {
-    (void)channel;
-    cd_fbx_get_weights(fbx, slider, value);
+    (void)fbx, (void)channel;
+    cd_fbx_get_weights(slider, value);
 }
 
 static void sample_light(cd_fbx *fbx, const void *node, const cd_model_channel *channel, float *value) {
@@ -88,6 +88,12 @@ static bool is_bound(const cd_fbx_property *property) {
     return property && property->bound;
 }
 
+static bool drive_by_property(take *t, const cd_fbx_property *property) {
+    t->baker.drivers.count = 0;
+    cd_fbx_baker_add(&t->baker, property);
+    return is_bound(property);
+}
+
 /* Makes drivers of each scale that the node's own depends on. Returns whether the take sets any. */
 static bool drive_by_scales(take *t, const cd_fbx_node *node) {
     bool bound = is_bound(node->terms[CD_FBX_SCALING]), compensated = node->compensator != CD_NONE;
@@ -128,10 +134,8 @@ static void add_visibility(take *t, const cd_fbx_node *node) {
     const cd_fbx *fbx = t->baker.fbx;
     const cd_fbx_property *visibility = cd_fbx_find_property(&fbx->file, node->object, "Visibility");
     uint32_t index = node->hides_children ? node->index : node->holder;
-    if (!is_bound(visibility) || node->suppressed || (!node->hides_children && index == node->index))
+    if (!drive_by_property(t, visibility) || node->suppressed || (!node->hides_children && index == node->index))
         return;
-    t->baker.drivers.count = 0;
-    cd_fbx_baker_add(&t->baker, visibility);
     add_channel(t, sample_visibility, node, (cd_model_channel){index, CD_CHANNEL_VISIBLE, .width = 1},
                 &(float){!fbx->model->nodes.items[index].hidden});
 }
@@ -170,7 +174,7 @@ static void add_contents(take *t, const cd_fbx_node *node) {
     const cd_fbx_deformers *deformers = holder->weights ? node->geometry->made : NULL;
     for (const cd_fbx_slider *slider = deformers ? deformers->sliders : NULL;
          slider && cd_fbx_spend(&t->baker.fbx->file, 8); slider = slider->next)
-        if (drive_by(t, slider->channel))
+        if (drive_by_property(t, slider->property))
             add_channel(
                 t, sample_weights, slider,
                 (cd_model_channel){node->holder, CD_CHANNEL_WEIGHTS, .width = slider->count, .member = slider->first},

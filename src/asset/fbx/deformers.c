@@ -42,32 +42,51 @@ static void read_skin(cd_fbx *fbx, cd_fbx_node *node, const cd_fbx_object *skin,
         cd_fbx_warn(file, "object", node->object, "has several skins, and only the first moves it");
 }
 
-/* Blender fills FullWeights with a weight for each vertex instead. */
-static bool has_stops(const cd_fbx *fbx, cd_fbx_numbers full_weights, size_t shape_count) {
-    return !fbx->from_blender && full_weights.count == shape_count;
-}
-
-/* NULL where the channel has no shape. */
-static cd_fbx_slider *read_slider(cd_fbx *fbx, const cd_fbx_object *channel, uint32_t first) {
-    cd_fbx_document *file = &fbx->file;
-    size_t count = count_inputs(file, channel, CD_FBX_GEOMETRY, "Shape");
-    cd_fbx_numbers full_weights = cd_fbx_read_array(file, &fbx->scratch, channel->element, "FullWeights");
-    cd_fbx_slider *slider =
-        count ? cd_fbx_allocate(file, &file->arena, 1, sizeof *slider + count * sizeof(double)) : NULL;
+/* Puts a new slider at `*last`, and moves that on. NULL on a fault. */
+static cd_fbx_slider *add_slider(cd_fbx_document *file, cd_fbx_deformers *deformers, cd_fbx_slider ***last,
+                                 size_t count) {
+    if (deformers->morph_count + count > UINT16_MAX)
+        cd_fbx_set_fault(file, NULL, CD_ERROR_LIMIT, "a mesh has more than the limit of %d blend shapes", UINT16_MAX);
+    cd_fbx_slider *slider = cd_fbx_allocate(file, &file->arena, 1, sizeof *slider + count * sizeof(cd_fbx_stop));
     if (!slider)
         return NULL;
-    *slider = (cd_fbx_slider){channel, first, (uint32_t)count, (double *)(slider + 1),
-                              cd_fbx_get_scalar(cd_fbx_find(file, channel->element, "DeformPercent"), 0, 0)};
-    for (size_t i = 0; i < count; i++)
-        slider->stops[i] = has_stops(fbx, full_weights, count) && isfinite(full_weights.items[i])
-                               ? full_weights.items[i]
-                               : FULL * (double)(i + 1) / (double)count;
+    *slider = (cd_fbx_slider){.first = deformers->morph_count, .count = (uint32_t)count};
+    deformers->morph_count += slider->count;
+    **last = slider;
+    *last = &slider->next;
     return slider;
+}
+
+/* Maya writes "deformer.name". */
+static cd_word drop_prefix(cd_word name, cd_word deformer) {
+    size_t size = deformer.size + 1;
+    return name.size > size && name.text[deformer.size] == '.' &&
+                   cd_fbx_equal((cd_word){name.text, deformer.size}, deformer)
+               ? (cd_word){name.text + size, name.size - size}
+               : name;
+}
+
+/* A lone shape has the name of its channel. Blender fills FullWeights with a weight for each vertex, and no stops. */
+static void read_channel(cd_fbx *fbx, const cd_fbx_link *channel, cd_fbx_slider *slider) {
+    cd_fbx_document *file = &fbx->file;
+    const cd_fbx_object *object = channel->source;
+    cd_fbx_numbers percents = cd_fbx_read_array(file, &fbx->scratch, object->element, "FullWeights");
+    slider->channel = object->element;
+    slider->property = cd_fbx_find_own(file, object, cd_fbx_word("DeformPercent"));
+    slider->rest = cd_fbx_get_scalar(cd_fbx_find(file, object->element, "DeformPercent"), 0, 0);
+    size_t i = 0;
+    CD_FBX_FOR_INPUTS (link, file, object, CD_FBX_GEOMETRY, "Shape") {
+        bool stated = !fbx->from_blender && percents.count == slider->count && isfinite(percents.items[i]);
+        cd_word name = slider->count > 1 || !object->name.size ? link->source->name : object->name;
+        slider->stops[i] = (cd_fbx_stop){stated ? percents.items[i] : FULL * (double)(i + 1) / slider->count,
+                                         link->source->element, drop_prefix(name, channel->target->name)};
+        i++;
+    }
 }
 
 /* The mesh itself is a stop at 0, with the number `count`. */
 static double get_stop(const cd_fbx_slider *slider, uint32_t index) {
-    return index < slider->count ? slider->stops[index] : 0;
+    return index < slider->count ? slider->stops[index].percent : 0;
 }
 
 /* The nearest stop past `from`, upwards if `side` is 1 and downwards if it is -1; or CD_NONE. */
@@ -83,9 +102,8 @@ static uint32_t find_stop(const cd_fbx_slider *slider, double from, int side, bo
 }
 
 /* A slider blends between the two stops around it. Past the outermost stop, it carries on from the last two. */
-void cd_fbx_get_weights(const cd_fbx *fbx, const cd_fbx_slider *slider, float *weights) {
-    const cd_fbx_property *own = cd_fbx_find_own(&fbx->file, slider->channel, cd_fbx_word("DeformPercent"));
-    double percent = cd_fbx_property_get(own, (cd_vec3){slider->rest}).x;
+void cd_fbx_get_weights(const cd_fbx_slider *slider, float *weights) {
+    double percent = cd_fbx_property_get(slider->property, (cd_vec3){slider->rest}).x;
     uint32_t low = find_stop(slider, percent, -1, true), high = find_stop(slider, percent, 1, false);
     if (low == CD_NONE)
         low = find_stop(slider, get_stop(slider, high), 1, false);
@@ -102,30 +120,23 @@ void cd_fbx_get_weights(const cd_fbx *fbx, const cd_fbx_slider *slider, float *w
         weights[high] = (float)share;
 }
 
-/* A target has the name of its channel, without Maya's "deformer." before it. An in-between has that of its shape. */
-static const char *name_target(cd_fbx_document *file, const cd_fbx_slider *slider, const cd_fbx_link *shape,
-                               cd_word deformer) {
-    cd_word name = slider->count > 1 || !slider->channel->name.size ? shape->source->name : slider->channel->name;
-    if (name.size > deformer.size + 1 && name.text[deformer.size] == '.' &&
-        cd_fbx_equal((cd_word){name.text, deformer.size}, deformer))
-        name = (cd_word){name.text + deformer.size + 1, name.size - deformer.size - 1};
-    return cd_fbx_keep_name(file, name);
-}
-
 static void read_sliders(cd_fbx *fbx, const cd_fbx_object *geometry, cd_fbx_deformers *deformers) {
     cd_fbx_document *file = &fbx->file;
     cd_fbx_slider **last = &deformers->sliders;
     CD_FBX_FOR_INPUTS (deformer, file, geometry, CD_FBX_DEFORMER, "BlendShape") {
         CD_FBX_FOR_INPUTS (link, file, deformer->source, CD_FBX_DEFORMER, "BlendShapeChannel") {
-            if (!(*last = read_slider(fbx, link->source, deformers->morph_count)))
-                continue;
-            (*last)->deformer = deformer->source;
-            deformers->morph_count += (*last)->count;
-            last = &(*last)->next;
-            if (deformers->morph_count > UINT16_MAX)
-                cd_fbx_set_fault(file, geometry, CD_ERROR_LIMIT, "it has more than the limit of %d blend shapes",
-                                 UINT16_MAX);
+            size_t count = count_inputs(file, link->source, CD_FBX_GEOMETRY, "Shape");
+            cd_fbx_slider *slider = count ? add_slider(file, deformers, &last, count) : NULL;
+            if (slider)
+                read_channel(fbx, link, slider);
         }
+    }
+    for (const cd_fbx_element *shape = geometry->element->children; shape; shape = shape->next) {
+        cd_fbx_slider *slider = cd_fbx_is(shape->name, "Shape") ? add_slider(file, deformers, &last, 1) : NULL;
+        if (!slider)
+            continue;
+        slider->stops[0] = (cd_fbx_stop){FULL, shape, cd_fbx_get_string(shape, 0)};
+        slider->property = cd_fbx_find_own(file, geometry, slider->stops[0].name);
     }
     if (!deformers->sliders)
         return;
@@ -134,9 +145,9 @@ static void read_sliders(cd_fbx *fbx, const cd_fbx_object *geometry, cd_fbx_defo
     deformers->weights = weights;
     deformers->morph_names = names;
     for (const cd_fbx_slider *slider = deformers->sliders; slider && !file->failed; slider = slider->next) {
-        cd_fbx_get_weights(fbx, slider, &weights[slider->first]);
-        CD_FBX_FOR_INPUTS (shape, file, slider->channel, CD_FBX_GEOMETRY, "Shape")
-            *names++ = name_target(file, slider, shape, slider->deformer->name);
+        cd_fbx_get_weights(slider, &weights[slider->first]);
+        for (uint32_t i = 0; i < slider->count; i++)
+            names[slider->first + i] = cd_fbx_keep_name(file, slider->stops[i].name);
     }
 }
 
@@ -233,12 +244,11 @@ bool cd_fbx_deform_surface(cd_fbx *fbx, cd_arena *arena, const cd_fbx_deformers 
     if (deformers->bone_count)
         read_joints(fbx, arena, deformers, surface);
     surface->shapes = cd_fbx_allocate(file, arena, deformers->morph_count, sizeof *surface->shapes);
-    for (const cd_fbx_slider *slider = deformers->sliders; slider; slider = slider->next) {
-        cd_fbx_numbers mask = fbx->from_blender
-                                  ? cd_fbx_read_array(file, &fbx->scratch, slider->channel->element, "FullWeights")
-                                  : (cd_fbx_numbers){0};
-        CD_FBX_FOR_INPUTS (link, file, slider->channel, CD_FBX_GEOMETRY, "Shape")
-            read_shape(fbx, arena, link->source->element, mask, surface);
+    for (const cd_fbx_slider *slider = deformers->sliders; slider && !file->failed; slider = slider->next) {
+        cd_fbx_numbers mask = fbx->from_blender ? cd_fbx_read_array(file, &fbx->scratch, slider->channel, "FullWeights")
+                                                : (cd_fbx_numbers){0};
+        for (uint32_t i = 0; i < slider->count; i++)
+            read_shape(fbx, arena, slider->stops[i].shape, mask, surface);
     }
     return !file->failed;
 }

@@ -29,10 +29,10 @@ bool cd_fbx_check_memory(cd_fbx_document *file, bool done) {
 }
 
 void cd_fbx_warn(cd_fbx_document *file, const char *noun, cd_fbx_object *object, const char *sentence) {
-    if (!object->warned && !file->failed)
+    if (object->warning != sentence && !file->failed)
         cd_fbx_check(file, cd_reader_warn(file->reader, "the %s \"%s\" %s", noun, cd_fbx_keep_name(file, object->name),
                                           sentence));
-    object->warned = true;
+    object->warning = sentence;
 }
 
 bool cd_fbx_spend(cd_fbx_document *file, uint64_t steps) {

@@ -93,7 +93,7 @@ typedef struct cd_fbx_object {
     cd_fbx_link *inputs, *outputs;        /* in the file's order */
     void *made;                           /* what the reader has made of it, by its kind */
     bool driven;                          /* by the take that is being baked */
-    bool warned;
+    const char *warning;                  /* the last that it got */
 } cd_fbx_object;
 
 /* After the first fault, `failed` is set and every search comes up empty, so loops end by themselves. */
@@ -136,7 +136,7 @@ void cd_fbx_set_fault(cd_fbx_document *file, const cd_fbx_object *object, cd_err
 bool cd_fbx_check_memory(cd_fbx_document *file, bool done);
 /* Likewise, for a call that has set the reader's error where it failed. */
 bool cd_fbx_check(cd_fbx_document *file, bool done);
-/* Adds a warning that starts with the noun and the object's name. Each object gets one at most. */
+/* Adds a warning that starts with the noun and the object's name. A repeat of its last one is left out. */
 void cd_fbx_warn(cd_fbx_document *file, const char *noun, cd_fbx_object *object, const char *sentence);
 /* False past the limit of work. */
 bool cd_fbx_spend(cd_fbx_document *file, uint64_t steps);

@@ -20,19 +20,30 @@ static bool read_settings(cd_fbx *fbx) {
     return !file->failed;
 }
 
-static bool warn_of_constraints(cd_fbx_document *file) {
-    for (cd_fbx_object *object = file->objects; object < file->objects + file->object_count; object++) {
-        if (object->kind != CD_FBX_CONSTRAINT || cd_fbx_get_number(file, object, "Active", 1) == 0)
+static void warn_of_constraint(cd_fbx_document *file, cd_fbx_object *constraint) {
+    CD_FBX_FOR_INPUTS (link, file, constraint, CD_FBX_MODEL, NULL) {
+        if (!cd_bytes_find(link->property.text, link->property.size, "Constrained"))
             continue;
-        CD_FBX_FOR_INPUTS (link, file, object, CD_FBX_MODEL, NULL) {
-            if (!cd_bytes_find(link->property.text, link->property.size, "Constrained"))
-                continue;
-            cd_fbx_check(
-                file, cd_reader_warn(file->reader, "the constraint \"%s\" on \"%s\" is ignored; bake it into keys",
-                                     cd_fbx_keep_name(file, object->name), cd_fbx_keep_name(file, link->source->name)));
-            object->warned = true;
-        }
-        cd_fbx_warn(file, "constraint", object, "is ignored; bake it into keys");
+        cd_fbx_check(file, cd_reader_warn(file->reader, "the constraint \"%s\" on \"%s\" is ignored; bake it into keys",
+                                          cd_fbx_keep_name(file, constraint->name),
+                                          cd_fbx_keep_name(file, link->source->name)));
+        return;
+    }
+    cd_fbx_warn(file, "constraint", constraint, "is ignored; bake it into keys");
+}
+
+/* A display layer belongs to the tool's views, and not to the model. */
+static void warn_of_display_layer(cd_fbx_document *file, const cd_fbx_object *layer) {
+    CD_FBX_FOR_INPUTS (link, file, layer, CD_FBX_MODEL, NULL)
+        cd_fbx_warn(file, "object", link->source, "is shown, though its display layer is switched off");
+}
+
+static bool warn_of_the_rest(cd_fbx_document *file) {
+    for (cd_fbx_object *object = file->objects; object < file->objects + file->object_count; object++) {
+        if (object->kind == CD_FBX_CONSTRAINT && cd_fbx_get_number(file, object, "Active", 1) != 0)
+            warn_of_constraint(file, object);
+        if (object->kind == CD_FBX_COLLECTION && cd_fbx_get_number(file, object, "Show", 1) == 0)
+            warn_of_display_layer(file, object);
     }
     return !file->failed;
 }
@@ -43,7 +54,7 @@ bool cd_fbx_read(cd_reader *reader, const cd_bytes *content) {
     bool ok = cd_reader_check_only_scene(reader) && cd_fbx_parse(&fbx.file) && cd_fbx_read_objects(&fbx.file) &&
               read_settings(&fbx) && cd_fbx_read_nodes(&fbx) && cd_fbx_list_embedded(&fbx) &&
               cd_fbx_read_meshes(&fbx) && cd_fbx_read_lights(&fbx) && cd_fbx_read_takes(&fbx) &&
-              warn_of_constraints(&fbx.file);
+              warn_of_the_rest(&fbx.file);
     free(fbx.nodes.items);
     free(fbx.materials.items);
     free(fbx.embedded.entries);

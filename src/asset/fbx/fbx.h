@@ -51,14 +51,21 @@ typedef struct cd_fbx_node {
     double light_reach; /* the distance at which its light is as bright as in the tool */
 } cd_fbx_node;
 
-/* A slider that blends through one or more shapes, each of which is a morph target. */
+/* A blend shape, which is one morph target. */
+typedef struct cd_fbx_stop {
+    double percent; /* at which its slider reaches it */
+    const cd_fbx_element *shape;
+    cd_word name;
+} cd_fbx_stop;
+
+/* A number that blends through one or more shapes. */
 typedef struct cd_fbx_slider {
-    const cd_fbx_object *channel;
-    uint32_t first, count; /* its morph targets */
-    double *stops;         /* the percentage at which each is reached */
-    double rest;           /* the percentage, where the channel has no property for it */
-    const cd_fbx_object *deformer;
+    const cd_fbx_element *channel;   /* NULL in FBX 7.1, whose shapes lie within their geometry */
+    const cd_fbx_property *property; /* its percentage, or NULL */
+    double rest;                     /* the percentage where it has no property */
+    uint32_t first, count;           /* its morph targets */
     struct cd_fbx_slider *next;
+    cd_fbx_stop stops[];
 } cd_fbx_slider;
 
 typedef struct cd_fbx_bone {
@@ -133,7 +140,7 @@ const cd_fbx_deformers *cd_fbx_read_deformers(cd_fbx *fbx, cd_fbx_node *node);
 /* Gives the node's holder its skin and its weights. */
 bool cd_fbx_attach_deformers(cd_fbx *fbx, const cd_fbx_node *node, const cd_fbx_deformers *deformers);
 /* Writes the weight of each of its morph targets. */
-void cd_fbx_get_weights(const cd_fbx *fbx, const cd_fbx_slider *slider, float *weights);
+void cd_fbx_get_weights(const cd_fbx_slider *slider, float *weights);
 
 /* mesh.c */
 
@@ -145,6 +152,9 @@ bool cd_fbx_read_meshes(cd_fbx *fbx);
 const cd_fbx_material *cd_fbx_use_material(cd_fbx *fbx, cd_fbx_object *object);
 /* Sets the constants of a material whose maps are known. */
 void cd_fbx_read_factors(const cd_fbx *fbx, const cd_fbx_material *source, cd_model_material *material);
+
+/* Decodes the images of all materials. */
+bool cd_fbx_read_images(cd_fbx *fbx);
 
 /* texture.c */
 

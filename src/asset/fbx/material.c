@@ -10,6 +10,11 @@
 #define BRIGHTEST 1e18
 #define NAME_SIZE 96
 
+enum { /* the alphaMode of 3ds Max's glTF Material */
+    GLTF_OPAQUE = 1,
+    GLTF_MASK
+};
+
 typedef struct reading {
     const cd_fbx_document *file;
     const cd_fbx_object *object;
@@ -128,45 +133,48 @@ void cd_fbx_read_factors(const cd_fbx *fbx, const cd_fbx_material *source, cd_mo
         desc->alpha = 1;
 }
 
-static uint32_t use_map(cd_fbx *fbx, const reading *r, cd_fbx_material *source, cd_fbx_input input, cd_map map) {
-    const cd_fbx_names *names = &r->shader->inputs[input];
+typedef struct slot {
+    cd_fbx_input input;
+    cd_map map;
+    cd_separate_map separate; /* or CD_SEPARATE_COUNT, where the image is the map itself */
+    const char *classic;      /* where else a classic material may have it, or NULL */
+    bool only_blender;
+} slot;
+
+static uint32_t use_map(cd_fbx *fbx, const reading *r, cd_fbx_material *source, const slot *s) {
+    const cd_fbx_names *names = &r->shader->inputs[s->input];
     const char *name = names->map ? names->map : names->value;
-    return name && is_on(r, names->layer) && get(r, names->enabled, 1) != 0
-               ? cd_fbx_use_texture(fbx, source, complete(r, name, (char[NAME_SIZE]){0}), map)
-               : CD_NONE;
+    uint32_t image = name && is_on(r, names->layer) && get(r, names->enabled, 1) != 0
+                         ? cd_fbx_use_texture(fbx, source, complete(r, name, (char[NAME_SIZE]){0}), s->map)
+                         : CD_NONE;
+    return image == CD_NONE && r->shader->family == CD_FBX_CLASSIC && s->classic &&
+                   (fbx->from_blender || !s->only_blender)
+               ? cd_fbx_use_texture(fbx, source, s->classic, s->map)
+               : image;
 }
 
-/* Fills an image that is still missing from another property. */
-static void fall_back(cd_fbx *fbx, cd_fbx_material *source, uint32_t *image, const char *property, cd_map map) {
-    if (*image == CD_NONE)
-        *image = cd_fbx_use_texture(fbx, source, property, map);
-}
-
+/* Scene files of version 1 number a model's images in this order. */
 static void read_maps(cd_fbx *fbx, const reading *r, cd_fbx_material *source, cd_model_material *material) {
-    static const struct {
-        cd_fbx_input input;
-        cd_map map;
-    } direct[] = {{CD_FBX_BASE_COLOR, CD_MAP_BASE_COLOR},   {CD_FBX_EMISSION_COLOR, CD_MAP_EMISSIVE},
-                  {CD_FBX_OCCLUSION, CD_MAP_OCCLUSION},     {CD_FBX_SPECULAR_COLOR, CD_MAP_SPECULAR_COLOR},
-                  {CD_FBX_SHEEN_COLOR, CD_MAP_SHEEN_COLOR}, {CD_FBX_TRANSMISSION, CD_MAP_TRANSMISSION},
-                  {CD_FBX_COAT, CD_MAP_CLEARCOAT},          {CD_FBX_COAT_ROUGHNESS, CD_MAP_CLEARCOAT_ROUGHNESS}};
-    uint32_t *separate = material->separate;
-    for (size_t i = 0; i < CD_COUNT_OF(direct); i++)
-        material->images[direct[i].map] = use_map(fbx, r, source, direct[i].input, direct[i].map);
-    separate[CD_SEPARATE_OPACITY] = use_map(fbx, r, source, CD_FBX_OPACITY, CD_MAP_BASE_COLOR);
-    separate[CD_SEPARATE_BUMP] = use_map(fbx, r, source, CD_FBX_NORMAL, CD_MAP_NORMAL);
-    separate[is_inverted(r, CD_FBX_ROUGHNESS) ? CD_SEPARATE_GLOSSINESS : CD_SEPARATE_ROUGHNESS] =
-        use_map(fbx, r, source, CD_FBX_ROUGHNESS, CD_MAP_METALLIC_ROUGHNESS);
-    separate[CD_SEPARATE_METALLIC] = use_map(fbx, r, source, CD_FBX_METALLIC, CD_MAP_METALLIC_ROUGHNESS);
-    if (r->shader->family != CD_FBX_CLASSIC)
-        return;
-    fall_back(fbx, source, &material->images[CD_MAP_EMISSIVE], "EmissiveFactor", CD_MAP_EMISSIVE);
-    fall_back(fbx, source, &separate[CD_SEPARATE_OPACITY], "TransparencyFactor", CD_MAP_BASE_COLOR);
-    fall_back(fbx, source, &separate[CD_SEPARATE_BUMP], "Bump", CD_MAP_NORMAL);
-    if (!fbx->from_blender)
-        return;
-    fall_back(fbx, source, &separate[CD_SEPARATE_ROUGHNESS], "ShininessExponent", CD_MAP_METALLIC_ROUGHNESS);
-    fall_back(fbx, source, &separate[CD_SEPARATE_METALLIC], "ReflectionFactor", CD_MAP_METALLIC_ROUGHNESS);
+    static const slot slots[] = {
+        {CD_FBX_BASE_COLOR, CD_MAP_BASE_COLOR, CD_SEPARATE_COUNT},
+        {CD_FBX_EMISSION_COLOR, CD_MAP_EMISSIVE, CD_SEPARATE_COUNT, "EmissiveFactor"},
+        {CD_FBX_OCCLUSION, CD_MAP_OCCLUSION, CD_SEPARATE_COUNT},
+        {CD_FBX_ROUGHNESS, CD_MAP_METALLIC_ROUGHNESS, CD_SEPARATE_ROUGHNESS, "ShininessExponent", true},
+        {CD_FBX_METALLIC, CD_MAP_METALLIC_ROUGHNESS, CD_SEPARATE_METALLIC, "ReflectionFactor", true},
+        {CD_FBX_NORMAL, CD_MAP_NORMAL, CD_SEPARATE_BUMP, "Bump"},
+        {CD_FBX_OPACITY, CD_MAP_BASE_COLOR, CD_SEPARATE_OPACITY, "TransparencyFactor"},
+        {CD_FBX_SPECULAR_COLOR, CD_MAP_SPECULAR_COLOR, CD_SEPARATE_COUNT},
+        {CD_FBX_SHEEN_COLOR, CD_MAP_SHEEN_COLOR, CD_SEPARATE_COUNT},
+        {CD_FBX_TRANSMISSION, CD_MAP_TRANSMISSION, CD_SEPARATE_COUNT},
+        {CD_FBX_COAT, CD_MAP_CLEARCOAT, CD_SEPARATE_COUNT},
+        {CD_FBX_COAT_ROUGHNESS, CD_MAP_CLEARCOAT_ROUGHNESS, CD_SEPARATE_COUNT},
+    };
+    for (const slot *s = slots; s < slots + CD_COUNT_OF(slots); s++) {
+        cd_separate_map separate =
+            s->separate == CD_SEPARATE_ROUGHNESS && is_inverted(r, s->input) ? CD_SEPARATE_GLOSSINESS : s->separate;
+        *(separate < CD_SEPARATE_COUNT ? &material->separate[separate] : &material->images[s->map]) =
+            use_map(fbx, r, source, s);
+    }
 }
 
 static void read_material(cd_fbx *fbx, cd_fbx_material *source, cd_model_material *material) {
@@ -180,6 +188,11 @@ static void read_material(cd_fbx *fbx, cd_fbx_material *source, cd_model_materia
     cd_fbx_read_factors(fbx, source, material);
     if (material->desc.alpha < 1)
         material->desc.alpha_mode = CD_ALPHA_BLEND;
+    double mode = r.shader->family == CD_FBX_GLTF ? get(&r, "main|alphaMode", 0) : 0;
+    if (mode == GLTF_OPAQUE)
+        material->separate[CD_SEPARATE_OPACITY] = CD_NONE;
+    if (mode == GLTF_MASK)
+        material->desc.alpha_mode = CD_ALPHA_MASK;
 }
 
 const cd_fbx_material *cd_fbx_use_material(cd_fbx *fbx, cd_fbx_object *object) {
@@ -201,4 +214,20 @@ const cd_fbx_material *cd_fbx_use_material(cd_fbx *fbx, cd_fbx_object *object) {
     material->desc.base_color = (cd_color){GREY, GREY, GREY};
     material->desc.roughness = 1;
     return fbx->default_material = source;
+}
+
+/* A layer whose map is missing has its value again. A base colour stays white, since tools leave junk under its map. */
+bool cd_fbx_read_images(cd_fbx *fbx) {
+    if (!cd_reader_read_images(fbx->file.reader))
+        return false;
+    for (size_t i = 0; i < fbx->materials.count; i++) {
+        const cd_fbx_material *source = fbx->materials.items[i];
+        cd_model_material *material = &fbx->model->materials.items[source->index];
+        for (int map = CD_MAP_SPECULAR; map < CD_MAP_COUNT; map++)
+            if (material->images[map] != CD_NONE && !fbx->model->images.items[material->images[map]])
+                material->images[map] = CD_NONE;
+        if (source->object)
+            cd_fbx_read_factors(fbx, source, material);
+    }
+    return true;
 }

@@ -160,16 +160,20 @@ static void give_mesh(meshing *m, cd_fbx_node *node) {
 
 bool cd_fbx_read_meshes(cd_fbx *fbx) {
     meshing m = {fbx};
-    for (size_t i = 0; i < fbx->nodes.count && !fbx->file.failed; i++) {
-        if (fbx->nodes.items[i]->geometry)
-            give_mesh(&m, fbx->nodes.items[i]);
-        if (m.corner_count > WAITING_CORNERS)
-            build_waiting(&m);
+    for (int pass = 0; pass < 2; pass++) { /* each geometry's first instance, and then the others */
+        for (size_t i = 0; i < fbx->nodes.count && !fbx->file.failed; i++) {
+            cd_fbx_node *node = fbx->nodes.items[i];
+            if (node->geometry &&
+                (pass ? fbx->model->nodes.items[node->holder].mesh == CD_NONE : !node->geometry->made))
+                give_mesh(&m, node);
+            if (m.corner_count > WAITING_CORNERS)
+                build_waiting(&m);
+        }
     }
     build_waiting(&m);
     free(m.meshes.entries);
     free(m.slots.items);
     free(m.parts.items);
     cd_arena_free(&m.arena);
-    return !fbx->file.failed && cd_reader_read_images(fbx->file.reader);
+    return !fbx->file.failed && cd_fbx_read_images(fbx);
 }

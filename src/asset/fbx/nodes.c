@@ -3,14 +3,17 @@
 
 #include "base/text.h"
 
+#define COMPENSATOR " (unscaled)" /* ends the name of one */
+
 /* The values of a LOD group's DisplayLevels. */
 enum {
     LEVEL_BY_DISTANCE,
     LEVEL_SHOWN,
 };
 
-static uint32_t add_node(cd_fbx *fbx, const char *name, uint32_t parent, cd_fbx_pose pose) {
-    cd_model_node node = {name, parent, CD_NONE, CD_NONE, CD_NONE, CD_NONE, pose.position, pose.rotation, pose.scale};
+static uint32_t add_node(cd_fbx *fbx, const char *name, uint32_t parent, cd_fbx_pose pose, cd_node_purpose purpose) {
+    cd_model_node node = {name,    parent,        CD_NONE,       CD_NONE,    CD_NONE,
+                          CD_NONE, pose.position, pose.rotation, pose.scale, .purpose = purpose};
     return cd_fbx_check_memory(&fbx->file, cd_array_push(&fbx->model->nodes, node))
                ? (uint32_t)fbx->model->nodes.count - 1
                : CD_NONE;
@@ -69,6 +72,8 @@ static void find_contents(cd_fbx *fbx, cd_fbx_node *node) {
             cd_fbx_warn(file, "object", node->object, "is NURBS or a patch, and is left out; convert it to polygons");
         else if (!node->geometry)
             node->geometry = link->source;
+        else if (node->geometry != link->source)
+            cd_fbx_warn(file, "object", node->object, "has several geometries, and shows only the first");
     }
     static const char viewport[] = "producer "; /* MotionBuilder's own views */
     cd_word name = node->object->name;
@@ -108,7 +113,7 @@ static void add_holder(cd_fbx *fbx, cd_fbx_node *node, const char *name) {
         return;
     cd_fbx_pose pose = get_holder_pose(fbx, node);
     if (!is_identity(pose) || !node->hides_children || (unshown && node->first_child))
-        node->holder = add_node(fbx, name, node->index, pose);
+        node->holder = add_node(fbx, name, node->index, pose, CD_NODE_HOLDER);
     if (node->holder != node->index && node->holder != CD_NONE)
         fbx->model->nodes.items[node->holder].hidden =
             (unshown && node->first_child) || (!node->hides_children && node->invisible);
@@ -118,7 +123,8 @@ static uint32_t add_posed(cd_fbx *fbx, cd_fbx_node *node, const char *name, uint
     uint32_t index =
         add_node(fbx, name, parent,
                  (cd_fbx_pose){cd_fbx_get_position(fbx, node, compensator), cd_fbx_get_rotation(node, compensator),
-                               cd_fbx_get_scale(fbx, node, compensator)});
+                               cd_fbx_get_scale(fbx, node, compensator)},
+                 compensator ? CD_NODE_COMPENSATOR : CD_NODE_OF_FILE);
     if (index != CD_NONE)
         node->world = place(&node->world, &fbx->model->nodes.items[index]);
     return index;
@@ -130,8 +136,8 @@ static bool add_object(cd_fbx *fbx, cd_fbx_node *node) {
     node->world = node->parent ? node->parent->world : place(NULL, fbx->model->nodes.items);
     node->compensator = CD_NONE;
     if (cd_fbx_prepare_transform(fbx, node)) {
-        char longer[CD_MAX_NAME + sizeof CD_FBX_COMPENSATOR];
-        snprintf(longer, sizeof longer, "%s" CD_FBX_COMPENSATOR, name);
+        char longer[CD_MAX_NAME + sizeof COMPENSATOR];
+        snprintf(longer, sizeof longer, "%s" COMPENSATOR, name);
         node->compensator = add_posed(fbx, node, cd_fbx_keep_name(&fbx->file, cd_fbx_word(longer)), parent, true);
         parent = node->compensator;
     }
@@ -210,7 +216,7 @@ bool cd_fbx_read_nodes(cd_fbx *fbx) {
     for (cd_fbx_object *object = file->objects; object < end && !file->failed; object++)
         if (object->kind == CD_FBX_MODEL)
             adopt_children(file, object->made);
-    add_node(fbx, "RootNode", CD_NONE, get_root_pose(file));
+    add_node(fbx, "RootNode", CD_NONE, get_root_pose(file), CD_NODE_OF_FILE);
     CD_FBX_FOR_INPUTS (link, file, &file->scene, CD_FBX_MODEL, NULL) {
         cd_fbx_node *node = link->source->made;
         if (!node->parent && !node->index)

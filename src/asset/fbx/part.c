@@ -44,11 +44,25 @@ static void write_corner(const building *b, size_t to, const cd_face *face, uint
         b->colors[4 * to + i] = color && i < 3 ? cd_srgb_decode((float)color[i]) : 1;
 }
 
+/* Whether a quad is better split from its second corner to its fourth: that is shorter, and folds nothing over. */
+static bool splits_across(const cd_polygons *polygons, const cd_face *quad) {
+    cd_vec3 at[4];
+    for (uint32_t i = 0; i < 4; i++)
+        at[i] = polygons->positions.items[polygons->corners.items[quad->first + i].position];
+    cd_vec3 along = cd_vec3_subtract(at[2], at[0]), across = cd_vec3_subtract(at[3], at[1]);
+    return cd_vec3_dot(across, across) < cd_vec3_dot(along, along) &&
+           cd_vec3_dot(cd_vec3_cross(cd_vec3_subtract(at[2], at[1]), across),
+                       cd_vec3_cross(across, cd_vec3_subtract(at[0], at[1]))) > 0;
+}
+
 static bool write_corners(const building *b, uint32_t *indices, atomic_size_t *effort, cd_error *error) {
     const cd_polygons *polygons = &b->surface->polygons;
     for (uint32_t i = 0, first = 0; i < b->part->face_count; i++) {
         const cd_face *face = &polygons->faces.items[b->part->faces[i]];
-        if (!cd_face_list_items(polygons, face, indices, effort, error))
+        uint32_t a = face->first;
+        if (face->count == 4 && !face->topology && b->surface->short_diagonals && splits_across(polygons, face))
+            memcpy(indices, (uint32_t[]){a + 1, a + 2, a + 3, a + 3, a, a + 1}, sizeof(uint32_t[6]));
+        else if (!cd_face_list_items(polygons, face, indices, effort, error))
             return false;
         for (const uint32_t *end = indices + 3 * (size_t)cd_face_count_items(face); indices < end; indices++)
             *indices = *indices - face->first + first;

@@ -149,6 +149,7 @@ bool cd_fbx_read_surface(cd_fbx *fbx, cd_arena *arena, cd_fbx_surface *surface) 
         polygons->faces.items[i].material = get_whole(&slots, polygons, &polygons->faces.items[i]);
     surface->normals =
         read_layer(file, arena, cd_fbx_find(file, geometry, "LayerElementNormal"), "Normals", "NormalsIndex", 3);
+    surface->short_diagonals = !fbx->from_blender;
     surface->colors = read_colors(file, arena, geometry);
     warn_of_subdivision(file, surface->node);
     return surface->normals.values.count ? !file->failed : make_normals(file, scratch, surface);

@@ -35,6 +35,7 @@ typedef struct cd_fbx_surface {
     uint32_t morph_count;
     cd_fbx_shape *shapes;
     bool morphs_normals;
+    bool short_diagonals; /* split its quads, as in Maya; Blender splits them at their first corner */
     struct cd_fbx_surface *next;
 } cd_fbx_surface;
 

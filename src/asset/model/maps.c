@@ -152,8 +152,9 @@ static bool pack_material(cd_reader *reader, packer packers[4], cd_model_materia
                   &images[CD_MAP_BASE_COLOR]))
             return false;
         desc->alpha = desc->alpha > 0 ? desc->alpha : 1;
-        desc->alpha_mode =
-            desc->alpha < 1 ? CD_ALPHA_BLEND : judge_opacity(reader->model->images.items[images[CD_MAP_BASE_COLOR]]);
+        if (desc->alpha_mode != CD_ALPHA_MASK)
+            desc->alpha_mode = desc->alpha < 1 ? CD_ALPHA_BLEND
+                                               : judge_opacity(reader->model->images.items[images[CD_MAP_BASE_COLOR]]);
     }
     desc->roughness = roughness != CD_NONE ? 1 : desc->roughness;
     desc->metallic = metallic != CD_NONE ? 1 : desc->metallic;
