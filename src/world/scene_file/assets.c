@@ -1,7 +1,7 @@
 /* A scene file's table of assets. An entry names a file, or a member of a model, or holds the content itself. */
 #include "base/error.h"
 #include "base/os/path.h"
-#include "world/scene_file/scene_file.h"
+#include "world/scene_file/old_fbx.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,6 +158,8 @@ static cd_asset read_file(cd_scene_reader *reader, cd_type type, json_t *entry, 
         return cd_fail(error, CD_ERROR_FORMAT, "%s: it must be text", keys[text ? 2 : 1]);
     if (generated && !cd_environment_is_generated(text))
         return cd_fail(error, CD_ERROR_FORMAT, "generated: it must be " CD_GENERATED_ENVIRONMENTS);
+    if (cd_old_fbx_is_mesh_file(reader, type, entry))
+        return cd_old_fbx_read_mesh_file(reader, entry, error);
     char *path = generated ? cd_copy_text(text) : cd_path_beside(text, reader->location);
     cd_asset asset =
         path ? load_as(reader->world->assets, type, path, json_string_value(choice), error) : cd_fail_memory(error);
@@ -174,6 +176,8 @@ static cd_asset read_member(cd_scene_reader *reader, cd_type type, json_t *entry
     cd_model model = {cd_scene_read_asset(reader, key, CD_TYPE_MODEL, error)};
     if (!model.id || !cd_asset_wait(assets, model.id, error))
         return 0;
+    if (type == CD_TYPE_MESH && cd_old_fbx_is_model(reader, model.id))
+        return cd_old_fbx_read_mesh(reader, entry, model.id, error);
     uint32_t now = cd_scene_renumber_member(reader, entry, type, (uint32_t)index);
     if (now == CD_NONE)
         return 0;
@@ -240,7 +244,7 @@ bool cd_scene_read_assets(cd_scene_reader *reader, cd_error *error) {
     }
     json_object_foreach(reader->assets, key, entry) {
         cd_asset loaded = cd_lookup_get(&reader->loaded, (uintptr_t)entry);
-        if (loaded && !cd_scene_read_names(reader, entry, loaded, error)) {
+        if (loaded && !cd_old_fbx_is_model(reader, loaded) && !cd_scene_read_names(reader, entry, loaded, error)) {
             cd_error_prefix(error, "asset \"%s\"", key);
             return false;
         }

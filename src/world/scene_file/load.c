@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/os/path.h"
 #include "world/animation/animator.h"
-#include "world/scene_file/scene_file.h"
+#include "world/scene_file/old_fbx.h"
 
 #include <candela/camera.h>
 
@@ -305,14 +305,27 @@ static bool read_main_camera(loading *l, json_t *json, cd_object *object, cd_err
     return ok;
 }
 
+static bool mend_old_fbx(cd_scene_reader *reader, cd_error *error) {
+    size_t count = reader->version < CD_FIRST_OWN_FBX_VERSION ? json_array_size(reader->object_entries) : 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = cd_old_fbx_mend_animators(reader, json_array_get(reader->object_entries, i), error);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = cd_old_fbx_mend_renderers(reader, json_array_get(reader->object_entries, i), error);
+    return ok;
+}
+
 static bool build(loading *l, json_t *json, cd_error *error) {
     cd_scene_reader *reader = &l->reader;
     json_t *objects = json_object_get(json, "objects");
     reader->assets = json_object_get(json, "assets");
+    reader->object_entries = objects;
+    reader->version = json_integer_value(json_object_get(json, "version"));
     cd_object main_camera = CD_NO_OBJECT;
     bool is_first = !cd_scene_next_saved(&(cd_scene_writer){.top = &reader->world->root}, NULL);
     bool ok = check_header(l, json, error) && cd_scene_read_assets(reader, error) &&
               for_each_object(l, objects, make_object, error) && for_each_object(l, objects, fill_object, error) &&
+              mend_old_fbx(reader, error) &&
               read_main_camera(l, json_object_get(json, "main_camera"), &main_camera, error);
     for (size_t i = 0; ok && i < reader->edits.count; i++) {
         cd_scene_edit edit = reader->edits.items[i];
@@ -353,6 +366,10 @@ static void end_reading(cd_scene_reader *reader) {
     free(reader->entries.entries);
     free(reader->renumberings.items);
     free(reader->renumbered.entries);
+    free(reader->old_meshes.items);
+    free(reader->old_mesh_places.entries);
+    free(reader->old_parts.entries);
+    cd_asset_release(reader->world->assets, reader->blank);
     cd_arena_free(&reader->arena);
     cd_arena_free(&reader->lists);
 }

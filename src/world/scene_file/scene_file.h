@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #define CD_SCENE_FORMAT "candela-scene"
-#define CD_SCENE_VERSION 2 /* which only adds keys to version 1, so one reader takes both */
+#define CD_SCENE_VERSION 3 /* one reader takes all versions; see old_fbx.h for what the last changed */
 
 /* An object of an instance of a prefab, which a file describes by what differs from the prefab. */
 typedef struct cd_scene_member {
@@ -49,6 +49,13 @@ typedef struct cd_scene_reader {
     CD_ARRAY(cd_scene_edit) edits;
     CD_ARRAY(struct cd_scene_renumbering *) renumberings;
     cd_lookup renumbered; /* from the address of a model's entry to its place among those, plus 1 */
+    json_int_t version;
+    json_t *object_entries;
+    /* See old_fbx.h. */
+    CD_ARRAY(struct cd_old_meshes *) old_meshes;
+    cd_lookup old_mesh_places; /* from a model to its place among those, plus 1 */
+    cd_lookup old_parts;       /* from the address of a mesh's entry to the part that it stands for, plus 1 */
+    cd_asset blank;            /* the material of parts that are cut away, with a reference; or 0 */
     cd_arena arena;
     cd_arena lists; /* the items of lists, until their component is committed */
 } cd_scene_reader;
