@@ -3,20 +3,17 @@
  *     build/bench/formats parse [TRIANGLES]     2,000,000 by default, and a tenth of that
  *     build/bench/formats points [COUNT]        10,000,000 by default, at 1920x1080 on the best device
  *
- * Each reading runs in a process of its own, so that its peak memory is its own. Files go in /tmp. */
+ * Files go in /tmp. */
 #include "asset/polygons/polygons.h"
 #include "base/os/thread.h"
+#include "reading.h"
 
 #include <candela/candela.h>
 
-#include <assimp/cimport.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#define ROUNDS 3
 #define FRAMES 21
 
 typedef enum form {
@@ -78,33 +75,6 @@ static bool parse(const char *path) {
     cd_polygons_free(&plain);
     free(content.data);
     return ok;
-}
-
-static bool load(const char *path) {
-    return cd_model_data_read(path, &(cd_read_options){cd_jobs_create(0, NULL)}, NULL) != NULL;
-}
-
-static bool parse_with_assimp(const char *path) {
-    return aiImportFile(path, 0) != NULL;
-}
-
-typedef struct cost {
-    double seconds, megabytes; /* NaN where it failed */
-} cost;
-
-static cost measure(bool (*read)(const char *path), const char *path) {
-    cost best = {NAN, NAN};
-    for (int round = 0; round < ROUNDS; round++) {
-        double start = cd_seconds();
-        pid_t child = fork();
-        if (child == 0)
-            _exit(!read(path));
-        int status = 1;
-        struct rusage usage = {0};
-        if (child > 0 && wait4(child, &status, 0, &usage) == child && status == 0)
-            best = (cost){fmin(best.seconds, cd_seconds() - start), (double)usage.ru_maxrss / 1024};
-    }
-    return best;
 }
 
 static bool save(terrain t, char path[64], cd_error *error) {

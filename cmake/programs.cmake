@@ -20,3 +20,4 @@ target_link_libraries(candela_internals INTERFACE candela candela_dependencies)
 candela_add_programs(examples example -Wl,--as-needed candela_ui candela m) # only those with widgets load ImGui
 candela_add_programs(bench bench candela_internals)
 target_link_libraries(bench_formats PRIVATE assimp::assimp)
+target_link_libraries(bench_fbx PRIVATE assimp::assimp)

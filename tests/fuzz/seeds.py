@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from support import fbx
 from support.gltf import CORNERS, Gltf
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -143,6 +144,46 @@ def levels() -> bytes:
     return struct.pack("<6I", 2, 2, 1, 1, 3, 1) + groups + members + cluster + rest
 
 
+def fbx_files() -> list[bytes]:
+    """A rig, a set of materials and a stage, each as text and binary."""
+    rig, paints, stage = fbx.Fbx(UpAxis=2, FrontAxis=1), fbx.Fbx(fbx.BLENDER, 7500), fbx.Fbx(version=7100)
+    hip = rig.node("hip", Lcl_Scaling=(1, 2, 1), RotationPivot=(1, 0, 0), PreRotation=(0, 9, 0), RotationOrder=2)
+    knee = rig.node("knee", hip, InheritType=2)
+    rig.mesh("body", GeometricScaling=(2, 2, 2))
+    rig.skin({hip: ((0, 0, 0), {0: 1, 1: 0.5}), knee: ((0, 1, 0), {1: 0.5})}, "Blend")
+    (channel,) = rig.shapes((20, {50: (0, 1, 0), 100: (1, 0, 0)}))
+    loop = fbx.element("Post-Extrapolation", children=[fbx.element("Type", ord("M")), fbx.element("Repetition", 2)])
+    rig.animate(hip, "Lcl Scaling", loop, flags=fbx.AUTOMATIC | 0x4000, X={0: 1, 0.25: 2, 0.5: 3})
+    rig.animate(knee, "Lcl Rotation", flags=fbx.TCB, Z={0: 0, 1: 90})
+    rig.animate(channel, "DeformPercent", flags=fbx.HOLD_NEXT, X={0: 0, 1: 90})
+
+    layers = [
+        fbx.layer("UV", "ByPolygonVertex", fbx.array("UV", CORNERS[:, :2]), fbx.array("UVIndex", [0, 1, 2, 3], "<i4")),
+        fbx.layer("Normal", "ByVertice", fbx.array("Normals", [0, 0, 1] * 4)),
+        fbx.layer("Color", "AllSame", fbx.array("Colors", [1, 0, 0, 1])),
+        fbx.layer("Material", "ByPolygon", fbx.array("Materials", [0, 1], "<i4")),
+    ]
+    node = paints.mesh("wall", 0, *layers, faces=[(0, 1, 2, 3), (0, 2)])
+    paints.animate(paints.paint(node, {"Opacity": 0.5}), "DiffuseColor", X={0: 0, 1: 1})
+    paints.animate(paints.texture("NormalMap", "a", image("TGA", "RGBA"), UVSwap=1), "Rotation", Z={0: 0, 1: 9})
+    paints.paint(node, {"3dsMax|main|metalness": 1.0, "3dsMax|main|useGlossiness": 1})
+    paints.texture(
+        "", "b", to=paints.add("LayeredTexture", "", "", to=paints.material, slot="3dsMax|main|roughness_map")
+    )
+
+    group = stage.attribute("levels", "LodGroup") - 1
+    shape = fbx.element("Shape", "s", children=[fbx.array("Indexes", [0], "<i4"), fbx.array("Vertices", [1, 2, 3])])
+    stage.mesh("near", group, shape, fbx.layer("Smoothing", "ByPolygon", fbx.array("Smoothing", [1], "<i4")), Show=0)
+    stage.link(stage.geometry, stage.node("far", group, "Mesh"))
+    eye = stage.attribute("eye", "Camera", ApertureMode=3, GateFit=3, FocalLength=30.0)
+    stage.link(group, eye - 1, "LookAtProperty")
+    stage.link(group, stage.add("Constraint", "aim", ""), "Constrained Object")
+    stage.animate(eye, "FocalLength", X={0: 20, 1: 50})
+    stage.animate(stage.attribute("lamp", "Light", LightType=2, DecayType=1), "Intensity", X={0: 0, 1: 50})
+    stage.animate(group, "Visibility", flags=fbx.HOLD, X={0: 1, 1: 0})
+    return [file.encode(binary) for file in (rig, paints, stage) for binary in (False, True)]
+
+
 def make_seeds() -> dict[str, list[bytes]]:
     facet = b"facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n"
     runs = b"\3\1\0\3\1\0\1\0\0\0\0\2\1\0\0\1"
@@ -152,6 +193,7 @@ def make_seeds() -> dict[str, list[bytes]]:
         "obj": [OBJ, b"v 1 2 3\r\nv 5e6 5e6 0.25\r\n"],
         "mtl": [MTL + image("TGA", "RGBA")],
         "ply": ply(),
+        "fbx": fbx_files(),
         "levels": [levels()],
         "stl": [
             b"solid a\n" + facet + b"endsolid a\n",

@@ -79,6 +79,10 @@ static void fuzz_stl(const uint8_t *data, size_t size) {
     load(write_file(0, "model.stl", data, size));
 }
 
+static void fuzz_fbx(const uint8_t *data, size_t size) {
+    load(write_file(0, "model.fbx", data, size));
+}
+
 static void fuzz_scene(const uint8_t *data, size_t size) {
     load(write_file(0, "a.scene.json", data, size));
 }
@@ -148,7 +152,7 @@ fuzz_target *fuzz_find_target(const char *name) {
         fuzz_target *run;
     } targets[] = {{"gltf", fuzz_gltf}, {"obj", fuzz_obj},     {"mtl", fuzz_mtl},       {"ply", fuzz_ply},
                    {"stl", fuzz_stl},   {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr},
-                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}};
+                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx}};
     for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
         if (strcmp(name, targets[i].name) == 0)
             return targets[i].run;
