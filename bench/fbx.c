@@ -2,10 +2,13 @@
  *
  *     build/bench/fbx [COUNT]     triangles, and keys: 1,000,000 by default, and a tenth of that
  *
- * Times are processor time. Candela's include clustering, and Assimp's are for parsing alone. Files go in /tmp. */
+ * Times are processor time. Both sides end with clustered geometry, and Assimp's parsing is also timed alone.
+ * Files go in /tmp. */
 #include "base/os/file.h"
 #include "reading.h"
 
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -241,6 +244,30 @@ static bool write_sample(FILE *stream, const void *user, cd_error *error) {
     return true;
 }
 
+/* It spares Assimp the child process and the GLB that the import program costs. */
+static bool load_with_assimp(const char *path) {
+    const struct aiScene *scene = aiImportFile(path, aiProcess_Triangulate | aiProcess_GlobalScale);
+    const struct aiMesh *mesh = scene && scene->mNumMeshes ? scene->mMeshes[0] : NULL;
+    if (!mesh)
+        return false;
+    uint32_t *indices = calloc(mesh->mNumFaces, sizeof(uint32_t[3]));
+    float *uvs = calloc(mesh->mNumVertices, sizeof(float[2]));
+    for (size_t i = 0; indices && i < mesh->mNumFaces; i++)
+        memcpy(&indices[3 * i], mesh->mFaces[i].mIndices, sizeof(uint32_t[3]));
+    for (size_t i = 0; uvs && mesh->mTextureCoords[0] && i < mesh->mNumVertices; i++)
+        memcpy(&uvs[2 * i], &mesh->mTextureCoords[0][i], sizeof(float[2]));
+    cd_geometry_source source = {mesh->mNumVertices,
+                                 mesh->mNumFaces,
+                                 indices,
+                                 .positions = (const float *)mesh->mVertices,
+                                 .normals = (const float *)mesh->mNormals,
+                                 .uvs = {uvs}};
+    bool ok = cd_geometry_build(&source, cd_jobs_create(0, NULL), NULL) != NULL;
+    free(indices);
+    free(uvs);
+    return ok;
+}
+
 static bool compare(sample s, cd_error *error) {
     char path[64];
     snprintf(path, sizeof path, P_tmpdir "/candela-bench-%d.fbx", (int)getpid());
@@ -251,12 +278,13 @@ static bool compare(sample s, cd_error *error) {
             return false;
         own[large] = measure(load, path);
     }
-    cost assimp = measure(parse_with_assimp, path);
+    cost assimp = measure(load_with_assimp, path), parsed = measure(parse_with_assimp, path);
     remove(path);
-    printf("%s, %u %s: %.0f ms and %.0f MB; Assimp %.0f ms and %.0f MB; against a tenth, %.1fx the time and %.1fx the "
+    printf("%s, %u %s: %.0f ms and %.0f MB; Assimp %.0f ms and %.0f MB, of which %.0f ms parsing; against a tenth, "
+           "%.1fx the time and %.1fx the "
            "memory\n",
            s.binary ? "binary" : "text", s.count, s.animated ? "keys" : "triangles", 1000 * own[1].processor_seconds,
-           own[1].megabytes, 1000 * assimp.processor_seconds, assimp.megabytes,
+           own[1].megabytes, 1000 * assimp.processor_seconds, assimp.megabytes, 1000 * parsed.processor_seconds,
            own[1].processor_seconds / own[0].processor_seconds, own[1].megabytes / own[0].megabytes);
     return fflush(stdout) == 0;
 }

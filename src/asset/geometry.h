@@ -72,9 +72,6 @@ typedef struct cd_stream {
     size_t size; /* bytes a vertex, a multiple of 4 */
 } cd_stream;
 
-/* For each vertex, the first one whose bytes are the same in all streams. */
-uint32_t *cd_weld(cd_arena *arena, uint32_t vertex_count, const cd_stream *streams, size_t stream_count);
-
 /* Lists the vertices, tangents, two sets of UVs, colours, joints and weights; then each target's morphed positions,
  * then their normals, tangents, two sets of UVs and colours. Gives their number. */
 size_t cd_geometry_list_streams(const cd_geometry *geometry, cd_stream *streams);

@@ -19,6 +19,7 @@ DEPS = ROOT / ".deps"
 CORPUS = Path(__file__).with_name("corpus.tar.xz")
 SANITIZE = ["-g1", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
 LIBRARIES = ["jansson", "png", "jpeg", "webpdecoder", "OpenEXRCore", "meshoptimizer", "z", "stdc++", "m"]
+HEADERS = ["OpenEXR", "Imath", "freetype2", "harfbuzz"]
 LIMITS = ["-max_len=8192", "-timeout=25", "-rss_limit_mb=6000"]
 
 
@@ -39,7 +40,7 @@ def build(folder: Path) -> None:
     sources = [path for layer in ("base", "asset", "world") for path in (ROOT / "src" / layer).rglob("*.c*")]
     sources = [path for path in sources if path.parent.name != "importer"]
     sources += [ROOT / "tests/fuzz/targets.c", ROOT / "tests/fuzz/programs/libfuzzer.c"]
-    includes = [ROOT / "include", ROOT / "src", ROOT / "tests", DEPS / "include/OpenEXR", DEPS / "include/Imath"]
+    includes = [ROOT / "include", ROOT / "src", ROOT / "tests", *(DEPS / "include" / name for name in HEADERS)]
     flags = [*SANITIZE, "-D_GNU_SOURCE", '-DCD_DEPENDENCY_LIBRARIES=\\"\\"', *(f"-I{path}" for path in includes)]
     compiler = f"{DEPS}/bin/clang-22 {' '.join(flags)} -idirafter {DEPS}/include"
     links = f"-L{DEPS}/lib -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/lib' " + " ".join(f"-l{n}" for n in LIBRARIES)

@@ -108,14 +108,6 @@ static bool drive_by_scales(take *t, const cd_fbx_node *node) {
     return bound;
 }
 
-/* Only pivots and offsets make the position depend on the rotation and the scale. */
-static bool has_pivots(const cd_fbx_node *node) {
-    bool any = false;
-    for (cd_fbx_term term = CD_FBX_SCALING_OFFSET; term <= CD_FBX_SCALING_PIVOT; term++)
-        any |= is_bound(node->terms[term]) || cd_vec3_length(cd_fbx_property_get(node->terms[term], (cd_vec3){0})) > 0;
-    return any;
-}
-
 /* A take sets the whole transform of each node that it moves. */
 static void add_motion(take *t, const cd_fbx_node *node, uint32_t index) {
     bool moves = drive_by_scales(t, node);
@@ -126,7 +118,7 @@ static void add_motion(take *t, const cd_fbx_node *node, uint32_t index) {
     add_channel(t, sample_transform, node, (cd_model_channel){index, CD_CHANNEL_SCALE, .width = 3}, NULL);
     drive_by_terms(t, node, CD_FBX_ROTATION, CD_FBX_POST_ROTATION);
     add_channel(t, sample_transform, node, (cd_model_channel){index, CD_CHANNEL_ROTATION, .width = 4}, NULL);
-    drive_by_terms(t, node, CD_FBX_TRANSLATION, has_pivots(node) ? CD_FBX_SCALING : CD_FBX_ROTATION_OFFSET);
+    drive_by_terms(t, node, CD_FBX_TRANSLATION, cd_fbx_has_pivots(node) ? CD_FBX_SCALING : CD_FBX_ROTATION_OFFSET);
     add_channel(t, sample_transform, node, (cd_model_channel){index, CD_CHANNEL_POSITION, .width = 3}, NULL);
 }
 

@@ -108,7 +108,8 @@ static void add_key(const baking *b, double time, int shift, const float *value)
     cd_fbx_baker *baker = b->baker;
     size_t width = b->channel->width, count = baker->times.count;
     double seconds = (time - baker->start) / baker->fbx->ticks;
-    seconds = fmax(seconds + shift * (STEP_SLACK + seconds * FLT_EPSILON), count ? baker->times.items[count - 1] : 0);
+    seconds += shift * (STEP_SLACK + seconds * FLT_EPSILON);
+    seconds = CD_MAX(seconds, count ? baker->times.items[count - 1] : 0);
     if (count >= 2 && memcmp(&baker->values.items[(count - 1) * width], value, width * sizeof *value) == 0 &&
         memcmp(&baker->values.items[(count - 2) * width], value, width * sizeof *value) == 0) {
         baker->times.items[count - 1] = (float)seconds;

@@ -2,6 +2,8 @@
  * and its children. A record of zeros ends each list of elements. */
 #include "asset/fbx/document.h"
 
+#include "base/bytes.h"
+
 #include <zlib.h>
 
 #define HEADER_SIZE 27
@@ -15,6 +17,8 @@ typedef struct cursor {
 } cursor;
 
 static inline uint64_t get_bits(const uint8_t *bytes, size_t size, bool big_endian) {
+    if (!big_endian && (size == 4 || size == 8))
+        return cd_bytes_get_uint32(bytes) | (size == 8 ? (uint64_t)cd_bytes_get_uint32(bytes + 4) << 32 : 0);
     uint64_t bits = 0;
     for (size_t i = 0; i < size; i++)
         bits |= (uint64_t)bytes[i] << 8 * (big_endian ? size - 1 - i : i);
@@ -22,7 +26,7 @@ static inline uint64_t get_bits(const uint8_t *bytes, size_t size, bool big_endi
 }
 
 /* The letter of an array is that of its items, in lower case. 0 for an unknown one. */
-static size_t get_size(char type) {
+static inline size_t get_size(char type) {
     switch (type | ('a' - 'A')) {
     case 'b':
     case 'c':
@@ -143,9 +147,9 @@ bool cd_fbx_parse_binary(cd_fbx_document *file) {
 }
 
 /* Backwards, since the bytes may lie at the start of `items`. */
-static inline void widen(const uint8_t *bytes, const cd_fbx_value *array, size_t size, bool big_endian, double *items) {
-    for (size_t i = array->count; i-- > 0;)
-        items[i] = to_number(get_bits(&bytes[i * size], size, big_endian), array->type);
+static inline void widen(const uint8_t *bytes, size_t count, char type, bool big_endian, double *items) {
+    for (size_t i = count; i-- > 0;)
+        items[i] = to_number(get_bits(&bytes[i * get_size(type)], get_size(type), big_endian), type);
 }
 
 bool cd_fbx_decode_binary(const cd_fbx_document *file, const cd_fbx_value *array, double *items) {
@@ -157,11 +161,21 @@ bool cd_fbx_decode_binary(const cd_fbx_document *file, const cd_fbx_value *array
             return false;
         bytes = (const uint8_t *)items;
     }
-    if (size == 8 && !file->big_endian) /* with constants, each item is one load */
-        widen(bytes, array, 8, false, items);
-    else if (size == 4 && !file->big_endian)
-        widen(bytes, array, 4, false, items);
-    else
-        widen(bytes, array, size, file->big_endian, items);
+    switch (file->big_endian ? 0 : array->type) { /* with constants, each item is one load */
+    case 'd':
+        widen(bytes, array->count, 'd', false, items);
+        break;
+    case 'f':
+        widen(bytes, array->count, 'f', false, items);
+        break;
+    case 'i':
+        widen(bytes, array->count, 'i', false, items);
+        break;
+    case 'l':
+        widen(bytes, array->count, 'l', false, items);
+        break;
+    default:
+        widen(bytes, array->count, array->type, file->big_endian, items);
+    }
     return true;
 }

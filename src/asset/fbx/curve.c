@@ -93,13 +93,14 @@ static double get_tcb_slope(chords c, double tension, double continuity, double 
 static void shape_span(cd_fbx_curve *curve, size_t i, attributes a) {
     cd_fbx_key *key = &curve->keys[i];
     cd_fbx_handle next = {0, THIRD};
-    chords c = get_chords(curve, i);
+    chords c = a.flags & CUBIC ? get_chords(curve, i) : (chords){0};
     key->right = next;
     key->span = a.flags & CONSTANT ? (a.flags & TAKES_NEXT ? CD_FBX_HOLD_NEXT : CD_FBX_HOLD)
                 : a.flags & CUBIC  ? CD_FBX_CUBIC
                                    : CD_FBX_LINEAR;
-    if (key->span == CD_FBX_LINEAR)
-        key->right.slope = next.slope = (float)c.right;
+    if (key->span == CD_FBX_LINEAR && i + 1 < curve->count && key[1].time > key->time)
+        key->right.slope = next.slope =
+            (float)(((double)key[1].value - key->value) * curve->ticks / (key[1].time - key->time));
     if (key->span == CD_FBX_CUBIC) {
         key->right.slope = cd_finite_or_zero(a.numbers[0]);
         next.slope = cd_finite_or_zero(a.numbers[1]);
@@ -178,10 +179,12 @@ static const cd_fbx_curve *read_curve(cd_fbx *fbx, cd_fbx_object *object) {
     if (!curve)
         return NULL;
     *curve = (cd_fbx_curve){(cd_fbx_key *)(curve + 1), times.count, fbx->ticks};
-    for (size_t i = 0; i < times.count; i++)
-        curve->keys[i] =
-            (cd_fbx_key){fmin(fmax(times.items[i], i ? curve->keys[i - 1].time : -CD_FBX_LATEST), CD_FBX_LATEST),
-                         cd_finite_or_zero((float)values.items[i])};
+    double time = -CD_FBX_LATEST;
+    for (size_t i = 0; i < times.count; i++) {
+        time = times.items[i] > time ? CD_MIN(times.items[i], CD_FBX_LATEST) : time;
+        curve->keys[i].time = time;
+        curve->keys[i].value = cd_finite_or_zero((float)values.items[i]);
+    }
     shape_spans(file, &fbx->scratch, object, curve);
     return object->made = curve;
 }

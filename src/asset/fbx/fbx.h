@@ -125,6 +125,8 @@ bool cd_fbx_prepare_transform(cd_fbx *fbx, cd_fbx_node *node);
 cd_vec3 cd_fbx_get_position(const cd_fbx *fbx, const cd_fbx_node *node, bool compensator);
 cd_quat cd_fbx_get_rotation(const cd_fbx_node *node, bool compensator);
 cd_vec3 cd_fbx_get_scale(cd_fbx *fbx, const cd_fbx_node *node, bool compensator);
+/* Whether its position depends on its rotation and its scale. */
+bool cd_fbx_has_pivots(const cd_fbx_node *node);
 /* The transform that moves a node's geometry, but not its children. */
 cd_fbx_pose cd_fbx_get_geometric_pose(const cd_fbx *fbx, const cd_fbx_node *node);
 

@@ -117,6 +117,8 @@ static void add_mesh(meshing *m, const cd_fbx_node *node, const cd_fbx_deformers
     size_t corners = surface->polygons.corners.count;
     cd_fbx_spend(file, corners * (32 + 4 * ((uint64_t)surface->morph_count + surface->joint_sets)));
     size_t count = m->parts.count - first;
+    for (uint32_t i = 0; i < surface->morph_count; i++) /* each part looks through every shape */
+        cd_fbx_spend(file, count * surface->shapes[i].points.count);
     cd_model_mesh mesh = {cd_fbx_keep_name(file, node->geometry->name.size ? node->geometry->name : node->object->name),
                           cd_fbx_allocate(file, &fbx->model->arena, count, sizeof *mesh.primitives), (uint32_t)count,
                           deformers->morph_count, deformers->morph_names};

@@ -61,15 +61,15 @@ cd_fbx_layer cd_fbx_read_uvs(cd_fbx_document *file, cd_arena *arena, const cd_fb
 
 /* NULL where the layer has no value for the corner. */
 static inline const double *cd_fbx_layer_get(const cd_fbx_layer *layer, size_t corner, size_t point, size_t face) {
+    if (!layer->values.count)
+        return NULL;
     const size_t places[] = {corner, point, face, 0};
     size_t place = places[layer->mapping];
     if (layer->indices.count) {
         double index = place < layer->indices.count ? layer->indices.items[place] : -1;
         place = index >= 0 && index < UINT32_MAX ? (size_t)index : UINT32_MAX;
     }
-    return layer->values.count && (place + 1) * layer->width <= layer->values.count
-               ? &layer->values.items[place * layer->width]
-               : NULL;
+    return (place + 1) * layer->width <= layer->values.count ? &layer->values.items[place * layer->width] : NULL;
 }
 
 /* deformers.c */

@@ -9,6 +9,8 @@
 
 #define EVEN 1e-4 /* the share by which the axes of an even scale may differ, as they do in baked files */
 
+#define ZYX 5 /* the rotation order that undoes the default one */
+
 static const cd_vec3 one = {1, 1, 1};
 
 static cd_vec3 multiply(cd_vec3 a, cd_vec3 b) {
@@ -33,37 +35,50 @@ static bool is_zero(cd_vec3 v) {
 static cd_quat from_euler(cd_vec3 degrees, int order) {
     static const char axes[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}};
     const double angles[] = {degrees.x, degrees.y, degrees.z};
-    cd_quat all = {.w = 1};
+    double q[] = {0, 0, 0, 1};
     for (int i = 0; i < 3; i++) {
         int axis = (int)axes[order][i];
         if (angles[axis] == 0)
             continue;
-        double half = angles[axis] * CD_FBX_RADIANS / 2, sine = sin(half);
-        all = cd_quat_multiply((cd_quat){axis == 0 ? sine : 0, axis == 1 ? sine : 0, axis == 2 ? sine : 0, cos(half)},
-                               all);
+        double half = angles[axis] * CD_FBX_RADIANS / 2, sine = sin(half), cosine = cos(half);
+        int next = (axis + 1) % 3, last = (axis + 2) % 3;
+        const double old[] = {q[axis], q[next], q[last], q[3]}; /* the product with a turn about one axis */
+        q[axis] = cosine * old[0] + sine * old[3];
+        q[next] = cosine * old[1] - sine * old[2];
+        q[last] = cosine * old[2] + sine * old[1];
+        q[3] = cosine * old[3] - sine * old[0];
     }
-    return all;
+    return (cd_quat){q[0], q[1], q[2], q[3]};
 }
 
 cd_quat cd_fbx_get_rotation(const cd_fbx_node *node, bool compensator) {
     if (compensator)
         return cd_quat_identity();
-    cd_quat post = from_euler(get_term(node, CD_FBX_POST_ROTATION), 0);
-    cd_quat turn = cd_quat_multiply(from_euler(get_term(node, CD_FBX_PRE_ROTATION), 0),
-                                    from_euler(get_term(node, CD_FBX_ROTATION), node->rotation_order));
-    return cd_quat_multiply(turn, (cd_quat){-post.x, -post.y, -post.z, post.w});
+    cd_vec3 pre = get_term(node, CD_FBX_PRE_ROTATION), post = get_term(node, CD_FBX_POST_ROTATION);
+    cd_quat turn = from_euler(get_term(node, CD_FBX_ROTATION), node->rotation_order);
+    if (!is_zero(pre))
+        turn = cd_quat_multiply(from_euler(pre, 0), turn);
+    return is_zero(post) ? turn : cd_quat_multiply(turn, from_euler(cd_vec3_scale(post, -1), ZYX));
+}
+
+bool cd_fbx_has_pivots(const cd_fbx_node *node) {
+    for (cd_fbx_term term = CD_FBX_SCALING_OFFSET; term <= CD_FBX_SCALING_PIVOT; term++)
+        if (node->terms[term] && (node->terms[term]->bound || !is_zero(get_term(node, term))))
+            return true;
+    return false;
 }
 
 cd_vec3 cd_fbx_get_position(const cd_fbx *fbx, const cd_fbx_node *node, bool compensator) {
     if (!compensator && node->compensator != CD_NONE)
         return (cd_vec3){0};
+    cd_vec3 moved = cd_vec3_add(get_term(node, CD_FBX_TRANSLATION), get_term(node, CD_FBX_ROTATION_OFFSET));
+    if (!cd_fbx_has_pivots(node))
+        return cd_vec3_scale(moved, fbx->unit);
     cd_vec3 scaling_pivot = get_term(node, CD_FBX_SCALING_PIVOT), pivot = get_term(node, CD_FBX_ROTATION_PIVOT);
     cd_vec3 at = cd_vec3_subtract(scaling_pivot, multiply(scaling_pivot, get_term(node, CD_FBX_SCALING)));
     at = cd_vec3_subtract(cd_vec3_add(at, get_term(node, CD_FBX_SCALING_OFFSET)), pivot);
-    if (!is_zero(at))
-        at = cd_quat_rotate(cd_fbx_get_rotation(node, false), at);
-    at = cd_vec3_add(cd_vec3_add(at, pivot), get_term(node, CD_FBX_ROTATION_OFFSET));
-    return cd_vec3_scale(cd_vec3_add(at, get_term(node, CD_FBX_TRANSLATION)), fbx->unit);
+    at = cd_vec3_add(cd_quat_rotate(cd_fbx_get_rotation(node, false), at), pivot);
+    return cd_vec3_scale(cd_vec3_add(at, moved), fbx->unit);
 }
 
 /* K in the formula above. */
