@@ -16,6 +16,7 @@
 
 #define BONES 100
 #define FRAME_TICKS INT64_C(1539538600) /* at 30 frames a second */
+#define CLAMPED_CUBIC 0x6108            /* the flags of Maya's baked keys */
 #define RECORD_SIZE 13                  /* of a binary element's head, and of the zeros that end a list */
 
 typedef struct sample {
@@ -197,6 +198,9 @@ static void put_skeleton(writer *w, uint32_t keys) {
         if (i % 9 >= 3) {
             put(w, false, "KeyTime", "l", times, frames);
             put(w, false, "KeyValueFloat", "f", values, frames);
+            put(w, false, "KeyAttrFlags", "i", &(int32_t){CLAMPED_CUBIC}, 1U);
+            put(w, false, "KeyAttrDataFloat", "f", (float[4]){0}, 4U);
+            put(w, false, "KeyAttrRefCount", "i", &frames, 1U);
         }
         end(w);
     }

@@ -359,6 +359,7 @@ class Curves(FbxTest):
     def test_stated_slopes_and_weights(self):
         wanted = {2 * t: hermite(t, 0, 4, 2 * 3, 2 * -1) for t in (0.1, 0.37, 0.8)}
         self.assert_follows({0: 0, 2: 4}, wanted, flags=fbx.USER, data=(3, -1, 0, 0))
+        self.assert_follows({0: 0, 1 / 32: 1}, {1 / 128: hermite(0.25, 0, 1, 0, 0)}, flags=fbx.USER)
         weights = np.array(8000 | 1000 << 16, "<u4").view("<f4")
         t = np.array([0.2, 0.5, 0.9])
         times = 2 * (3 * (1 - t) ** 2 * t * 0.8 + 3 * (1 - t) * t * t * 0.9 + t**3)

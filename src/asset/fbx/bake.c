@@ -5,9 +5,9 @@
 #include <float.h>
 #include <stdlib.h>
 
-#define TOLERANCE 2e-4F      /* of a number's range in the take; of a rotation, it is a fortieth of a degree */
-#define SHORTEST (1.0 / 120) /* seconds: no shorter span is halved */
-#define FRAME (1.0 / 20) /* seconds: linear keys that lie closer are samples, and say nothing about what is between */
+#define TOLERANCE 2e-4F          /* of a number's range in the take; of a rotation, it is a fortieth of a degree */
+#define SHORTEST (1.0 / 120)     /* seconds: no shorter span is halved */
+#define LONGEST_FRAME (1.0 / 20) /* seconds */
 #define MOST_HALVINGS 14
 #define OFF_CENTRE 0.2137 /* a second place to test a span, since an S or a whole turn is right at its middle */
 #define STEP_SLACK 2e-6   /* seconds by which a step comes early, so that rounding never makes it a frame late */
@@ -173,19 +173,25 @@ static const float *look_beside(const baking *b, double time, int side, const fl
     return lies_between(b, value, value, 0, beside) ? value : beside;
 }
 
+/* Keys on every frame are samples of a motion, which a line joins well enough unless a curve bulges there. */
+static bool needs_refining(const cd_fbx_baker *baker, double begin, double end) {
+    bool needs = end - begin > LONGEST_FRAME * baker->fbx->ticks;
+    for (size_t i = 0; !needs && i < baker->drivers.count; i++)
+        needs = cd_fbx_curve_bulges(baker->drivers.items[i].curve, begin, &baker->drivers.items[i].hint);
+    return needs;
+}
+
 static void add_keys(const baking *b) {
     const cd_fbx_baker *baker = b->baker;
-    bool jumps = b->channel->path == CD_CHANNEL_VISIBLE, bends = false;
-    for (size_t i = 0; i < baker->drivers.count; i++) {
+    bool jumps = b->channel->path == CD_CHANNEL_VISIBLE;
+    for (size_t i = 0; i < baker->drivers.count; i++)
         jumps |= baker->drivers.items[i].curve->jumps;
-        bends |= baker->drivers.items[i].curve->bends;
-    }
     const double *moments = baker->moments.items;
     const float *from = NULL;
     for (size_t i = 0; i < baker->moments.count && !baker->fbx->file.failed; i++) {
         const float *value = &baker->samples.items[i * b->channel->width];
         const float *to = jumps && from ? look_beside(b, moments[i], -1, value) : value;
-        if (from && (bends || moments[i] - moments[i - 1] > FRAME * baker->fbx->ticks))
+        if (from && needs_refining(baker, moments[i - 1], moments[i]))
             refine(b, moments[i - 1], moments[i], from, to, 0);
         if (to != value)
             add_key(b, moments[i], -1, to);

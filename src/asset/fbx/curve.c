@@ -14,6 +14,7 @@ enum {
     NEXT_LEFT_WEIGHT = 0x2000000,
 };
 
+#define BULGE 0.005       /* of a curve's range */
 #define THIRD (1.0F / 3)  /* the weight with which time runs evenly along a span */
 #define WEIGHT_UNIT 1e-4F /* a weight is stored as a whole number of these */
 #define BITS_IN_TEXT 7200 /* from this version on, a text file writes a key's floats as their bits */
@@ -79,8 +80,10 @@ static double get_automatic_slope(const cd_fbx_key *key, chords c, uint32_t flag
     if (!(flags & NO_OVERSHOOT))
         return slope;
     double sign = copysign(1, slope);
-    double most = fmin(sign * c.left / key->left.weight, sign * c.right / key->right.weight);
-    return sign * fmin(fabs(slope), fmax(most, 0));
+    if (fabs(slope) * key->left.weight < sign * c.left && fabs(slope) * key->right.weight < sign * c.right)
+        return slope;
+    double left = sign * c.left / key->left.weight, right = sign * c.right / key->right.weight;
+    return left > 0 && right > 0 ? sign * CD_MIN(fabs(slope), CD_MIN(left, right)) : 0;
 }
 
 /* Kochanek and Bartels, "Interpolating Splines with Local Tension, Continuity, and Bias Control", 1984. */
@@ -116,7 +119,8 @@ static void shape_span(cd_fbx_curve *curve, size_t i, attributes a) {
     } else if (key->span == CD_FBX_CUBIC && !(a.flags & USER_SLOPES)) {
         double left_bias = -key->left.slope, right_bias = key->right.slope;
         key->left.slope = (float)get_automatic_slope(key, c, a.flags, left_bias);
-        key->right.slope = c.after > 0 ? (float)get_automatic_slope(key, c, a.flags, right_bias) : key->left.slope;
+        bool split = c.after > 0 && left_bias != right_bias && !(a.flags & TIME_INDEPENDENT);
+        key->right.slope = split ? (float)get_automatic_slope(key, c, a.flags, right_bias) : key->left.slope;
     }
     if (i + 1 < curve->count)
         key[1].left = next;
@@ -137,11 +141,19 @@ bool cd_fbx_extension_repeats(cd_fbx_extension extension) {
 static void classify(cd_fbx_curve *curve) {
     curve->constant = true;
     curve->jumps = curve->before.type == CD_FBX_REPEAT || curve->after.type == CD_FBX_REPEAT;
-    for (const cd_fbx_key *key = curve->keys; key + 1 < curve->keys + curve->count; key++) {
-        bool bends = key->span == CD_FBX_CUBIC, changes = key->value != key[1].value;
-        curve->constant &= !changes && !(bends && (key->right.slope != 0 || key[1].left.slope != 0));
-        curve->jumps |= changes && (key->span >= CD_FBX_HOLD || key->time == key[1].time);
-        curve->bends |= bends;
+    float low = curve->keys->value, high = low;
+    for (size_t i = 1; i < curve->count; i++) {
+        low = CD_MIN(low, curve->keys[i].value);
+        high = CD_MAX(high, curve->keys[i].value);
+    }
+    double tick = 1 / curve->ticks, most = BULGE * ((double)high - low);
+    for (cd_fbx_key *key = curve->keys; key + 1 < curve->keys + curve->count; key++) {
+        double rise = (double)key[1].value - key->value, seconds = (key[1].time - key->time) * tick;
+        key->bulges =
+            key->span == CD_FBX_CUBIC && /* it strays at most 4/27 of what each slope adds to the line */
+            4.0 / 27 * (fabs(key->right.slope * seconds - rise) + fabs(key[1].left.slope * seconds - rise)) > most;
+        curve->constant &= rise == 0 && !key->bulges;
+        curve->jumps |= rise != 0 && (key->span >= CD_FBX_HOLD || seconds == 0);
     }
 }
 
@@ -163,13 +175,26 @@ static void shape_spans(cd_fbx_document *file, cd_arena *scratch, const cd_fbx_o
     classify(curve);
 }
 
+/* The curves of a baked take all have the same times, which are then decoded once. */
+static cd_fbx_numbers read_times(cd_fbx *fbx, const cd_fbx_object *curve) {
+    const cd_fbx_element *element = cd_fbx_find(&fbx->file, curve->element, "KeyTime");
+    const cd_fbx_value *array = element && element->value_count ? element->values : NULL, *last = fbx->times.array;
+    if (!array || !last || array->form < CD_FBX_TEXT_ARRAY || array->form != last->form || array->type != last->type ||
+        array->count != last->count || !cd_fbx_equal(array->bytes, last->bytes)) {
+        cd_arena_reset(&fbx->times.arena);
+        fbx->times.numbers = cd_fbx_read_array(&fbx->file, &fbx->times.arena, curve->element, "KeyTime");
+        fbx->times.array = array;
+    }
+    return fbx->times.numbers;
+}
+
 /* NULL where it has no keys. */
 static const cd_fbx_curve *read_curve(cd_fbx *fbx, cd_fbx_object *object) {
     cd_fbx_document *file = &fbx->file;
     if (object->made)
         return object->made;
     cd_arena_reset(&fbx->scratch);
-    cd_fbx_numbers times = cd_fbx_read_array(file, &fbx->scratch, object->element, "KeyTime"),
+    cd_fbx_numbers times = read_times(fbx, object),
                    values = cd_fbx_read_array(file, &fbx->scratch, object->element, "KeyValueFloat");
     if (times.count != values.count)
         cd_fbx_set_fault(file, NULL, CD_ERROR_FORMAT, "the curve at byte %td has %zu times, but %zu values",
@@ -227,15 +252,28 @@ static double solve_time(double right_weight, double left_weight, double share) 
     return (low + high) / 2;
 }
 
-static double evaluate_within(const cd_fbx_curve *curve, double time, size_t *hint) {
+/* The last key that is not after `time`, or else the first. */
+static inline const cd_fbx_key *find_key(const cd_fbx_curve *curve, double time, size_t *hint) {
     const cd_fbx_key *keys = curve->keys;
-    size_t i = keys[*hint].time <= time ? *hint : 0; /* becomes the last key that is not after `time` */
+    size_t i = keys[*hint].time <= time ? *hint : 0;
     for (size_t end = i + 2 < curve->count && keys[i + 2].time > time ? i + 2 : curve->count; end - i > 1;) {
         size_t middle = i + (end - i) / 2;
         *(keys[middle].time <= time ? &i : &end) = middle;
     }
-    const cd_fbx_key *key = &keys[ *hint = i], *next = key + 1;
-    if (time <= key->time || i + 1 == curve->count || key->span == CD_FBX_HOLD)
+    *hint = i;
+    return &keys[i];
+}
+
+bool cd_fbx_curve_bulges(const cd_fbx_curve *curve, double time, size_t *hint) {
+    if (time < curve->keys[0].time)
+        return cd_fbx_extension_repeats(curve->before);
+    return time < curve->keys[curve->count - 1].time ? find_key(curve, time, hint)->bulges
+                                                     : cd_fbx_extension_repeats(curve->after);
+}
+
+static double evaluate_within(const cd_fbx_curve *curve, double time, size_t *hint) {
+    const cd_fbx_key *key = find_key(curve, time, hint), *next = key + 1;
+    if (time <= key->time || *hint + 1 == curve->count || key->span == CD_FBX_HOLD)
         return key->value;
     if (key->span == CD_FBX_HOLD_NEXT)
         return next->value;

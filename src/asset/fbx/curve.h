@@ -22,7 +22,8 @@ typedef struct cd_fbx_handle {
 typedef struct cd_fbx_key {
     double time;
     float value;
-    cd_fbx_span span;
+    uint8_t span; /* a cd_fbx_span */
+    bool bulges;  /* that span strays far from a straight line, for the range of the curve */
     cd_fbx_handle left, right;
 } cd_fbx_key;
 
@@ -45,13 +46,15 @@ typedef struct cd_fbx_curve {
     size_t count;     /* at least 1 */
     double ticks;     /* in a second */
     cd_fbx_extension before, after;
-    bool constant, jumps, bends; /* it never changes; it has steps; it has cubic spans */
+    bool constant, jumps; /* it never changes; it has steps */
 } cd_fbx_curve;
 
 /* Gives a property the values and the curves of a curve node. */
 void cd_fbx_bind(cd_fbx *fbx, const cd_fbx_object *curve_node, cd_fbx_property *property);
 /* `hint` remembers the last key that was found, and starts as 0. */
 double cd_fbx_curve_evaluate(const cd_fbx_curve *curve, double time, size_t *hint);
+/* Whether the span that holds a time bulges. Where the curve repeats, any may. */
+bool cd_fbx_curve_bulges(const cd_fbx_curve *curve, double time, size_t *hint);
 bool cd_fbx_extension_repeats(cd_fbx_extension extension);
 
 #endif

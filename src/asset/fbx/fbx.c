@@ -59,6 +59,7 @@ bool cd_fbx_read(cd_reader *reader, const cd_bytes *content) {
     free(fbx.materials.items);
     free(fbx.embedded.entries);
     cd_arena_free(&fbx.scratch);
+    cd_arena_free(&fbx.times.arena);
     cd_fbx_document_free(&fbx.file);
     return ok;
 }

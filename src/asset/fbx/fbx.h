@@ -104,6 +104,11 @@ typedef struct cd_fbx {
     cd_fbx_material *default_material;
     cd_lookup embedded; /* from a hash of a file's name to the place of a Video that holds it, plus 1 */
     cd_arena scratch;   /* for arrays that one step reads, and the next resets */
+    struct {
+        const cd_fbx_value *array;
+        cd_fbx_numbers numbers;
+        cd_arena arena;
+    } times; /* of the last curve that was read */
 } cd_fbx;
 
 /* From 0 to `most`. NaN gives 0. */

@@ -153,7 +153,7 @@ static void read_links(cd_fbx_document *file, const cd_fbx_element *list, const 
 bool cd_fbx_read_objects(cd_fbx_document *file) {
     const cd_fbx_element *list = cd_fbx_find(file, &file->root, "Objects"),
                          *connections = cd_fbx_find(file, &file->root, "Connections");
-    if (!list || !connections)
+    if (!list || (list->children && !connections))
         return cd_fbx_fail(file, NULL, CD_ERROR_FORMAT, "the file is cut short, or is not FBX: it has no %s",
                            list ? "Connections" : "Objects");
     size_t count = 0;
@@ -177,7 +177,8 @@ bool cd_fbx_read_objects(cd_fbx_document *file) {
         if (get_id(each, 0) && !cd_lookup_get(&places, get_id(each, 0)))
             cd_fbx_check_memory(file, cd_lookup_set(&places, get_id(each, 0), file->object_count));
     }
-    read_links(file, connections, &places);
+    if (connections)
+        read_links(file, connections, &places);
     free(places.entries);
     return !file->failed;
 }

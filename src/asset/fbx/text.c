@@ -165,11 +165,10 @@ bool cd_fbx_decode_text(const cd_fbx_value *array, double *items) {
     const char *at = array->bytes.text, *end = at + array->bytes.size;
     for (size_t i = 0; i < array->count; i++) {
         at = skip_space(at);
+        at = skip_space(at + (*at == ','));
         at = at < end ? parse_number(at, &items[i]) : NULL;
         if (!at)
             return false;
-        at = skip_space(at);
-        at += *at == ',';
     }
     return true;
 }
