@@ -296,7 +296,7 @@ class Meshes(FbxTest):
     def test_bones_alone_place_a_skin_under_a_moved_or_instanced_node_in_any_unit(self):
         for unit in (1, 0.1):
             self.file = Fbx(UnitScaleFactor=100.0 * unit)
-            bone = self.file.node("bone", Lcl_Translation=(3, 0, 0))
+            bone = self.file.node("bone", Lcl_Translation=(3, 0, 0), Visibility=0.0)
             self.file.mesh("body", Lcl_Translation=(9, 9, 9), GeometricTranslation=(0, 0, 1))
             self.file.link(
                 self.file.geometry, self.file.node("twin", Lcl_Rotation=(0, 90, 0), GeometricTranslation=(0, 0, 1))
@@ -496,6 +496,10 @@ class Materials(FbxTest):
             numbers = *rgb(found.base_color), found.metallic, found.roughness, found.emissive.b
             assert_allclose(numbers, (1, 0.5, 0, 0.6, 0.3, 2), 1e-6)
 
+    def test_stingray_tiles_all_its_maps(self):
+        found = self.read({"Maya|use_color_map": 0.0, "Maya|uv_scale": (2, 3), "Maya|uv_offset": (0.5, 0.25)}).maps[0]
+        assert_allclose([*found.scale, *found.offset], (2, 3, 0.5, 1 - 3.25))
+
     def test_a_colour_is_animated(self):
         paint = self.file.paint(self.file.mesh("square"), {"DiffuseColor": (0, 0, 1)})
         self.file.animate(paint, "DiffuseColor", X={0: 0, 2: 1})
@@ -504,7 +508,7 @@ class Materials(FbxTest):
         assert_allclose(rgb(self.material().base_color), (0.5, 0, 1))
 
     def test_an_embedded_texture_is_turned_about_its_pivot(self):
-        """A quarter turn of the UVs takes the top left quarter to where the bottom left one was."""
+        """Turning the UVs anticlockwise turns the picture clockwise."""
         for binary in (False, True):
             self.file = Fbx()
             self.file.paint(self.file.mesh("square", 0, UVS), {"DiffuseColor": (0.1, 0.1, 0.1)})

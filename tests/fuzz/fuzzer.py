@@ -1,6 +1,6 @@
 """Fuzzes the parsers with libFuzzer, under the address and undefined-behaviour sanitizers.
 
-`build` needs .deps/, and leaves in the folder all that `run` needs: the program, its libraries and the corpus.
+`build` needs .deps/ and a configured build/, and leaves in the folder all that `run` needs.
 `run` needs only Python, and fails on any finding, whose input it leaves in the folder's findings/.
 `keep` shrinks the corpus that runs have grown, and stores it for the tests to replay.
 """
@@ -39,6 +39,7 @@ def unpack_corpus(folder: Path) -> None:
 def build(folder: Path) -> None:
     sources = [path for layer in ("base", "asset", "world") for path in (ROOT / "src" / layer).rglob("*.c*")]
     sources = [path for path in sources if path.parent.name != "importer"]
+    sources += (ROOT / "build/fonts").glob("cd_font_*.c")
     sources += [ROOT / "tests/fuzz/targets.c", ROOT / "tests/fuzz/programs/libfuzzer.c"]
     includes = [ROOT / "include", ROOT / "src", ROOT / "tests", *(DEPS / "include" / name for name in HEADERS)]
     flags = [*SANITIZE, "-D_GNU_SOURCE", '-DCD_DEPENDENCY_LIBRARIES=\\"\\"', *(f"-I{path}" for path in includes)]

@@ -64,7 +64,7 @@ def write_binary(items: list[Element], offset: int, version: int, order: str) ->
         body = b""
         for value in values:
             if isinstance(value, np.ndarray):
-                raw, packed = value.astype(value.dtype.newbyteorder(order)).tobytes(), len(value) > 12  # type: ignore[arg-type]
+                raw, packed = value.astype(value.dtype.newbyteorder(order)).tobytes(), len(value) > 12
                 raw = zlib.compress(raw) if packed else raw
                 body += value.dtype.char.encode() + struct.pack(order + "3I", len(value), packed, len(raw)) + raw
             elif isinstance(value, str | bytes):

@@ -206,7 +206,7 @@ static const cd_fbx_curve *read_curve(cd_fbx *fbx, cd_fbx_object *object) {
     *curve = (cd_fbx_curve){(cd_fbx_key *)(curve + 1), times.count, fbx->ticks};
     double time = -CD_FBX_LATEST;
     for (size_t i = 0; i < times.count; i++) {
-        time = times.items[i] > time ? CD_MIN(times.items[i], CD_FBX_LATEST) : time;
+        time = times.items[i] > time ? (double)(int64_t)CD_MIN(times.items[i], CD_FBX_LATEST) : time;
         curve->keys[i].time = time;
         curve->keys[i].value = cd_finite_or_zero((float)values.items[i]);
     }

@@ -177,6 +177,20 @@ static void read_maps(cd_fbx *fbx, const reading *r, cd_fbx_material *source, cd
     }
 }
 
+/* Stingray PBS has one transform for all its maps. */
+static void tile_maps(const reading *r, cd_material_desc *desc) {
+    cd_vec3 scale = cd_fbx_property_get(find(r, "uv_scale"), (cd_vec3){1, 1}),
+            shift = cd_fbx_property_get(find(r, "uv_offset"), (cd_vec3){0});
+    if (scale.x == 1 && scale.y == 1 && shift.x == 0 && shift.y == 0)
+        return;
+    for (cd_material_map *map = desc->maps; map < desc->maps + CD_MAP_COUNT; map++) {
+        map->scale[0] = cd_finite_or_zero((float)scale.x);
+        map->scale[1] = cd_finite_or_zero((float)scale.y);
+        map->offset[0] = cd_finite_or_zero((float)shift.x);
+        map->offset[1] = cd_finite_or_zero((float)(1 - scale.y - shift.y));
+    }
+}
+
 static void read_material(cd_fbx *fbx, cd_fbx_material *source, cd_model_material *material) {
     reading r = {&fbx->file, source->object, cd_fbx_shaders};
     while (r.shader->mark && !find(&r, r.shader->mark))
@@ -185,6 +199,7 @@ static void read_material(cd_fbx *fbx, cd_fbx_material *source, cd_model_materia
     source->matte =
         cd_word_is(cd_fbx_get_string(cd_fbx_find(&fbx->file, source->object->element, "ShadingModel"), 0), "lambert");
     read_maps(fbx, &r, source, material);
+    tile_maps(&r, &material->desc);
     cd_fbx_read_factors(fbx, source, material);
     if (material->desc.alpha < 1)
         material->desc.alpha_mode = CD_ALPHA_BLEND;

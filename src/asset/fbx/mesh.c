@@ -150,6 +150,8 @@ static void give_mesh(meshing *m, cd_fbx_node *node) {
     if (!deformers)
         return;
     uint64_t key = list_materials(m, node), known = cd_lookup_get(&m->meshes, key);
+    if (known && fbx->model->meshes.items[known - 1].morph_names != deformers->morph_names) /* the hashes collide */
+        known = 0;
     size_t index = known ? known - 1 : fbx->model->meshes.count;
     if (!known)
         add_mesh(m, node, deformers);

@@ -99,7 +99,8 @@ static bool is_identity(cd_fbx_pose pose) {
 /* What moves or hides the contents without the children goes on a child that holds them. */
 static void add_holder(cd_fbx *fbx, cd_fbx_node *node, const char *name) {
     bool inherited = node->parent && node->parent->invisible && inherits_visibility(fbx, node);
-    bool unshown = !is_in_lod_group(node) && cd_fbx_get_number(&fbx->file, node->object, "Show", 1) == 0;
+    bool filled = node->geometry || node->camera || node->light;
+    bool unshown = filled && !is_in_lod_group(node) && cd_fbx_get_number(&fbx->file, node->object, "Show", 1) == 0;
     node->hides_children = true;
     for (const cd_fbx_node *child = node->first_child; child; child = child->next_sibling)
         node->hides_children &= inherits_visibility(fbx, child);
@@ -109,7 +110,7 @@ static void add_holder(cd_fbx *fbx, cd_fbx_node *node, const char *name) {
     fbx->model->nodes.items[node->index].hidden =
         node->suppressed || (node->hides_children && !cd_fbx_is_visible(fbx, node));
     node->holder = node->index;
-    if (!node->geometry && !node->camera && !node->light)
+    if (!filled)
         return;
     cd_fbx_pose pose = get_holder_pose(fbx, node);
     if (!is_identity(pose) || !node->hides_children || (unshown && node->first_child))

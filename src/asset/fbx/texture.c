@@ -141,9 +141,10 @@ static uint32_t choose_uv_set(cd_fbx_document *file, cd_fbx_material *material, 
     const cd_fbx_property *property = cd_fbx_find_property(file, texture, "UVSet");
     cd_word name = property && !cd_fbx_is(property->text, "default") ? property->text : cd_fbx_word("");
     uint32_t set = 0;
-    while (set < material->uv_set_count && !cd_fbx_equal(material->uv_sets[set], name))
+    while (set < CD_MIN(material->uv_set_count, CD_COUNT_OF(material->uv_sets)) &&
+           !cd_fbx_equal(material->uv_sets[set], name))
         set++;
-    if (set == CD_COUNT_OF(material->uv_sets)) {
+    if (set >= CD_COUNT_OF(material->uv_sets)) {
         cd_fbx_warn(file, "material", material->object,
                     "uses more than two UV sets, and the first stands in for the rest");
         return 0;
