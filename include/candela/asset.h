@@ -54,6 +54,18 @@ CD_API bool cd_asset_wait(cd_assets *assets, cd_asset asset, cd_error *error);
 CD_API void cd_asset_cancel(cd_assets *assets, cd_asset asset);
 /* Returns the number of live assets, including the meshes, materials and textures of models. */
 CD_API size_t cd_assets_get_count(cd_assets *assets);
+/* Returns the model that a mesh, a material or a texture belongs to, or zero. The caller gets no reference. */
+CD_API cd_model cd_asset_get_model(cd_assets *assets, cd_asset asset);
+
+/* What some assets hold at one moment, as an editor needs it for undo. It copies nothing, and keeps them alive. */
+typedef struct cd_snapshot cd_snapshot;
+
+/* Takes one asset and those that it uses, or with 0, every asset that has loaded. */
+CD_API cd_snapshot *cd_snapshot_take(cd_assets *assets, cd_asset asset, cd_error *error);
+/* Takes back every update of those assets since then, so that scene files also save them as they would have then. */
+CD_API void cd_snapshot_restore(const cd_snapshot *snapshot);
+/* Call it before the engine is destroyed. NULL is ignored. */
+CD_API void cd_snapshot_destroy(cd_snapshot *snapshot);
 
 /* Loading. Each function returns at once, and a loading thread reads the file. Loading a path again returns the same
  * asset, unless the file or one that it refers to has changed. In that case it returns a new asset, and the old one

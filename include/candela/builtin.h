@@ -51,6 +51,14 @@ typedef struct cd_prefab {
 CD_API const cd_component_type cd_prefab_type;
 CD_API cd_prefab cd_prefab_defaults(void);
 
+/* Names a scene's layers for the editor. It has no other effect. */
+typedef struct cd_layer_names {
+    char names[2048]; /* a line for each layer, from layer 0 */
+} cd_layer_names;
+
+CD_API const cd_component_type cd_layer_names_type;
+CD_API cd_layer_names cd_layer_names_defaults(void);
+
 /* As a variant's index, this stands for the model's own materials. */
 #define CD_NO_VARIANT (-1)
 

@@ -27,6 +27,8 @@
 #include <candela/math.h>
 #include <candela/overlay.h>
 #include <candela/picture.h>
+#include <candela/plugin.h>
+#include <candela/prefab.h>
 #include <candela/rays.h>
 #include <candela/reflect.h>
 #include <candela/render.h>

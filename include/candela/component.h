@@ -90,6 +90,11 @@ CD_API void *cd_component_get_data(const cd_world *world, cd_component component
 CD_API bool cd_component_commit(cd_world *world, cd_component component, cd_error *error);
 /* Returns NULL for a stale handle. */
 CD_API const cd_component_type *cd_component_get_type(const cd_world *world, cd_component component);
+/* Returns the name of its type, also where a scene file has named a type that is not registered. */
+CD_API const char *cd_component_get_type_name(const cd_world *world, cd_component component);
+/* Returns the entry that a scene file had for a component of such a type, as JSON, or NULL for any other component.
+ * In a reference to an asset, the asset's type stands in place of its key. */
+CD_API const char *cd_component_get_stored(const cd_world *world, cd_component component);
 CD_API cd_object cd_component_get_object(const cd_world *world, cd_component component);
 /* A disabled mesh renderer is hidden, a disabled light is off, and a disabled component of your own gets no updates. */
 CD_API bool cd_component_set_enabled(cd_world *world, cd_component component, bool enabled, cd_error *error);

@@ -14,6 +14,13 @@
 /* See viewport.h. */
 typedef struct cd_viewport cd_viewport;
 
+/* What a picture does with the world's overlay and debug lines. */
+typedef enum cd_overlay_use {
+    CD_OVERLAY_TAKE, /* it shows them, and takes them away */
+    CD_OVERLAY_KEEP, /* it shows them, and leaves them for the next picture, as that of a paused game needs */
+    CD_OVERLAY_SKIP, /* it leaves them for the next picture, and does not show them */
+} cd_overlay_use;
+
 typedef struct cd_render_desc {
     uint32_t width, height; /* in pixels; both 0 for 1280 by 720 */
     cd_camera_choice camera;
@@ -42,6 +49,7 @@ typedef struct cd_render_desc {
     /* A picture as the background, or zero. It is cropped to fill the frame, and is not exposed, tone mapped or bent by
      * a lens. Drawing waits for it to load. */
     cd_texture backdrop;
+    cd_overlay_use overlay;
 } cd_render_desc;
 
 /* Describes cd_render_settings. */

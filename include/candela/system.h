@@ -58,6 +58,9 @@ CD_API void cd_child_destroy(cd_child *child);
 /* The path of a file in candela/ of the user's configuration folder, which it makes. NULL where the user has none;
  * free() ends it. */
 CD_API char *cd_system_locate_settings(const char *name);
+/* The path of an installed font that has outlines for a Unicode character, as fontconfig chooses it. NULL where there
+ * is none, or no fontconfig; free() ends it. */
+CD_API char *cd_system_find_font(uint32_t character);
 /* Runs the program `name`, from this one's folder, in place of this one. `arguments` begin with its name and end with
  * NULL. It returns only where it fails. */
 CD_API bool cd_system_switch_program(const char *name, char *const *arguments, cd_error *error);

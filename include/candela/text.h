@@ -36,11 +36,25 @@ typedef struct cd_text_layout {
     float width, height; /* of the widest line, and of all the lines */
     uint32_t line_count, glyph_count;
     const cd_glyph *glyphs; /* line by line, from left to right */
+    float baseline;         /* of the first line, below the text's place */
 } cd_text_layout;
 
 /* Shapes, wraps and measures text as it would be drawn. It waits for the fonts. Release the result with free(). */
 CD_API cd_text_layout *cd_text_lay_out(cd_assets *assets, const char *text, const cd_text_style *style,
                                        cd_error *error);
+
+/* Text as pixels. Its top left corner lies `left` pixels right of the text's place, and `top` below its first baseline.
+ */
+typedef struct cd_text_bitmap {
+    int32_t left, top;
+    uint32_t width, height;
+    float advance;           /* the width of its layout */
+    const uint8_t *coverage; /* a byte for each pixel, top row first */
+} cd_text_bitmap;
+
+/* Draws text on the host, for a UI of your own, with a point as one pixel. Release the result with free(). */
+CD_API cd_text_bitmap *cd_text_rasterise(cd_assets *assets, const char *text, const cd_text_style *style,
+                                         cd_error *error);
 
 /* Text in its object's XY plane, which reads from the +Z side. It is centred on the object vertically, and placed by
  * `align` horizontally. It is drawn as a blended mesh, so other things hide it, and fog dims it. */

@@ -30,6 +30,10 @@ CD_API bool cd_world_load(cd_world *world, const char *path, cd_error *error);
 CD_API bool cd_world_save(cd_world *world, const char *path, cd_error *error);
 /* Writes one object and its descendants as a scene file, which can then serve as a prefab. */
 CD_API bool cd_object_save(cd_world *world, cd_object object, const char *path, cd_error *error);
+/* Copies the children of `top` in another world of the same engine to `parent`, as if they had been saved and loaded,
+ * but with the same assets. CD_NO_OBJECT stands for each world's root. A field that refers to an object that is not
+ * copied becomes zero. After a failure the world is unchanged. */
+CD_API bool cd_world_copy(cd_world *world, cd_object parent, const cd_world *from, cd_object top, cd_error *error);
 /* Returns true if the name ends in .scene.json, in any letter case, or if the file's content is a scene. */
 CD_API bool cd_is_scene_file(const char *path);
 /* Adds an instance of a model, under a new object that is named after the model's file. It waits until the model has

@@ -385,7 +385,8 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
     fill.window = viewport && viewport->key.use == CD_USE_WINDOW ? viewport : NULL;
     if (!viewport || !(request->masks || add_target_cameras(&fill, viewport, &desc, error)) ||
         !add_picture(&fill, viewport, &desc, error) ||
-        !(request->only_meters || cd_overlay_take(world->overlay, &packet->drawings, error)) ||
+        !(request->only_meters || desc.overlay == CD_OVERLAY_SKIP ||
+          cd_overlay_take(world->overlay, desc.overlay == CD_OVERLAY_KEEP, &packet->drawings, error)) ||
         !collect(&fill, desc.outputs, error)) {
         cd_packet_clear(packet);
         return NULL;

@@ -201,6 +201,20 @@ cd_camera cd_camera_defaults(void) {
     return (cd_camera){0};
 }
 
+static const cd_field layer_names_fields[] = {
+    CD_FIELD(cd_layer_names, names, CD_TYPE_TEXT, .help = "The name of each layer, on a line of its own"),
+};
+
+const cd_component_type cd_layer_names_type = {
+    .name = "layer_names",
+    .size = sizeof(cd_layer_names),
+    .fields = CD_FIELDS(layer_names_fields),
+};
+
+cd_layer_names cd_layer_names_defaults(void) {
+    return (cd_layer_names){0};
+}
+
 static const struct {
     const cd_component_type *type;
     cd_role role;
@@ -226,6 +240,7 @@ static const struct {
     {&cd_animation_event_type, CD_ROLE_ANIMATION_EVENT},
     {&cd_interpolator_type, CD_ROLE_INTERPOLATOR},
     {&cd_prefab_type, CD_ROLE_PREFAB},
+    {&cd_layer_names_type, CD_ROLE_NONE},
 };
 
 bool cd_world_register_builtins(cd_world *world, cd_error *error) {

@@ -47,13 +47,14 @@ static void inherit_callbacks(cd_component_type *whole, const cd_component_type 
     whole->user = whole->user ? whole->user : base->user;
 }
 
-static bool fill_class(cd_class *class, const cd_component_type *type, const cd_class *base, cd_error *error) {
+static bool fill_class(cd_class *class, const cd_component_type *type, const cd_class *base, bool dormant,
+                       cd_error *error) {
     cd_component_type *whole = &class->whole;
     uint32_t inherited = base->whole.fields.count, count = inherited + type->fields.count;
     cd_field *fields = calloc(count + 1, sizeof *fields);
     void *defaults = calloc(1, type->size + 1);
     class->type = type;
-    *whole = *type;
+    *whole = dormant ? (cd_component_type){type->name, type->base, type->size} : *type;
     whole->fields = (cd_fields){fields, count};
     whole->defaults = defaults;
     if (!fields || !defaults)
@@ -76,22 +77,55 @@ static bool fill_class(cd_class *class, const cd_component_type *type, const cd_
     return false;
 }
 
-cd_class *cd_class_require(cd_world *world, const cd_component_type *type, cd_error *error) {
-    static const cd_class no_base;
+static cd_class *find_class(const cd_world *world, const cd_component_type *type) {
     for (size_t i = 0; i < world->classes.count; i++)
         if (world->classes.items[i]->type == type)
             return world->classes.items[i];
-    if (!check_type(world, type, error))
-        return NULL;
-    const cd_class *base = type->base ? cd_class_require(world, type->base, error) : &no_base;
-    if (!base || !check_type(world, type, error)) /* a base may have just taken its name */
-        return NULL;
-    cd_class *class = calloc(1, sizeof *class);
-    bool ok = class ? fill_class(class, type, base, error) : cd_fail_memory(error);
+    return NULL;
+}
+
+static cd_class *add_class(cd_world *world, cd_class *class, bool ok, cd_error *error) {
     if (ok && (cd_array_push(&world->classes, class) || cd_fail_memory(error)))
         return class;
     cd_class_destroy(class);
     return NULL;
+}
+
+cd_class *cd_class_require_from(cd_world *world, const cd_component_type *type, uint64_t plugin, bool dormant,
+                                cd_error *error) {
+    static const cd_class no_base;
+    cd_class *class = find_class(world, type);
+    if (class || !check_type(world, type, error))
+        return class;
+    const cd_class *base = type->base ? cd_class_require_from(world, type->base, plugin, dormant, error) : &no_base;
+    if (!base || !check_type(world, type, error)) /* a base may have just taken its name */
+        return NULL;
+    if ((class = calloc(1, sizeof *class)))
+        class->plugin = plugin;
+    return add_class(world, class, class ? fill_class(class, type, base, dormant, error) : cd_fail_memory(error),
+                     error);
+}
+
+cd_class *cd_class_require(cd_world *world, const cd_component_type *type, cd_error *error) {
+    return cd_class_require_from(world, type, 0, false, error);
+}
+
+static void *copy_bytes(const void *from, size_t size) {
+    void *copy = malloc(size + 1);
+    return copy ? memcpy(copy, from, size) : NULL;
+}
+
+cd_class *cd_class_share(cd_world *world, const cd_class *other, cd_error *error) {
+    cd_class *class = find_class(world, other->type);
+    if (class || !check_type(world, other->type, error))
+        return class;
+    if ((class = copy_bytes(other, sizeof *other))) {
+        memset(&class->order, 0, sizeof class->order);
+        class->whole.defaults = copy_bytes(other->whole.defaults, other->whole.size);
+        class->whole.fields.items = copy_bytes(other->whole.fields.items, other->whole.fields.count * sizeof(cd_field));
+    }
+    return add_class(world, class,
+                     (class && class->whole.defaults && class->whole.fields.items) || cd_fail_memory(error), error);
 }
 
 bool cd_world_register_type(cd_world *world, const cd_component_type *type, cd_error *error) {

@@ -131,11 +131,30 @@ const cd_handles *cd_world_get_roster(cd_world *world, cd_role role) {
     return roster;
 }
 
-static bool make_room_in_roster(cd_world *world, cd_role role) {
+static bool make_room_for_role(cd_world *world, cd_role role) {
     cd_handles *roster = &world->rosters[role];
     if (roster->count > 2 * world->role_counts[role])
         cd_world_get_roster(world, role);
-    return role < CD_ROLE_CHARACTER || cd_array_reserve(roster, roster->count + 1);
+    return (role < CD_ROLE_CHARACTER || cd_array_reserve(roster, roster->count + 1)) &&
+           (role != CD_ROLE_CAMERA || cd_array_reserve(&world->target_cameras, world->role_counts[role] + 1));
+}
+
+static void take_role(cd_world *world, const cd_component_record *record) {
+    const cd_class *class = record->class;
+    world->role_counts[class->role]++;
+    if (class->role >= CD_ROLE_CHARACTER)
+        world->rosters[class->role].items[world->rosters[class->role].count++] = record->handle;
+    if (class->listed)
+        cd_node_mark_listed(world, record->node);
+}
+
+static void leave_role(cd_world *world, cd_component_record *record) {
+    cd_mirror_forget(world, record);
+    world->role_counts[record->class->role]--;
+    world->firsts_stale |= record->class->listed;
+    spread_tint(world, record);
+    cd_shared_release(record->state);
+    record->state = NULL;
 }
 
 cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, cd_class *class, const void *data,
@@ -144,9 +163,7 @@ cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, 
     void *copy = malloc(CD_MAX(class->whole.size, 1));
     cd_component_record *record = copy ? cd_pool_add(&world->components, &handle) : NULL;
     bool ok =
-        (record && cd_marks_reserve(&world->edited, cd_pool_slot(handle)) && make_room_in_roster(world, class->role) &&
-         (class->role != CD_ROLE_CAMERA ||
-          cd_array_reserve(&world->target_cameras, world->role_counts[CD_ROLE_CAMERA] + 1))) ||
+        (record && cd_marks_reserve(&world->edited, cd_pool_slot(handle)) && make_room_for_role(world, class->role)) ||
         cd_fail_memory(error);
     if (ok) {
         memcpy(copy, data ? data : class->whole.defaults, class->whole.size);
@@ -163,12 +180,34 @@ cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, 
     while (*end)
         end = &(*end)->next;
     *end = record;
-    world->role_counts[class->role]++;
-    if (class->role >= CD_ROLE_CHARACTER)
-        world->rosters[class->role].items[world->rosters[class->role].count++] = handle;
-    if (class->listed)
-        cd_node_mark_listed(world, node);
+    take_role(world, record);
     return record;
+}
+
+bool cd_component_record_change_class(cd_world *world, cd_component_record *record, cd_class *class, void *data,
+                                      cd_error *error) {
+    cd_component_record changed = {
+        record->handle, class, record->node, record->next, data, .slot = CD_NONE, .enabled = record->enabled};
+    if (!(make_room_for_role(world, class->role) || cd_fail_memory(error)) ||
+        !cd_component_record_commit(world, &changed, error)) {
+        cd_shared_release(changed.state);
+        free(data);
+        return false;
+    }
+    cd_handles *roster = &world->rosters[record->class->role];
+    size_t kept = 0;
+    for (size_t i = 0; i < roster->count; i++)
+        if (roster->items[i] != record->handle)
+            roster->items[kept++] = roster->items[i];
+    roster->count = kept;
+    leave_role(world, record);
+    release_holdings(world, record->holdings);
+    free(record->data);
+    *record = changed;
+    take_role(world, record);
+    cd_node_mark_moved(world, record->node);
+    world->order_stale = true;
+    return true;
 }
 
 /* Frees memory once no callback is running. If it cannot be queued, it leaks, which is safer than freeing it in use. */
@@ -184,11 +223,7 @@ void cd_component_record_remove(cd_world *world, cd_component_record *record) {
     while (*link != record)
         link = &(*link)->next;
     *link = record->next;
-    cd_mirror_forget(world, record);
-    world->role_counts[record->class->role]--;
-    world->firsts_stale |= record->class->listed;
-    spread_tint(world, record);
-    cd_shared_release(record->state);
+    leave_role(world, record);
     release_assets(world, record->holdings);
     retire(world, record->holdings);
     retire(world, record->data);

@@ -123,15 +123,20 @@ bool cd_object_destroy(cd_world *world, cd_object object, cd_error *error) {
     return node && cd_node_destroy(world, node, error);
 }
 
+void cd_component_record_end(cd_world *world, cd_component_record *record) {
+    uint64_t handle = record->handle;
+    record->dying = true;
+    cd_component_record_wake(world, handle);
+    end_component(world, handle);
+}
+
 bool cd_component_destroy(cd_world *world, cd_component component, cd_error *error) {
     cd_component_record *record = cd_component_record_get(world, component.id);
     if (!record)
         return cd_fail(error, CD_ERROR_STALE_HANDLE, "the component is destroyed, or was never made");
     if (is_dying(record))
         return true;
-    record->dying = true;
-    cd_component_record_wake(world, component.id);
-    end_component(world, component.id);
+    cd_component_record_end(world, record);
     record = cd_component_record_get(world, component.id);
     if (record)
         cd_component_record_remove(world, record);

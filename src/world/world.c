@@ -46,6 +46,9 @@ void cd_world_end(cd_world *world) {
         free(world->rosters[role].items);
     for (size_t i = 0; i < world->classes.count; i++)
         cd_class_destroy(world->classes.items[i]);
+    for (size_t i = 0; i < world->replaced_classes.count; i++)
+        cd_class_destroy(world->replaced_classes.items[i]);
+    free(world->replaced_classes.items);
     cd_pool_free(&world->nodes);
     cd_pool_free(&world->components);
     free(world->classes.items);

@@ -64,6 +64,7 @@ typedef struct cd_class {
     const cd_component_type *type;
     cd_component_type whole; /* with what it inherits filled in, and defaults that are never NULL */
     cd_role role;
+    uint64_t plugin;          /* a hash of the location of the plugin that it came from, or 0 */
     bool has_lifecycle;       /* awake, enable, disable or destroy */
     bool has_frame;           /* start, fixed update, update or late update */
     bool has_useless_zeros;   /* see zeros.c */
@@ -107,8 +108,9 @@ struct cd_world {
     cd_node root;
     cd_pool nodes, components;
     CD_ARRAY(cd_class *) classes;
-    CD_ARRAY(cd_class *) busy; /* those that have components in their `order`, as a phase takes them */
-    CD_ARRAY(cd_node *) path;  /* scratch, with room for every node */
+    CD_ARRAY(cd_class *) busy;             /* those that have components in their `order`, as a phase takes them */
+    CD_ARRAY(cd_class *) replaced_classes; /* by a later build of their plugin */
+    CD_ARRAY(cd_node *) path;              /* scratch, with room for every node */
 
     CD_ARRAY(uint64_t) calls; /* a stack of components that wait for callbacks, a run for each nested operation */
     CD_ARRAY(void *) retired; /* data that a callback may still be using */
@@ -205,6 +207,11 @@ bool cd_node_place(cd_world *world, cd_node *node, cd_node *parent, const cd_mat
 
 /* Registers the type where it is new. */
 cd_class *cd_class_require(cd_world *world, const cd_component_type *type, cd_error *error);
+/* The same for a plugin's type, and for any new base of it. With `dormant`, their own callbacks are left out. */
+cd_class *cd_class_require_from(cd_world *world, const cd_component_type *type, uint64_t plugin, bool dormant,
+                                cd_error *error);
+/* The world's class for the type of another world's class. Where it has none, it takes a copy of that one. */
+cd_class *cd_class_share(cd_world *world, const cd_class *other, cd_error *error);
 void cd_class_destroy(cd_class *class);
 
 /* components.c */
@@ -232,6 +239,10 @@ const cd_handles *cd_world_get_roster(cd_world *world, cd_role role);
 /* Creates a component without checking its fields' ranges or running callbacks. Follow it with cd_node_wake. */
 cd_component_record *cd_component_record_create(cd_world *world, cd_node *node, cd_class *class, const void *data,
                                                 cd_error *error);
+/* Gives it another class and struct, and leaves it asleep. It takes over `data`, which may point into the old struct's
+ * lists. It runs no callback, and none may be running. */
+bool cd_component_record_change_class(cd_world *world, cd_component_record *record, cd_class *class, void *data,
+                                      cd_error *error);
 /* cd_component_commit without the check of numbers. */
 bool cd_component_record_commit(cd_world *world, cd_component_record *record, cd_error *error);
 /* The cd_asset of each reference that it holds. */
@@ -251,6 +262,8 @@ cd_component_record *cd_node_get_camera(const cd_node *node);
 /* Calls awake, enable or disable, at and below a node, wherever they are due. The node may be gone afterwards. */
 bool cd_node_wake(cd_world *world, cd_node *top, cd_error *error);
 void cd_component_record_wake(cd_world *world, uint64_t handle);
+/* Calls its disable and its destroy, where they are due, and leaves it in place. It may be gone afterwards. */
+void cd_component_record_end(cd_world *world, cd_component_record *record);
 /* Destroys it and all below it, with callbacks. */
 bool cd_node_destroy(cd_world *world, cd_node *top, cd_error *error);
 /* Wakes a tree that has been built, or removes it where building failed. */
@@ -290,7 +303,14 @@ void cd_interpolators_blend(cd_world *world);
 /* From the handles of an original to those of its copy. */
 typedef struct cd_copies {
     cd_lookup objects, components;
+    /* The original's world, if that is another whose handles mean nothing here; else NULL. Objects that are not saved
+     * are then left out. */
+    const cd_world *from;
+    bool keeps_ids; /* those of scene files */
 } cd_copies;
+
+/* Makes a committed field refer to the copies. */
+void cd_field_redirect(const cd_field *field, void *data, const cd_copies *map);
 
 /* Copies the descendants and the components of `source`, and its transform and flags, to a new node, and wakes nothing.
  * An original of another world is a prefab, whose own marks of prefabs are left out. */

@@ -5,7 +5,7 @@ static cd_drawings taken;
 
 static bool take(void) {
     cd_drawings_clear(&taken);
-    return cd_overlay_take(test_world->overlay, &taken, &test_error);
+    return cd_overlay_take(test_world->overlay, false, &taken, &test_error);
 }
 
 static void figures_are_in_pixels_and_within_their_clips(void **state) {

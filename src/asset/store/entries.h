@@ -58,8 +58,14 @@ struct cd_assets {
     const cd_font_content *default_fonts[CD_DEFAULT_FONT_COUNT]; /* NULL until they are needed */
 };
 
+/* A mesh uses materials, and a material uses textures. A use may be zero. */
+uint32_t cd_content_count_uses(cd_type type, const void *content);
+cd_asset cd_content_get_use(cd_type type, const void *content, uint32_t index);
+
 /* The caller of each of these must hold the mutex. */
 
+/* The entry that holds an asset's count. */
+cd_entry *cd_entry_find_counted(cd_assets *assets, cd_asset asset);
 /* An entry with one reference and no content. */
 cd_entry *cd_entry_add(cd_assets *assets, cd_type type, const char *name, cd_error *error);
 /* Makes it ready, and takes over the reference to `content` even where it fails. */

@@ -86,28 +86,26 @@ static cd_entry *find_as(cd_assets *assets, cd_asset asset, cd_type type, cd_err
     return entry && entry->type == type ? entry : NULL;
 }
 
-/* The entry that holds an asset's count. */
-static cd_entry *find_counted(cd_assets *assets, cd_asset asset) {
+cd_entry *cd_entry_find_counted(cd_assets *assets, cd_asset asset) {
     cd_entry *entry = cd_pool_get(&assets->entries, asset);
     return entry && entry->model ? cd_pool_get(&assets->entries, entry->model) : entry;
 }
 
-/* A mesh uses materials, and a material uses textures. */
-static uint32_t count_uses(cd_type type, const void *content) {
+uint32_t cd_content_count_uses(cd_type type, const void *content) {
     if (content && type == CD_TYPE_MESH)
         return ((const cd_mesh_content *)content)->part_count;
     return content && type == CD_TYPE_MATERIAL ? CD_MAP_COUNT : 0;
 }
 
-static cd_asset get_use(cd_type type, const void *content, uint32_t index) {
+cd_asset cd_content_get_use(cd_type type, const void *content, uint32_t index) {
     return type == CD_TYPE_MESH ? ((const cd_mesh_content *)content)->parts[index].material.id
                                 : ((const cd_material_content *)content)->desc.maps[index].texture.id;
 }
 
 /* Uses within one model are not counted, or it would keep itself alive. */
 static void release_uses(cd_assets *assets, const cd_entry *entry, const void *content) {
-    for (uint32_t i = 0; i < count_uses(entry->type, content); i++) {
-        cd_entry *used = cd_pool_get(&assets->entries, get_use(entry->type, content, i));
+    for (uint32_t i = 0; i < cd_content_count_uses(entry->type, content); i++) {
+        cd_entry *used = cd_pool_get(&assets->entries, cd_content_get_use(entry->type, content, i));
         if (used && !(entry->model && used->model == entry->model))
             cd_entry_release(assets, used->handle);
     }
@@ -115,14 +113,14 @@ static void release_uses(cd_assets *assets, const cd_entry *entry, const void *c
 
 static bool retain_uses(cd_assets *assets, const cd_entry *entry, const void *content, cd_error *error) {
     cd_type used_type = entry->type == CD_TYPE_MESH ? CD_TYPE_MATERIAL : CD_TYPE_TEXTURE;
-    uint32_t count = count_uses(entry->type, content);
+    uint32_t count = cd_content_count_uses(entry->type, content);
     for (uint32_t i = 0; i < count; i++) {
-        cd_asset used = get_use(entry->type, content, i);
+        cd_asset used = cd_content_get_use(entry->type, content, i);
         if (used && !find_as(assets, used, used_type, error))
             return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        cd_entry *counted = find_counted(assets, get_use(entry->type, content, i));
+        cd_entry *counted = cd_entry_find_counted(assets, cd_content_get_use(entry->type, content, i));
         if (counted && counted->handle != entry->model)
             counted->references++;
     }
@@ -219,7 +217,7 @@ void cd_entry_remove(cd_assets *assets, cd_entry *entry) {
 }
 
 void cd_entry_release(cd_assets *assets, cd_asset asset) {
-    cd_entry *counted = find_counted(assets, asset);
+    cd_entry *counted = cd_entry_find_counted(assets, asset);
     if (counted && --counted->references == 0)
         cd_entry_remove(assets, counted);
 }
@@ -297,7 +295,7 @@ bool cd_asset_retain(cd_assets *assets, cd_asset asset) {
     if (!assets)
         return false;
     cd_mutex_lock(&assets->mutex);
-    cd_entry *counted = find_counted(assets, asset);
+    cd_entry *counted = cd_entry_find_counted(assets, asset);
     if (counted)
         counted->references++;
     cd_mutex_unlock(&assets->mutex);
@@ -306,7 +304,7 @@ bool cd_asset_retain(cd_assets *assets, cd_asset asset) {
 
 bool cd_asset_retain_as(cd_assets *assets, cd_asset asset, cd_type type, cd_error *error) {
     cd_mutex_lock(&assets->mutex);
-    cd_entry *counted = find_as(assets, asset, type, error) ? find_counted(assets, asset) : NULL;
+    cd_entry *counted = find_as(assets, asset, type, error) ? cd_entry_find_counted(assets, asset) : NULL;
     if (counted)
         counted->references++;
     cd_mutex_unlock(&assets->mutex);
@@ -364,6 +362,11 @@ bool cd_asset_get_origin(cd_assets *assets, cd_asset asset, cd_asset_origin *ori
     }
     cd_mutex_unlock(&assets->mutex);
     return entry != NULL;
+}
+
+cd_model cd_asset_get_model(cd_assets *assets, cd_asset asset) {
+    cd_asset_origin origin;
+    return (cd_model){assets && cd_asset_get_origin(assets, asset, &origin) ? origin.model : 0};
 }
 
 size_t cd_assets_get_count(cd_assets *assets) {

@@ -240,6 +240,7 @@ static bool set_text(typesetter *t) {
     double unit = t->style.size * cd_font_get_unit(t->chain->fonts[0]);
     double height = ((double)extents.ascender - extents.descender + extents.line_gap) * unit;
     t->ascent = (extents.ascender + extents.line_gap / 2.0) * unit;
+    t->made.baseline = (float)t->ascent;
     t->line_height = height * t->style.line_spacing;
     for (text_run paragraph = {0}; paragraph.first <= t->count; paragraph.first = ++paragraph.end) {
         while (paragraph.end < t->count && !ends_paragraph(t->codes[paragraph.end]))

@@ -1,8 +1,11 @@
 #include "base/os/library.h"
 
 #include "base/error.h"
+#include "base/os/file.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -42,6 +45,69 @@ void *cd_library_open(const char *path, cd_error *error) {
 void *cd_library_load(const char *name, cd_error *error) {
     char path[CD_PATH_SIZE];
     return cd_library_open(cd_library_find(name, path) ? path : name, error);
+}
+
+/* The loader maps a file without checking its length, and would crash on one that is still being written. */
+static bool is_whole(cd_bytes file) {
+    ElfW(Ehdr) header;
+    if (file.size < sizeof header || memcmp(file.data, ELFMAG, SELFMAG) != 0)
+        return false;
+    memcpy(&header, file.data, sizeof header);
+    bool whole = header.e_shoff <= file.size &&
+                 (size_t)header.e_shnum * header.e_shentsize <= file.size - header.e_shoff &&
+                 header.e_phoff <= file.size && header.e_phnum * sizeof(ElfW(Phdr)) <= file.size - header.e_phoff;
+    for (size_t i = 0; whole && i < header.e_phnum; i++) {
+        ElfW(Phdr) segment;
+        memcpy(&segment, file.data + header.e_phoff + i * sizeof segment, sizeof segment);
+        whole = segment.p_offset <= file.size && segment.p_filesz <= file.size - segment.p_offset;
+    }
+    return whole;
+}
+
+/* Beside the original if it can be, so that $ORIGIN means the same. */
+static bool write_copy(const char *path, cd_bytes file, char copy[CD_PATH_SIZE]) {
+    char *absolute = cd_path_make_absolute(path);
+    int descriptor =
+        absolute && cd_path_write_beside(copy, ".candela-plugin-XXXXXX", absolute) ? mkostemp(copy, O_CLOEXEC) : -1;
+    free(absolute);
+    if (descriptor < 0) {
+        snprintf(copy, CD_PATH_SIZE, "%s/candela-plugin-XXXXXX", P_tmpdir);
+        descriptor = mkostemp(copy, O_CLOEXEC);
+    }
+    if (descriptor < 0)
+        return false;
+    size_t done = 0;
+    for (ssize_t count; done < file.size && (count = write(descriptor, file.data + done, file.size - done)) > 0;)
+        done += (size_t)count;
+    if (close(descriptor) == 0 && done == file.size)
+        return true;
+    unlink(copy);
+    return false;
+}
+
+void *cd_library_open_copy(const char *path, cd_error *error) {
+    cd_bytes file;
+    char copy[CD_PATH_SIZE];
+    if (!cd_file_read(path, &file, error))
+        return NULL;
+    bool ok =
+        (is_whole(file) || cd_fail(error, CD_ERROR_FORMAT, "%s: it is not a shared library, or is cut short", path)) &&
+        (write_copy(path, file, copy) ||
+         cd_fail(error, CD_ERROR_FILE, "%s: cannot be copied: %s", path, strerror(errno)));
+    free(file.data);
+    if (!ok)
+        return NULL;
+    void *library = dlopen(copy, RTLD_NOW | RTLD_LOCAL);
+    const char *reason = library ? NULL : dlerror();
+    if (reason)
+        cd_error_set(error, CD_ERROR_UNSUPPORTED, "%s: cannot be loaded: %s", path,
+                     strncmp(reason, copy, strlen(copy)) == 0 ? reason + strlen(copy) + strlen(": ") : reason);
+    unlink(copy);
+    return library;
+}
+
+const void *cd_library_get_data(void *library, const char *name) {
+    return dlsym(library, name);
 }
 
 cd_library_function *cd_library_get_function(void *library, const char *name) {

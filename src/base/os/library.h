@@ -14,6 +14,11 @@ void *cd_library_open(const char *path, cd_error *error);
 /* Opens the one of that name that comes with Candela, or else the system's. */
 void *cd_library_load(const char *name, cd_error *error);
 
+/* Opens a copy of the file, so that rebuilding it harms nothing, and opening it again gives the new code. Every symbol
+ * that it needs must be there at once. */
+void *cd_library_open_copy(const char *path, cd_error *error);
+const void *cd_library_get_data(void *library, const char *name);
+
 typedef void cd_library_function(void);
 cd_library_function *cd_library_get_function(void *library, const char *name);
 /* How many libraries the process has loaded, by any means. */

@@ -31,10 +31,13 @@ static cd_object add_light(cd_demo *s, const cd_light_ring *ring, uint32_t index
     return bulb_object;
 }
 
-static void set_light(cd_demo *s, const cd_light_ring *ring, cd_object bulb_object, uint32_t index) {
+static cd_vec3 get_place(const cd_light_ring *ring, uint32_t index) {
     double angle = CD_TURN * index / ring->count, radius = 8 + 2 * (index % 4);
-    cd_vec3 position = {radius * cos(angle), 2 + 1.8 * (index % 3), radius * sin(angle)};
-    cd_object_set_position(s->world, bulb_object, position, cd_demo_get_error(s));
+    return (cd_vec3){radius * cos(angle), 2 + 1.8 * (index % 3), radius * sin(angle)};
+}
+
+static void set_light(cd_demo *s, const cd_light_ring *ring, cd_object bulb_object, uint32_t index) {
+    cd_object_set_position(s->world, bulb_object, get_place(ring, index), cd_demo_get_error(s));
     cd_component component = cd_component_get(s->world, bulb_object, &cd_light_type);
     cd_light *light = cd_component_get_data(s->world, component);
     if (!light)
@@ -103,6 +106,34 @@ static void apply(const cd_call *call) {
         cd_log(cd_assets_get_logger(cd_world_get_assets(s.world)), CD_LOG_WARNING, "%s", s.error.message);
 }
 
+/* Whether any light is as these fields would set it. The first stands in the same place for every count. */
+static bool has_been_arranged(const cd_world *world, const cd_light_ring *ring) {
+    cd_object lamp =
+        cd_object_exists(world, ring->lamps) ? cd_object_get_first_child(world, ring->lamps) : CD_NO_OBJECT;
+    for (uint32_t i = 0; lamp.id && i < ring->count; i++) {
+        const cd_light *light = cd_component_get_data(world, cd_component_get(world, lamp, &cd_light_type));
+        cd_vec3 away = cd_vec3_subtract(cd_object_get_transform(world, lamp).position, get_place(ring, i));
+        lamp = cd_object_get_next_sibling(world, lamp);
+        if ((i > 0 || (ring->count == 1 && !lamp.id)) && light && cd_vec3_length(away) < 1e-9 &&
+            light->intensity == ring->intensity && light->falloff == ring->falloff && light->range == ring->range)
+            return true;
+    }
+    return false;
+}
+
+/* A ring that is loaded or copied with its lights leaves them alone, so that edits to them last. */
+static void wake(const cd_call *call) {
+    cd_light_ring *ring = call->data;
+    if (ring->applied || !has_been_arranged(call->world, ring)) {
+        apply(call);
+        return;
+    }
+    cd_demo s = {call->world};
+    dress_model(&s, ring);
+    ring->applied = digest(ring);
+    cd_demo_finish(&s);
+}
+
 static const cd_light_ring defaults = {
     .count = 32,
     .intensity = 2,
@@ -138,7 +169,7 @@ const cd_component_type cd_light_ring_type = {
     .size = sizeof(cd_light_ring),
     .defaults = &defaults,
     .fields = CD_FIELDS(fields),
-    .awake = apply,
+    .awake = wake,
     .update = apply,
 };
 

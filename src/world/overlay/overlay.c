@@ -85,13 +85,27 @@ void cd_overlay_end_update(cd_overlay *overlay) {
     overlay->clips.count = 0;
 }
 
-bool cd_overlay_take(cd_overlay *overlay, cd_drawings *drawings, cd_error *error) {
+static bool copy_drawings(const cd_drawings *from, cd_drawings *to) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < from->figures.count; i++)
+        if ((ok = cd_array_push(&to->figures, from->figures.items[i])))
+            cd_shared_retain(from->figures.items[i].content);
+    for (size_t i = 0; ok && i < from->segments.count; i++)
+        ok = cd_array_push(&to->segments, from->segments.items[i]);
+    return ok;
+}
+
+bool cd_overlay_take(cd_overlay *overlay, bool keeps, cd_drawings *drawings, cd_error *error) {
     if (!overlay)
         return true;
-    cd_drawings empty = *drawings;
-    *drawings = overlay->drawn;
-    overlay->drawn = empty;
-    overlay->old_figures = overlay->old_segments = overlay->clips.count = 0;
+    if (keeps && !copy_drawings(&overlay->drawn, drawings))
+        return cd_fail_memory(error);
+    if (!keeps) {
+        cd_drawings empty = *drawings;
+        *drawings = overlay->drawn;
+        overlay->drawn = empty;
+        overlay->old_figures = overlay->old_segments = overlay->clips.count = 0;
+    }
     cd_error failure = overlay->failure;
     overlay->failure.code = CD_OK;
     for (size_t i = 0; i < overlay->timed.count; i++)

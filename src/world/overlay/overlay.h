@@ -34,8 +34,8 @@ void cd_overlay_forget_layouts(cd_overlay *overlay);
 void cd_overlay_destroy(cd_overlay *overlay);
 void cd_overlay_begin_update(cd_overlay *overlay, double time);
 void cd_overlay_end_update(cd_overlay *overlay);
-/* Moves what is drawn into empty drawings, and gives the failure of any call since the last picture. */
-bool cd_overlay_take(cd_overlay *overlay, cd_drawings *drawings, cd_error *error);
+/* Moves or copies what is drawn into empty drawings, and gives the failure of any call since the last picture. */
+bool cd_overlay_take(cd_overlay *overlay, bool keeps, cd_drawings *drawings, cd_error *error);
 
 void cd_drawings_clear(cd_drawings *drawings);
 void cd_drawings_free(cd_drawings *drawings);

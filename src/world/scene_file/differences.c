@@ -15,8 +15,7 @@ const cd_scene_member *cd_scene_find_member(const cd_scene_writer *writer, const
     return place ? &writer->members.items[place - 1] : NULL;
 }
 
-/* The object that stands in the place of one of the prefab's, or NULL. */
-static const cd_node *find_in_place(const cd_scene_writer *writer, const cd_scene_member *instance, uint32_t index) {
+const cd_node *cd_scene_find_in_place(const cd_scene_writer *writer, const cd_scene_member *instance, uint32_t index) {
     const cd_node *node = cd_node_get(writer->world, instance->members[index]);
     const cd_scene_member *found = cd_scene_find_member(writer, node);
     return found && found->root == instance->root && found->index == index ? node : NULL;
@@ -30,8 +29,7 @@ static const cd_node *get_base(const cd_scene_member *member) {
     return member->original->members.items[member->index].node;
 }
 
-/* Components are matched with the prefab's by type and in order, up to the first that has no match. */
-static cd_component_record *match_next(cd_component_record **rest, const cd_component_record *record) {
+cd_component_record *cd_scene_match_next(cd_component_record **rest, const cd_component_record *record) {
     cd_component_record *match = *rest;
     while (match && (match->class->type != record->class->type ||
                      strcmp(cd_scene_get_type_name(match), cd_scene_get_type_name(record)) != 0))
@@ -46,11 +44,11 @@ static bool same_component(const cd_scene_writer *writer, const cd_scene_member 
     if (!mine || !theirs)
         return !mine && !theirs;
     uint32_t index = (uint32_t)cd_lookup_get(&member->original->indices, theirs->node->handle) - 1;
-    if (find_in_place(writer, member, index) != mine->node)
+    if (cd_scene_find_in_place(writer, member, index) != mine->node)
         return false;
     cd_component_record *rest = theirs->node->components;
     CD_FOR_EACH_SAVED(record, mine->node) {
-        const cd_component_record *match = match_next(&rest, record);
+        const cd_component_record *match = cd_scene_match_next(&rest, record);
         if (record == mine)
             return match == theirs;
     }
@@ -65,11 +63,11 @@ static bool same_handle(const cd_scene_writer *writer, const cd_scene_member *me
         return same_component(writer, member, own, base);
     uint64_t place = cd_lookup_get(&member->original->indices, base);
     return cd_node_get(writer->world, (cd_object){own}) ==
-           (place ? find_in_place(writer, member, (uint32_t)place - 1) : NULL);
+           (place ? cd_scene_find_in_place(writer, member, (uint32_t)place - 1) : NULL);
 }
 
-static bool same_field(const cd_scene_writer *writer, const cd_scene_member *member, const cd_field *field,
-                       const cd_component_record *record, const cd_component_record *base) {
+bool cd_scene_is_same_field(const cd_scene_writer *writer, const cd_scene_member *member, const cd_field *field,
+                            const cd_component_record *record, const cd_component_record *base) {
     cd_list own = cd_field_get_values(field, record->data), theirs = cd_field_get_values(field, base->data);
     if (own.count != theirs.count || own.count == 0)
         return own.count == theirs.count;
@@ -88,7 +86,7 @@ static bool same_fields(const cd_scene_writer *writer, const cd_scene_member *me
                         const cd_component_record *base) {
     cd_fields fields = record->class->whole.fields;
     for (uint32_t i = 0; i < fields.count; i++)
-        if (!same_field(writer, member, &fields.items[i], record, base))
+        if (!cd_scene_is_same_field(writer, member, &fields.items[i], record, base))
             return false;
     return true;
 }
@@ -128,8 +126,7 @@ static bool add_member(cd_scene_writer *writer, cd_scene_member member) {
            cd_lookup_set(&writer->member_places, member.members[member.index].id, writer->members.count);
 }
 
-/* An instance that is saved over its own prefab takes that file's ids, by which other scenes name its objects. */
-static void take_ids(const cd_scene_writer *writer, cd_scene_member member) {
+void cd_scene_take_ids(const cd_scene_writer *writer, cd_scene_member member) {
     uint32_t last = 0;
     for (cd_node *node = NULL; (node = cd_scene_next_saved(writer, node));)
         node->file_id = 0;
@@ -144,21 +141,22 @@ static void take_ids(const cd_scene_writer *writer, cd_scene_member member) {
         node->file_id = node->file_id ? node->file_id : ++last;
 }
 
-static bool list_instance(cd_scene_writer *writer, const cd_node *root) {
+bool cd_scene_list_instance(cd_scene_writer *writer, const cd_node *root) {
     cd_scene_member member = {.root = root};
     member.original = is_listed(writer, root) ? NULL : cd_node_get_original(writer->world, root, &member.members);
     if (!member.original)
         return true;
     if (reads_target(writer, member.original)) {
-        if (root == writer->top)
-            take_ids(writer, member);
+        if (root == writer->top && writer->location[0])
+            cd_scene_take_ids(writer, member);
         return true;
     }
     bool ok = add_member(writer, member);
     for (member.index = 1; ok && member.index < member.original->members.count; member.index++) {
         const cd_node *node = get_node(writer, &member);
         if (node && !node->unsaved && !is_listed(writer, node) &&
-            node->parent == find_in_place(writer, &member, member.original->members.items[member.index].parent))
+            node->parent ==
+                cd_scene_find_in_place(writer, &member, member.original->members.items[member.index].parent))
             ok = add_member(writer, member);
     }
     return ok;
@@ -188,13 +186,13 @@ static bool plan_components(cd_scene_writer *writer, const cd_node *node, const 
     cd_component_record *rest = member ? get_base(member)->components : NULL;
     bool ok = true;
     CD_FOR_EACH_SAVED(record, node) {
-        const cd_component_record *expected = cd_skip_prefab_marks(rest), *base = match_next(&rest, record);
+        const cd_component_record *expected = cd_skip_prefab_marks(rest), *base = cd_scene_match_next(&rest, record);
         *differs |= !base || base != expected || base->enabled != record->enabled;
         cd_fields fields = record->class->whole.fields;
         bool whole =
             !base || (record->class->type == &cd_unknown_component_type && !same_fields(writer, member, record, base));
         for (uint32_t i = 0; ok && i < fields.count; i++) {
-            if (!whole && same_field(writer, member, &fields.items[i], record, base))
+            if (!whole && cd_scene_is_same_field(writer, member, &fields.items[i], record, base))
                 continue;
             *differs = true;
             ok = need_named(writer, &fields.items[i], record->data);
@@ -237,7 +235,7 @@ static bool plan_node(cd_scene_writer *writer, const cd_node *node) {
 bool cd_scene_plan_entries(cd_scene_writer *writer) {
     bool ok = true;
     for (const cd_node *node = NULL; ok && writer->world->prefabs && (node = cd_scene_next_saved(writer, node));)
-        ok = list_instance(writer, node);
+        ok = cd_scene_list_instance(writer, node);
     for (const cd_node *node = NULL; ok && (node = cd_scene_next_saved(writer, node));)
         ok = plan_node(writer, node);
     return ok;
@@ -248,7 +246,8 @@ static bool write_removed(const cd_scene_writer *writer, const cd_scene_member *
     const cd_original *original = instance->original;
     bool ok = true;
     for (uint32_t i = 1; ok && i < original->members.count; i++) {
-        if (find_in_place(writer, instance, i) || !find_in_place(writer, instance, original->members.items[i].parent))
+        if (cd_scene_find_in_place(writer, instance, i) ||
+            !cd_scene_find_in_place(writer, instance, original->members.items[i].parent))
             continue;
         ok = (json_object_get(entry, "removed") || cd_json_put(entry, "removed", json_array(), error)) &&
              json_array_append_new(json_object_get(entry, "removed"), json_string(original->members.items[i].key)) == 0;
@@ -308,7 +307,7 @@ static bool write_change(cd_scene_writer *writer, const cd_scene_member *member,
     cd_fields fields = record->class->whole.fields;
     for (const cd_field *field = fields.items; ok && field < fields.items + fields.count; field++)
         ok =
-            same_field(writer, member, field, record, base) ||
+            cd_scene_is_same_field(writer, member, field, record, base) ||
             cd_scene_write_fields(writer, (cd_fields){field, 1}, record->data, json_object_get(entry, "fields"), error);
     return ok;
 }
@@ -317,7 +316,7 @@ bool cd_scene_write_differences(cd_scene_writer *writer, const cd_scene_member *
                                 cd_error *error) {
     cd_component_record *rest = get_base(member)->components;
     CD_FOR_EACH_SAVED(record, get_node(writer, member)) {
-        cd_component_record *skipped = rest, *base = match_next(&rest, record);
+        cd_component_record *skipped = rest, *base = cd_scene_match_next(&rest, record);
         if (!write_removals(components, skipped, base, error) ||
             !(base ? write_change(writer, member, record, base, components, error)
                    : json_array_append_new(components, cd_scene_write_component(writer, record, error)) == 0))

@@ -149,6 +149,11 @@ bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, u
     *handle = 0;
     if (json_is_null(json))
         return true;
+    if (reader->has_handles) {
+        bool fits = json_unpack(json, "[II!]", &index, &id) == 0 && index == type;
+        *handle = fits ? (uint64_t)id : 0;
+        return fits || cd_fail(error, CD_ERROR_FORMAT, "it refers to another kind of thing");
+    }
     if (cd_type_is_asset(type)) {
         if (json_unpack(json, "{s:s!}", "asset", &key) != 0)
             return cd_fail(error, CD_ERROR_FORMAT, "it must be null or {\"asset\": KEY}");
@@ -250,6 +255,37 @@ bool cd_scene_read_fields(cd_scene_reader *reader, cd_fields fields, const char 
             cd_error_prefix(error, "%s", key);
             return false;
         }
+    }
+    return true;
+}
+
+void cd_scene_warn_of_field(cd_scene_reader *reader, const cd_class *class, const char *field, const char *reason) {
+    const char *type = class->whole.name;
+    uint64_t key = cd_hash_bytes(cd_hash_bytes(CD_HASH_START, type, strlen(type) + 1), field, strlen(field));
+    if (!cd_lookup_get(&reader->warned, key))
+        cd_log(cd_assets_get_logger(reader->world->assets), CD_LOG_WARNING, "%s: %s: the stored \"%s\" is left out: %s",
+               reader->location, type, field, reason);
+    (void)cd_lookup_set(&reader->warned, key, 1);
+}
+
+bool cd_scene_read_component(cd_scene_reader *reader, const cd_class *class, json_t *json, void *data,
+                             cd_error *error) {
+    if (!class->plugin || !json_is_object(json))
+        return cd_scene_read_fields(reader, class->whole.fields, NULL, json, data, error);
+    char *trial = cd_arena_allocate(&reader->lists, class->whole.size + 1, 1);
+    if (!trial)
+        return cd_fail_memory(error);
+    const char *key;
+    json_t *value;
+    json_object_foreach(json, key, value) {
+        const cd_field *field = cd_fields_find(class->whole.fields, key);
+        cd_error reason = {0};
+        if (field && read_field(reader, field, value, trial, &reason))
+            memcpy((char *)data + field->offset, trial + field->offset, field->size);
+        else if (reason.code == CD_ERROR_MEMORY)
+            return cd_fail_memory(error);
+        else
+            cd_scene_warn_of_field(reader, class, key, field ? reason.message : "the plugin has no such field");
     }
     return true;
 }

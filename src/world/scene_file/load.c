@@ -251,8 +251,7 @@ static bool fill_component(loading *l, json_t *json, cd_component_record *record
     bool is_kept = values || !json_object_get(json, "index");
     bool ok = record->class->type == &cd_unknown_component_type
                   ? !is_kept || cd_scene_read_unknown(&l->reader, json, record->data, error)
-                  : !values || cd_scene_read_fields(&l->reader, record->class->whole.fields, NULL, values, record->data,
-                                                    error);
+                  : !values || cd_scene_read_component(&l->reader, record->class, values, record->data, error);
     ok = ok && cd_scene_renumber_component(&l->reader, values, record, error);
     if (!ok)
         cd_error_prefix(error, "%s", json_string_value(json_object_get(json, "type")));
@@ -364,6 +363,7 @@ static void end_reading(cd_scene_reader *reader) {
     free(reader->loaded.entries);
     free(reader->objects.entries);
     free(reader->entries.entries);
+    free(reader->warned.entries);
     free(reader->renumberings.items);
     free(reader->renumbered.entries);
     free(reader->old_meshes.items);

@@ -16,9 +16,8 @@ typedef struct cd_prefab_chain {
     uint32_t depth;
 } cd_prefab_chain;
 
-static void destroy_original(cd_original *original) {
-    if (!original)
-        return;
+static void finish_original(void *data) {
+    cd_original *original = data;
     if (original->world)
         cd_world_end(original->world);
     for (size_t i = 0; i < original->contents.capacity; i++) // NOLINTNEXTLINE(performance-no-int-to-ptr): addresses
@@ -28,20 +27,24 @@ static void destroy_original(cd_original *original) {
     free(original->indices.entries);
     free(original->members.items);
     free(original->location);
-    free(original);
 }
 
 void cd_prefabs_destroy(cd_prefabs *prefabs) {
     for (size_t i = 0; prefabs && i < prefabs->originals.count; i++)
-        destroy_original(prefabs->originals.items[i]);
+        cd_shared_release(prefabs->originals.items[i]);
     free(prefabs ? prefabs->originals.items : NULL);
     free(prefabs);
 }
 
-const cd_original *cd_node_get_original(const cd_world *world, const cd_node *root, const cd_object **members) {
-    const cd_component_record *record = root->components;
+static cd_component_record *find_mark(const cd_node *node) {
+    cd_component_record *record = node->components;
     while (record && record->class->role != CD_ROLE_PREFAB)
         record = record->next;
+    return record;
+}
+
+const cd_original *cd_node_get_original(const cd_world *world, const cd_node *root, const cd_object **members) {
+    const cd_component_record *record = find_mark(root);
     const cd_prefab *mark = record ? record->data : NULL;
     if (!mark || !world->prefabs || mark->reading - 1 >= world->prefabs->originals.count)
         return NULL;
@@ -82,6 +85,18 @@ static bool is_kept(cd_original *original, cd_asset asset, const void *content) 
 
 bool cd_original_has_asset(const cd_original *original, cd_asset asset) {
     return walk_asset((cd_original *)original, asset, is_kept);
+}
+
+static bool restore_content(cd_original *original, cd_asset asset, const void *content) {
+    cd_asset_origin origin; // NOLINTNEXTLINE(performance-no-int-to-ptr): the table holds addresses
+    const void *kept = (const void *)(uintptr_t)cd_lookup_get(&original->contents, asset);
+    if (kept && kept != content && cd_asset_get_origin(original->world->assets, asset, &origin))
+        cd_asset_update(original->world->assets, asset, origin.type, cd_shared_retain(kept), NULL);
+    return true;
+}
+
+void cd_original_restore_asset(const cd_original *original, cd_asset asset) {
+    walk_asset((cd_original *)original, asset, restore_content);
 }
 
 static bool set_key(cd_original *original, cd_prefab_member *member, uint32_t id, const char *within) {
@@ -147,7 +162,7 @@ static bool read_original(const cd_world *owner, cd_original *original, const ch
     world->root.active_in_hierarchy = false;
     bool ok = true;
     for (size_t i = 0; ok && i < owner->classes.count; i++)
-        ok = cd_world_register_type(world, owner->classes.items[i]->type, error);
+        ok = cd_class_share(world, owner->classes.items[i], error);
     world->prefabs->chain = &chain;
     const cd_node *root = ok && cd_scene_file_load(world, path, error) ? find_root(original, error) : NULL;
     world->prefabs->chain = NULL;
@@ -164,12 +179,23 @@ static bool is_current(const cd_world *owner, const cd_original *original) {
     return cd_sources_are_current(original->world->root.sources);
 }
 
-static const cd_original *find_original(cd_world *world, const char *path, cd_error *error) {
+uint32_t cd_world_share_original(cd_world *world, const cd_original *original, cd_error *error) {
     cd_prefabs *all = world->prefabs = world->prefabs ? world->prefabs : calloc(1, sizeof *all);
-    cd_original *original = calloc(1, sizeof *original);
-    if (!all || !original || !(original->location = cd_path_resolve(path)) ||
-        !cd_array_reserve(&all->originals, all->originals.count + 1)) {
-        destroy_original(original);
+    for (size_t i = 0; all && i < all->originals.count; i++)
+        if (all->originals.items[i] == original)
+            return (uint32_t)i + 1;
+    if (!all || !cd_sources_merge(world->root.sources, original->world->root.sources) ||
+        !cd_array_push(&all->originals, (cd_original *)original))
+        return cd_fail_memory(error);
+    cd_shared_retain(original);
+    return (uint32_t)all->originals.count;
+}
+
+const cd_original *cd_world_find_original(cd_world *world, const char *path, cd_error *error) {
+    cd_prefabs *all = world->prefabs = world->prefabs ? world->prefabs : calloc(1, sizeof *all);
+    cd_original *original = cd_shared_create(sizeof *original, finish_original);
+    if (!all || !original || !(original->location = cd_path_resolve(path))) {
+        cd_shared_release(original);
         cd_error_memory(error);
         return NULL;
     }
@@ -177,14 +203,32 @@ static const cd_original *find_original(cd_world *world, const char *path, cd_er
     for (size_t i = 0; i < all->originals.count; i++)
         known = strcmp(all->originals.items[i]->location, original->location) == 0 ? all->originals.items[i] : known;
     known = known && is_current(world, known) ? known : NULL;
-    if (known || !read_original(world, original, path, error) ||
-        !(cd_sources_merge(world->root.sources, original->world->root.sources) || cd_fail_memory(error))) {
-        destroy_original(original);
-        return known;
-    }
-    all->originals.items[all->originals.count++] = original;
-    original->reading = (uint32_t)all->originals.count;
-    return original;
+    if (!known && read_original(world, original, path, error) && cd_world_share_original(world, original, error))
+        known = original;
+    cd_shared_release(original);
+    return known;
+}
+
+bool cd_node_mark_instance(cd_world *world, cd_node *root, const cd_original *original, const cd_object *members,
+                           cd_error *error) {
+    cd_prefab mark = {{original->location, (uint32_t)strlen(original->location) + 1},
+                      cd_world_share_original(world, original, error),
+                      {members, (uint32_t)original->members.count}};
+    cd_component_record *record = find_mark(root);
+    if (!mark.reading || !record)
+        return mark.reading &&
+               cd_component_record_create(world, root, cd_class_require(world, &cd_prefab_type, error), &mark, error);
+    cd_prefab before = *(cd_prefab *)record->data;
+    *(cd_prefab *)record->data = mark;
+    bool ok = cd_component_record_commit(world, record, error);
+    if (!ok)
+        *(cd_prefab *)record->data = before;
+    return ok;
+}
+
+void cd_node_unmark_instance(cd_world *world, cd_node *node) {
+    if (find_mark(node))
+        cd_component_record_remove(world, find_mark(node));
 }
 
 static bool add_mark(cd_world *world, cd_node *root, const cd_original *original, const cd_copies *map,
@@ -192,17 +236,13 @@ static bool add_mark(cd_world *world, cd_node *root, const cd_original *original
     cd_object *members = malloc(original->members.count * sizeof *members);
     for (size_t i = 0; members && i < original->members.count; i++)
         members[i].id = cd_lookup_get(&map->objects, original->members.items[i].node->handle);
-    cd_prefab mark = {{original->location, (uint32_t)strlen(original->location) + 1},
-                      original->reading,
-                      {members, (uint32_t)original->members.count}};
-    bool ok = (members || cd_fail_memory(error)) &&
-              cd_component_record_create(world, root, cd_class_require(world, &cd_prefab_type, error), &mark, error);
+    bool ok = members ? cd_node_mark_instance(world, root, original, members, error) : cd_fail_memory(error);
     free(members);
     return ok;
 }
 
 cd_node *cd_prefab_build(cd_world *world, const char *path, cd_node *parent, cd_error *error) {
-    const cd_original *original = find_original(world, path, error);
+    const cd_original *original = cd_world_find_original(world, path, error);
     const cd_node *source = original ? original->members.items[0].node : NULL;
     cd_node *root = source ? cd_node_create(world, parent, source->name, error) : NULL;
     cd_copies map = {0};

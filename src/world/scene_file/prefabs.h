@@ -12,10 +12,10 @@ typedef struct cd_prefab_member {
     const char *key; /* its id in the file; within a nested prefab, that instance's id, a slash and its key there */
 } cd_prefab_member;
 
-/* One reading of a prefab's file. It lasts as long as the world that it was read for. */
+/* One reading of a prefab's file. It lasts as long as any world that lists it. */
 typedef struct cd_original {
+    cd_shared shared;
     char *location;
-    uint32_t reading; /* its place in the world's list, from 1 */
     cd_world *world;
     size_t class_count;                 /* of the world that it was read for, then */
     CD_ARRAY(cd_prefab_member) members; /* in hierarchy order */
@@ -32,12 +32,23 @@ typedef struct cd_prefabs {
 /* prefabs.c */
 
 void cd_prefabs_destroy(cd_prefabs *prefabs);
+/* The prefab as its file is now. It is read only if the world has no such reading. */
+const cd_original *cd_world_find_original(cd_world *world, const char *path, cd_error *error);
+/* Its place in the world's list, from 1, to which it is added if need be; 0 where memory runs out. */
+uint32_t cd_world_share_original(cd_world *world, const cd_original *original, cd_error *error);
+/* Makes a node the root of an instance with these members, in place of any that it was the root of. */
+bool cd_node_mark_instance(cd_world *world, cd_node *root, const cd_original *original, const cd_object *members,
+                           cd_error *error);
+/* Removes the mark of a prefab from a node, if it has one. */
+void cd_node_unmark_instance(cd_world *world, cd_node *node);
 /* Makes an instance, and does not wake it. It leaves nothing behind where it fails. */
 cd_node *cd_prefab_build(cd_world *world, const char *path, cd_node *parent, cd_error *error);
 /* What the instance with this root was made from, and its members; NULL where the node is no such root. */
 const cd_original *cd_node_get_original(const cd_world *world, const cd_node *root, const cd_object **members);
 /* Whether an asset, and all that it uses, still holds what it held when the prefab was read. */
 bool cd_original_has_asset(const cd_original *original, cd_asset asset);
+/* Gives them back what they held then. */
+void cd_original_restore_asset(const cd_original *original, cd_asset asset);
 
 /* Files leave the mark of a prefab out of an object's components. These two step over it. */
 static inline cd_component_record *cd_skip_prefab_marks(cd_component_record *record) {

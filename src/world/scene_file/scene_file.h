@@ -21,7 +21,7 @@ typedef struct cd_scene_member {
 
 typedef struct cd_scene_writer {
     cd_world *world;
-    const char *location; /* of the file */
+    const char *location; /* of the file; empty where instances are only compared */
     json_t *assets;       /* the entries so far, by key */
     json_t *name_counts;  /* how many keys have been tried for each name */
     cd_lookup keys;       /* from an asset to its key's place in `key_list`, plus 1 */
@@ -56,6 +56,8 @@ typedef struct cd_scene_reader {
     cd_lookup old_mesh_places; /* from a model to its place among those, plus 1 */
     cd_lookup old_parts;       /* from the address of a mesh's entry to the part that it stands for, plus 1 */
     cd_asset blank;            /* the material of parts that are cut away, with a reference; or 0 */
+    cd_lookup warned;     /* has a hash of each field of a plugin that has had its warning */
+    bool has_handles;     /* a reference is [type, handle], as cd_scene_read_stored writes it */
     cd_arena arena;
     cd_arena lists; /* the items of lists, until their component is committed */
 } cd_scene_reader;
@@ -88,6 +90,16 @@ json_t *cd_scene_write_component(cd_scene_writer *writer, const cd_component_rec
 /* Finds the members of instances, and gives an id of 1 to every object that needs an entry. False where memory runs
  * out. */
 bool cd_scene_plan_entries(cd_scene_writer *writer);
+/* Finds the members of one instance. False where memory runs out. */
+bool cd_scene_list_instance(cd_scene_writer *writer, const cd_node *root);
+/* An instance that is saved over its own prefab takes that file's ids, by which other scenes name its objects. */
+void cd_scene_take_ids(const cd_scene_writer *writer, cd_scene_member member);
+/* The object that stands in the place of one of the prefab's, or NULL. */
+const cd_node *cd_scene_find_in_place(const cd_scene_writer *writer, const cd_scene_member *instance, uint32_t index);
+/* Components are matched with the prefab's by type and in order, up to the first that has no match. */
+cd_component_record *cd_scene_match_next(cd_component_record **rest, const cd_component_record *record);
+bool cd_scene_is_same_field(const cd_scene_writer *writer, const cd_scene_member *member, const cd_field *field,
+                            const cd_component_record *record, const cd_component_record *base);
 /* NULL for an ordinary object. */
 const cd_scene_member *cd_scene_find_member(const cd_scene_writer *writer, const cd_node *node);
 /* The keys by which a member's entry names it. */
@@ -117,6 +129,11 @@ bool cd_scene_read_handle(cd_scene_reader *reader, cd_type type, json_t *json, u
 /* Reads the fields that are there. Any other key is an error, unless `others`, which ends with NULL, lists it. */
 bool cd_scene_read_fields(cd_scene_reader *reader, cd_fields fields, const char *const *others, json_t *json,
                           void *owner, cd_error *error);
+/* Reads a component's fields. A plugin's may have changed since the file was saved, so one of those that is gone, or
+ * cannot hold its value, only gives a warning. */
+bool cd_scene_read_component(cd_scene_reader *reader, const cd_class *class, json_t *json, void *data, cd_error *error);
+/* Warns once for each field that a plugin's type could not take over. */
+void cd_scene_warn_of_field(cd_scene_reader *reader, const cd_class *class, const char *field, const char *reason);
 
 /* assets.c */
 
@@ -157,6 +174,11 @@ extern const cd_component_type cd_unknown_component_type;
 cd_component_record *cd_scene_create_unknown(cd_world *world, cd_node *node, const char *name, cd_error *error);
 bool cd_scene_read_unknown(cd_scene_reader *reader, json_t *component, void *data, cd_error *error);
 json_t *cd_scene_write_unknown(cd_scene_writer *writer, const void *data, cd_error *error);
+/* Reads what such a component has stored into the struct of a class. */
+bool cd_scene_read_stored(cd_scene_reader *reader, const cd_component_record *record, const cd_class *class, void *data,
+                          cd_error *error);
+/* If it holds a change to a component whose type is known by now, this applies the change and removes it. */
+void cd_scene_merge_stored_change(cd_scene_reader *reader, cd_component_record *record);
 /* The name that files give a component's type. It is empty for an unknown one that only holds a change to the fields of
  * another, which cannot be merged without knowing the type. */
 const char *cd_scene_get_type_name(const cd_component_record *record);

@@ -36,7 +36,7 @@ const cd_component_type cd_unknown_component_type = {
 
 typedef struct walk {
     cd_scene_reader *reader; /* or else */
-    cd_scene_writer *writer;
+    cd_scene_writer *writer; /* with neither, each reference becomes [type, handle] */
     unknown data;
     uint32_t counts[KIND_COUNT];
     size_t room; /* of each list, while reading */
@@ -76,8 +76,9 @@ static json_t *write_reference(walk *w, json_t *json) {
         type++;
     cd_list list = w->data.handles[type - CD_TYPE_OBJECT];
     uint32_t index = w->counts[type - CD_TYPE_OBJECT]++;
-    return cd_scene_write_handle(w->writer, type, index < list.count ? ((const uint64_t *)list.items)[index] : 0,
-                                 w->error);
+    uint64_t handle = index < list.count ? ((const uint64_t *)list.items)[index] : 0;
+    return w->writer ? cd_scene_write_handle(w->writer, type, handle, w->error)
+                     : json_pack("[iI]", type, (json_int_t)handle);
 }
 
 static bool replace_within(walk *w, json_t *container);
@@ -125,6 +126,41 @@ json_t *cd_scene_write_unknown(cd_scene_writer *writer, const void *data, cd_err
         return component;
     json_decref(component);
     return NULL;
+}
+
+bool cd_scene_read_stored(cd_scene_reader *reader, const cd_component_record *record, const cd_class *class, void *data,
+                          cd_error *error) {
+    json_t *stored = cd_scene_write_unknown(NULL, record->data, error), *values = json_object_get(stored, "fields");
+    bool ok = stored ? !values || cd_scene_read_component(reader, class, values, data, error) : cd_fail_memory(error);
+    json_decref(stored);
+    return ok;
+}
+
+void cd_scene_merge_stored_change(cd_scene_reader *reader, cd_component_record *record) {
+    const char *text = cd_component_get_stored(reader->world, (cd_component){record->handle});
+    json_t *stored = text && !cd_scene_get_type_name(record)[0] ? json_loads(text, 0, NULL) : NULL;
+    const char *name = json_string_value(json_object_get(stored, "type"));
+    cd_component_record *changed =
+        name ? cd_scene_find_namesake(record->node, name, json_integer_value(json_object_get(stored, "index"))) : NULL;
+    cd_error error = {0};
+    if (changed && changed->class->plugin &&
+        cd_scene_read_stored(reader, record, changed->class, changed->data, &error) &&
+        cd_component_record_commit(reader->world, changed, &error))
+        cd_component_record_remove(reader->world, record);
+    json_decref(stored);
+}
+
+const char *cd_component_get_stored(const cd_world *world, cd_component component) {
+    const cd_component_record *record = cd_component_record_get(world, component.id);
+    if (!record || record->class->type != &cd_unknown_component_type)
+        return NULL;
+    cd_list json = ((const unknown *)record->data)->json;
+    return json.count > 0 && memchr(json.items, 0, json.count) ? json.items : "{}";
+}
+
+const char *cd_component_get_type_name(const cd_world *world, cd_component component) {
+    const cd_component_record *record = cd_component_record_get(world, component.id);
+    return record ? cd_scene_get_type_name(record) : "";
 }
 
 const char *cd_scene_get_type_name(const cd_component_record *record) {
