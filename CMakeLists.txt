@@ -69,6 +69,8 @@ if(CANDELA_PROGRAMS OR CANDELA_TESTS)
     set_target_properties(candela_cli PROPERTIES OUTPUT_NAME candela)
 
     include(cmake/editor.cmake)
+    candela_offer_to_plugins(candela_cli)
+    candela_offer_to_plugins(candela_editor)
     set_target_properties(candela_common candela_cli candela_editor PROPERTIES C_EXTENSIONS OFF)
     include(cmake/bindings.cmake)
     include(cmake/install.cmake)

@@ -11,3 +11,10 @@ function(candela_add_shared target file name)
         OUTPUT_NAME ${file} EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}) # before version 1, a minor one may change the ABI
 endfunction()
+
+# A plugin calls the copy of the library that is in the program, so the program holds all of it, and exports its public
+# interface and nothing else.
+function(candela_offer_to_plugins target)
+    set_property(TARGET ${target} PROPERTY LINK_LIBRARY_OVERRIDE_candela WHOLE_ARCHIVE)
+    target_link_options(${target} PRIVATE "LINKER:--export-dynamic-symbol=cd_*")
+endfunction()

@@ -55,10 +55,12 @@ static int run(size_t index, int count, char **words) {
     } else if (o.help) {
         printf("candela %s %s\n%s.\n\n", commands[index].name, commands[index].arguments, commands[index].help);
         print_options(o.command);
-    } else if (!(o.command == COMMAND_VIEW ? become_editor(count, words, &error) : commands[index].run(&o, &error))) {
+    } else if (!(o.command == COMMAND_VIEW ? become_editor(count, words, &error)
+                                           : load_plugins(&o, &error) && commands[index].run(&o, &error))) {
         print_diagnostic("", error.message);
         status = EXIT_FAILURE;
     }
+    free_plugins(&o);
     free(o.files);
     return status;
 }

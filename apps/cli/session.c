@@ -60,7 +60,8 @@ static bool start_animations(const options *o, cd_world *world, cd_error *error)
 cd_world *load_world(session *s, cd_error *error) {
     const options *o = s->options;
     cd_world *world = cd_world_create(s->engine);
-    bool ok = world || fail(error, CD_ERROR_MEMORY, "out of memory");
+    bool ok = world ? register_plugins(world, o->plugins, CD_PLUGIN_RUNNING, error)
+                    : fail(error, CD_ERROR_MEMORY, "out of memory");
     for (int i = 0; ok && i < o->file_count; i++) {
         cd_object last = cd_object_get_last_child(world, CD_NO_OBJECT);
         ok = load_file(s, world, o->files[i], error) && label_objects(o, i, world, last, error);
@@ -110,6 +111,10 @@ bool visit_inputs(session *s, visitor *visit, void *user, cd_error *error) {
             visit(user, &lists[list]->files[i]);
     for (size_t list = 0; list < COUNT_OF(lists) - 1; list++)
         cd_file_list_destroy(lists[list]);
+    const options *o = s->options;
+    for (int i = 0; i < o->plugin_count; i++)
+        visit(user, &(cd_file_info){(char *)o->plugin_paths[i], o->plugin_files[i].size,
+                                    (int64_t)o->plugin_files[i].modified});
     return ok;
 }
 

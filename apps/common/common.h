@@ -32,6 +32,8 @@ char *to_lower(char *text);
 bool is_word(const char *text, const char *word);
 /* Adds text to a running hash, which starts at 0. */
 uint64_t digest_text(uint64_t digest, const char *text);
+/* NULL where memory runs out; free ends it. */
+char *copy_text(const char *text);
 const char *get_file_name(const char *path);
 /* What follows "builtin:", or NULL for a file. */
 const char *get_built_in_name(const char *path);

@@ -209,6 +209,13 @@ static bool add_folder(options *o, const char *text, cd_error *error) {
     return true;
 }
 
+static bool add_plugin(options *o, const char *text, cd_error *error) {
+    if (o->plugin_count == MAX_PLUGINS)
+        return fail(error, CD_ERROR_ARGUMENT, "it may be given at most %d times", MAX_PLUGINS);
+    o->plugin_paths[o->plugin_count++] = text;
+    return true;
+}
+
 /* A later flag overrides an earlier one, by the same rule as a picture's settings override a scene's. */
 bool set_setting(options *o, const char *name, const char *text, cd_error *error) {
     cd_render_settings later = {0};
@@ -357,6 +364,8 @@ const flag flags[] = {
      "The scene to load from a model file that has several. Default: the file's default scene", INTO(scene)},
     {"--allow-folder", "FOLDER", LOADING | COMMAND_BATCH | COMMAND_VIEW,
      "Lets models read files in this folder as well as in their own. It may be repeated", add_folder},
+    {"--plugin", "FILE.so", LOADING | COMMAND_BATCH | COMMAND_VIEW,
+     "Loads a shared library with component types of your own. It may be repeated", add_plugin},
     {"--variant", "INDEX|NAME", LOADING | JOBS, "The material variant to show, as `candela info` lists them",
      INTO(variant)},
     {"--set", "TYPE.FIELD=VALUE", LOADING | JOBS,

@@ -36,6 +36,7 @@ typedef enum label_file {
 #define MAX_ASSIGNMENTS 64
 #define MAX_FOLDERS 64
 #define MAX_ELEVATIONS 64
+#define MAX_PLUGINS 16
 
 /* One --set. */
 typedef struct assignment {
@@ -53,6 +54,10 @@ typedef struct options {
     int assignment_count;
     const char *folders[MAX_FOLDERS];
     int folder_count;
+    const char *plugin_paths[MAX_PLUGINS];
+    cd_plugin *plugins[MAX_PLUGINS];        /* NULL until load_plugins */
+    cd_path_info plugin_files[MAX_PLUGINS]; /* as they were then */
+    int plugin_count;
 
     cd_render_desc render; /* without what needs a world: the camera's object and pose, and the environment */
     const char *camera;
@@ -120,5 +125,13 @@ cd_orbit_desc describe_orbit(const options *o);
 
 /* An engine on the device that the options name. */
 cd_engine *create_engine(const options *o, cd_logger logger, cd_error *error);
+
+/* plugins.c */
+
+/* Always follow it with free_plugins. */
+bool load_plugins(options *o, cd_error *error);
+void free_plugins(options *o);
+/* Registers those that are loaded, of MAX_PLUGINS. */
+bool register_plugins(cd_world *world, cd_plugin *const *plugins, cd_plugin_mode mode, cd_error *error);
 
 #endif

@@ -15,6 +15,11 @@ bool is_word(const char *text, const char *word) {
     return strcmp(to_lower(copy), word) == 0;
 }
 
+char *copy_text(const char *text) {
+    char *copy = malloc(strlen(text) + 1);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
 const char *get_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

@@ -91,17 +91,23 @@ static bool receive_result(void *user, json_t *result, cd_error *error) {
     return add_result(&b->results, result, error) && print_result(b, result, error);
 }
 
+/* NULL for none. */
+static json_t *list_paths(const char *const *paths, int count) {
+    json_t *list = count > 0 ? json_array() : NULL;
+    for (int i = 0; i < count; i++)
+        json_array_append_new(list, text_to_json(paths[i]));
+    return list;
+}
+
 /* A refused job lists no outputs, since it writes none. The inputs are stamped before they are read, so that a
  * change while the job runs shows. */
 static json_t *begin_result(const options *o, const json_t *job, size_t number, const char *key, const char *refusal) {
-    json_t *folders = o->folder_count > 0 ? json_array() : NULL;
-    for (int i = 0; i < o->folder_count; i++)
-        json_array_append_new(folders, text_to_json(o->folders[i]));
-    json_t *result =
-        need_memory(json_pack("{s:I,s:s,s:O*,s:O*,s:s,s:O*,s:i,s:o,s:o*}", "line", (json_int_t)number, "key", key,
-                              "name", json_object_get(job, "name"), "model", json_object_get(job, "model"), "status",
-                              "pending", "outputs", refusal[0] ? NULL : json_object_get(job, "outputs"), "views",
-                              (int)count_views(job), "inputs", stamp_named_inputs(o, job), "allowed_folders", folders));
+    json_t *result = need_memory(
+        json_pack("{s:I,s:s,s:O*,s:O*,s:s,s:O*,s:i,s:o,s:o*,s:o*}", "line", (json_int_t)number, "key", key, "name",
+                  json_object_get(job, "name"), "model", json_object_get(job, "model"), "status", "pending", "outputs",
+                  refusal[0] ? NULL : json_object_get(job, "outputs"), "views", (int)count_views(job), "inputs",
+                  stamp_named_inputs(o, job), "allowed_folders", list_paths(o->folders, o->folder_count), "plugins",
+                  list_paths(o->plugin_paths, o->plugin_count)));
     if (refusal[0])
         set_error(result, refusal);
     return result;

@@ -29,7 +29,7 @@ typedef ARRAY(uint64_t) digests;
 void list_outputs(const json_t *job, uint32_t views, digests *files);
 /* Whether each of a result's files is there, is not empty, and is no older than `since`. */
 bool has_outputs(const json_t *result, uint64_t since);
-/* Those that the job or the batch's flags name: its models and its environment. */
+/* Those that the job or the batch's flags name: its models, its environment and the plugins. */
 json_t *stamp_named_inputs(const options *defaults, const json_t *job);
 void stamp_input(void *inputs, const cd_file_info *file);
 bool have_changed(json_t *inputs);

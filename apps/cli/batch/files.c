@@ -36,9 +36,12 @@ void list_outputs(const json_t *job, uint32_t views, digests *files) {
 }
 
 /* Uses the status change time, since `cp -p` and `unzip` set the modification time back. */
-static json_t *stamp_file(const char *path) {
-    cd_path_info info = cd_system_examine_file(path);
+static json_t *make_stamp(cd_path_info info) {
     return info.exists ? json_sprintf("%" PRIu64 " %" PRIu64, info.size, info.changed) : json_null();
+}
+
+static json_t *stamp_file(const char *path) {
+    return make_stamp(cd_system_examine_file(path));
 }
 
 static void add_input(json_t *inputs, const char *path) {
@@ -68,6 +71,8 @@ json_t *stamp_named_inputs(const options *defaults, const json_t *job) {
     const char *map = sky ? json_string_value(sky) : defaults->sky_map;
     if (map && strchr(map, '.'))
         add_input(inputs, map);
+    for (int i = 0; i < defaults->plugin_count; i++) /* as they were loaded, since a worker keeps its code */
+        json_object_set_new(inputs, defaults->plugin_paths[i], make_stamp(defaults->plugin_files[i]));
     return inputs;
 }
 

@@ -165,7 +165,8 @@ static bool is_same(const json_t *a, const json_t *b, const char *key) {
  */
 bool is_up_to_date(const options *o, json_t *result, json_t *fresh) {
     json_t *inputs = json_object_get(result, "inputs"), *timeout = json_object_get(result, "timeout");
-    if (inputs && (have_changed(inputs) || !is_same(result, fresh, "allowed_folders")))
+    if (!is_same(result, fresh, "plugins") ||
+        (inputs && (have_changed(inputs) || !is_same(result, fresh, "allowed_folders"))))
         return false;
     if (!json_object_get(result, "error"))
         return has_outputs(result, inputs ? 0 : find_newest(json_object_get(fresh, "inputs")));
