@@ -4,12 +4,16 @@
 
 #include "../../ui/controls/fields.h"
 #include "../common/options.h"
+#include "assets/assets.h"
 #include "document/document.h"
 #include "scene/scene.h"
+#include "session/session.h"
 #include "window/dock.h"
 #include "window/screen.h"
 
 #include <threads.h>
+
+#define JOB_POLL_SECONDS 0.05
 
 typedef enum panel {
     PANEL_SCENE,
@@ -20,6 +24,8 @@ typedef enum panel {
     PANEL_PERFORMANCE,
     PANEL_GRAPH,
     PANEL_TIMELINE,
+    PANEL_GAME,
+    PANEL_ASSETS,
     PANEL_COUNT,
 } panel;
 
@@ -51,6 +57,8 @@ bool check(editor *e, bool ok, const cd_error *error);
 
 /* panels/hierarchy.c */
 
+typedef ARRAY(bool) flag_list;
+
 typedef struct tree_row {
     cd_object object;
     uint32_t depth;
@@ -58,14 +66,19 @@ typedef struct tree_row {
 
 typedef struct hierarchy {
     ARRAY(tree_row) rows;
-    ARRAY(bool) open;  /* indexed by object id */
-    uint64_t revision; /* the document's when the rows were made, or 0 */
+    flag_list open;     /* by an object's number */
+    flag_list unplayed; /* those of the edited scene, while its copy plays */
+    uint64_t revision;  /* the document's when the rows were made, or 0 */
     char search[128];
-    cd_object renaming, revealed, dragged;
+    cd_object renaming, revealed;
+    cd_object anchor; /* where a range that Shift selects begins */
     bool starts_renaming;
 } hierarchy;
 
 void start_renaming(editor *e);
+void hierarchy_open(editor *e, cd_object object);
+/* For when playing starts or stops: the rows of `next` are opened as those of the document that is shown. */
+void hierarchy_switch(editor *e, const document *next);
 
 /* frame_stats.c */
 
@@ -88,54 +101,6 @@ void performance_log(editor *e);
 void performance_refresh(editor *e);
 void performance_forget(performance *p);
 
-/* document/loading.c: files are read one at a time, on a thread of their own. */
-
-typedef enum purpose {
-    FOR_OPENING,
-    FOR_IMPORTING, /* a picture becomes the environment, and all else joins the scene */
-    FOR_ENVIRONMENT,
-    FOR_FIELD,
-    FOR_SAVING, /* this and the next are only the file dialog's */
-    FOR_SCREENSHOT,
-} purpose;
-
-typedef struct request {
-    purpose purpose;
-    char path[PATH_SIZE]; /* opening an empty path makes a new scene */
-    cd_type type;         /* the type of the field that asked for the file */
-    uint32_t widget;      /* the id of that field's widget */
-} request;
-
-typedef struct loading {
-    ARRAY(request) queue;
-    struct job *job; /* of the one that is being read, or NULL */
-} loading;
-
-void load(editor *e, const request *wanted);
-void load_path(editor *e, purpose why, const char *path);
-void loading_update(editor *e);
-void loading_end(editor *e);
-/* The path that is being read, or NULL. `share` is from 0 to 1, or negative where it is not known. */
-const char *loading_get_progress(const editor *e, float *share);
-/* Call it only while a file is being read. */
-void loading_cancel(editor *e);
-
-/* document/files.c */
-
-/* An empty document, on the device that the flags name. */
-document *open_document(editor *e, cd_error *error);
-void close_document(editor *e, document *doc);
-/* For when the editor cannot go on, and so cannot ask. */
-void rescue_document(editor *e);
-/* Quits, or takes `e->opened`, once the user has said what becomes of unsaved work. */
-void leave_document(editor *e);
-void quit(editor *e);
-/* Both close the dialog. The first leaves the document at once, and the second cancels leaving it. */
-void confirm_leaving(editor *e);
-void cancel_leaving(editor *e);
-/* With no path it asks for one, unless the document has its own. */
-void save(editor *e, const char *path);
-
 /* dialogs/ */
 
 typedef enum dialog_kind {
@@ -144,6 +109,7 @@ typedef enum dialog_kind {
     DIALOG_UNSAVED,
     DIALOG_FAILURE,
     DIALOG_KEYS,
+    DIALOG_RECOVERY,
 } dialog_kind;
 
 typedef struct dialog {
@@ -153,7 +119,8 @@ typedef struct dialog {
     request request; /* of the file dialog, as is the rest */
     cd_listing *folder;
     char name[PATH_SIZE];
-    bool replaces, takes_focus;
+    char last_folder[PATH_SIZE]; /* it is kept between runs in one project; or empty */
+    bool replaces, takes_focus, shows_all;
 } dialog;
 
 void show_failure(editor *e, const char *title, const cd_error *error);
@@ -168,69 +135,92 @@ float draw_menus(editor *e);
 void draw_object_menu(editor *e);
 void draw_create_menu(editor *e, cd_object parent);
 void take_shortcuts(editor *e);
+/* Asks where to save the selection as a prefab. */
+void ask_for_prefab(editor *e);
 
-/* document/edits.c: each is one step of the history. */
-
-typedef enum preset {
-    PRESET_EMPTY,
-    PRESET_CUBE,
-    PRESET_SPHERE,
-    PRESET_PLANE,
-    PRESET_POINT_LIGHT,
-    PRESET_SPOT_LIGHT,
-    PRESET_SUN,
-    PRESET_CAMERA,
-    PRESET_COUNT,
-} preset;
-
-const char *get_preset_name(preset which);
-/* Of a preset that is a shape. The caller gets a reference. */
-cd_mesh make_shape(cd_assets *assets, preset which, cd_error *error);
-void create_object(editor *e, preset which, cd_object parent);
-void duplicate_selected(editor *e);
-/* Quick only once the file's assets are loaded. */
-bool import_file(editor *e, const char *path, cd_error *error);
-void delete_selected(editor *e);
-void rename_object(editor *e, cd_object object, const char *name);
-void toggle_object(editor *e, cd_object object);
-void set_object_layers(editor *e, cd_object object, uint32_t layers);
-void set_main_camera(editor *e, cd_object object, bool is_main);
-/* With `only_moved`, only the position is set, so that the object keeps any shear. */
-void transform_object(editor *e, const char *label, cd_object object, const cd_transform *transform, bool only_moved);
-/* Puts it before a child of `parent`, or last, and keeps its place in the world. */
-void move_object(editor *e, cd_object object, cd_object parent, cd_object before);
-/* Sets the fields of a component. With none, it first makes an object for one of `type`. */
-void change_component(editor *e, cd_component component, const cd_component_type *type, const void *data);
-/* The scene's own, or else what it is drawn with. */
-cd_render_settings get_settings(const editor *e);
-cd_sky_light get_sky(const editor *e);
-
-/* panels/fields.c and panels/handles.c */
+/* panels/fields.c, field_rules.c, handles.c, layers.c, materials.c and prefab.c */
 
 typedef struct field_state {
     ui_fields widgets;
     ARRAY(char) copy; /* of a component or a name, while it is edited */
-    ARRAY(uint64_t) candidates;
+    handle_list candidates;
+    index_list files; /* of the project, that an open picker offers */
+    uint64_t files_revision;
     char search[64];
     cd_asset offered; /* with a reference, for the widget that asked for it */
     uint32_t taker;
+
+    cd_object instance; /* that the differences are of */
+    cd_difference *differences;
+    size_t difference_count;
+    uint64_t differences_revision;
 } field_state;
 
+#define MOST_COMPARED 256 /* selected objects, whose values the Inspector compares */
+
+/* A field as the Inspector shows it. */
+typedef struct shown_field {
+    cd_field field;
+    char automatic[64];
+    const char *choices[16];
+} shown_field;
+
+/* Whether people have a use for a field of `type`, given the component's other fields. */
+bool is_field_shown(const cd_component_type *type, const cd_field *field, const void *data);
+/* Makes its zero, or its first choice, read "Auto (VALUE)". */
+void show_automatic(shown_field *shown, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Says what the zero of a built-in component's field stands for. */
+void resolve_field(shown_field *shown, const cd_component_type *type, const void *data);
+/* A drop-down of a model's animations or variants, by name. */
+bool choose_from_model(cd_assets *assets, cd_model model, bool is_variant, float width, int32_t *index);
+/* A row for a render setting, which says what "auto" stands for. */
+bool edit_setting(editor *e, const cd_field *field, cd_render_settings *settings);
 /* As ui_fields.edit_handle, for an editor. */
 bool edit_handle(void *user, cd_type type, uint64_t *handle);
 /* Gives whether the user is done with it. */
-bool edit_name(editor *e, cd_object object, float width, bool takes_focus);
+bool draw_name_field(editor *e, cd_object object, float width, bool takes_focus);
 /* Takes over the reference. */
 void offer_asset(editor *e, uint32_t widget, cd_asset asset);
-/* Rows for all the fields of a component, or with `plain`, for those that are not handles. */
-void edit_component(editor *e, cd_component component, bool plain);
-void edit_material(editor *e, cd_material material);
+/* Marks the row that began at `start`, where it differs from the prefab, or among the selected objects. */
+void mark_row(ui_rect start, bool overridden, bool mixed);
+/* Rows for a component of the selected object. */
+void draw_component_fields(editor *e, cd_component component);
+/* Rows for a component of a type that is not registered. */
+void draw_stored_fields(const char *json);
+void draw_material(editor *e, cd_material material);
+/* The scene's names of layers, or NULL. */
+const char *get_layer_names(const editor *e);
+void draw_layer_names(editor *e);
+/* Lists how the instance that the selected object belongs to, if any, differs from its prefab. */
+void find_differences(editor *e);
+/* The section that shows that list. */
+void draw_prefab(editor *e);
+/* Whether that section lists a difference of an object's property, or of a component's field. */
+bool is_overridden(const editor *e, cd_object object, cd_component component, const char *name);
+/* The scene's own, or else what it is drawn with. */
+cd_render_settings get_settings(const editor *e);
+cd_sky_light get_sky(const editor *e);
+
+/* fonts.c */
+
+#define MAX_FONTS 12
+
+typedef struct system_fonts {
+    cd_font fonts[MAX_FONTS]; /* of e->tools; the one that was needed last comes first */
+    uint32_t count;
+} system_fonts;
+
+/* A ui_text_drawer, for an editor. */
+cd_text_bitmap *draw_with_system_fonts(void *user, const char *text, float em);
 
 /* The panels. */
 
 extern const uint32_t level_colors[]; /* of the log's lines */
 
+/* In the top left corner of a picture. */
+void draw_note(ui_rect rect, const char *text, uint32_t color);
 void draw_scene(editor *e);
+void draw_game(editor *e);
 void draw_hierarchy(editor *e);
 void draw_inspector(editor *e);
 void draw_settings(editor *e);
@@ -240,18 +230,15 @@ void draw_frame_graph(editor *e);
 void draw_timeline(editor *e);
 void draw_status(editor *e, ui_rect rect);
 
-/* document/playing.c */
-
-void draw_play_button(editor *e);
-void toggle_playing(editor *e);
-/* Moves the world on to now, if it is playing. */
-void advance_world(editor *e);
-
 /* preferences.c */
+
+#define MAX_RECENT 10
 
 void read_preferences(editor *e);
 void write_preferences(editor *e);
 void reset_layout(editor *e);
+/* Puts a scene file first among the recent ones. */
+void note_recent(editor *e, const char *path);
 
 /* main.c */
 
@@ -261,12 +248,24 @@ struct editor {
     const cd_input *input;
     float scale;      /* pixels a point */
     cd_engine *tools; /* never draws: it holds the camera's world, and the thread that reads files */
+    cd_jobs *jobs;    /* for the browser and for recovery, which must not wait for those files */
     screen screen;
     ui_context *ui;
     dock dock;
-    document *document, *opened; /* the second waits to take the place of the first, or is NULL */
+    document *edited;   /* the scene that is saved */
+    document *document; /* the one that the panels show: that, or its copy that is playing */
+    document *opened;   /* it waits to take the place of the first, or is NULL */
     camera camera;
-    viewport viewport;
+    views views;
+    scene_panel scene;
+    play play;
+    plugins plugins;
+    recovery recovery;
+    browser browser;
+    thumbnails thumbnails;
+    drag drag;
+    system_fonts fonts;
+    json_t *recent; /* the paths of scene files, the latest first */
     gizmo gizmo;
     output log;
     hierarchy hierarchy;
@@ -276,11 +275,12 @@ struct editor {
     field_state fields;
     bool vsync, grid, markers;
     bool kept_vsync; /* a flag holds for one run */
-    bool playing, quitting, done;
-    bool faulty;   /* a document's device found a fault as it closed */
-    bool outdated; /* the window does not show the last frame of the panels */
-    double played_at, drawn_at;
-    double wait; /* seconds until the next frame, if no input comes */
+    bool quitting, done;
+    bool has_clipboard_file;     /* a scene that was open before has left its clipboard */
+    bool faulty;                 /* a document's device found a fault as it closed */
+    bool outdated;               /* the window does not show the last frame of the panels */
+    double touched_at, drawn_at; /* the first: when the last input came */
+    double wait;                 /* seconds until the next frame, if no input comes */
     char title[320];
 };
 

@@ -12,7 +12,7 @@ void performance_add_frame(performance *p, double seconds) {
 
 void performance_log(editor *e) {
     performance *p = &e->performance;
-    const cd_picture *picture = e->viewport.picture;
+    const cd_picture *picture = get_measured_view(e)->picture;
     double now = cd_system_get_seconds();
     if (p->interval <= 0 || !picture) {
         p->logged_at = now;
@@ -40,7 +40,8 @@ void performance_forget(performance *p) {
 
 void performance_refresh(editor *e) {
     performance *p = &e->performance;
-    if (e->viewport.drawing || !e->viewport.picture || p->reported_count == p->frame_count)
+    if (e->views.flight.world || e->views.last != get_measured_view(e) || !get_measured_view(e)->picture ||
+        p->reported_count == p->frame_count)
         return;
     performance_forget(p);
     p->graph = cd_engine_report_frame(e->document->engine, NULL);

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 
 bool contains(const char *text, const char *part) {
     for (;; text++) {
@@ -12,6 +13,17 @@ bool contains(const char *text, const char *part) {
         if (!part[same] || !*text)
             return !part[same];
     }
+}
+
+bool ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && contains(text + strlen(text) - strlen(end), end);
+}
+
+int measure_stem(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return (int)(ends_with(name, SCENE_SUFFIX) ? strlen(name) - strlen(SCENE_SUFFIX)
+                 : dot                         ? (size_t)(dot - name)
+                                               : strlen(name));
 }
 
 void format_bytes(char *text, size_t size, uint64_t bytes) {

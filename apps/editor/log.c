@@ -24,7 +24,7 @@ void output_end(output *log) {
     mtx_destroy(&log->mutex);
 }
 
-/* A scene that is imported is read twice, and would give each warning twice. */
+/* A file that is read again, as a prefab may be, would give each warning again. */
 static bool repeats_warning(const output *log, const char *message) {
     for (size_t i = log->lines.count; i > 0 && log->lines.items[i - 1].level == CD_LOG_WARNING; i--)
         if (strcmp(log->lines.items[i - 1].text, message) == 0)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from support.command import DEVICE, PROGRAM, ROOT, CommandTest
 from support.display import WindowTest
-from support.gltf import Gltf, sphere
+from support.gltf import Gltf, rectangle, sphere
 
 SCENE = np.s_[92:505, 230:962]
 ACCENT, Y_AXIS = (245, 169, 60), (134, 206, 74)
@@ -43,9 +43,26 @@ def write_balls(path, *balls):
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 ODD_NAME = "50%s ##red"
+BUILD = PROGRAM.parents[1]
+# As 0.1 wrote it. The Assets panel joins it behind Output, so no thumbnails are drawn.
+OLD_PREFERENCES = """{"layout": {"row": [{"row": [{"tabs": ["Hierarchy"], "shown": 0}, {"column": [
+  {"tabs": ["Scene"], "shown": 0}, {"tabs": ["Output", "Performance", "Frame graph", "Timeline"], "shown": 0}],
+  "share": 0.72}], "share": 0.235}, {"tabs": ["Inspector", "Render settings"], "shown": 0}], "share": 0.755},
+  "grid": true, "markers": true, "vsync": true, "log_interval": 30.0}"""
 
 
 class EditorTest(WindowTest):
+    def setUp(self):
+        super().setUp()
+        self.preferences = self.folder / "candela/editor.json"
+        self.preferences.parent.mkdir()
+        self.preferences.write_text(OLD_PREFERENCES)
+
+    def click_part(self, at):
+        """The first click takes the whole model."""
+        self.click(at)
+        self.click(at)
+
     def open(self, *arguments):
         write_balls(self.folder / "balls.glb", (ODD_NAME, (1, 0, 0), -2), ("green", (0, 1, 0), 2))
         self.start(PROGRAM, *(arguments or ["balls.glb"]), "--validate", "--device", DEVICE, *PLAIN)
@@ -67,7 +84,9 @@ class EditorTest(WindowTest):
         else:
             self.answer("ctrl+s", "saved")
         self.until(lambda: self.title() == "saved.scene.json - Candela", "the scene to be saved")
-        return {each["name"]: each for each in json.loads((self.folder / "saved.scene.json").read_text())["objects"]}
+        return {
+            each.get("name"): each for each in json.loads((self.folder / "saved.scene.json").read_text())["objects"]
+        }
 
     def quit(self):
         self.keys("ctrl+q")
@@ -90,7 +109,7 @@ class Editing(EditorTest):
         self.screen.do("keydown", "s")
         self.until(lambda: find(self.screen.look(), RED)[0] < far[0] * 0.7, "the camera to fly back")
         self.screen.do("keyup", "s")
-        self.click(find(self.settle(), GREEN)[1])
+        self.click_part(find(self.settle(), GREEN)[1])
         self.keys("f")
         self.assertLess(np.abs(np.subtract(find(self.settle(), GREEN)[1], (596, 298))).max(), 8)
         before = self.get_processor_seconds()
@@ -102,7 +121,7 @@ class Editing(EditorTest):
     def test_picking_the_gizmo_and_the_inspector_edit_and_undo_and_all_is_there_after_a_restart(self):
         first = self.open()
         x, y = find(first, RED)[1]
-        self.click((x, y))
+        self.click_part((x, y))
         self.screen.do("mousemove", *BLANK)
         picked = self.settle()
         self.assertEqual(find(first, ACCENT)[0], 0)
@@ -130,7 +149,7 @@ class Editing(EditorTest):
 
     def test_the_handles_rotate_and_scale_by_steps(self):
         x, y = find(self.open(), RED)[1]
-        self.click((x, y))
+        self.click_part((x, y))
         self.keys("2")
         ring = find(self.settle(), Y_AXIS, np.s_[y : y + 60, x - 2 : x + 2])[1]
         self.screen.do("keydown", "ctrl")
@@ -221,7 +240,7 @@ class Editing(EditorTest):
         self.quit()
 
     def test_materials_components_and_settings_are_edited_and_undone(self):
-        self.click(find(self.open(), RED)[1])
+        self.click_part(find(self.open(), RED)[1])
         self.screen.do("mousemove", *BLANK)
         first = self.settle()
         self.click((1178, 409))  # its material's alpha
@@ -260,7 +279,7 @@ class Editing(EditorTest):
         self.assertNotRegex(path.read_text(), r'"layers"|"main_camera"|"target": true|"layer_mask": 2')
         self.quit()
 
-    def test_the_timeline_scrubs_and_space_plays_and_pauses(self):
+    def test_the_timeline_scrubs_and_space_plays_and_pauses_a_copy(self):
         file = Gltf()
         node = add_ball(file, "ball", (1, 0, 0))
         sampler = {"input": file.accessor([0, 100]), "output": file.accessor([(0, 0, 0), (2, 0, 0)])}
@@ -278,9 +297,11 @@ class Editing(EditorTest):
         time.sleep(0.5)
         self.keys("space")
         self.assertGreater(find(self.settle(), RED)[1][0], start[0] + 60)
-        self.until(lambda: self.save()["ball"]["position"][0] > 1.003, "the later pose")
+        self.assertEqual(self.title(), "saved.scene.json (paused) - Candela")
+        self.keys("ctrl+p")
+        np.testing.assert_array_equal(self.settle()[SCENE], scrubbed)
         self.click((130, 128))
-        self.click((1078, 132))  # its x, which the paused animation leaves alone
+        self.click((1078, 132))  # its x, which the animation leaves alone
         self.settle()
         self.type("-3")
         self.assertEqual(self.save()["ball"]["position"][0], -3)
@@ -331,7 +352,7 @@ class Editing(EditorTest):
         self.quit()
 
     def test_quitting_saves_unsaved_work_where_the_user_says(self):
-        self.click(find(self.open(), RED)[1])
+        self.click_part(find(self.open(), RED)[1])
         self.keys("Delete", "ctrl+q")
         self.settle()
         self.keys("Return")
@@ -361,9 +382,148 @@ class Editing(EditorTest):
         self.until(lambda: "*" in self.title(), "the import")
 
 
+def get_tile(index):
+    return (284 + 100 * index, 620)
+
+
+def get_components(saved):
+    return {each["type"]: each.get("fields") for each in saved["components"]}
+
+
+class Levels(EditorTest):
+    def write_scene(self, *objects):
+        scene = {"format": "candela-scene", "version": 2, "objects": objects}
+        (self.folder / "saved.scene.json").write_text(json.dumps(scene))
+
+    def add_component(self, y, name):
+        self.click((1120, y))
+        self.settle()
+        self.type(name)
+        self.settle()
+
+    def test_a_level_is_built_from_the_browser_played_saved_reopened_and_run_by_the_game(self):
+        self.preferences.unlink()
+        floor = Gltf()
+        floor.node(mesh=floor.mesh(rectangle(-9, -9, 9, 9)[..., [0, 2, 1]] * (1, 1, -1), floor.material((0.2,) * 3)))
+        floor.save(self.folder / "floor.glb")
+        write_balls(self.folder / "jewel.glb", ("cut", (0, 0, 1), 0))
+        self.write_scene()
+        flags = ("saved.scene.json", "--plugin", BUILD / "examples/game.so")
+        self.open(*flags)  # the tiles are a folder, balls.glb, floor.glb, jewel.glb and the scene
+        self.drag(get_tile(2), (596, 298))
+        self.settle()
+        self.add_component(214, "walker")
+        self.drag(get_tile(3), (450, 330))
+        self.settle()
+        self.add_component(214, "hover")
+        self.add_component(298, "trigger")
+        self.answer("ctrl+shift+g", "gem")
+        self.drag(get_tile(3), (750, 330))
+        objects = self.save()
+        path = self.folder / "saved.scene.json"
+        gems = [each for each in json.loads(path.read_text())["objects"] if each.get("prefab") == "gem.scene.json"]
+        np.testing.assert_allclose([each["position"][1] for each in gems], [1, 1], atol=1e-6)  # on the floor
+        self.assertEqual(get_components(objects["floor.glb"]), {"walker": {"speed": 3}})
+        before = path.read_bytes()
+
+        self.keys("ctrl+p")
+        hud = np.s_[72:108, 246:404]
+        self.until(lambda: find(self.screen.look(), (32, 64, 128), hud)[0] > 2000, "the HUD")
+        resting = self.screen.look()[hud]
+        self.screen.do("keydown", "d")
+        self.until(lambda: (self.screen.look()[hud] != resting).any(), "the walker to take the key")
+        self.screen.do("keyup", "d", "key", "F10")
+        self.assertGreater(find(self.settle(), (32, 64, 128), hud)[0], 2000)
+        for keys in (["ctrl+s"], ["ctrl+p", "ctrl+s"]):
+            path.unlink()
+            self.keys(*keys)
+            self.until(path.exists, "the scene to be saved")
+            self.assertEqual(path.read_bytes(), before)
+        self.quit()
+
+        self.assertGreater(find(self.open(*flags), BLUE)[0], 100)
+        self.save()
+        self.assertEqual((path.read_bytes(), self.log()), (before, ""))
+        self.quit()
+        self.start(BUILD / "examples/game", path)
+        self.until(lambda: self.title() == "0 of 2 gems", "the game to count the level's gems")
+
+    def test_a_plugin_is_rebuilt_and_a_killed_editor_gives_back_its_work(self):
+        plugin = shutil.copy(BUILD / "tests/plugin_1.so", self.folder / "game.so")
+        self.write_scene({"id": 1, "name": "a", "components": [{"type": "mover", "fields": {"speed": 2, "count": 3}}]})
+        self.open("saved.scene.json", "--plugin", "game.so")
+        self.click((130, 106))
+        self.answer("F2", "kept")
+        plugin.write_bytes(b"half a library")
+        self.until(lambda: "game.so: it is not a shared library" in self.log(), "the refusal")
+        shutil.copy(BUILD / "tests/plugin_2.so", plugin)
+        copies = self.folder / "candela/recovery"
+        self.until(lambda: any('"glow"' in each.read_text() for each in copies.glob("*.scene.json")), "the new build")
+        self.process.kill()
+        self.process.wait()
+        self.start(PROGRAM, "view", "saved.scene.json", "--validate", "--device", DEVICE, *PLAIN)
+        self.settle()
+        self.keys("Return")
+        self.until(lambda: self.title() == "saved.scene.json* - Candela", "the restored work")
+        fields = get_components(self.save()["kept"])["mover"]
+        self.assertEqual((fields["speed"], fields["glow"], "count" in fields), (2, 7, False))
+        self.quit()
+        self.assertEqual(list(copies.iterdir()), [])
+
+    def test_the_browser_searches_10000_files_marks_a_damaged_one_and_rests(self):
+        self.preferences.unlink()
+        for i in range(10_000):
+            (self.folder / f"scrap {i}.glb").write_bytes(b"glTF")
+        Image.new("RGB", (4, 4), BLUE).save(self.folder / "zinc.png")
+        tiles = np.s_[575:690, 230:950]
+        first = self.open()
+        self.assertGreater(find(first, (244, 115, 107), tiles)[0], 100)
+        self.click((830, 555))
+        self.type("zinc")
+        self.until(lambda: find(self.screen.look(), BLUE, tiles)[0] > 5000, "the texture's thumbnail")
+        self.drag(get_tile(0), find(first, RED)[1])
+        self.assertEqual(find(self.settle(), RED)[0], 0)
+        self.save()
+        self.assertIn('"path": "zinc.png"', (self.folder / "saved.scene.json").read_text())
+        self.click((830, 555))
+        self.keys("BackSpace", "Return")
+        self.settle()
+        before = self.get_processor_seconds()
+        time.sleep(2)
+        self.assertLess(self.get_processor_seconds() - before, 0.05 * 2)
+        self.quit()
+
+    def test_a_box_selects_several_that_move_together_and_a_pane_is_picked_by_its_shape(self):
+        file = Gltf()
+        glass = file.material((1, 1, 1))
+        file.doc["materials"][glass] = {
+            "alphaMode": "BLEND",
+            "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0.1]},
+        }
+        file.node(name="pane", mesh=file.mesh([[(-4, -2, 0), (4, -2, 0), (-4, 2, 0)]], glass), translation=[0, 0, 1.2])
+        first = self.open("view", "balls.glb", file.save(self.folder / "pane.glb"))
+        (left, y), (right, _) = find(first, RED)[1], find(first, GREEN)[1]
+        self.click((right + 20, y - 30))  # within the pane's bounds, but beside its triangle
+        self.answer("F2", "behind")
+        self.click((left - 20, y + 10))
+        self.answer("F2", "in front")
+        self.screen.do("keydown", "ctrl")
+        self.drag((240, 100), (950, 495))
+        self.screen.do("keyup", "ctrl")
+        self.click((1157, 132))  # their y
+        self.settle()
+        self.type("3")
+        self.click((30, 14))
+        self.keys("Escape", "ctrl+c", "ctrl+v")  # an open menu would take no shortcut
+        saved = self.save()
+        self.assertEqual(saved["pane"]["parent"], saved["in front (1)"]["id"])
+        self.assertEqual([saved[name]["position"][1] for name in ("behind", "in front", "behind (1)")], [3, 3, 3])
+        self.quit()
+
+
 class Layout(EditorTest):
     def test_a_panel_is_redocked_and_stays_there_until_the_layout_is_reset(self):
-        everywhere = np.s_[0:, 0:]
+        everywhere = np.s_[0:505, 0:]
         first = find(self.open(), RED, everywhere)[1]
         self.drag((40, 42), (1275, 400))  # the hierarchy, to the right edge
         moved = find(self.settle(), RED, everywhere)[1]
@@ -371,10 +531,11 @@ class Layout(EditorTest):
         self.quit()
         layout = json.loads((self.folder / "candela/editor.json").read_text())["layout"]
         self.assertEqual(layout["row"][1]["tabs"], ["Hierarchy"])
+        self.assertIn('{"tabs": ["Scene", "Game"], "shown": 0}', json.dumps(layout))
         self.assertAlmostEqual(find(self.open(), RED, everywhere)[1][0], moved[0], delta=20)
         self.click((270, 14))
         self.settle()
-        self.click((300, 255))
+        self.click((300, 305))
         self.assertAlmostEqual(find(self.settle(), RED, everywhere)[1][0], first[0], delta=40)
         self.quit()
 

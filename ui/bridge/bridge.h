@@ -6,6 +6,7 @@
 #ifndef UI_BRIDGE_BRIDGE_H
 #define UI_BRIDGE_BRIDGE_H
 
+#include <candela/text.h>
 #include <candela/window.h>
 
 #ifdef __cplusplus
@@ -93,7 +94,7 @@ typedef struct ui_pointer {
     ui_point at, moved;
     float wheel;
     bool down; /* the left button */
-    bool shift, control;
+    bool shift, control, alt;
 } ui_pointer;
 
 enum {
@@ -111,6 +112,14 @@ bool ui_is_typing(void);
 bool ui_is_busy(void);
 bool ui_has_popup(void);
 void ui_set_cursor(cd_cursor cursor);
+
+/* fonts.cpp */
+
+/* Draws text that IBM Plex Sans lacks or cannot shape, with an em of so many pixels; NULL where it cannot. */
+typedef cd_text_bitmap *ui_text_drawer(void *user, const char *text, float em);
+
+/* It serves every context of the process. */
+void ui_set_text_drawer(ui_text_drawer *draw, void *user);
 
 /* windows.cpp */
 
@@ -133,10 +142,13 @@ void ui_begin_panel(const char *id, ui_rect rect, bool backdrop);
 void ui_end_panel(void);
 /* Takes the panel's width and `height`, with no scroll bar; or for 0 or less, the rest but for that much. */
 void ui_begin_scrolling(const char *id, float height, float padding);
+/* One of a fixed size, with a scroll bar, for a popup. */
+void ui_begin_list(const char *id, float width, float height);
 void ui_end_scrolling(void);
 bool ui_is_region_hovered(void);
 /* Whether the user last clicked in this panel. */
 bool ui_is_region_focused(void);
+void ui_focus_region(void);
 /* Gives the height of the bar. */
 float ui_begin_menu_bar(void);
 void ui_end_menu_bar(void);
@@ -173,8 +185,9 @@ void ui_separator(void);
 ui_rect ui_take_rows(size_t count, float height, size_t *first, size_t *end);
 /* Gives whether that takes any scrolling. */
 bool ui_scroll_to_show(float top, float height);
-/* Keeps a region that is at its end there, while its content grows. */
-void ui_follow_end(void);
+/* Keeps a region that is at its end there, while its content grows, until the user scrolls up. Gives whether it
+ * takes another frame to get there. */
+bool ui_follow_end(void);
 
 /* Widgets. Each that edits gives whether it has changed the value. */
 
@@ -207,6 +220,8 @@ bool ui_color(const char *id, float width, float srgb[3]);
 bool ui_begin_choice(const char *id, float width, const char *text);
 /* A line of such a list, or of a popup. */
 bool ui_option(uint64_t number, const char *text, bool chosen);
+/* One that the caller draws, in `rect`. */
+bool ui_blank_option(uint64_t number, float width, float height, bool chosen, ui_rect *rect);
 void ui_end_choice(void);
 
 typedef struct ui_typing {
@@ -239,6 +254,8 @@ void ui_fill_polygon(const ui_point *points, int count, uint32_t color);
 /* A thickness of 0 fills it. */
 void ui_draw_circle(ui_point center, float radius, uint32_t color, float thickness);
 void ui_draw_image(ui_rect rect, cd_image image);
+/* Whether any of it lies within the clip. */
+bool ui_is_visible(ui_rect rect);
 void ui_push_clip(ui_rect rect);
 void ui_pop_clip(void);
 /* While on, these draw over every region. */

@@ -81,6 +81,7 @@ void add_font(const unsigned char *data, int size) {
     config.FontDataOwnedByAtlas = false;
     config.RasterizerMultiply = 1.15f; /* light strokes on dark look thin where they are blended in sRGB */
     ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<unsigned char *>(data), size, FONT_SIZE, &config);
+    add_fallback_font();
 }
 
 ImGuiKey translate(int key) {
@@ -321,7 +322,8 @@ ui_pointer ui_get_pointer() {
             io.MouseWheel,
             io.MouseDown[0],
             io.KeyShift,
-            io.KeyCtrl};
+            io.KeyCtrl,
+            io.KeyAlt};
 }
 
 bool ui_is_pressed(int key, unsigned modifiers) {

@@ -21,10 +21,11 @@ void push_font(unsigned style) {
                     style & UI_SMALL ? SMALL_FONT_SIZE : FONT_SIZE);
 }
 
-/* It leaves room for an ellipsis. */
-void make_line(char line[LINE_SIZE], const char *text) {
+/* It leaves room for an ellipsis, and gives whether the line has shaped runs. */
+bool make_line(char line[LINE_SIZE], const char *text) {
     ImStrncpy(line, text, LINE_SIZE - sizeof ellipsis);
     ui_blank_controls(line);
+    return join_shaped_runs(line);
 }
 
 } // namespace
@@ -45,18 +46,20 @@ float ui_measure_text(const char *text, unsigned style) {
 
 void ui_draw_text(ui_rect rect, const char *text, uint32_t color, unsigned style) {
     char line[LINE_SIZE];
-    make_line(line, text);
+    bool has_runs = make_line(line, text);
     push_font(style);
     float width = ImGui::CalcTextSize(line).x, room = rect.width - ImGui::CalcTextSize(ellipsis).x;
-    if (width > rect.width + 0.5f) {
+    if (width > rect.width + 0.5f && !has_runs) { /* a run has no place to cut, so it is clipped */
         const char *rest = line;
         ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), ImMax(room, 1.0f), 0, line, nullptr, &rest);
         memcpy(line + (rest - line), ellipsis, sizeof ellipsis);
         width = rect.width;
     }
-    float x = rect.x + (rect.width - width) * (style & UI_CENTER ? 0.5f : style & UI_RIGHT ? 1.0f : 0.0f);
+    float x = rect.x + ImMax(rect.width - width, 0.0f) * (style & UI_CENTER ? 0.5f : style & UI_RIGHT ? 1.0f : 0.0f);
+    ImVec4 clip = {rect.x, -FLT_MAX, rect.x + rect.width, FLT_MAX};
     if (room > 0 || width < rect.width)
-        get_list().AddText({floorf(x), floorf(rect.y + (rect.height - ImGui::GetFontSize()) / 2)}, packed(color), line);
+        get_list().AddText(nullptr, 0, {floorf(x), floorf(rect.y + (rect.height - ImGui::GetFontSize()) / 2)},
+                           packed(color), line, nullptr, 0, has_runs ? &clip : nullptr);
     ImGui::PopFont();
 }
 
@@ -92,6 +95,10 @@ void ui_draw_circle(ui_point center, float radius, uint32_t color, float thickne
 
 void ui_draw_image(ui_rect rect, cd_image image) {
     get_list().AddImage(ImTextureRef(ImTextureID(image.id)), to_imgui(rect).Min, to_imgui(rect).Max);
+}
+
+bool ui_is_visible(ui_rect rect) {
+    return ImGui::IsRectVisible(to_imgui(rect).Min, to_imgui(rect).Max);
 }
 
 void ui_push_clip(ui_rect rect) {

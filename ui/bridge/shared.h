@@ -17,6 +17,12 @@ extern "C" const int ui_font_IBMPlexSans_Regular_size, ui_font_IBMPlexSans_SemiB
 /* Differs for each call of a frame with the same name and seed, and is the same again in the next frame. */
 ImGuiID make_unique_id(const char *name, ImGuiID seed);
 
+/* Lets the font that was added last take the characters that it lacks from the text drawer. */
+void add_fallback_font();
+/* ImGui draws character by character. This replaces each run that must be shaped by one character that stands for it,
+ * in place, and gives whether there was any. */
+bool join_shaped_runs(char *text);
+
 inline ImU32 packed(uint32_t color) {
     return IM_COL32(color >> 24, color >> 16 & 255, color >> 8 & 255, color & 255);
 }

@@ -39,6 +39,20 @@ void make_format(char *format, size_t size, double value, const ui_range *range)
     append_plain(format, size, range->unit ? range->unit : "");
 }
 
+/* Gives whether the copy has shaped runs. */
+bool copy_shaped(ImVector<char> &copy, const char *text) {
+    copy.resize(int(strlen(text)) + 1);
+    return join_shaped_runs(static_cast<char *>(memcpy(copy.Data, text, size_t(copy.Size))));
+}
+
+void draw_wrapped(const char *text, float right) {
+    ImVector<char> shaped;
+    copy_shaped(shaped, text);
+    ImGui::PushTextWrapPos(right);
+    ImGui::TextUnformatted(shaped.Data);
+    ImGui::PopTextWrapPos();
+}
+
 } // namespace
 
 void ui_begin_panel(const char *id, ui_rect rect, bool backdrop) {
@@ -64,6 +78,11 @@ void ui_begin_scrolling(const char *id, float height, float padding) {
     ImGui::PopStyleVar();
 }
 
+void ui_begin_list(const char *id, float width, float height) {
+    ImGui::BeginChild(id, {width, ImMin(height, ImGui::GetIO().DisplaySize.y * 0.7f)}, 0,
+                      ImGuiWindowFlags_NoBackground);
+}
+
 void ui_end_scrolling() {
     ImGui::EndChild();
 }
@@ -74,6 +93,10 @@ bool ui_is_region_hovered() {
 
 bool ui_is_region_focused() {
     return ImGui::IsWindowFocused(ImGuiFocusedFlags_RootAndChildWindows);
+}
+
+void ui_focus_region() {
+    ImGui::SetWindowFocus();
 }
 
 float ui_begin_menu_bar() {
@@ -96,6 +119,8 @@ bool ui_begin_menu(const char *title) {
 }
 
 void ui_end_menu() {
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape))
+        ImGui::CloseCurrentPopup();
     ImGui::EndMenu();
 }
 
@@ -215,9 +240,16 @@ bool ui_scroll_to_show(float top, float height) {
     return ImGui::ScrollToRectEx(window, rect, ImGuiScrollFlags_KeepVisibleEdgeY).y != 0;
 }
 
-void ui_follow_end() {
-    if (ImGui::GetScrollY() >= ImGui::GetScrollMaxY() - 1 && ImGui::GetIO().MouseWheel == 0)
-        ImGui::SetScrollHereY(1);
+bool ui_follow_end() {
+    const ImGuiWindow &window = *ImGui::GetCurrentWindow();
+    float scroll = window.Scroll.y, *before = ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID("scroll"));
+    bool went_up = scroll < *before - 0.5f;
+    *before = scroll;
+    bool *follows = ui_get_flag("follows", true);
+    *follows = scroll >= window.ScrollMax.y - 1 || (*follows && !went_up);
+    if (*follows)
+        ImGui::SetScrollY(window.DC.CursorMaxPos.y - window.DC.CursorStartPos.y);
+    return *follows && !ImGui::IsAnyItemActive() && window.DC.CursorMaxPos.y > window.InnerRect.Max.y + 1;
 }
 
 ui_touch ui_area(const char *id, ui_rect rect, bool any_button) {
@@ -247,17 +279,13 @@ ui_touch ui_area(const char *id, ui_rect rect, bool any_button) {
 void ui_tooltip(const char *text) {
     if (!text || !ImGui::BeginTooltip())
         return;
-    ImGui::PushTextWrapPos(380);
-    ImGui::TextUnformatted(text);
-    ImGui::PopTextWrapPos();
+    draw_wrapped(text, 380);
     ImGui::EndTooltip();
 }
 
 void ui_paragraph(const char *text, uint32_t color) {
     ImGui::PushStyleColor(ImGuiCol_Text, packed(color));
-    ImGui::PushTextWrapPos();
-    ImGui::TextUnformatted(text);
-    ImGui::PopTextWrapPos();
+    draw_wrapped(text, 0);
     ImGui::PopStyleColor();
 }
 
@@ -355,13 +383,19 @@ bool ui_begin_choice(const char *id, float width, const char *text) {
     return open;
 }
 
-bool ui_option(uint64_t number, const char *text, bool chosen) {
+bool ui_blank_option(uint64_t number, float width, float height, bool chosen, ui_rect *rect) {
     ui_push_id(number);
     ImVec2 at = ImGui::GetCursorScreenPos();
-    float width = ImMax(ImGui::GetContentRegionAvail().x, ImMin(ui_measure_text(text, 0), 320.0f));
-    bool picked = ImGui::Selectable("##", chosen, 0, {width, FONT_SIZE + 2});
-    ui_draw_text({at.x, at.y, width, FONT_SIZE + 2}, text, UI_TEXT, 0);
+    *rect = {at.x, at.y, ImMax(ImGui::GetContentRegionAvail().x, width), height};
+    bool picked = ImGui::Selectable("##", chosen, 0, {rect->width, height});
     ImGui::PopID();
+    return picked;
+}
+
+bool ui_option(uint64_t number, const char *text, bool chosen) {
+    ui_rect rect;
+    bool picked = ui_blank_option(number, ImMin(ui_measure_text(text, 0), 320.0f), FONT_SIZE + 2, chosen, &rect);
+    ui_draw_text(rect, text, UI_TEXT, 0);
     return picked;
 }
 
@@ -376,8 +410,16 @@ ui_typing ui_text_field(const char *id, float width, char *text, size_t size, co
     if (takes_focus)
         ImGui::SetKeyboardFocusHere();
     ui_typing typing = {};
-    typing.changed = ImGui::InputTextWithHint(prepare(id, width), hint, text, size, ImGuiInputTextFlags_AutoSelectAll);
+    const char *label = prepare(id, width);
+    ImVector<char> shaped; /* ImGui shows the letters one by one, which is only kept while they are edited */
+    bool is_shaped = ImGui::GetActiveID() != ImGui::GetID(label) && copy_shaped(shaped, text);
+    ImGui::PushStyleColor(ImGuiCol_Text, is_shaped ? 0 : packed(UI_TEXT));
+    typing.changed = ImGui::InputTextWithHint(label, hint, text, size, ImGuiInputTextFlags_AutoSelectAll);
     typing.left = ImGui::IsItemDeactivated();
+    ImGui::PopStyleColor();
+    ui_rect box = ui_get_last_rect();
+    if (is_shaped)
+        ui_draw_text({box.x + 7, box.y, box.width - 14, box.height}, text, UI_TEXT, 0);
     ImGui::PopID();
     return typing;
 }

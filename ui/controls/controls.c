@@ -162,7 +162,7 @@ void show_text(const char *text) {
         ui_tooltip(text);
 }
 
-static void copy_text(char *label, size_t size, const char *text) {
+static void keep_text(char *label, size_t size, const char *text) {
     snprintf(label, size, "%s", text);
 }
 
@@ -184,7 +184,7 @@ static bool choose(const char *id, float width, const char *const *words, int *i
 }
 
 bool choose_text(const char *id, float width, const char *const *texts, int *index) {
-    return choose(id, width, texts, index, copy_text);
+    return choose(id, width, texts, index, keep_text);
 }
 
 bool choose_word(const char *id, float width, const char *const *words, int *index) {

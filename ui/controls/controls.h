@@ -29,6 +29,17 @@ typedef enum icon {
     ICON_GRID,
     ICON_FOLDER,
     ICON_FILE,
+    ICON_STOP,
+    ICON_STEP,
+    ICON_SELECT,
+    ICON_MAGNET,
+    ICON_PREFAB,
+    ICON_IMAGE,
+    ICON_MATERIAL,
+    ICON_FONT,
+    ICON_SPARKS,
+    ICON_WARNING,
+    ICON_REVERT,
     ICON_COUNT,
 } icon;
 
@@ -36,6 +47,8 @@ extern const uint32_t axis_colors[4]; /* X, Y, Z and a fourth */
 
 /* 16 points wide, in the middle of the rectangle. */
 void draw_icon(icon which, ui_rect rect, uint32_t color);
+/* The same, but `scale` times as large. */
+void draw_large_icon(icon which, ui_rect rect, float scale, uint32_t color);
 
 ui_point get_middle(ui_rect rect);
 bool is_inside(ui_rect rect, ui_point point);

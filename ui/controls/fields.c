@@ -113,19 +113,46 @@ static bool edit_matrix(const cd_field *field, cd_matrix *matrix) {
     return changed;
 }
 
-bool edit_layer_mask(float width, const char *zero, uint32_t *mask) {
+/* As "Layer 2", "Layers 2, 5" or "Player, 5". */
+static void describe_layers(const char *names, uint32_t mask, char *text, size_t size) {
+    char name[UI_NAME_SIZE];
+    text[0] = 0;
+    for (uint32_t layer = 0; layer < CD_LAYER_COUNT; layer++) {
+        if (!(mask & CD_LAYER(layer)))
+            continue;
+        name_layer(names, layer, name);
+        if (!name[0])
+            snprintf(name, sizeof name, "%s%u", text[0] ? "" : mask == CD_LAYER(layer) ? "Layer " : "Layers ", layer);
+        snprintf(text + strlen(text), size - strlen(text), "%s%s", text[0] ? ", " : "", name);
+    }
+}
+
+static void edit_named_layers(const char *names, uint32_t *mask) {
+    for (uint32_t layer = 0; layer < CD_LAYER_COUNT; layer++) {
+        char name[UI_NAME_SIZE];
+        bool on = *mask & CD_LAYER(layer);
+        name_layer(names, layer, name);
+        if (!name[0])
+            continue;
+        ui_push_id(layer);
+        bool clicked = ui_checkbox("on", &on);
+        ui_same_line(6);
+        ui_rect row = ui_take_space(0, UI_ROW);
+        *mask ^= clicked || ui_area("name", row, false).clicked ? CD_LAYER(layer) : 0;
+        ui_draw_text(cut_right(row, 24), name, UI_TEXT, 0);
+        draw_formatted(row, UI_DIM, UI_SMALL | UI_RIGHT, "%u", layer);
+        ui_pop_id();
+    }
+}
+
+bool edit_layer_mask(const ui_fields *state, float width, const char *zero, uint32_t *mask) {
     uint32_t before = *mask;
-    char text[160] = "";
-    for (uint32_t layer = 0; layer < CD_LAYER_COUNT; layer++)
-        if (before & CD_LAYER(layer))
-            snprintf(text + strlen(text), sizeof text - strlen(text), "%s%u",
-                     text[0]                     ? ", "
-                     : before == CD_LAYER(layer) ? "Layer "
-                                                 : "Layers ",
-                     layer);
+    char text[2 * UI_NAME_SIZE];
+    describe_layers(state->layer_names, before, text, sizeof text);
     if (!ui_begin_choice("layers", width, before ? text : zero))
         return false;
     *mask = ui_option(0, zero, !before) ? 0 : before;
+    edit_named_layers(state->layer_names, mask);
     for (uint32_t layer = 0; layer < CD_LAYER_COUNT; layer++) {
         if (layer % LAYERS_PER_ROW > 0)
             ui_same_line(2);
@@ -211,7 +238,7 @@ bool edit_field(ui_fields *state, const cd_field *field, void *owner) {
     ui_push_name(field->name);
     if (field->type == CD_TYPE_UINT && !field->list && count == 1 && strcmp(field->name, "layer_mask") == 0) {
         property(label, field->help);
-        changed = edit_layer_mask(0, "All layers", value);
+        changed = edit_layer_mask(state, 0, "All layers", value);
     } else if (field->list && field->type == CD_TYPE_TEXT) {
         property(label, field->help);
         show_text(count > 0 ? ((const cd_list *)value)->items : "");

@@ -32,6 +32,17 @@ static const char *const shapes[ICON_COUNT] = {
     [ICON_GRID] = "L5.5 2 5.5 14 L10.5 2 10.5 14 L2 5.5 14 5.5 L2 10.5 14 10.5",
     [ICON_FOLDER] = "F1.5 3 6 3 8 5.5 1.5 5.5 F1.5 4.7 14.5 4.7 14.5 13 1.5 13",
     [ICON_FILE] = "L9 1.5 3.5 1.5 3.5 14.5 12.5 14.5 12.5 5 9 1.5 9 5 12.5 5",
+    [ICON_STOP] = "F3.5 3.5 12.5 3.5 12.5 12.5 3.5 12.5",
+    [ICON_STEP] = "F3 3 10.5 8 3 13 F11 3 13 3 13 13 11 13",
+    [ICON_SELECT] = "L5 13 2 13 2 10 L2 5 2 2 5 2 L10 2 13 2 13 5 F7 7 15.5 10.5 10.5 15.5",
+    [ICON_MAGNET] = "A8 8 5.5 0 180 A8 8 2 0 180 L2.5 8 2.5 2.5 6 2.5 6 8 L10 8 10 2.5 13.5 2.5 13.5 8",
+    [ICON_PREFAB] = "F8 1.2 13.6 4.3 8 7.4 2.4 4.3 F2 5.4 7.4 8.4 7.4 14.8 2 11.7 F14 5.4 14 11.7 8.6 14.8 8.6 8.4",
+    [ICON_IMAGE] = "L2 8 2 3 14 3 14 13 2 13 2 8 L2 11.5 6 7.5 10 11.5 12 9.5 14 11.5 A10.5 6 1 0 360",
+    [ICON_MATERIAL] = "A8 8 6 0 360 A8 8 3.5 190 270",
+    [ICON_FONT] = "L3 14 8 2 13 14 L4.8 10 11.2 10",
+    [ICON_SPARKS] = "L6 5 6 14 L1.5 9.5 10.5 9.5 L12 1.5 12 6.5 L9.5 4 14.5 4 A13 13 0.7 0 360",
+    [ICON_WARNING] = "L8 13.8 1.5 13.8 8 2 14.5 13.8 8 13.8 L8 6 8 10 L8 11.2 8 12.4",
+    [ICON_REVERT] = "A8.5 9 4.5 270 450 L8.5 4.5 4 4.5 L8.5 13.5 4.5 13.5 F1.5 4.5 5.5 1.3 5.5 7.7",
 };
 
 static int trace_arc(const float *arc, ui_point *points) {
@@ -42,8 +53,8 @@ static int trace_arc(const float *arc, ui_point *points) {
     return MAX_POINTS;
 }
 
-void draw_icon(icon which, ui_rect rect, uint32_t color) {
-    ui_point corner = {roundf(get_middle(rect).x) - 8, roundf(get_middle(rect).y) - 8};
+void draw_large_icon(icon which, ui_rect rect, float scale, uint32_t color) {
+    ui_point corner = {roundf(get_middle(rect).x) - 8 * scale, roundf(get_middle(rect).y) - 8 * scale};
     for (const char *at = shapes[which]; *at;) {
         char kind = *at++;
         float numbers[2 * MAX_POINTS] = {0};
@@ -55,10 +66,14 @@ void draw_icon(icon which, ui_rect rect, uint32_t color) {
             points[i] = (ui_point){numbers[2 * i], numbers[2 * i + 1]};
         count = kind == 'A' ? trace_arc(numbers, points) : count / 2;
         for (int i = 0; i < count; i++)
-            points[i] = (ui_point){corner.x + points[i].x, corner.y + points[i].y};
+            points[i] = (ui_point){corner.x + scale * points[i].x, corner.y + scale * points[i].y};
         if (kind == 'F')
             ui_fill_polygon(points, count, color);
         else
-            ui_draw_lines(points, count, color, 1.3f);
+            ui_draw_lines(points, count, color, 1.3f * sqrtf(scale));
     }
+}
+
+void draw_icon(icon which, ui_rect rect, uint32_t color) {
+    draw_large_icon(which, rect, 1, color);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 void make_label(char *label, size_t size, const char *name) {
-    static const char *const capitals[] = {"ssao", "taa", "lod", "ior", "fov", "uv", "pcf", "pcss", "aces"};
+    static const char *const capitals[] = {"ssao", "taa", "lod", "ior", "fov", "uv", "pcf", "pcss", "aces", "gi"};
     snprintf(label, size, "%s", name);
     for (char *word = label; *word;) {
         size_t length = strcspn(word, "_"), raised = word == label;
@@ -32,6 +32,12 @@ const char *name_handle(const cd_world *world, cd_type type, uint64_t handle, ch
         asset ? cd_asset_get_name(cd_world_get_assets(world), handle) : cd_object_get_name(world, object);
     if (type != CD_TYPE_COMPONENT)
         return name[0] ? name : "(unnamed)";
-    snprintf(text, UI_NAME_SIZE, "%s: %s", name, cd_component_get_type(world, (cd_component){handle})->name);
+    snprintf(text, UI_NAME_SIZE, "%s: %s", name, cd_component_get_type_name(world, (cd_component){handle}));
     return text;
+}
+
+void name_layer(const char *names, uint32_t layer, char name[UI_NAME_SIZE]) {
+    for (uint32_t i = 0; names && i < layer; i++)
+        names = strchr(names, '\n') ? strchr(names, '\n') + 1 : NULL;
+    snprintf(name, UI_NAME_SIZE, "%.*s", names ? (int)strcspn(names, "\n") : 0, names ? names : "");
 }

@@ -12,7 +12,7 @@ void show_failure(editor *e, const char *title, const cd_error *error) {
 
 static void draw_unsaved(editor *e) {
     char text[400];
-    snprintf(text, sizeof text, "%s has changes that are not saved.", e->document->name);
+    snprintf(text, sizeof text, "%s has changes that are not saved.", e->edited->name);
     ui_draw_text(ui_take_space(0, 20), "Save the changes?", UI_TEXT, UI_BOLD);
     ui_paragraph(text, UI_LABEL);
     align_right(3 * BUTTON_WIDTH + 16);
@@ -24,6 +24,22 @@ static void draw_unsaved(editor *e) {
     ui_same_line(8);
     if (main_button("Save", BUTTON_WIDTH))
         save(e, NULL);
+}
+
+static void draw_recovery(editor *e) {
+    char text[400];
+    snprintf(text, sizeof text, "The editor ended before the changes to %s were saved.", e->recovery.found_name);
+    ui_draw_text(ui_take_space(0, 20), "Restore unsaved work?", UI_TEXT, UI_BOLD);
+    ui_paragraph(text, UI_LABEL);
+    align_right(3 * BUTTON_WIDTH + 16);
+    if (button("Discard", BUTTON_WIDTH, BUTTON_PLAIN, NULL))
+        recovery_discard(e);
+    ui_same_line(8);
+    if (button("Later", BUTTON_WIDTH, BUTTON_PLAIN, "Ask again at the next start"))
+        cancel_leaving(e);
+    ui_same_line(8);
+    if (main_button("Restore", BUTTON_WIDTH))
+        recovery_accept(e);
 }
 
 static void draw_closing_button(editor *e) {
@@ -41,13 +57,17 @@ static void draw_failure(editor *e) {
 
 static void draw_keys(editor *e) {
     static const char *const lines[][2] = {
-        {"Click", "Select"},
+        {"Click, and click again", "Select a model, and then its part"},
+        {"Shift or Ctrl and click", "Add to the selection, or take away"},
+        {"Ctrl and drag", "Select by a box"},
         {"Drag", "Orbit"},
         {"Middle drag, or Shift and drag", "Pan"},
         {"Wheel", "Zoom"},
         {"Right drag", "Look around"},
         {"W, A, S, D, Q, E", "Fly; Shift hurries"},
         {"Ctrl while dragging the gizmo", "Snap to steps"},
+        {"Shift while dragging its middle", "Snap to surfaces"},
+        {"Drag from Assets", "Place it, or give it to an object"},
         {"Drag or click a number", "Change it, or type it"},
         {"Drag a tab", "Dock its panel elsewhere"},
     };
@@ -62,7 +82,8 @@ static void draw_keys(editor *e) {
 }
 
 void draw_dialog(editor *e) {
-    static void (*const contents[])(editor *) = {NULL, draw_file_dialog, draw_unsaved, draw_failure, draw_keys};
+    static void (*const contents[])(editor *) = {NULL,         draw_file_dialog, draw_unsaved,
+                                                 draw_failure, draw_keys,        draw_recovery};
     dialog_kind kind = e->dialog.kind;
     if (kind == DIALOG_NONE || !ui_begin_modal(kind == DIALOG_FILE ? 660 : 480, kind == DIALOG_FILE ? 480 : 0))
         return;

@@ -9,18 +9,37 @@ static const struct {
     [FOR_OPENING] = {"Open a scene or a model", "Open"},
     [FOR_IMPORTING] = {"Import a model, a scene or an environment", "Import"},
     [FOR_FIELD] = {"Choose a file", "Choose"},
-    [FOR_SAVING] = {"Save the scene", "Save", ".scene.json"},
+    [FOR_SAVING] = {"Save the scene", "Save", SCENE_SUFFIX},
+    [FOR_PROJECT] = {"Choose the project's folder", "Choose"},
+    [FOR_PREFAB] = {"Save the selection as a prefab", "Save", SCENE_SUFFIX},
     [FOR_SCREENSHOT] = {"Save a screenshot", "Save", ".png"},
 };
 
-/* Hidden files are left out. */
+static bool is_wanted(const request *r, const char *name) {
+    item_kind kind = get_file_kind(name);
+    switch (r->purpose) {
+    case FOR_OPENING:
+        return kind == ITEM_SCENE || kind == ITEM_MODEL;
+    case FOR_IMPORTING:
+        return kind == ITEM_SCENE || kind == ITEM_MODEL || can_fill(kind, CD_TYPE_ENVIRONMENT);
+    case FOR_FIELD:
+        return can_fill(kind, r->type);
+    case FOR_SCREENSHOT:
+        return kind == ITEM_TEXTURE;
+    default:
+        return kind == ITEM_SCENE && r->purpose != FOR_PROJECT;
+    }
+}
+
+/* Hidden files, and those of other kinds, are left out. */
 static bool enter_folder(dialog *d, const char *path) {
     cd_listing *folder = cd_listing_read(path, NULL);
     if (!folder)
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < folder->count; i++)
-        if (folder->entries[i].name[0] != '.')
+        if (folder->entries[i].name[0] != '.' &&
+            (d->shows_all || folder->entries[i].is_folder || is_wanted(&d->request, folder->entries[i].name)))
             folder->entries[kept++] = folder->entries[i];
     folder->count = kept;
     cd_listing_destroy(d->folder);
@@ -30,19 +49,19 @@ static bool enter_folder(dialog *d, const char *path) {
     return true;
 }
 
-static int measure_stem(const char *name) {
-    if (cd_is_scene_file(name))
-        return (int)(strlen(name) - strlen(purposes[FOR_SAVING].suffix));
-    return (int)(strrchr(name, '.') ? (size_t)(strrchr(name, '.') - name) : strlen(name));
-}
-
+/* A prefab is named after its object, and goes to the folder that the browser shows. */
 void ask_for_file(editor *e, request wanted) {
     dialog *d = &e->dialog;
-    const char *suffix = purposes[wanted.purpose].suffix, *name = e->document->name;
+    const char *suffix = purposes[wanted.purpose].suffix, *name = e->edited->name, *folder = d->last_folder;
     name = get_built_in_name(name) ? get_built_in_name(name) : name;
+    if (wanted.purpose == FOR_PREFAB) {
+        name = cd_object_get_name(e->document->world, e->document->selected);
+        folder = e->browser.folder;
+    }
     snprintf(d->name, sizeof d->name, "%.*s%s", suffix ? measure_stem(name) : 0, name, suffix ? suffix : "");
     d->request = wanted;
-    if (enter_folder(d, d->folder ? d->folder->path : ".") || enter_folder(d, "/"))
+    d->shows_all = false;
+    if (enter_folder(d, folder) || enter_folder(d, e->browser.project) || enter_folder(d, "/"))
         d->kind = DIALOG_FILE;
 }
 
@@ -58,21 +77,31 @@ static void accept(editor *e) {
     char *path = d->request.path;
     join(d, d->name, path);
     d->takes_focus = true;
-    if (!d->name[0] || enter_folder(d, path)) {
+    if (why == FOR_PROJECT && (!d->name[0] || enter_folder(d, path))) {
+        browser_set_project(e, d->folder->path);
+        d->kind = DIALOG_NONE;
+        return;
+    }
+    if (why == FOR_PROJECT || !d->name[0] || enter_folder(d, path)) {
         d->name[0] = 0;
         return;
     }
-    if (why == FOR_SAVING ? !cd_is_scene_file(path) : why == FOR_SCREENSHOT && !strchr(get_file_name(path), '.'))
+    if (why == FOR_SCREENSHOT ? !strchr(get_file_name(path), '.') : why >= FOR_SAVING && !cd_is_scene_file(path))
         snprintf(path + strlen(path), PATH_SIZE - strlen(path), "%s", purposes[why].suffix);
     if (why >= FOR_SAVING && !d->replaces && cd_system_has_file(path)) {
         d->replaces = true;
         return;
     }
     d->kind = DIALOG_NONE;
+    if (why != FOR_PREFAB)
+        snprintf(d->last_folder, sizeof d->last_folder, "%s", d->folder->path);
+    browser_refresh(e);
     if (why == FOR_SAVING)
         save(e, path);
+    else if (why == FOR_PREFAB)
+        edit_make_prefab(e->document, path);
     else if (why == FOR_SCREENSHOT)
-        memcpy(e->viewport.screenshot, path, PATH_SIZE);
+        memcpy(e->scene.screenshot, path, PATH_SIZE);
     else
         load(e, &d->request);
 }
@@ -95,7 +124,7 @@ static const cd_listing_entry *draw_entries(dialog *d) {
         }
         chosen = touch.double_clicked ? entry : chosen;
         ui_fill_rect(row, strcmp(d->name, entry->name) == 0 ? UI_CHOSEN : touch.hovered ? UI_RAISED : 0, 4);
-        draw_icon(entry->is_folder ? ICON_FOLDER : ICON_FILE, left_part(row, 28),
+        draw_icon(get_kind_icon(entry->is_folder ? ITEM_FOLDER : get_file_kind(entry->name)), left_part(row, 28),
                   entry->is_folder ? UI_ACCENT : UI_DIM);
         ui_draw_text(cut_right(cut_left(row, 30), 90), entry->name, UI_TEXT, 0);
         format_bytes(size, sizeof size, entry->size);
@@ -112,8 +141,13 @@ void draw_file_dialog(editor *e) {
     if (icon_button(ICON_UP, false, "Go to the parent folder"))
         enter_folder(d, path);
     ui_same_line(6);
-    ui_draw_text(ui_take_space(0, UI_ROW), d->replaces ? "That file exists. Replace it?" : d->folder->path,
+    ui_draw_text(ui_take_space(-84, UI_ROW), d->replaces ? "That file exists. Replace it?" : d->folder->path,
                  d->replaces ? UI_WARNING : UI_LABEL, 0);
+    ui_same_line(6);
+    if (button("All files", 78, d->shows_all ? BUTTON_ON : BUTTON_OFF, "Also list files of other kinds")) {
+        d->shows_all = !d->shows_all;
+        enter_folder(d, d->folder->path);
+    }
     ui_rect list = ui_get_space();
     list.height -= UI_ROW + 10;
     ui_fill_rect(list, UI_PANEL, 4);

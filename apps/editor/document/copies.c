@@ -1,4 +1,4 @@
-/* Copying objects, components and the parameters of materials, through the reflection tables. */
+/* Copying objects and components, through the reflection tables. */
 #include "document.h"
 
 static void copy_fields(const cd_component_type *type, void *to, const void *from) {
@@ -7,59 +7,42 @@ static void copy_fields(const cd_component_type *type, void *to, const void *fro
             memcpy((char *)to + field->offset, (const char *)from + field->offset, field->size);
 }
 
-/* Two built-in types act on other objects, and only through their functions. */
-static bool apply_choice(cd_world *world, cd_component component, const void *data, cd_error *error) {
-    const cd_component_type *type = cd_component_get_type(world, component);
-    const void *own = cd_component_get_data(world, component);
-    if (type == &cd_animator_type && ((const cd_animator *)own)->animation != ((const cd_animator *)data)->animation)
-        return cd_animator_play(world, component, ((const cd_animator *)data)->animation, 0, error);
-    if (type != &cd_variants_type || ((const cd_variants *)own)->chosen == ((const cd_variants *)data)->chosen)
-        return true;
-    char number[16];
-    snprintf(number, sizeof number, "%d", ((const cd_variants *)data)->chosen);
-    return cd_variants_choose(world, component, number[0] == '-' ? NULL : number, error);
-}
-
-/* Playing may move an animator's lists. It keeps its copies of materials in any case, because its meshes show them. */
-static void take_lists(cd_animator *to, const cd_animator *before, const cd_animator *now) {
-    if (to->targets.items == before->targets.items)
-        to->targets.items = now->targets.items;
-    if (to->older_animations.items == before->older_animations.items)
-        to->older_animations = now->older_animations;
-    to->materials = now->materials;
-}
-
 bool set_fields(cd_world *world, cd_component component, const void *data, cd_error *error) {
     const cd_component_type *type = cd_component_get_type(world, component);
     void *own = cd_component_get_data(world, component), *before = malloc(type->size + 1);
     if (!before)
         return fail(error, CD_ERROR_MEMORY, "out of memory");
     memcpy(before, own, type->size);
-    bool ok = apply_choice(world, component, data, error);
-    cd_animator wanted;
-    if (type == &cd_animator_type) {
-        wanted = *(const cd_animator *)data;
-        take_lists(&wanted, before, own);
-        take_lists(before, before, own);
-        data = &wanted;
-    }
-    if (ok) {
-        copy_fields(type, own, data);
-        ok = cd_component_commit(world, component, error);
-    }
+    copy_fields(type, own, data);
+    bool ok = cd_component_commit(world, component, error);
     if (!ok)
         copy_fields(type, own, before);
-    const cd_animator *now = own, *earlier = before;
-    if (ok && type == &cd_animator_type && (now->time != earlier->time || now->animation != earlier->animation))
-        cd_animator_seek(world, component, now->time, NULL);
     free(before);
     return ok;
+}
+
+/* Members that are no fields take their defaults, since they may point to what the original has freed. A light ring
+ * keeps its own, so that it does not arrange the lights that the history restores. */
+static cd_component add_with_fields(cd_world *world, cd_object object, const cd_component_type *type, const void *data,
+                                    cd_error *error) {
+    const cd_component_type *giver = type;
+    while (!giver->defaults && giver->base)
+        giver = giver->base;
+    void *fresh = calloc(1, type->size + 1);
+    if (!fresh)
+        return (cd_component){fail(error, CD_ERROR_MEMORY, "out of memory")};
+    if (giver->defaults)
+        memcpy(fresh, giver->defaults, giver->size);
+    copy_fields(type, fresh, data);
+    cd_component component = cd_component_add(world, object, type, type == &cd_light_ring_type ? data : fresh, error);
+    free(fresh);
+    return component;
 }
 
 /* cd_component_add fills in some numbers that are zero. Lists and handles stay as the new component has made them. */
 cd_component add_exactly(cd_world *world, cd_object object, const cd_component_type *type, const void *data,
                          cd_error *error) {
-    cd_component component = cd_component_add(world, object, type, data, error);
+    cd_component component = add_with_fields(world, object, type, data, error);
     char *own = cd_component_get_data(world, component);
     bool filled = false;
     for (; own && type; type = type->base) {
@@ -119,17 +102,30 @@ bool copy_object(const cd_world *from, cd_object source, cd_world *to, cd_object
            copy_components(from, source, to, target, error);
 }
 
-cd_material_parameter *copy_parameters(cd_engine *engine, cd_material material, uint32_t *count) {
-    uint32_t room = cd_material_get_parameters(engine, material, NULL, 0);
-    cd_material_parameter *parameters = calloc(room + 1, sizeof *parameters);
-    *count = parameters ? cd_material_get_parameters(engine, material, parameters, room) : 0;
-    *count = *count < room ? *count : room; /* its shader may have been reloaded in between */
-    return parameters;
+static void redirect_fields(const cd_component_type *type, void *data, cd_component from, cd_component to) {
+    for (; type; type = type->base) {
+        for (const cd_field *field = type->fields.items; field < type->fields.items + type->fields.count; field++) {
+            cd_list values = field->type == CD_TYPE_COMPONENT ? cd_field_get_values(field, data) : (cd_list){0};
+            cd_component *handles = (cd_component *)values.items;
+            for (uint32_t i = 0; i < values.count; i++)
+                handles[i] = handles[i].id == from.id ? to : handles[i];
+        }
+    }
 }
 
-bool set_parameter(cd_engine *engine, cd_material material, const cd_material_parameter *parameter, cd_error *error) {
-    if (parameter->type == CD_TYPE_TEXTURE)
-        return cd_material_set_texture(engine, material, parameter->name, parameter->texture, &parameter->sampling,
-                                       error);
-    return cd_material_set_numbers(engine, material, parameter->name, parameter->numbers, parameter->count, error);
+static bool may_refer_to_components(const cd_world *world) {
+    const cd_component_type *type;
+    for (uint32_t i = 0; (type = cd_world_get_type(world, i)); i++)
+        for (uint32_t k = 0; k < type->fields.count; k++)
+            if (type->fields.items[k].type == CD_TYPE_COMPONENT)
+                return true;
+    return false;
+}
+
+void redirect_component(cd_world *world, cd_component from, cd_component to) {
+    size_t count = 0;
+    cd_component *all = may_refer_to_components(world) ? list_components(world, NULL, &count, NULL) : NULL;
+    for (size_t i = 0; i < count; i++)
+        redirect_fields(cd_component_get_type(world, all[i]), cd_component_get_data(world, all[i]), from, to);
+    free(all);
 }

@@ -1,59 +1,72 @@
 #include "document.h"
 
-#define MAX_COMPONENTS 256 /* of one object, that the editor reaches */
-
-static bool add_trash(document *doc, cd_error *error) {
+bool document_add_trash(document *doc, cd_error *error) {
     doc->trash = cd_object_create(doc->world, &(cd_object_desc){.inactive = true}, error);
     return doc->trash.id && cd_object_set_saved(doc->world, doc->trash, false, error) &&
            cd_object_set_sibling_index(doc->world, doc->trash, 0, error);
 }
 
-document *document_create(cd_engine *engine, cd_error *error) {
+document *document_begin(cd_engine *engine, cd_plugin *const *plugins, cd_error *error) {
     document *doc = calloc(1, sizeof *doc);
     if (!doc) {
-        cd_engine_destroy(engine, NULL);
         fail(error, CD_ERROR_MEMORY, "out of memory");
         return NULL;
     }
     doc->engine = engine;
-    doc->world = cd_world_create(doc->engine);
-    doc->archive = cd_world_create(doc->engine);
-    if (doc->world && doc->archive) {
-        doc->assets = cd_engine_get_assets(doc->engine);
-        doc->viewport = cd_viewport_create(doc->world, NULL, error);
-        doc->studio = cd_environment_load(doc->assets, "studio", error);
-        doc->archive_root = cd_object_create(doc->archive, &(cd_object_desc){.inactive = true}, error);
-    } else {
-        fail(error, CD_ERROR_MEMORY, "out of memory");
-    }
-    if (!doc->viewport || !doc->studio.id || !doc->archive_root.id || !add_trash(doc, error)) {
-        document_destroy(doc, NULL);
+    doc->assets = cd_engine_get_assets(engine);
+    doc->world = cd_world_create(engine);
+    doc->archive = cd_world_create(engine);
+    bool ok = ((doc->world && doc->archive) || fail(error, CD_ERROR_MEMORY, "out of memory")) &&
+              register_plugins(doc->world, plugins, CD_PLUGIN_DORMANT, error) &&
+              register_plugins(doc->archive, plugins, CD_PLUGIN_DORMANT, error) &&
+              (doc->archive_root = cd_object_create(doc->archive, &(cd_object_desc){.inactive = true}, error)).id;
+    for (int i = 0; ok && i < VIEW_COUNT; i++)
+        ok = (doc->viewports[i] = cd_viewport_create(doc->world, NULL, error)) != NULL;
+    document_touch(doc);
+    if (ok)
+        return doc;
+    free(doc); /* its worlds end with the engine */
+    return NULL;
+}
+
+document *document_create(cd_engine *engine, cd_plugin *const *plugins, cd_logger logger, cd_error *error) {
+    document *doc = document_begin(engine, plugins, error);
+    if (!doc) {
+        cd_engine_destroy(engine, NULL);
         return NULL;
     }
+    doc->logger = logger;
+    doc->studio = cd_environment_load(doc->assets, "studio", error);
     document_set_path(doc, "");
-    document_touch(doc);
-    return doc;
+    if (doc->studio.id && document_add_trash(doc, error))
+        return doc;
+    document_destroy(doc, NULL);
+    return NULL;
+}
+
+void document_end(document *doc) {
+    history_end(doc);
+    void *arrays[] = {doc->lights.items,
+                      doc->cameras.items,
+                      doc->animators.items,
+                      doc->emitters.items,
+                      doc->selection.objects.items,
+                      doc->selection.marks.items,
+                      doc->selection.tops.items,
+                      doc->retired.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    free(doc);
 }
 
 bool document_destroy(document *doc, cd_error *error) {
     if (!doc)
         return true;
-    history_cut(doc, 0);
-    if (doc->world)
-        cd_render_wait(doc->world, NULL); /* nobody will see that frame, so its failure is none */
-    bool ok = cd_engine_destroy(doc->engine, error);
-    free(doc->changes.items);
-    free(doc->lights.items);
-    free(doc->cameras.items);
-    free(doc->animators.items);
-    free(doc);
-    return ok;
-}
-
-/* Only a world with no objects takes a scene file's clock. */
-bool document_load(document *doc, const char *path, cd_error *error) {
-    return cd_object_destroy(doc->world, doc->trash, error) && cd_world_load(doc->world, path, error) &&
-           add_trash(doc, error);
+    cd_engine *engine = doc->engine;
+    document_stop(doc);
+    cd_render_wait(doc->world, NULL); /* nobody will see that frame, so its failure is none */
+    document_end(doc);
+    return cd_engine_destroy(engine, error);
 }
 
 void document_set_path(document *doc, const char *path) {
@@ -63,50 +76,71 @@ void document_set_path(document *doc, const char *path) {
 }
 
 bool document_save(document *doc, const char *path, cd_error *error) {
-    if (!cd_world_save(doc->world, path, error))
+    cd_snapshot *played = doc->played ? cd_snapshot_take(doc->assets, 0, error) : NULL;
+    if (doc->played && !played)
         return false;
-    document_set_path(doc, path);
-    history_mark_saved(doc);
-    return true;
+    cd_snapshot_restore(doc->unplayed);
+    bool ok = cd_world_save(doc->world, path, error);
+    cd_snapshot_restore(played);
+    cd_snapshot_destroy(played);
+    if (ok) {
+        document_set_path(doc, path);
+        history_mark_saved(doc, true);
+    }
+    return ok;
+}
+
+static bool register_plugin(document *doc, const cd_plugin *plugin, cd_plugin_mode mode, cd_error *error) {
+    document_touch(doc);
+    return cd_world_register_plugin(doc->world, plugin, mode, error) &&
+           cd_world_register_plugin(doc->archive, plugin, CD_PLUGIN_DORMANT, error);
+}
+
+bool document_take_plugin(document *doc, const cd_plugin *plugin, cd_error *error) {
+    return register_plugin(doc, plugin, CD_PLUGIN_DORMANT, error) &&
+           (!doc->played || register_plugin(doc->played, plugin, CD_PLUGIN_RUNNING, error));
+}
+
+uint64_t make_revision(void) {
+    static uint64_t last;
+    return ++last;
 }
 
 void document_touch(document *doc) {
-    static uint64_t last_revision;
-    doc->revision = ++last_revision;
+    doc->revision = make_revision();
 }
 
-bool is_within(const cd_world *world, cd_object object, cd_object top) {
-    while (object.id && object.id != top.id)
-        object = cd_object_get_parent(world, object);
-    return object.id != 0;
+/* Without the memory, it ends with the engine. */
+void document_retire(document *doc, cd_world *world) {
+    if (!world)
+        return;
+    empty_world(world);
+    (void)PUSH(&doc->retired, world);
+}
+
+void document_sweep(document *doc) {
+    while (doc->retired.count > 0)
+        cd_world_destroy(doc->retired.items[--doc->retired.count]);
 }
 
 bool document_has(const document *doc, cd_object object) {
     return cd_object_exists(doc->world, object) && !is_within(doc->world, object, doc->trash);
 }
 
-uint32_t get_sibling_index(const cd_world *world, cd_object object) {
-    uint32_t index = 0;
-    cd_object sibling = cd_object_get_first_child(world, cd_object_get_parent(world, object));
-    for (; sibling.id && sibling.id != object.id; index++)
-        sibling = cd_object_get_next_sibling(world, sibling);
-    return index;
-}
-
-cd_component get_component_at(const cd_world *world, cd_object object, size_t index) {
-    cd_component found[MAX_COMPONENTS];
-    size_t count = object.id ? cd_component_find_all(world, object, &(cd_query){0}, found, MAX_COMPONENTS) : 0;
-    return index < count && index < MAX_COMPONENTS ? found[index] : (cd_component){0};
-}
-
 /* With no memory, a light or a camera only lacks its marker. */
 static void index_component(document *doc, cd_component component) {
     const cd_component_type *type = cd_component_get_type(doc->world, component);
-    component_list *list = type == &cd_light_type      ? &doc->lights
-                           : type == &cd_camera_type   ? &doc->cameras
-                           : type == &cd_animator_type ? &doc->animators
-                                                       : NULL;
-    cd_component *first = type == &cd_sky_light_type ? &doc->sky : type == &cd_light_ring_type ? &doc->ring : NULL;
+    while (type->base)
+        type = type->base;
+    component_list *list = type == &cd_light_type       ? &doc->lights
+                           : type == &cd_camera_type    ? &doc->cameras
+                           : type == &cd_animator_type  ? &doc->animators
+                           : type == &cd_particles_type ? &doc->emitters
+                                                        : NULL;
+    cd_component *first = type == &cd_sky_light_type     ? &doc->sky
+                          : type == &cd_light_ring_type  ? &doc->ring
+                          : type == &cd_layer_names_type ? &doc->layer_names
+                                                         : NULL;
     if (list)
         (void)PUSH(list, component);
     if (first && !first->id)
@@ -124,11 +158,10 @@ void document_settle(document *doc) {
     if (doc->indexed == doc->revision)
         return;
     cd_world *world = doc->world;
-    cd_world_update(world, 0, NULL);
     doc->indexed = doc->revision;
-    doc->lights.count = doc->cameras.count = doc->animators.count = 0;
+    doc->lights.count = doc->cameras.count = doc->animators.count = doc->emitters.count = 0;
     doc->settings = find_world_settings(world);
-    doc->sky = doc->ring = (cd_component){0};
+    doc->sky = doc->ring = doc->layer_names = (cd_component){0};
     for (cd_object object = CD_NO_OBJECT; (object = cd_object_get_next(world, object, CD_NO_OBJECT)).id;) {
         cd_component found[MAX_COMPONENTS];
         size_t count = cd_component_find_all(world, object, &(cd_query){.only_enabled = true}, found, MAX_COMPONENTS);
@@ -136,6 +169,5 @@ void document_settle(document *doc) {
             index_component(doc, found[i]);
     }
     doc->object_count = cd_world_get_object_count(world) - count_within(world, doc->trash);
-    if (!document_has(doc, doc->selected))
-        doc->selected = CD_NO_OBJECT;
+    prune_selection(doc);
 }

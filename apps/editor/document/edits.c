@@ -1,199 +1,147 @@
-/* The edits that menus and panels share. */
-#include "../editor.h"
+/* Edits of whole objects. */
+#include "document.h"
 
-#include <math.h>
+#define MOST_SKIPPED 256 /* surfaces of the selection that a ray passes */
+#define SKIN 1e-6        /* metres, by which a ray goes on past a surface */
 
-const char *get_preset_name(preset which) {
-    static const char *const names[PRESET_COUNT] = {"Empty",       "Cube",       "Sphere", "Plane",
-                                                    "Point light", "Spot light", "Sun",    "Camera"};
-    return names[which];
+bool edit_duplicate(document *doc) {
+    cd_error error;
+    cd_world *world = doc->world;
+    const object_list *tops = get_selected_tops(doc);
+    bool ok = true;
+    history_begin(doc, "Duplicate");
+    select_only(doc, CD_NO_OBJECT);
+    for (size_t i = 0; ok && i < tops->count; i++) {
+        cd_object original = tops->items[i], parent = cd_object_get_parent(world, original);
+        cd_object copy = cd_object_instantiate(world, original, parent, &error);
+        ok = copy.id && history_note_creation(doc, copy, &error) && make_name_unique(world, copy, &error) &&
+             put_before(world, copy, parent, cd_object_get_next_sibling(world, original), CD_KEEP_LOCAL, &error);
+        select_also(doc, copy);
+    }
+    return history_finish(doc, ok, &error);
 }
 
-cd_mesh make_shape(cd_assets *assets, preset which, cd_error *error) {
-    return which == PRESET_CUBE     ? cd_mesh_create_box(assets, (cd_vec3){1, 1, 1}, error)
-           : which == PRESET_SPHERE ? cd_mesh_create_sphere(assets, 0.5, 0, error)
-                                    : cd_mesh_create_plane(assets, 4, 4, error);
-}
-
-static bool add_shape(document *doc, cd_object object, preset which, double size, cd_error *error) {
-    cd_material_desc grey = cd_material_defaults();
-    grey.base_color = (cd_color){0.6f, 0.6f, 0.6f};
-    cd_mesh_renderer renderer = {make_shape(doc->assets, which, error),
-                                 cd_material_create(doc->assets, get_preset_name(which), &grey, error)};
-    bool ok = renderer.mesh.id && renderer.material.id &&
-              cd_component_add(doc->world, object, &cd_mesh_renderer_type, &renderer, error).id &&
-              cd_object_set_scale(doc->world, object, (cd_vec3){size, size, size}, error);
-    cd_asset_release(doc->assets, renderer.mesh.id);
-    cd_asset_release(doc->assets, renderer.material.id);
+static bool move_selection(document *doc, cd_object parent, cd_object before, cd_keep keep, cd_error *error) {
+    const object_list *tops = get_selected_tops(doc);
+    bool ok = true;
+    for (size_t i = 0; ok && i < tops->count; i++)
+        ok = history_note_object(doc, tops->items[i], error) &&
+             put_before(doc->world, tops->items[i], parent, before, keep, error);
     return ok;
 }
 
-/* It stands above what the view is centred on, and is bright enough to show there. */
-static bool add_light(cd_world *world, cd_object object, preset which, cd_vec3 target, double size, cd_error *error) {
-    cd_light light = *(const cd_light *)cd_light_type.defaults;
-    light.kind = which == PRESET_SUN ? CD_LIGHT_DIRECTIONAL : which == PRESET_SPOT_LIGHT ? CD_LIGHT_SPOT : light.kind;
-    light.intensity = which == PRESET_SUN ? 3 : (float)(10 * size * size);
-    cd_vec3 place = cd_vec3_add(target, cd_vec3_scale((cd_vec3){0.6, 1.2, 0.6}, size));
-    return cd_object_set_position(world, object, place, error) &&
-           cd_object_look_at(world, object, target, (cd_vec3){0, 1, 0}, error) &&
-           cd_component_add(world, object, &cd_light_type, &light, error).id;
-}
-
-static bool fill_object(editor *e, cd_object object, preset which, cd_error *error) {
-    cd_world *world = e->document->world;
-    cd_vec3 target = camera_get_target(&e->camera);
-    double size = pow(10, round(log10(camera_get_distance(&e->camera) / 6)));
-    cd_matrix pose = camera_get_pose(&e->camera);
-    if (which == PRESET_CAMERA)
-        return cd_object_set_world_matrix(world, object, &pose, error) &&
-               cd_component_add(world, object, &cd_camera_type, camera_get_lens(&e->camera), error).id;
-    if (which >= PRESET_POINT_LIGHT)
-        return add_light(world, object, which, target, size, error);
-    return cd_object_set_position(world, object, target, error) &&
-           (which == PRESET_EMPTY || add_shape(e->document, object, which, size, error));
-}
-
-static bool finish_creating(editor *e, const char *label, cd_object object, bool ok, cd_error *error) {
-    if (check(e, ok && history_note_creation(e->document, label, object, error), error))
-        return true;
-    cd_object_destroy(e->document->world, object, NULL);
-    return false;
-}
-
-void create_object(editor *e, preset which, cd_object parent) {
+bool edit_delete(document *doc) {
     cd_error error;
-    cd_world *world = e->document->world;
-    cd_object object = cd_object_create(world, &(cd_object_desc){get_preset_name(which)}, &error);
-    bool ok = object.id && fill_object(e, object, which, &error) &&
-              cd_object_set_parent(world, object, parent, CD_KEEP_WORLD, &error);
-    if (finish_creating(e, "Create", object, ok, &error))
-        e->document->selected = object;
+    history_begin(doc, "Delete");
+    return history_finish(doc, move_selection(doc, doc->trash, CD_NO_OBJECT, CD_KEEP_LOCAL, &error), &error);
 }
 
-void duplicate_selected(editor *e) {
+bool edit_parent(document *doc, cd_object parent, cd_object before) {
     cd_error error;
-    cd_world *world = e->document->world;
-    cd_object original = e->document->selected;
-    cd_object copy = cd_object_instantiate(world, original, cd_object_get_parent(world, original), &error);
-    bool ok = copy.id && cd_object_set_sibling_index(world, copy, get_sibling_index(world, original) + 1, &error);
-    if (finish_creating(e, "Duplicate", copy, ok, &error))
-        e->document->selected = copy;
-}
-
-/* New objects come last. Several get a parent that is named after the file, so that one change undoes them. */
-bool import_file(editor *e, const char *path, cd_error *error) {
-    document *doc = e->document;
-    cd_world *world = doc->world;
-    cd_object group = cd_object_create(world, &(cd_object_desc){get_file_name(path)}, error);
-    bool was_empty = doc->object_count == 0, ok = group.id && cd_world_load(world, path, error);
-    cd_object top = ok ? cd_object_get_next_sibling(world, group) : CD_NO_OBJECT;
-    if (!top.id || cd_object_get_next_sibling(world, top).id)
-        top = group;
-    for (cd_object each; ok && top.id == group.id && (each = cd_object_get_next_sibling(world, group)).id;)
-        ok = cd_object_set_parent(world, each, group, CD_KEEP_LOCAL, error);
-    if (top.id != group.id)
-        cd_object_destroy(world, group, NULL);
-    history_seal(doc);
-    if (!ok || !history_note_creation(doc, "Import", top, error)) {
-        cd_object_destroy(world, top, NULL);
+    while (is_selected(doc, before))
+        before = cd_object_get_next_sibling(doc->world, before);
+    const object_list *tops = get_selected_tops(doc);
+    if (tops->count == 1 && cd_object_get_parent(doc->world, tops->items[0]).id == parent.id &&
+        cd_object_get_next_sibling(doc->world, tops->items[0]).id == before.id)
         return false;
+    history_begin(doc, "Reparent");
+    return history_finish(doc, move_selection(doc, parent, before, CD_KEEP_WORLD, &error), &error);
+}
+
+/* Its origin is the middle of the selection's underside, so that it stands on what it is placed on. */
+cd_object group_selection(document *doc, const char *name, cd_error *error) {
+    cd_world *world = doc->world;
+    cd_box bounds = get_selected_bounds(doc);
+    cd_vec3 place = {cd_box_get_center(bounds).x, bounds.min.y, cd_box_get_center(bounds).z};
+    cd_object first = get_selected_tops(doc)->count > 0 ? get_selected_tops(doc)->items[0] : CD_NO_OBJECT;
+    cd_object group =
+        cd_object_create(world, &(cd_object_desc){name, .position = first.id ? place : (cd_vec3){0}}, error);
+    bool ok = group.id && history_note_creation(doc, group, error) &&
+              put_before(world, group, cd_object_get_parent(world, first), first, CD_KEEP_WORLD, error) &&
+              make_name_unique(world, group, error) && move_selection(doc, group, CD_NO_OBJECT, CD_KEEP_WORLD, error);
+    if (ok)
+        select_only(doc, group);
+    return ok ? group : CD_NO_OBJECT;
+}
+
+bool edit_group(document *doc) {
+    cd_error error;
+    history_begin(doc, "Group");
+    return history_finish(doc, group_selection(doc, "Group", &error).id, &error);
+}
+
+bool edit_name(document *doc, cd_object object, const char *name) {
+    cd_error error;
+    if (strcmp(name, cd_object_get_name(doc->world, object)) == 0)
+        return false;
+    history_begin(doc, "Rename");
+    return history_finish(
+        doc, history_note_object(doc, object, &error) && cd_object_set_name(doc->world, object, name, &error), &error);
+}
+
+bool edit_visibility(document *doc, cd_object object) {
+    cd_error error;
+    object_list all = is_selected(doc, object) ? doc->selection.objects : (object_list){&object, 1};
+    bool active = cd_object_is_active(doc->world, object), ok = true;
+    history_begin(doc, active ? "Hide" : "Show");
+    for (size_t i = 0; ok && i < all.count; i++)
+        ok = history_note_object(doc, all.items[i], &error) &&
+             cd_object_set_active(doc->world, all.items[i], !active, &error);
+    return history_finish(doc, ok, &error);
+}
+
+bool edit_layers(document *doc, uint32_t layers, uint32_t changed) {
+    cd_error error;
+    bool ok = true;
+    history_begin(doc, "Change layers");
+    for (size_t i = 0; ok && i < doc->selection.objects.count; i++) {
+        cd_object object = doc->selection.objects.items[i];
+        uint32_t wanted = (cd_object_get_layers(doc->world, object) & ~changed) | (layers & changed);
+        ok = history_note_object(doc, object, &error) && cd_object_set_layers(doc->world, object, wanted, &error);
     }
-    history_seal(doc);
-    doc->selected = top;
-    if (was_empty)
-        camera_reset(e);
-    return true;
+    return history_finish(doc, ok, &error);
 }
 
-void delete_selected(editor *e) {
+bool edit_main_camera(document *doc, cd_object object, bool is_main) {
     cd_error error;
-    document *doc = e->document;
-    check(e,
-          history_note_object(doc, "Delete", doc->selected, &error) &&
-              cd_object_set_parent(doc->world, doc->selected, doc->trash, CD_KEEP_LOCAL, &error),
-          &error);
+    history_begin(doc, "Change main camera");
+    bool ok = history_note_object(doc, object, &error) &&
+              cd_world_set_main_camera(doc->world, is_main ? object : CD_NO_OBJECT, &error);
+    return history_finish(doc, ok, &error);
 }
 
-void rename_object(editor *e, cd_object object, const char *name) {
-    cd_error error;
-    document *doc = e->document;
-    if (strcmp(name, cd_object_get_name(doc->world, object)) != 0)
-        check(e,
-              history_note_object(doc, "Rename", object, &error) &&
-                  cd_object_set_name(doc->world, object, name, &error),
-              &error);
+bool transform_object(document *doc, cd_object object, const cd_transform *transform, bool only_moved,
+                      cd_error *error) {
+    return history_note_object(doc, object, error) &&
+           (only_moved ? cd_object_set_position(doc->world, object, transform->position, error)
+                       : cd_object_set_transform(doc->world, object, transform, error));
 }
 
-void toggle_object(editor *e, cd_object object) {
-    cd_error error;
-    document *doc = e->document;
-    bool active = cd_object_is_active(doc->world, object);
-    check(e,
-          history_note_object(doc, active ? "Hide" : "Show", object, &error) &&
-              cd_object_set_active(doc->world, object, !active, &error),
-          &error);
-}
-
-void set_object_layers(editor *e, cd_object object, uint32_t layers) {
-    cd_error error;
-    document *doc = e->document;
-    check(e,
-          history_note_object(doc, "Change layers", object, &error) &&
-              cd_object_set_layers(doc->world, object, layers, &error),
-          &error);
-}
-
-void set_main_camera(editor *e, cd_object object, bool is_main) {
-    cd_error error;
-    document *doc = e->document;
-    check(e,
-          history_note_object(doc, "Change main camera", object, &error) &&
-              cd_world_set_main_camera(doc->world, is_main ? object : CD_NO_OBJECT, &error),
-          &error);
-}
-
-void transform_object(editor *e, const char *label, cd_object object, const cd_transform *transform, bool only_moved) {
-    cd_error error;
-    document *doc = e->document;
-    check(e,
-          history_note_object(doc, label, object, &error) &&
-              (only_moved ? cd_object_set_position(doc->world, object, transform->position, &error)
-                          : cd_object_set_transform(doc->world, object, transform, &error)),
-          &error);
-}
-
-void move_object(editor *e, cd_object object, cd_object parent, cd_object before) {
-    cd_error error;
-    cd_world *world = e->document->world;
-    check(e,
-          history_note_object(e->document, "Reparent", object, &error) &&
-              cd_object_set_parent(world, object, parent, CD_KEEP_WORLD, &error) &&
-              (!before.id || cd_object_set_sibling_index(world, object, get_sibling_index(world, before), &error)),
-          &error);
-}
-
-void change_component(editor *e, cd_component component, const cd_component_type *type, const void *data) {
-    cd_error error;
-    document *doc = e->document;
-    if (component.id) {
-        check(e, history_edit_component(doc, "Edit", component, data, &error), &error);
-        return;
+cd_cast_hit cast_past_selection(const document *doc, cd_ray ray) {
+    cd_cast_hit hit = {0};
+    cd_cast_filter filter = {.ignore = doc->selected};
+    for (int i = 0; i < MOST_SKIPPED && cd_world_cast_ray(doc->world, ray, &filter, &hit, NULL); i++) {
+        if (!(filter.ignore = find_selected_above(doc, hit.object)).id)
+            return hit;
+        ray.origin = cd_vec3_add(hit.point, cd_vec3_scale(cd_vec3_normalize(ray.direction), SKIN));
     }
-    char name[64];
-    make_label(name, sizeof name, type->name);
-    cd_object object = cd_object_create(doc->world, &(cd_object_desc){name}, &error);
-    finish_creating(e, "Edit", object, object.id && add_exactly(doc->world, object, type, data, &error).id, &error);
-    document_settle(doc);
+    return (cd_cast_hit){0};
 }
 
-cd_render_settings get_settings(const editor *e) {
-    const cd_render_settings *own = cd_component_get_data(e->document->world, e->document->settings);
-    return own ? *own : e->options->render.settings;
-}
-
-cd_sky_light get_sky(const editor *e) {
-    const cd_sky_light *own = cd_component_get_data(e->document->world, e->document->sky);
-    cd_sky_light sky = cd_sky_light_defaults();
-    sky.environment = e->document->studio;
-    return own ? *own : sky;
+/* The ray starts at the object's middle, so that one which has sunk into the floor comes up. */
+bool edit_drop(document *doc) {
+    cd_error error;
+    const object_list *tops = get_selected_tops(doc);
+    bool ok = true;
+    history_begin(doc, "Drop to the surface");
+    for (size_t i = 0; ok && i < tops->count; i++) {
+        cd_vec3 place = cd_object_get_world_position(doc->world, tops->items[i]);
+        cd_box bounds = cd_object_get_bounds(doc->world, tops->items[i]);
+        bounds = cd_box_is_empty(bounds) ? (cd_box){place, place} : bounds;
+        cd_vec3 start = cd_vec3_add(cd_box_get_center(bounds), (cd_vec3){0, SKIN, 0});
+        place.y += cast_past_selection(doc, (cd_ray){start, {0, -1, 0}}).point.y - bounds.min.y;
+        ok = history_note_object(doc, tops->items[i], &error) &&
+             cd_object_set_world_position(doc->world, tops->items[i], place, &error);
+    }
+    return history_finish(doc, ok, &error);
 }

@@ -1,209 +1,260 @@
-/* Undo and redo. No edit has code of its own for that: a change keeps a copy of the one object or material that it
- * touches. */
+/* Undo and redo. No edit has code of its own for that: a change keeps a copy of the one thing that it touches. Undo
+ * goes from the last change to the first, so siblings that move together are noted from the first to the last. */
 #include "document.h"
 
-/* Fills in how its object or material is now. The copy of a material holds on to the textures. */
-static bool keep(document *doc, change *entry, cd_error *error) {
-    if (entry->object.id) {
-        entry->parent = cd_object_get_parent(doc->world, entry->object);
-        entry->index = get_sibling_index(doc->world, entry->object);
-        entry->main_camera = cd_world_get_main_camera(doc->world);
-        entry->kept = cd_object_create(doc->archive, &(cd_object_desc){.parent = doc->archive_root}, error);
-        return entry->kept.id && copy_object(doc->world, entry->object, doc->archive, entry->kept, error);
-    }
-    cd_material_desc desc;
-    entry->parameters = copy_parameters(doc->engine, entry->material, &entry->parameter_count);
-    return (entry->parameters || fail(error, CD_ERROR_MEMORY, "out of memory")) &&
-           cd_material_get(doc->assets, entry->material, &desc, error) &&
-           (entry->kept_material = cd_material_create(doc->assets, "", &desc, error)).id;
+#include <errno.h>
+
+static bool keep_object(document *doc, change *entry, cd_error *error) {
+    entry->parent = cd_object_get_parent(doc->world, entry->object);
+    entry->next = cd_object_get_next_sibling(doc->world, entry->object);
+    entry->main_camera = cd_world_get_main_camera(doc->world);
+    for (cd_component each; (each = get_component_at(doc->world, entry->object, entry->components.count)).id;)
+        if (!PUSH(&entry->components, each))
+            return fail(error, CD_ERROR_MEMORY, "out of memory");
+    entry->kept = cd_object_create(doc->archive, &(cd_object_desc){.parent = doc->archive_root}, error);
+    return entry->kept.id && copy_object(doc->world, entry->object, doc->archive, entry->kept, error);
 }
 
-static void drop_kept(document *doc, const change *entry) {
+static bool keep_file(change *entry, const char *path, cd_error *error) {
+    size_t size = cd_system_examine_file(path).size;
+    if (!(entry->path = copy_text(path)) || !RESERVE(&entry->bytes, size + 1))
+        return fail(error, CD_ERROR_MEMORY, "out of memory");
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return fail(error, CD_ERROR_FILE, "%s: cannot be read: %s", path, strerror(errno));
+    entry->bytes.count = fread(entry->bytes.items, 1, size, file);
+    fclose(file);
+    return entry->bytes.count == size || fail(error, CD_ERROR_FILE, "%s: cannot be read whole", path);
+}
+
+/* Fills `entry` with how the thing that `like` names is now. Always follow it with drop. */
+static bool keep(document *doc, const change *like, change *entry, cd_error *error) {
+    *entry =
+        (change){like->kind, like->step, like->label, like->object, .created = like->created, .asset = like->asset};
+    if (like->kind == CHANGE_ASSETS)
+        return (entry->snapshot = cd_snapshot_take(doc->assets, like->asset, error)) != NULL;
+    return like->kind == CHANGE_FILE ? keep_file(entry, like->path, error) : keep_object(doc, entry, error);
+}
+
+static void drop(document *doc, const change *entry) {
     cd_object_destroy(doc->archive, entry->kept, NULL);
-    cd_asset_release(doc->assets, entry->kept_material.id);
-    free(entry->parameters);
+    cd_snapshot_destroy(entry->snapshot);
+    free(entry->components.items);
+    free(entry->path);
+    free(entry->bytes.items);
 }
 
-static bool restore_main_camera(cd_world *world, cd_object camera, cd_error *error) {
-    return cd_world_get_main_camera(world).id == camera.id ||
-           cd_world_set_main_camera(world, cd_object_exists(world, camera) ? camera : CD_NO_OBJECT, error);
+static void redirect_lists(change *entries, size_t count, cd_component from, cd_component to) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < entries[i].components.count; k++)
+            if (entries[i].components.items[k].id == from.id)
+                entries[i].components.items[k] = to;
 }
 
-static bool restore(document *doc, const change *entry, cd_error *error) {
-    cd_world *world = doc->world;
-    if (entry->object.id) {
-        bool moved = cd_object_get_parent(world, entry->object).id != entry->parent.id;
-        return (!moved || cd_object_set_parent(world, entry->object, entry->parent, CD_KEEP_LOCAL, error)) &&
-               cd_object_set_sibling_index(world, entry->object, entry->index, error) &&
-               copy_object(doc->archive, entry->kept, world, entry->object, error) &&
-               restore_main_camera(world, entry->main_camera, error);
+/* A component that was removed comes back with a new handle, and all that referred to it follows. */
+static void follow_components(document *doc, const change *entry, change *now) {
+    history *h = &doc->history;
+    for (size_t i = 0; i < entry->components.count; i++) {
+        cd_component from = entry->components.items[i], to = get_component_at(doc->world, entry->object, i);
+        if (from.id == to.id)
+            continue;
+        redirect_component(doc->world, from, to);
+        redirect_component(doc->archive, from, to);
+        redirect_lists(h->changes.items, h->changes.count, from, to);
+        redirect_lists(h->pending.items, h->pending.count, from, to);
+        redirect_lists(now, 1, from, to);
     }
-    cd_material_desc desc;
-    bool ok = cd_material_get(doc->assets, entry->kept_material, &desc, error) &&
-              cd_material_update(doc->assets, entry->material, &desc, error);
-    for (uint32_t i = 0; ok && i < entry->parameter_count; i++)
-        ok = set_parameter(doc->engine, entry->material, &entry->parameters[i], error);
-    return ok;
 }
 
-/* A component may have destroyed the object since. */
-static bool exchange(document *doc, change *entry, cd_error *error) {
-    if (entry->object.id && !cd_object_exists(doc->world, entry->object))
+/* A component that stands in another's place would take that one's fields, and with them its references. */
+static void remove_strangers(document *doc, const change *entry) {
+    cd_component own;
+    size_t i = 0;
+    while (i < entry->components.count &&
+           get_component_at(doc->world, entry->object, i).id == entry->components.items[i].id)
+        i++;
+    while ((own = get_component_at(doc->world, entry->object, i)).id && cd_component_destroy(doc->world, own, NULL))
+        continue;
+}
+
+static bool restore(document *doc, const change *entry, change *now, cd_error *error) {
+    cd_world *world = doc->world;
+    if (entry->kind == CHANGE_FILE)
+        return cd_system_write_file(entry->path, entry->bytes.items, entry->bytes.count, error);
+    if (entry->kind == CHANGE_ASSETS) {
+        cd_snapshot_restore(entry->snapshot);
         return true;
-    change now = {entry->step, entry->label, entry->object, .created = entry->created, .material = entry->material};
-    bool ok = keep(doc, &now, error) && restore(doc, entry, error);
-    drop_kept(doc, ok ? entry : &now);
+    }
+    if (!put_before(world, entry->object, entry->parent, entry->next, CD_KEEP_LOCAL, error))
+        return false;
+    remove_strangers(doc, entry);
+    if (!copy_object(doc->archive, entry->kept, world, entry->object, error))
+        return false;
+    follow_components(doc, entry, now);
+    if (!cd_world_set_main_camera(world, entry->main_camera,
+                                  NULL)) /* a later change of the step may bring its camera back */
+        cd_world_set_main_camera(world, CD_NO_OBJECT, NULL);
+    return true;
+}
+
+/* While the scene plays, a component may have destroyed the object. */
+static bool exchange(document *doc, change *entry, cd_error *error) {
+    if (entry->kind == CHANGE_OBJECT && !cd_object_exists(doc->world, entry->object))
+        return true;
+    change now;
+    bool ok = keep(doc, entry, &now, error) && restore(doc, entry, &now, error);
+    drop(doc, ok ? entry : &now);
     *entry = ok ? now : *entry;
     return ok;
 }
 
-void history_cut(document *doc, size_t first) {
-    while (doc->changes.count > first) {
-        const change *entry = &doc->changes.items[--doc->changes.count];
-        if (entry->created && doc->changes.count >= doc->done)
-            cd_object_destroy(doc->world, entry->object, NULL);
-        drop_kept(doc, entry);
-        cd_asset_release(doc->assets, entry->material.id);
-    }
-    doc->done = doc->done < first ? doc->done : first;
+/* For one that has been undone. */
+static void forget(document *doc, const change *entry) {
+    if (entry->created)
+        cd_object_destroy(doc->world, entry->object, NULL);
+    drop(doc, entry);
 }
 
-static bool note(document *doc, change entry, cd_error *error) {
-    document_touch(doc);
-    history_cut(doc, doc->done);
-    const change *changes = doc->changes.items;
-    bool joins = doc->step_is_open && doc->done > 0 && strcmp(changes[doc->done - 1].label, entry.label) == 0;
-    entry.step = joins ? doc->last_step : ++doc->last_step;
-    for (size_t i = doc->done; !entry.created && i > 0 && changes[i - 1].step == entry.step; i--)
-        if (changes[i - 1].object.id == entry.object.id && changes[i - 1].material.id == entry.material.id)
-            return true;
-    bool ok = keep(doc, &entry, error);
+void history_begin(document *doc, const char *label) {
+    history *h = &doc->history;
+    bool joins = h->step_is_open && h->done > 0 && strcmp(h->changes.items[h->done - 1].label, label) == 0;
+    h->step = joins ? h->changes.items[h->done - 1].step : ++h->last_step;
+    h->label = label;
+}
+
+static bool note(document *doc, change like, cd_error *error) {
+    history *h = &doc->history;
+    change entry;
+    like.step = h->step;
+    like.label = h->label;
+    bool ok = keep(doc, &like, &entry, error);
     entry.parent = entry.created ? doc->trash : entry.parent;
-    if (!ok || !(PUSH(&doc->changes, entry) || fail(error, CD_ERROR_MEMORY, "out of memory"))) {
-        drop_kept(doc, &entry);
-        return false;
-    }
-    cd_asset_retain(doc->assets, entry.material.id);
-    doc->done = doc->changes.count;
-    doc->step_is_open = true;
-    return true;
+    ok = ok && ((RESERVE(&h->changes, h->changes.count + h->pending.count + 1) && PUSH(&h->pending, entry)) ||
+                fail(error, CD_ERROR_MEMORY, "out of memory"));
+    if (!ok)
+        drop(doc, &entry);
+    return ok;
 }
 
-bool history_note_object(document *doc, const char *label, cd_object object, cd_error *error) {
-    return note(doc, (change){.label = label, .object = object}, error);
+static bool note_object(document *doc, cd_object object, bool created, cd_error *error) {
+    history *h = &doc->history;
+    uint32_t number = cd_object_get_number(doc->world, object);
+    if (number == 0)
+        return fail(error, CD_ERROR_STALE_HANDLE, "the object is gone");
+    if (!RESERVE(&h->notes, number + 1))
+        return fail(error, CD_ERROR_MEMORY, "out of memory");
+    if (h->notes.items[number].object.id == object.id && h->notes.items[number].step == h->step)
+        return true;
+    bool ok = note(doc, (change){.object = object, .created = created}, error);
+    h->notes.items[number] = (last_note){object, ok ? h->step : 0};
+    return ok;
 }
 
-bool history_note_creation(document *doc, const char *label, cd_object object, cd_error *error) {
-    return note(doc, (change){.label = label, .object = object, .created = true}, error);
+bool history_note_object(document *doc, cd_object object, cd_error *error) {
+    return note_object(doc, object, false, error);
 }
 
-bool history_note_material(document *doc, cd_material material, cd_error *error) {
-    return note(doc, (change){.label = "Edit material", .material = material}, error);
+bool history_note_creation(document *doc, cd_object object, cd_error *error) {
+    return note_object(doc, object, true, error);
 }
 
-/* From the last to the first, so that undo puts them back in order. */
-static bool note_children(document *doc, const char *label, cd_object parent, cd_error *error) {
-    ARRAY(cd_object) children = {0};
+bool history_note_tree(document *doc, cd_object top, cd_error *error) {
     bool ok = true;
-    cd_object child = parent.id ? cd_object_get_first_child(doc->world, parent) : CD_NO_OBJECT;
-    for (; ok && child.id; child = cd_object_get_next_sibling(doc->world, child))
-        ok = PUSH(&children, child) || fail(error, CD_ERROR_MEMORY, "out of memory");
-    while (ok && children.count > 0)
-        ok = history_note_object(doc, label, children.items[--children.count], error);
-    free(children.items);
+    for (cd_object each = top; ok && each.id; each = cd_object_get_next(doc->world, each, top))
+        ok = history_note_object(doc, each, error);
     return ok;
 }
 
-/* A light ring moves, adds and destroys its lights, and sets its model's material. Here it does so at once, within the
- * step, and the lights that it would destroy go to the trash instead. Undo then restores them all as plain objects. */
-static bool apply_light_ring(document *doc, const char *label, cd_component component, bool starts_step,
-                             cd_error *error) {
-    cd_world *world = doc->world;
-    cd_light_ring ring = *(const cd_light_ring *)cd_component_get_data(world, component);
-    cd_object parent = cd_object_exists(world, ring.lamps) ? ring.lamps : CD_NO_OBJECT;
-    bool ok =
-        !starts_step || (note_children(doc, label, parent, error) &&
-                         (!cd_object_exists(world, ring.model) || history_note_object(doc, label, ring.model, error)));
-    cd_object last_kept = CD_NO_OBJECT, next = parent.id ? cd_object_get_first_child(world, parent) : CD_NO_OBJECT;
-    for (uint32_t i = 0; ok && next.id; i++) {
-        cd_object light = next;
-        next = cd_object_get_next_sibling(world, light);
-        if (i < ring.count)
-            last_kept = light;
-        else
-            ok = cd_object_set_parent(world, light, doc->trash, CD_KEEP_LOCAL, error);
+bool history_note_assets(document *doc, cd_asset asset, cd_error *error) {
+    const history *h = &doc->history;
+    for (size_t i = h->done; i > 0 && h->changes.items[i - 1].step == h->step; i--)
+        if (h->changes.items[i - 1].kind == CHANGE_ASSETS && h->changes.items[i - 1].asset == asset)
+            return true;
+    return note(doc, (change){CHANGE_ASSETS, .asset = asset}, error);
+}
+
+bool history_note_file(document *doc, const char *path, cd_error *error) {
+    return !cd_system_has_file(path) || note(doc, (change){CHANGE_FILE, .path = (char *)path}, error);
+}
+
+static void take_back(document *doc) {
+    history *h = &doc->history;
+    for (size_t i = h->pending.count; i > 0; i--) {
+        change *entry = &h->pending.items[i - 1];
+        if (entry->kind == CHANGE_OBJECT)
+            h->notes.items[cd_object_get_number(doc->world, entry->object)].step = 0;
+        exchange(doc, entry, NULL);
     }
-    ok = ok && cd_world_update(world, 0, error);
-    if (!parent.id) { /* the ring may have made a new one */
-        parent = ((const cd_light_ring *)cd_component_get_data(world, component))->lamps;
-        return ok && (!cd_object_exists(world, parent) || history_note_creation(doc, label, parent, error));
+    for (size_t i = 0; i < h->pending.count; i++)
+        forget(doc, &h->pending.items[i]);
+}
+
+bool history_finish(document *doc, bool ok, const cd_error *error) {
+    history *h = &doc->history;
+    if (!ok) {
+        take_back(doc);
+        if (doc->logger.write)
+            doc->logger.write(doc->logger.user, CD_LOG_ERROR, error->message);
+    } else if (h->pending.count > 0) {
+        while (h->changes.count > h->done)
+            forget(doc, &h->changes.items[--h->changes.count]);
+        memcpy(h->changes.items + h->done, h->pending.items, h->pending.count * sizeof(change));
+        h->done = h->changes.count += h->pending.count;
+        h->step_is_open = true;
     }
-    next = last_kept.id ? cd_object_get_next_sibling(world, last_kept) : cd_object_get_first_child(world, parent);
-    for (; ok && next.id; next = cd_object_get_next_sibling(world, next))
-        ok = history_note_creation(doc, label, next, error);
+    h->pending.count = 0;
+    document_touch(doc);
     return ok;
-}
-
-bool history_edit_component(document *doc, const char *label, cd_component component, const void *data,
-                            cd_error *error) {
-    size_t noted = doc->done;
-    return history_note_object(doc, label, cd_component_get_object(doc->world, component), error) &&
-           set_fields(doc->world, component, data, error) &&
-           (cd_component_get_type(doc->world, component) != &cd_light_ring_type ||
-            apply_light_ring(doc, label, component, doc->done > noted, error));
-}
-
-bool history_add_component(document *doc, cd_object object, const cd_component_type *type, cd_error *error) {
-    const char *label = "Add component";
-    if (!history_note_object(doc, label, object, error))
-        return false;
-    cd_component component = cd_component_add(doc->world, object, type, NULL, error);
-    if (!component.id || type != &cd_light_ring_type)
-        return component.id != 0;
-    cd_object lamps = ((const cd_light_ring *)cd_component_get_data(doc->world, component))->lamps;
-    if (cd_object_exists(doc->world, lamps))
-        return history_note_creation(doc, label, lamps, error);
-    return true;
 }
 
 void history_seal(document *doc) {
-    doc->step_is_open = false;
+    doc->history.step_is_open = false;
 }
 
-static change *get_next(const document *doc, bool redo) {
-    if (redo ? doc->done == doc->changes.count : doc->done == 0)
+static change *get_next(const history *h, bool redo) {
+    if (redo ? h->done == h->changes.count : h->done == 0)
         return NULL;
-    return &doc->changes.items[redo ? doc->done : doc->done - 1];
+    return &h->changes.items[redo ? h->done : h->done - 1];
 }
 
 const char *history_peek(const document *doc, bool redo) {
-    return get_next(doc, redo) ? get_next(doc, redo)->label : NULL;
+    return get_next(&doc->history, redo) ? get_next(&doc->history, redo)->label : NULL;
 }
 
 bool history_move(document *doc, bool redo, cd_error *error) {
-    change *entry = get_next(doc, redo);
+    history *h = &doc->history;
+    change *entry = get_next(h, redo);
     uint64_t step = entry ? entry->step : 0;
     bool ok = true;
-    for (; entry && entry->step == step; entry = get_next(doc, redo)) {
+    for (; entry && entry->step == step; entry = get_next(h, redo)) {
         cd_error reason;
         if (!exchange(doc, entry, &reason) && ok)
             ok = fail(error, reason.code, "%s", reason.message);
-        doc->done = redo ? doc->done + 1 : doc->done - 1;
+        h->done = redo ? h->done + 1 : h->done - 1;
     }
     history_seal(doc);
     document_touch(doc);
     return ok;
 }
 
-static uint64_t get_step(const document *doc) {
-    return doc->done > 0 ? doc->changes.items[doc->done - 1].step : 0;
+static uint64_t get_step(const history *h) {
+    return h->done > 0 ? h->changes.items[h->done - 1].step : 0;
 }
 
 bool history_is_unsaved(const document *doc) {
-    return get_step(doc) != doc->saved_step;
+    return get_step(&doc->history) != doc->history.saved_step;
 }
 
-void history_mark_saved(document *doc) {
+void history_mark_saved(document *doc, bool saved) {
     history_seal(doc);
-    doc->saved_step = get_step(doc);
+    doc->history.saved_step = saved ? get_step(&doc->history) : UINT64_MAX;
+}
+
+void history_end(document *doc) {
+    history *h = &doc->history;
+    for (size_t i = 0; i < h->changes.count; i++)
+        drop(doc, &h->changes.items[i]);
+    free(h->changes.items);
+    free(h->pending.items);
+    free(h->notes.items);
 }

@@ -1,39 +1,83 @@
-/* Playing the world: it moves on by the clock, once for each picture. */
-#include "../editor.h"
+/* Playing runs a copy of the scene, so that stopping has nothing to restore but the assets that the two share. */
+#include "document.h"
 
-#include <math.h>
+cd_object get_next_saved(const document *doc, cd_object object) {
+    object = cd_object_get_next(doc->world, object, CD_NO_OBJECT);
+    return object.id == doc->trash.id ? cd_object_get_next_sibling(doc->world, object) : object;
+}
 
-#define LONGEST_STEP 0.25 /* seconds; after a stall, it goes on where it was */
+static void copy_selected(const document *doc, document *played) {
+    cd_object own = CD_NO_OBJECT, copy = CD_NO_OBJECT, last = CD_NO_OBJECT;
+    while ((own = get_next_saved(doc, own)).id && (copy = get_next_saved(played, copy)).id) {
+        if (is_selected(doc, own))
+            select_also(played, copy);
+        last = own.id == doc->selected.id ? copy : last;
+    }
+    select_also(played, last);
+}
 
-void toggle_playing(editor *e) {
-    const document *doc = e->document;
-    e->playing = !e->playing;
-    e->played_at = cd_system_get_seconds();
-    for (size_t i = 0; i < doc->animators.count; i++) {
-        cd_animator *animator = cd_component_get_data(doc->world, doc->animators.items[i]);
-        if (animator && e->playing && animator->animation == CD_NO_ANIMATION &&
-            !has_clips(doc->world, doc->animators.items[i]))
-            cd_animator_play(doc->world, doc->animators.items[i], 0, 0, NULL);
-        else if (animator) /* an animator left playing would undo the user's moves */
-            animator->playing = e->playing;
+/* As `candela render` does in a sequence, unless a plugin may have its own plans for the animator. */
+static void start_animations(document *played) {
+    for (size_t i = 0; i < played->animators.count; i++) {
+        cd_component component = played->animators.items[i];
+        cd_animator *animator = cd_component_get_data(played->world, component);
+        if (animator->animation != CD_NO_ANIMATION)
+            animator->playing = true;
+        else if (!has_clips(played->world, component))
+            cd_animator_play(played->world, component, 0, 0, NULL);
     }
 }
 
-void advance_world(editor *e) {
-    cd_error error;
-    double now = cd_system_get_seconds();
-    if (!e->playing)
-        return;
-    cd_world *world = e->document->world;
-    double scale = cd_world_get_clock(world).scale; /* a game that was saved in its pause menu must play too */
-    cd_world_set_time_scale(world, 1, NULL);
-    e->playing = check(e, cd_world_update(world, fmin(now - e->played_at, LONGEST_STEP), &error), &error);
-    cd_world_set_time_scale(world, scale, NULL);
-    e->played_at = now;
-    viewport_invalidate(e);
+static bool fill(document *doc, document *played, cd_error *error) {
+    if (!cd_world_copy(played->world, CD_NO_OBJECT, doc->world, CD_NO_OBJECT, error) ||
+        !document_add_trash(played, error) ||
+        (doc->clipboard.id && !take_clipboard(played, doc->world, doc->clipboard, error)))
+        return false;
+    played->copied_clipboard = played->clipboard;
+    copy_selected(doc, played);
+    return true;
 }
 
-void draw_play_button(editor *e) {
-    if (icon_button(e->playing ? ICON_PAUSE : ICON_PLAY, e->playing, "Play or pause (Space)"))
-        toggle_playing(e);
+bool document_wake(document *played, cd_plugin *const *plugins, cd_error *error) {
+    bool has_plugins = false;
+    for (int i = 0; i < MAX_PLUGINS; i++)
+        has_plugins |= plugins[i] != NULL;
+    document_settle(played);
+    if (!has_plugins)
+        start_animations(played);
+    document_touch(played);
+    return cd_world_set_time_scale(played->world, 1,
+                                   error) && /* a game that was saved in its pause menu must play too */
+           register_plugins(played->archive, plugins, CD_PLUGIN_DORMANT, error) &&
+           register_plugins(played->world, plugins, CD_PLUGIN_RUNNING, error);
+}
+
+bool document_play(document *doc, cd_error *error) {
+    document *played = doc->played = document_begin(doc->engine, (cd_plugin *[MAX_PLUGINS]){0}, error);
+    if (!played)
+        return false;
+    played->logger = doc->logger;
+    played->studio = doc->studio;
+    if ((doc->unplayed = cd_snapshot_take(doc->assets, 0, error)) && fill(doc, played, error))
+        return true;
+    document_stop(doc);
+    return false;
+}
+
+/* What was copied while playing can be pasted afterwards. */
+void document_stop(document *doc) {
+    document *played = doc->played;
+    if (!played)
+        return;
+    if (played->clipboard.id != played->copied_clipboard.id && cd_object_exists(played->world, played->clipboard))
+        take_clipboard(doc, played->world, played->clipboard, NULL);
+    cd_world_set_input(played->world, NULL);
+    document_retire(doc, played->world);
+    document_retire(doc, played->archive);
+    document_end(played);
+    cd_snapshot_restore(doc->unplayed);
+    cd_snapshot_destroy(doc->unplayed);
+    doc->played = NULL;
+    doc->unplayed = NULL;
+    document_touch(doc);
 }

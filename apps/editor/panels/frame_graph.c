@@ -30,14 +30,14 @@ static void draw_uses(const cd_graph_resource *resource, uint32_t pass_count, ui
 }
 
 static void draw_row(editor *e, const cd_graph_report *report, const cd_graph_resource *resource, ui_rect row) {
-    viewport *v = &e->viewport;
+    scene_panel *v = &e->scene;
     char text[256];
     ui_touch touch = ui_area("row", row, false);
     bool shown = resource->is_image && strcmp(v->attachment, resource->label) == 0;
     ui_rect names = left_part(row, fminf(row.width / 2, 270)), track = cut_left(row, names.width + 8);
     if (touch.clicked && resource->is_image) {
         snprintf(v->attachment, sizeof v->attachment, "%s", shown ? "" : resource->label);
-        viewport_invalidate(e);
+        viewport_invalidate(&e->views.scene);
     }
     ui_fill_rect(row, shown ? UI_CHOSEN : touch.hovered ? UI_RAISED : 0, 3);
     if (resource->is_image)

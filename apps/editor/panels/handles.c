@@ -2,6 +2,8 @@
 #include "../editor.h"
 
 #define MAX_CANDIDATES 100 /* a search finds the others */
+#define ROW_HEIGHT 36.0f
+#define ROW_WIDTH 230.0f
 
 void offer_asset(editor *e, uint32_t widget, cd_asset asset) {
     cd_asset_release(e->document->assets, e->fields.offered);
@@ -9,58 +11,10 @@ void offer_asset(editor *e, uint32_t widget, cd_asset asset) {
     e->fields.taker = widget;
 }
 
-/* A deleted object still exists, in the trash. */
-static const char *get_name(const document *doc, cd_type type, uint64_t handle, char text[UI_NAME_SIZE]) {
-    cd_object object =
-        type == CD_TYPE_COMPONENT ? cd_component_get_object(doc->world, (cd_component){handle}) : (cd_object){handle};
-    return name_handle(doc->world, type, type > CD_TYPE_COMPONENT || document_has(doc, object) ? handle : 0, text);
-}
-
-static void consider(editor *e, cd_type wanted, cd_type type, uint64_t handle) {
-    field_state *state = &e->fields;
-    cd_material_desc desc;
-    cd_assets *assets = e->document->assets;
-    if (!handle || state->candidates.count == MAX_CANDIDATES)
-        return;
-    bool within = type != wanted && (wanted == CD_TYPE_MATERIAL || wanted == CD_TYPE_TEXTURE);
-    for (uint32_t i = 0; within && type == CD_TYPE_MESH && i < cd_mesh_get_info(assets, (cd_mesh){handle}).part_count;
-         i++)
-        consider(e, wanted, CD_TYPE_MATERIAL, cd_mesh_get_material(assets, (cd_mesh){handle}, i).id);
-    if (within && type == CD_TYPE_MATERIAL && cd_material_get(assets, (cd_material){handle}, &desc, NULL))
-        for (int map = 0; map < CD_MAP_COUNT; map++)
-            consider(e, wanted, CD_TYPE_TEXTURE, desc.maps[map].texture.id);
-    bool fresh = type == wanted;
-    for (size_t i = 0; fresh && i < state->candidates.count; i++)
-        fresh = state->candidates.items[i] != handle;
-    char text[UI_NAME_SIZE];
-    if (fresh && contains(get_name(e->document, type, handle, text), state->search))
-        (void)PUSH(&state->candidates, handle);
-}
-
-static void consider_component(editor *e, cd_type wanted, cd_component component) {
-    const cd_world *world = e->document->world;
-    consider(e, wanted, CD_TYPE_COMPONENT, component.id);
-    for (const cd_component_type *type = cd_component_get_type(world, component); type; type = type->base) {
-        for (const cd_field *field = type->fields.items; field < type->fields.items + type->fields.count; field++) {
-            cd_list values = cd_field_get_values(field, cd_component_get_data(world, component));
-            for (uint32_t i = 0; field->type > CD_TYPE_COMPONENT && i < values.count; i++)
-                consider(e, wanted, field->type, ((const uint64_t *)values.items)[i]);
-        }
-    }
-}
-
-/* All of the type that the scene holds or uses. */
-static void gather(editor *e, cd_type wanted) {
-    const document *doc = e->document;
-    e->fields.candidates.count = 0;
-    for (cd_object object = CD_NO_OBJECT; (object = cd_object_get_next(doc->world, object, CD_NO_OBJECT)).id;) {
-        if (!document_has(doc, object))
-            continue;
-        consider(e, wanted, CD_TYPE_OBJECT, object.id);
-        cd_component component;
-        for (size_t i = 0; wanted != CD_TYPE_OBJECT && (component = get_component_at(doc->world, object, i)).id; i++)
-            consider_component(e, wanted, component);
-    }
+static void load_for_field(editor *e, cd_type type, uint32_t widget, const char *path) {
+    request wanted = {FOR_FIELD, .type = type, .widget = widget};
+    snprintf(wanted.path, sizeof wanted.path, "%s", path);
+    load(e, &wanted);
 }
 
 static void draw_new_assets(editor *e, cd_type type, uint32_t widget) {
@@ -69,13 +23,10 @@ static void draw_new_assets(editor *e, cd_type type, uint32_t widget) {
         {"Render target", 256, 256}, {"Render target", 512, 512}, {"Render target", 1280, 720}};
     cd_assets *assets = e->document->assets;
     cd_material_desc plain = cd_material_defaults();
-    request wanted = {FOR_FIELD, .type = type, .widget = widget};
     ui_push_name("new");
-    for (size_t i = 0; type == CD_TYPE_ENVIRONMENT && i < COUNT_OF(skies); i++) {
-        snprintf(wanted.path, sizeof wanted.path, "%s", skies[i][1]);
+    for (size_t i = 0; type == CD_TYPE_ENVIRONMENT && i < COUNT_OF(skies); i++)
         if (ui_option(i, skies[i][0], false))
-            load(e, &wanted);
-    }
+            load_for_field(e, type, widget, skies[i][1]);
     for (preset shape = PRESET_CUBE; type == CD_TYPE_MESH && shape <= PRESET_PLANE; shape++)
         if (ui_option(shape, get_preset_name(shape), false))
             offer_asset(e, widget, make_shape(assets, shape, NULL).id);
@@ -88,9 +39,84 @@ static void draw_new_assets(editor *e, cd_type type, uint32_t widget) {
             offer_asset(e, widget, cd_texture_create_target(assets, &targets[i], NULL).id);
     }
     if (ui_option(PRESET_COUNT, type == CD_TYPE_MATERIAL ? "From a .shader file" DOTS : "From a file" DOTS, false))
-        ask_for_file(e, wanted);
+        ask_for_file(e, (request){FOR_FIELD, .type = type, .widget = widget});
     ui_pop_id();
     ui_separator();
+}
+
+/* A line with a thumbnail. Gives whether it is picked. */
+static bool draw_option(editor *e, uint64_t number, const item *shown, const char *note, bool chosen) {
+    ui_rect row;
+    char name[UI_NAME_SIZE];
+    bool picked = ui_blank_option(number, ROW_WIDTH, ROW_HEIGHT, chosen, &row);
+    if (!ui_is_visible(row))
+        return picked;
+    draw_thumbnail(e, shown, left_part(row, ROW_HEIGHT));
+    row = cut_left(row, ROW_HEIGHT + 8);
+    ui_draw_text((ui_rect){row.x, row.y, row.width, 20}, get_item_name(e, shown, name), UI_TEXT, 0);
+    ui_draw_text((ui_rect){row.x, row.y + 18, row.width, 16}, note, UI_DIM, UI_SMALL);
+    return picked;
+}
+
+/* The project's files that could fill the field. */
+static void draw_files(editor *e, cd_type type, uint32_t widget, bool searches) {
+    field_state *state = &e->fields;
+    const catalogue *all = get_project_files(e);
+    if (searches || state->files_revision != all->revision) {
+        state->files.count = 0;
+        for (size_t i = 0; i < all->items.count && state->files.count < MAX_CANDIDATES; i++)
+            if (can_fill(all->items.items[i].kind, type) &&
+                contains(get_file_name(all->items.items[i].path), state->search))
+                (void)PUSH(&state->files, (uint32_t)i);
+        state->files_revision = all->revision;
+    }
+    ui_push_name("files");
+    for (size_t i = 0; i < state->files.count; i++) {
+        const item *file = &all->items.items[state->files.items[i]];
+        if (draw_option(e, i, file, get_project_path(e, file->path), false))
+            load_for_field(e, type, widget, file->path);
+    }
+    ui_pop_id();
+}
+
+static void draw_list(editor *e, cd_type type, uint32_t widget, uint64_t *handle) {
+    field_state *state = &e->fields;
+    uint64_t before = *handle;
+    char text[UI_NAME_SIZE];
+    bool searches = ui_is_appearing();
+    if (searches)
+        state->search[0] = 0;
+    searches |= ui_text_field("search", ROW_WIDTH, state->search, sizeof state->search, "Search", false).changed;
+    if (searches)
+        gather_handles(e->document, type, state->search, MAX_CANDIDATES, &state->candidates);
+    if (type > CD_TYPE_COMPONENT)
+        draw_new_assets(e, type, widget);
+    *handle = ui_option(0, "None", !before) ? 0 : before;
+    for (size_t i = 0; i < state->candidates.count; i++) {
+        uint64_t each = state->candidates.items[i];
+        if (type > CD_TYPE_COMPONENT
+                ? draw_option(e, i + 1, &(item){get_asset_kind(type), .handle = each}, "In this scene", each == before)
+                : ui_option(i + 1, get_handle_name(e->document, type, each, text), each == before))
+            *handle = each;
+    }
+    if (type > CD_TYPE_COMPONENT)
+        draw_files(e, type, widget, searches);
+}
+
+static void take_drop(editor *e, ui_rect slot, cd_type type, uint32_t widget, uint64_t *handle) {
+    const drag *d = &e->drag;
+    bool fits =
+        d->path[0] ? can_fill(d->kind, type) : d->kind == (type == CD_TYPE_OBJECT ? ITEM_OBJECT : get_asset_kind(type));
+    if (d->kind == ITEM_NONE || !fits)
+        return;
+    bool is_over = is_dragged_over(e, slot);
+    ui_draw_rect(slot, UI_FADE(UI_ACCENT, is_over ? 0xFF : 0x60), 4, 1.5f);
+    if (!is_over || !accept_drag(e, NULL))
+        return;
+    if (d->path[0])
+        load_for_field(e, type, widget, d->path);
+    else
+        *handle = d->handle;
 }
 
 bool edit_handle(void *user, cd_type type, uint64_t *handle) {
@@ -99,24 +125,16 @@ bool edit_handle(void *user, cd_type type, uint64_t *handle) {
     uint64_t before = *handle;
     uint32_t widget = ui_get_id("handle");
     char text[UI_NAME_SIZE];
+    ui_rect slot = ui_get_space();
+    slot.height = UI_ROW;
     if (state->taker == widget && state->offered) {
         *handle = state->offered;
         state->taker = 0;
     }
-    if (!ui_begin_choice("handle", 0, get_name(e->document, type, *handle, text)))
-        return *handle != before;
-    bool appears = ui_is_appearing();
-    if (appears)
-        state->search[0] = 0;
-    if (ui_text_field("search", 170, state->search, sizeof state->search, "Search", false).changed || appears)
-        gather(e, type);
-    if (type > CD_TYPE_COMPONENT)
-        draw_new_assets(e, type, widget);
-    *handle = ui_option(0, "None", !before) ? 0 : *handle;
-    for (size_t i = 0; i < state->candidates.count; i++) {
-        uint64_t each = state->candidates.items[i];
-        *handle = ui_option(i + 1, get_name(e->document, type, each, text), each == before) ? each : *handle;
+    if (ui_begin_choice("handle", 0, get_handle_name(e->document, type, *handle, text))) {
+        draw_list(e, type, widget, handle);
+        ui_end_choice();
     }
-    ui_end_choice();
+    take_drop(e, slot, type, widget, handle);
     return *handle != before;
 }

@@ -7,12 +7,10 @@
 #define INDENT 14.0f
 #define SCROLL_SECONDS 0.03 /* between steps, while a row is dragged to the list's edge */
 
-/* Objects at the top start open, and the rest closed: the flag says that the user has changed that. */
 static bool is_open(const editor *e, cd_object object) {
     const cd_world *world = e->document->world;
     uint32_t number = cd_object_get_number(world, object);
-    bool toggled = number < e->hierarchy.open.capacity && e->hierarchy.open.items[number];
-    return toggled != !cd_object_get_parent(world, object).id;
+    return number < e->hierarchy.open.capacity && e->hierarchy.open.items[number];
 }
 
 static void set_open(editor *e, cd_object object, bool open) {
@@ -21,6 +19,27 @@ static void set_open(editor *e, cd_object object, bool open) {
         e->hierarchy.open.items[number] ^= true;
         e->hierarchy.revision = 0;
     }
+}
+
+void hierarchy_open(editor *e, cd_object object) {
+    set_open(e, object, true);
+}
+
+void hierarchy_switch(editor *e, const document *next) {
+    hierarchy *h = &e->hierarchy;
+    flag_list open = h->unplayed;
+    for (cd_object own = CD_NO_OBJECT, copy = own; next != e->edited && (own = get_next_saved(e->edited, own)).id;) {
+        copy = get_next_saved(next, copy);
+        uint32_t number = cd_object_get_number(next->world, copy);
+        if (is_open(e, own) && RESERVE(&open, number + 1))
+            open.items[number] = true;
+    }
+    if (next == e->edited)
+        free(h->open.items);
+    h->unplayed = next == e->edited ? (flag_list){0} : h->open;
+    h->open = open;
+    h->revealed = next->selected;
+    h->renaming = CD_NO_OBJECT;
 }
 
 static void flatten(editor *e) {
@@ -44,7 +63,10 @@ static void flatten(editor *e) {
 }
 
 static icon choose_icon(const cd_world *world, cd_object object) {
-    return cd_component_get(world, object, &cd_mesh_renderer_type).id     ? ICON_MESH
+    return cd_component_get(world, object, &cd_prefab_type).id            ? ICON_PREFAB
+           : cd_component_get(world, object, &cd_mesh_renderer_type).id   ? ICON_MESH
+           : cd_component_get(world, object, &cd_particles_type).id       ? ICON_SPARKS
+           : cd_component_get(world, object, &cd_text_type).id            ? ICON_FONT
            : cd_component_get(world, object, &cd_light_type).id           ? ICON_LIGHT
            : cd_component_get(world, object, &cd_camera_type).id          ? ICON_CAMERA
            : cd_component_get(world, object, &cd_sky_light_type).id       ? ICON_SKY
@@ -73,9 +95,37 @@ static void draw_name(editor *e, cd_object object, ui_rect rect, uint32_t color)
         return;
     }
     ui_move_to((ui_point){rect.x - 4, rect.y});
-    if (edit_name(e, object, rect.width + 4, h->starts_renaming))
+    if (draw_name_field(e, object, rect.width + 4, h->starts_renaming))
         h->renaming = CD_NO_OBJECT;
     h->starts_renaming = false;
+}
+
+static void select_range(editor *e, cd_object object) {
+    const hierarchy *h = &e->hierarchy;
+    int ends = 0;
+    select_only(e->document, CD_NO_OBJECT);
+    for (size_t i = 0; i < h->rows.count && ends < 2; i++) {
+        cd_object each = h->rows.items[i].object;
+        ends += (each.id == object.id) + (each.id == h->anchor.id);
+        if (ends > 0)
+            select_also(e->document, each);
+    }
+    if (ends < 2) /* the anchor has no row */
+        select_only(e->document, object);
+    select_also(e->document, object);
+}
+
+/* A row is selected as the button comes up, so that it can be dragged to a field of the object that is selected. */
+static void click_row(editor *e, cd_object object, cd_key button) {
+    ui_pointer pointer = ui_get_pointer();
+    if (pointer.shift)
+        select_range(e, object);
+    else if (pointer.control)
+        toggle_selected(e->document, object);
+    else if (button == CD_KEY_MOUSE_LEFT || !is_selected(e->document, object))
+        select_only(e->document, object);
+    e->hierarchy.anchor = pointer.shift ? e->hierarchy.anchor : object;
+    e->hierarchy.revealed = e->document->selected;
 }
 
 /* Gives whether it asks for the menu. */
@@ -91,19 +141,19 @@ static bool draw_row(editor *e, tree_row entry, ui_rect row) {
     if (on_arrow.clicked)
         set_open(e, object, !is_open(e, object));
     if (on_eye.clicked)
-        toggle_object(e, object);
-    if (touch.pressed)
-        doc->selected = e->hierarchy.revealed = object;
-    if (touch.double_clicked)
+        edit_visibility(doc, object);
+    if (touch.clicked)
+        click_row(e, object, touch.button);
+    if (touch.double_clicked && doc->selected.id == object.id)
         camera_frame(e);
-    if (touch.dragged && touch.button == CD_KEY_MOUSE_LEFT)
-        e->hierarchy.dragged = object;
-    bool selected = doc->selected.id == object.id, hovered = touch.hovered || on_arrow.hovered || on_eye.hovered;
+    offer_drag(e, touch, &(item){ITEM_OBJECT, .handle = object.id});
+    bool selected = is_selected(doc, object), hovered = touch.hovered || on_arrow.hovered || on_eye.hovered;
     bool seen = cd_object_is_active_in_hierarchy(doc->world, object), active = cd_object_is_active(doc->world, object);
     ui_fill_rect(row, selected ? UI_CHOSEN : hovered ? UI_RAISED : 0, 4);
     if (parent)
         draw_icon(is_open(e, object) ? ICON_DOWN : ICON_RIGHT, arrow, on_arrow.hovered ? UI_TEXT : UI_DIM);
-    draw_icon(choose_icon(doc->world, object), left_part(cut_left(arrow, 19), 16), selected ? UI_ACCENT : UI_DIM);
+    icon look = choose_icon(doc->world, object);
+    draw_icon(look, left_part(cut_left(arrow, 19), 16), selected ? UI_ACCENT : look == ICON_PREFAB ? UI_BLUE : UI_DIM);
     if (hovered || !active)
         draw_icon(active ? ICON_EYE : ICON_EYE_SHUT, eye, on_eye.hovered ? UI_TEXT : UI_DIM);
     draw_name(e, object, name, seen ? UI_TEXT : UI_DIM);
@@ -111,40 +161,52 @@ static bool draw_row(editor *e, tree_row entry, ui_rect row) {
     return touch.clicked && touch.button == CD_KEY_MOUSE_RIGHT;
 }
 
-/* On a row, the object becomes its child; at a row's upper edge, the sibling before it; below all, one at the top. */
-static void drag_row(editor *e, ui_rect top) {
+static bool can_take(const editor *e, cd_object under, bool before) {
+    const document *doc = e->document;
+    cd_object dragged = {e->drag.handle};
+    if (e->drag.kind == ITEM_OBJECT)
+        return is_selected(doc, dragged) ? !find_selected_above(doc, under).id : !is_within(doc->world, under, dragged);
+    return e->drag.kind == ITEM_MATERIAL || e->drag.kind == ITEM_TEXTURE ? !before : e->drag.kind != ITEM_FONT;
+}
+
+/* On a row, it becomes that object's child; at a row's upper edge, the sibling before it; below all, one at the top. */
+static void take_drop(editor *e, ui_rect top) {
     hierarchy *h = &e->hierarchy;
-    const cd_world *world = e->document->world;
-    float place = fmaxf((ui_get_pointer().at.y - top.y) / ROW_HEIGHT, 0);
+    document *doc = e->document;
+    ui_point at = ui_get_pointer().at;
+    float place = fmaxf((at.y - top.y) / ROW_HEIGHT, 0);
     size_t index = (size_t)fminf(place, (float)h->rows.count);
     cd_object under = index < h->rows.count ? h->rows.items[index].object : CD_NO_OBJECT;
-    bool before = !under.id || place - (float)index < 0.25f;
-    bool allowed = ui_is_region_hovered() && !is_within(world, under, h->dragged);
-    ui_rect row = {top.x, top.y + (float)index * ROW_HEIGHT, top.width, before ? 2 : ROW_HEIGHT};
-    if (ui_get_pointer().down) { /* its own row may have scrolled out of sight */
-        if (ui_is_region_hovered() && ui_scroll_to_show(ui_get_pointer().at.y - ROW_HEIGHT, 2 * ROW_HEIGHT))
-            wake_within(e, SCROLL_SECONDS);
-        ui_tooltip(cd_object_get_name(world, h->dragged));
-        ui_draw_rect(row, allowed ? UI_ACCENT : 0, 4, 1.5f);
+    bool moves = e->drag.kind == ITEM_OBJECT, before = !under.id || (moves && place - (float)index < 0.25f);
+    if (ui_scroll_to_show(at.y - ROW_HEIGHT, 2 * ROW_HEIGHT))
+        wake_within(e, SCROLL_SECONDS);
+    if (!can_take(e, under, before))
         return;
+    ui_draw_rect((ui_rect){top.x, top.y + (float)index * ROW_HEIGHT, top.width, before ? 2 : ROW_HEIGHT}, UI_ACCENT, 4,
+                 1.5f);
+    if (!accept_drag(e, NULL))
+        return;
+    if (moves) {
+        select_dragged(e);
+        edit_parent(doc, before ? cd_object_get_parent(doc->world, under) : under, before ? under : CD_NO_OBJECT);
+    } else {
+        drop_in_scene(e, &(placement){under}, ALL_PARTS);
     }
-    if (allowed)
-        move_object(e, h->dragged, before ? cd_object_get_parent(world, under) : under, before ? under : CD_NO_OBJECT);
-    h->dragged = h->revealed = CD_NO_OBJECT;
+    h->revealed = CD_NO_OBJECT;
 }
 
 static void take_keys(editor *e) {
     const hierarchy *h = &e->hierarchy;
-    cd_object *selected = &e->document->selected;
+    cd_object selected = e->document->selected;
     int step = ui_is_pressed(CD_KEY_DOWN, 0) - ui_is_pressed(CD_KEY_UP, 0);
     for (size_t i = 0; step != 0 && i < h->rows.count; i++) {
-        if (h->rows.items[i].object.id == selected->id || !selected->id) {
-            *selected = h->rows.items[selected->id && i + step < h->rows.count ? i + step : i].object;
+        if (h->rows.items[i].object.id == selected.id || !selected.id) {
+            select_only(e->document, h->rows.items[selected.id && i + step < h->rows.count ? i + step : i].object);
             break;
         }
     }
-    if (selected->id && (ui_is_pressed(CD_KEY_LEFT, 0) || ui_is_pressed(CD_KEY_RIGHT, 0)))
-        set_open(e, *selected, ui_is_pressed(CD_KEY_RIGHT, 0));
+    if (selected.id && (ui_is_pressed(CD_KEY_LEFT, 0) || ui_is_pressed(CD_KEY_RIGHT, 0)))
+        set_open(e, selected, ui_is_pressed(CD_KEY_RIGHT, 0));
 }
 
 static void draw_tools(editor *e) {
@@ -171,10 +233,11 @@ void draw_hierarchy(editor *e) {
     ui_begin_scrolling("rows", 0, 4);
     if (ui_is_region_focused() && !ui_is_typing() && !ui_has_popup())
         take_keys(e);
-    document_settle(doc); /* a light ring may have lights to add */
+    document_settle(doc);
     h->renaming = h->renaming.id == doc->selected.id ? h->renaming : CD_NO_OBJECT;
     bool reveals = doc->selected.id != h->revealed.id, wants_menu = false;
     h->revealed = doc->selected;
+    h->anchor = reveals ? doc->selected : h->anchor;
     for (cd_object above = doc->selected; reveals && (above = cd_object_get_parent(doc->world, above)).id;)
         set_open(e, above, true);
     if (h->revision != doc->revision)
@@ -189,9 +252,10 @@ void draw_hierarchy(editor *e) {
         wants_menu |= draw_row(e, h->rows.items[i], row);
     }
     ui_touch blank = h->renaming.id ? (ui_touch){0} : ui_area("blank", space, true);
-    doc->selected = blank.clicked ? CD_NO_OBJECT : doc->selected;
-    if (h->dragged.id)
-        drag_row(e, top);
+    if (blank.clicked)
+        select_only(doc, CD_NO_OBJECT);
+    if (e->drag.kind != ITEM_NONE && ui_is_region_hovered())
+        take_drop(e, top);
     if (wants_menu || (blank.clicked && blank.button == CD_KEY_MOUSE_RIGHT))
         ui_open_popup("menu");
     if (ui_begin_popup("menu")) {

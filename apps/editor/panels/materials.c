@@ -7,20 +7,30 @@ static const char *const map_names[CD_MAP_COUNT] = {
     "Sheen color",  "Sheen roughness", "Iridescence",     "Film thickness",   "Anisotropy",
     "Transmission", "Thickness",       "Diffuse transm.", "Diffuse tr. color"};
 
-static bool edit_maps(editor *e, cd_material_desc *desc) {
+#define MAIN_MAPS (CD_MAP_NORMAL + 1) /* their slots are always shown */
+
+/* A slot, and below one that is filled, how its texture is placed and sampled. */
+static bool edit_map(editor *e, cd_material_desc *desc, int map) {
     cd_fields fields = cd_material_map_get_fields();
-    bool changed = false;
-    for (int map = 0; map < CD_MAP_COUNT; map++) {
-        cd_texture texture = desc->maps[map].texture;
-        const char *name = cd_asset_get_name(e->document->assets, texture.id);
-        ui_push_id(map);
-        if (fold(map_names[map], !texture.id ? "None" : name[0] ? name : "(unnamed)"))
-            for (uint32_t i = 0; i < fields.count; i++)
-                changed |= (texture.id || fields.items[i].type == CD_TYPE_TEXTURE) &&
-                           edit_field(&e->fields.widgets, &fields.items[i], &desc->maps[map]);
-        ui_pop_id();
-    }
+    char label[48];
+    snprintf(label, sizeof label, "%s%s", map_names[map], map < MAIN_MAPS ? " map" : "");
+    ui_push_id(map);
+    property(label, "Choose a texture, or drag one here from Assets");
+    bool changed = edit_handle(e, CD_TYPE_TEXTURE, &desc->maps[map].texture.id);
+    if (desc->maps[map].texture.id && fold("Tiling and sampling", NULL))
+        for (const cd_field *field = fields.items; field < fields.items + fields.count; field++)
+            changed |= field->type != CD_TYPE_TEXTURE && edit_field(&e->fields.widgets, field, &desc->maps[map]);
+    ui_pop_id();
     return changed;
+}
+
+static bool edit_plain_field(editor *e, const cd_field *field, cd_material_desc *desc) {
+    shown_field shown = {*field};
+    bool blends = desc->alpha_mode == CD_ALPHA_BLEND || desc->transmission > 0;
+    if (field->offset == offsetof(cd_material_desc, queue))
+        show_automatic(&shown, "%d", blends ? CD_QUEUE_TRANSPARENT : CD_QUEUE_OPAQUE);
+    return (field->offset != offsetof(cd_material_desc, alpha_cutoff) || desc->alpha_mode == CD_ALPHA_MASK) &&
+           edit_field(&e->fields.widgets, &shown.field, desc);
 }
 
 /* The table has the layers last, from `ior` on. */
@@ -29,13 +39,18 @@ static bool edit_desc(editor *e, cd_material_desc *desc) {
     bool changed = false, open = true;
     for (const cd_field *field = fields.items; field < fields.items + fields.count; field++) {
         open = field->offset == offsetof(cd_material_desc, ior) ? fold("Layers and glass", NULL) : open;
-        changed |= open && edit_field(&e->fields.widgets, field, desc);
+        changed |= open && edit_plain_field(e, field, desc);
+        for (int map = 0; field->offset == offsetof(cd_material_desc, roughness) && map < MAIN_MAPS; map++)
+            changed |= edit_map(e, desc, map);
     }
-    return (fold("Maps", NULL) && edit_maps(e, desc)) || changed;
+    open = fold("Other maps", NULL);
+    for (int map = MAIN_MAPS; open && map < CD_MAP_COUNT; map++)
+        changed |= edit_map(e, desc, map);
+    return changed;
 }
 
 /* Three floats that are named as a colour get a picker. */
-static bool edit_parameter(editor *e, cd_material_parameter *parameter) {
+static bool draw_parameter(editor *e, cd_material_parameter *parameter) {
     union {
         float floats[16];
         int32_t ints[16];
@@ -62,23 +77,19 @@ static bool edit_parameter(editor *e, cd_material_parameter *parameter) {
     return changed;
 }
 
-static void edit_parameters(editor *e, cd_material material) {
+static void draw_parameters(editor *e, cd_material material) {
     document *doc = e->document;
-    cd_error error;
-    uint32_t count;
-    cd_material_parameter *parameters = copy_parameters(doc->engine, material, &count);
-    for (uint32_t i = 0; i < count; i++)
-        if (edit_parameter(e, &parameters[i]))
-            check(e,
-                  history_note_material(doc, material, &error) &&
-                      set_parameter(doc->engine, material, &parameters[i], &error),
-                  &error);
+    uint32_t room = cd_material_get_parameters(doc->engine, material, NULL, 0);
+    cd_material_parameter *parameters = calloc(room + 1, sizeof *parameters);
+    uint32_t count = parameters ? cd_material_get_parameters(doc->engine, material, parameters, room) : 0;
+    for (uint32_t i = 0; i < count && i < room; i++) /* its shader may have been reloaded in between */
+        if (draw_parameter(e, &parameters[i]))
+            edit_parameter(doc, material, &parameters[i]);
     free(parameters);
 }
 
-void edit_material(editor *e, cd_material material) {
+void draw_material(editor *e, cd_material material) {
     document *doc = e->document;
-    cd_error error;
     cd_material_desc desc;
     const char *shader = cd_material_get_shader_path(doc->engine, material);
     if (!cd_material_get(doc->assets, material, &desc, NULL))
@@ -89,9 +100,7 @@ void edit_material(editor *e, cd_material material) {
     }
     if (shader ? edit_field(&e->fields.widgets, cd_fields_find(cd_material_get_fields(), "queue"), &desc)
                : edit_desc(e, &desc))
-        check(e,
-              history_note_material(doc, material, &error) && cd_material_update(doc->assets, material, &desc, &error),
-              &error);
+        edit_material(doc, material, &desc);
     if (shader)
-        edit_parameters(e, material);
+        draw_parameters(e, material);
 }

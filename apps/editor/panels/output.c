@@ -52,7 +52,8 @@ void draw_output(editor *e) {
     for (size_t i = 0; i < log->lines.count; i++)
         count += is_shown(log, &log->lines.items[i]);
     ui_rect top = ui_take_rows(count, LINE_HEIGHT, &first, &end);
-    ui_follow_end();
+    if (ui_follow_end())
+        wake_within(e, 0);
     for (size_t i = 0, place = 0; place < end; i++) {
         const log_line *line = &log->lines.items[i];
         if (!is_shown(log, line) || place++ < first)

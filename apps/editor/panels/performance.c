@@ -34,7 +34,7 @@ static void draw_plot(const performance *p, ui_rect rect) {
 
 static void draw_times(editor *e, ui_rect *column) {
     const performance *p = &e->performance;
-    const cd_picture *picture = e->viewport.picture;
+    const cd_picture *picture = get_measured_view(e)->picture;
     ui_rect line = next_line(column, UI_ROW);
     draw_formatted(line, UI_TEXT, UI_BOLD, "%.1f ms, %.1f fps", p->smooth_ms, 1000 / p->smooth_ms);
     draw_formatted(line, UI_DIM, UI_SMALL | UI_RIGHT, "%u\xC3\x97%u", picture->width, picture->height);
@@ -61,7 +61,7 @@ static int compare_passes(const void *left, const void *right) {
 }
 
 static void draw_passes(editor *e, ui_rect *column) {
-    cd_graph_stats stats = e->viewport.picture->stats.graph;
+    cd_graph_stats stats = get_measured_view(e)->picture->stats.graph;
     cd_pass_time *passes = calloc(stats.pass_count + 1, sizeof *passes);
     double total = 0;
     for (uint32_t i = 0; passes && i < stats.pass_count; i++) {
@@ -86,7 +86,7 @@ static void draw_bytes(ui_rect *column, const char *name, uint64_t bytes, uint64
 }
 
 static void draw_memory(editor *e, ui_rect *column) {
-    const cd_render_stats *stats = &e->viewport.picture->stats;
+    const cd_render_stats *stats = &get_measured_view(e)->picture->stats;
     const cd_memory_report *report = e->performance.memory;
     char total[32];
     format_bytes(total, sizeof total, stats->gpu_bytes);
@@ -100,7 +100,7 @@ static void draw_memory(editor *e, ui_rect *column) {
 /* Three columns, or one below the other in a narrow panel. */
 void draw_performance(editor *e) {
     static void (*const parts[])(editor *, ui_rect *) = {draw_times, draw_passes, draw_memory};
-    if (!e->viewport.picture) {
+    if (!get_measured_view(e)->picture) {
         draw_hint("No frame has been drawn yet");
         return;
     }

@@ -27,7 +27,7 @@ static void draw_last_message(output *log, ui_rect rect) {
 }
 
 void draw_status(editor *e, ui_rect rect) {
-    const viewport *v = &e->viewport;
+    const viewport *v = get_measured_view(e);
     char text[160] = "", triangles[16], objects[16], state[48] = "";
     ui_begin_panel("status", rect, true);
     rect = cut_right(cut_left(rect, 10), 10);

@@ -10,15 +10,8 @@ static cd_component find_animator(const document *doc) {
     return own.id || doc->animators.count == 0 ? own : doc->animators.items[0];
 }
 
-static const char *name_animation(cd_assets *assets, cd_model model, int32_t index, char *text, size_t size) {
-    const char *name = index < 0 ? "Rest pose" : cd_model_get_animation(assets, model, (uint32_t)index).name;
-    snprintf(text, size, "Animation %d", index);
-    return name && name[0] ? name : text;
-}
-
 static bool draw_tools(editor *e, cd_animator *animator) {
     cd_assets *assets = e->document->assets;
-    char text[32];
     bool changed = false;
     ui_same_line(2);
     if (icon_button(ICON_REWIND, false, "Rewind to the start of the animation")) {
@@ -26,18 +19,9 @@ static bool draw_tools(editor *e, cd_animator *animator) {
         changed = true;
     }
     ui_same_line(10);
-    if (ui_begin_choice("animation", 200,
-                        name_animation(assets, animator->model, animator->animation, text, sizeof text))) {
-        for (int32_t i = CD_NO_ANIMATION; i < (int32_t)cd_model_get_info(assets, animator->model).animation_count;
-             i++) {
-            if (ui_option(i + 1, name_animation(assets, animator->model, i, text, sizeof text),
-                          i == animator->animation)) {
-                animator->animation = i;
-                animator->time = 0;
-                changed = true;
-            }
-        }
-        ui_end_choice();
+    if (choose_from_model(assets, animator->model, false, 200, &animator->animation)) {
+        animator->time = 0;
+        changed = true;
     }
     ui_same_line(10);
     bool toggled = button("Loop", 0, animator->loop ? BUTTON_ON : BUTTON_OFF, "Repeat the animation when it ends");
@@ -74,10 +58,12 @@ static bool draw_ruler(cd_animator *animator, double duration) {
 }
 
 void draw_timeline(editor *e) {
+    ui_begin_scrolling("timeline", 0, 6);
+    bool moves = is_playing(e) && !e->play.paused;
+    if (icon_button(moves ? ICON_PAUSE : ICON_PLAY, moves, "Play or pause the scene (Space)"))
+        toggle_pausing(e);
     document *doc = e->document;
     cd_component component = find_animator(doc);
-    ui_begin_scrolling("timeline", 0, 6);
-    draw_play_button(e);
     const cd_animator *own = cd_component_get_data(doc->world, component);
     if (own) {
         cd_animator animator = *own;
@@ -89,7 +75,7 @@ void draw_timeline(editor *e) {
         bool scrubbed = draw_ruler(&animator, duration);
         animator.animation = scrubbed && rests ? 0 : animator.animation;
         if (changed || scrubbed)
-            change_component(e, component, &cd_animator_type, &animator);
+            edit_component(doc, component, &cd_animator_type, &animator);
     } else {
         ui_same_line(10);
         draw_formatted(ui_take_space(0, UI_ROW), UI_LABEL, 0, "%.2f s", cd_world_get_time(doc->world));

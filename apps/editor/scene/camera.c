@@ -61,8 +61,8 @@ static void take_view(camera *c, const cd_view *view, uint32_t height, double di
 /* The orbit's pivot is the scene's centre. If that is not ahead, it is a fraction of the scene's size away. */
 void camera_reset(editor *e) {
     cd_world *world = e->document->world;
-    bool sized = e->viewport.width > 0;
-    uint32_t width = sized ? e->viewport.width : 16, height = sized ? e->viewport.height : 9;
+    bool sized = e->views.scene.width > 0;
+    uint32_t width = sized ? e->views.scene.width : 16, height = sized ? e->views.scene.height : 9;
     cd_box bounds = cd_object_get_bounds(world, CD_NO_OBJECT);
     cd_matrix overview = cd_matrix_look_at((cd_vec3){4, 3, 7}, (cd_vec3){0}, (cd_vec3){0, 1, 0});
     document_settle(e->document);
@@ -76,12 +76,12 @@ void camera_reset(editor *e) {
     cd_vec3 from_center = cd_vec3_subtract(cd_matrix_get_column(&view.pose, 3), cd_box_get_center(bounds));
     double ahead = cd_vec3_dot(from_center, cd_matrix_get_column(&view.pose, 2)), radius = get_radius(bounds);
     take_view(&e->camera, &view, height, ahead > radius / 100 ? ahead : radius > 0 ? radius / 10 : 1);
-    viewport_invalidate(e);
+    viewport_invalidate(&e->views.scene);
 }
 
 void camera_toggle_following(editor *e) {
     e->camera.follows = !e->camera.follows;
-    viewport_invalidate(e);
+    viewport_invalidate(&e->views.scene);
 }
 
 void camera_follow(editor *e) {
@@ -94,7 +94,7 @@ void camera_follow(editor *e) {
 
 static void note_move(editor *e) {
     e->camera.follows = false;
-    viewport_invalidate(e);
+    viewport_invalidate(&e->views.scene);
 }
 
 /* What lies at the target keeps its size. */
@@ -107,10 +107,10 @@ void camera_toggle_projection(editor *e) {
 
 void camera_frame(editor *e) {
     camera *c = &e->camera;
-    const document *doc = e->document;
-    cd_box box = cd_object_get_bounds(doc->world, doc->selected);
+    document *doc = e->document;
+    cd_box box = doc->selected.id ? get_selected_bounds(doc) : cd_object_get_bounds(doc->world, CD_NO_OBJECT);
     bool empty = cd_box_is_empty(box) || get_radius(box) == 0;
-    double aspect = e->viewport.width > 0 ? fmin((double)e->viewport.width / e->viewport.height, 1) : 1;
+    double aspect = e->views.scene.width > 0 ? fmin((double)e->views.scene.width / e->views.scene.height, 1) : 1;
     double radius = FRAMING_ROOM * get_radius(box), half_angle = atan(aspect * tan(get_lens(c)->fov / 2));
     double distance = empty ? camera_get_distance(c) : radius / sin(half_angle);
     cd_vec3 center = empty ? cd_object_get_world_position(doc->world, doc->selected) : cd_box_get_center(box);
@@ -142,7 +142,8 @@ void camera_steer(editor *e, ui_touch touch, ui_rect rect) {
         input.moved_y = pointer.moved.y;
     }
     input.down[CD_KEY_SHIFT] = pointer.shift;
-    bool flies = false, listens = (touch.hovered || touch.held) && !ui_is_typing() && !e->input->down[CD_KEY_CONTROL];
+    bool flies = false, listens = (touch.hovered || touch.held) && !ui_is_typing() && !e->play.has_keyboard &&
+                                  !e->input->down[CD_KEY_CONTROL];
     for (const char *key = "WASDQE"; listens && *key; key++)
         flies |= input.down[(int)*key] = e->input->down[(int)*key];
     double now = cd_system_get_seconds(), seconds = fmin(now - c->moved_at, LONGEST_STEP);

@@ -130,40 +130,93 @@ static bool reach_plane(const gizmo *g, const projection *p, ui_point at, cd_vec
     return isfinite(along) && (along > 0 || p->view.orthographic);
 }
 
-static bool move(const gizmo *g, const projection *p, const cd_matrix *to_parent, cd_transform *transform) {
-    cd_vec3 from, to, shift = {0};
-    if (!reach_plane(g, p, g->grabbed, &from) || !reach_plane(g, p, ui_get_pointer().at, &to))
+static bool find_shift(editor *e, const projection *p, cd_vec3 *shift) {
+    const gizmo *g = &e->gizmo;
+    ui_pointer pointer = ui_get_pointer();
+    if (g->held == HANDLE_MIDDLE && g->snaps != pointer.shift) {
+        cd_cast_hit hit = find_surface(e, p, pointer.at, true);
+        *shift = find_resting_shift(g->bounds, g->center, hit.point, hit.normal);
+        return true;
+    }
+    cd_vec3 from, to;
+    if (!reach_plane(g, p, g->grabbed, &from) || !reach_plane(g, p, pointer.at, &to))
         return false;
     double step = pow(10, round(log10(SIZE * measure_point(p, g->center) / 4)));
     for (int i = 0; i < 3; i++) {
         bool own = i == (g->held - 1) % 3, free = g->held == HANDLE_MIDDLE || own == (g->held < HANDLE_PLANE);
         double length = snap(cd_vec3_dot(cd_vec3_subtract(to, from), g->axes[i]), step);
-        shift = cd_vec3_add(shift, cd_vec3_scale(g->axes[i], free ? length : 0));
+        *shift = cd_vec3_add(*shift, cd_vec3_scale(g->axes[i], free ? length : 0));
     }
-    transform->position = cd_vec3_add(transform->position, cd_matrix_transform_direction(to_parent, shift));
     return true;
 }
 
-/* Rotation and scale follow the pointer's distance along the handle's tangent at the point where it was grabbed. */
-static void drag(editor *e, const projection *p) {
+/* Several objects turn and grow about their middle. `gone` is the pointer's way along the handle, in its lengths. */
+static bool drag_object(editor *e, const grabbed_object *start, cd_vec3 shift, double gone, cd_error *error) {
     const gizmo *g = &e->gizmo;
-    const char *label = g->tool == TOOL_MOVE ? "Move" : g->tool == TOOL_ROTATE ? "Rotate" : "Scale";
-    document *doc = e->document;
-    cd_transform transform = g->start;
-    cd_matrix parent = cd_object_get_world_matrix(doc->world, cd_object_get_parent(doc->world, g->object)), to_parent;
-    double gone = measure_along(g->tangent, g->grabbed, ui_get_pointer().at) / SIZE;
-    if (!cd_matrix_invert(&parent, &to_parent) || (g->tool == TOOL_MOVE && !move(g, p, &to_parent, &transform)))
-        return;
+    cd_world *world = e->document->world;
+    cd_transform transform = start->transform;
+    cd_matrix parent = cd_object_get_world_matrix(world, cd_object_get_parent(world, start->object)), to_parent;
+    cd_vec3 arm = cd_vec3_subtract(start->position, g->center);
+    if (!cd_matrix_invert(&parent, &to_parent))
+        return true;
     if (g->tool == TOOL_ROTATE) {
-        cd_vec3 axis = cd_matrix_transform_direction(&to_parent, g->axes[g->held - 1]);
-        double angle = snap(gone / 0.9, ROTATION_STEP) * (cd_matrix_determinant(&parent) < 0 ? -1 : 1);
-        transform.rotation = cd_quat_multiply(cd_quat_from_axis_angle(axis, angle), transform.rotation);
+        cd_vec3 axis = g->axes[g->held - 1];
+        double angle = snap(gone / 0.9, ROTATION_STEP), sense = cd_matrix_determinant(&parent) < 0 ? -1 : 1;
+        cd_quat turn = cd_quat_from_axis_angle(cd_matrix_transform_direction(&to_parent, axis), sense * angle);
+        transform.rotation = cd_quat_multiply(turn, transform.rotation);
+        shift = cd_vec3_subtract(cd_quat_rotate(cd_quat_from_axis_angle(axis, angle), arm), arm);
     }
-    double *scales[] = {&transform.scale.x, &transform.scale.y, &transform.scale.z};
-    for (int i = 0; g->tool == TOOL_SCALE && i < 3; i++)
-        if (g->held == HANDLE_MIDDLE || g->held == HANDLE_AXIS + i)
-            *scales[i] *= fmax(1 + snap(gone, SCALE_STEP), 0.01);
-    transform_object(e, label, g->object, &transform, g->tool == TOOL_MOVE);
+    double *scales[] = {&transform.scale.x, &transform.scale.y, &transform.scale.z},
+           factor = fmax(1 + snap(gone, SCALE_STEP), 0.01);
+    for (int i = 0; g->tool == TOOL_SCALE && i < 3; i++) {
+        if (g->held == HANDLE_MIDDLE || g->held == HANDLE_AXIS + i) {
+            *scales[i] *= factor;
+            shift = cd_vec3_add(shift, cd_vec3_scale(g->axes[i], (factor - 1) * cd_vec3_dot(arm, g->axes[i])));
+        }
+    }
+    transform.position = cd_vec3_add(transform.position, cd_matrix_transform_direction(&to_parent, shift));
+    return transform_object(e->document, start->object, &transform, g->tool == TOOL_MOVE, error);
+}
+
+/* Rotation and scale follow the pointer's distance along the handle's tangent at the point where it was grabbed. */
+static void drag_selection(editor *e, const projection *p) {
+    const gizmo *g = &e->gizmo;
+    cd_vec3 shift = {0};
+    cd_error error;
+    double gone = measure_along(g->tangent, g->grabbed, ui_get_pointer().at) / SIZE;
+    bool ok = true;
+    if (g->tool == TOOL_MOVE && !find_shift(e, p, &shift))
+        return;
+    history_begin(e->document, g->tool == TOOL_MOVE ? "Move" : g->tool == TOOL_ROTATE ? "Rotate" : "Scale");
+    for (size_t i = 0; ok && i < g->starts.count; i++)
+        ok = drag_object(e, &g->starts.items[i], shift, gone, &error);
+    history_finish(e->document, ok, &error);
+}
+
+static cd_vec3 find_center(document *doc) {
+    const object_list *tops = get_selected_tops(doc);
+    cd_vec3 sum = {0};
+    for (size_t i = 0; i < tops->count; i++)
+        sum = cd_vec3_add(sum, cd_object_get_world_position(doc->world, tops->items[i]));
+    return tops->count > 0 ? cd_vec3_scale(sum, 1.0 / (double)tops->count) : sum;
+}
+
+/* Without the memory, an object stays behind. */
+static void grab(editor *e, int handle, cd_vec3 center, const cd_vec3 *axes, ui_point tangent) {
+    gizmo *g = &e->gizmo;
+    document *doc = e->document;
+    const object_list *tops = get_selected_tops(doc);
+    g->held = handle;
+    g->selection = doc->selection.revision;
+    g->center = center;
+    g->bounds = handle == HANDLE_MIDDLE ? get_selected_bounds(doc) : cd_box_empty();
+    g->grabbed = ui_get_pointer().at;
+    g->tangent = tangent;
+    memcpy(g->axes, axes, sizeof g->axes);
+    g->starts.count = 0;
+    for (const cd_object *each = tops->items; handle && each < tops->items + tops->count; each++)
+        (void)PUSH(&g->starts, (grabbed_object){*each, cd_object_get_transform(doc->world, *each),
+                                                cd_object_get_world_position(doc->world, *each)});
 }
 
 static void get_axes(const gizmo *g, const cd_matrix *pose, cd_vec3 *axes) {
@@ -177,15 +230,15 @@ static void get_axes(const gizmo *g, const cd_matrix *pose, cd_vec3 *axes) {
 
 bool use_gizmo(editor *e, const projection *p, ui_touch touch) {
     gizmo *g = &e->gizmo;
-    const document *doc = e->document;
+    document *doc = e->document;
     ui_pointer pointer = ui_get_pointer();
-    g->held = (touch.held || touch.released) && g->object.id == doc->selected.id ? g->held : 0;
+    g->held = (touch.held || touch.released) && g->selection == doc->selection.revision ? g->held : 0;
     if (g->held && touch.dragged && (pointer.moved.x != 0 || pointer.moved.y != 0))
-        drag(e, p);
+        drag_selection(e, p);
     cd_matrix pose = cd_object_get_world_matrix(doc->world, doc->selected);
-    cd_vec3 center = cd_matrix_get_column(&pose, 3), axes[3];
+    cd_vec3 center = find_center(doc), axes[3];
     ui_point tangent = {0};
-    if (!doc->selected.id || !project(p, center, &(ui_point){0}))
+    if (!doc->selected.id || g->tool == TOOL_SELECT || !project(p, center, &(ui_point){0}))
         return g->held != 0;
     get_axes(g, &pose, axes);
     path paths[HANDLE_END];
@@ -202,15 +255,7 @@ bool use_gizmo(editor *e, const projection *p, ui_touch touch) {
         }
     }
     if (touch.pressed && touch.button == CD_KEY_MOUSE_LEFT)
-        *g = (gizmo){g->tool,
-                     g->local,
-                     nearest,
-                     doc->selected,
-                     cd_object_get_transform(doc->world, doc->selected),
-                     center,
-                     {axes[0], axes[1], axes[2]},
-                     pointer.at,
-                     tangent};
+        grab(e, nearest, center, axes, tangent);
     for (int handle = HANDLE_END - 1; handle >= HANDLE_AXIS; handle--)
         draw_handle(g->tool, handle, &paths[handle], handle == (g->held ? g->held : nearest));
     return g->held != 0;

@@ -6,14 +6,20 @@
 #define MAX_REACH 8
 
 /* A flag for each object's number, up to `*count`. */
-static bool *list_selected(const cd_world *world, cd_object selected, uint32_t *count) {
-    *count = 0;
-    for (cd_object each = selected; each.id; each = cd_object_get_next(world, each, selected))
-        *count = (uint32_t)fmax(*count, cd_object_get_number(world, each) + 1.0);
-    bool *flags = calloc(*count + 1, sizeof *flags);
-    for (cd_object each = selected; flags && each.id; each = cd_object_get_next(world, each, selected))
-        flags[cd_object_get_number(world, each)] = true;
-    return flags;
+static bool *list_selected(document *doc, uint32_t *count) {
+    const object_list *tops = get_selected_tops(doc);
+    ARRAY(bool) flags = {0};
+    bool ok = RESERVE(&flags, 1);
+    for (size_t i = 0; i < tops->count; i++) {
+        for (cd_object each = tops->items[i]; ok && each.id;
+             each = cd_object_get_next(doc->world, each, tops->items[i])) {
+            uint32_t number = cd_object_get_number(doc->world, each);
+            if ((ok = RESERVE(&flags, number + 1)))
+                flags.items[number] = true;
+        }
+    }
+    *count = (uint32_t)flags.capacity;
+    return flags.items;
 }
 
 typedef struct canvas {
@@ -49,17 +55,17 @@ static void draw_outline(canvas *c, size_t size, double radius) {
     }
 }
 
-uint32_t *pack_depth_outline(const cd_world *world, cd_object selected, const cd_picture *pickable, double radius) {
+uint32_t *pack_depth_outline(document *doc, const cd_picture *pickable, double radius) {
     size_t size = (size_t)pickable->width * pickable->height;
     const uint32_t *ids = pickable->pixels[CD_OUTPUT_ID], *depth_bits = pickable->pixels[CD_OUTPUT_DEPTH];
     uint32_t count, *words = malloc(size * sizeof *words);
-    bool *flags = list_selected(world, selected, &count), *inside = calloc(size, sizeof *inside);
+    bool *flags = list_selected(doc, &count), *inside = calloc(size, sizeof *inside);
     bool ok = words && flags && inside;
     for (size_t i = 0; ok && i < size; i++) {
         words[i] = depth_bits[i] & ~255U;
         inside[i] = ids[i] < count && flags[ids[i]];
     }
-    if (ok && selected.id)
+    if (ok && doc->selected.id)
         draw_outline(&(canvas){words, inside, (int)pickable->width, (int)pickable->height}, size, fmax(radius, 0.8));
     free(flags);
     free(inside);

@@ -19,7 +19,7 @@ static overlay make_overlay(const editor *e, const cd_picture *picture) {
     overlay made = {
         .orthographic = view->orthographic,
         .origin = {(float)-base.x, (float)-base.z},
-        .spacing = e->grid && !e->viewport.attachment[0] ? (float)spacing : 0,
+        .spacing = e->grid && !e->scene.attachment[0] ? (float)spacing : 0,
         .fade = (float)(level - floor(level)),
         .reach = (float)(40 * pow(10, level) + camera_get_distance(&e->camera)),
         .scale = e->scale,
@@ -34,20 +34,19 @@ static overlay make_overlay(const editor *e, const cd_picture *picture) {
 }
 
 bool prepare_overlay(editor *e, cd_error *error) {
-    viewport *v = &e->viewport;
+    scene_panel *v = &e->scene;
     screen *s = &e->screen;
-    const document *doc = e->document;
-    if (!v->pickable || v->width == 0)
+    document *doc = e->document;
+    if (!v->pickable || !e->views.scene.is_shown)
         return true;
     overlay wanted = make_overlay(e, v->pickable);
     s->overlay_is_stale |= wanted.spacing != s->overlay.spacing;
     s->overlay = wanted;
-    if (!v->depth_outline_is_stale && v->outlined.id == doc->selected.id)
+    if (v->outlined == doc->selection.revision + 1)
         return true;
-    v->depth_outline_is_stale = false;
-    v->outlined = doc->selected;
-    uint32_t *depth_outline = pack_depth_outline(doc->world, doc->selected, v->pickable,
-                                                 OUTLINE_POINTS * e->scale * v->pickable->width / v->width);
+    uint32_t *depth_outline =
+        pack_depth_outline(doc, v->pickable, OUTLINE_POINTS * e->scale * v->pickable->width / e->views.scene.width);
+    v->outlined = doc->selection.revision + 1;
     bool ok = depth_outline
                   ? screen_fill(s, &s->depth_outline, v->pickable->width, v->pickable->height, depth_outline, error)
                   : fail(error, CD_ERROR_MEMORY, "out of memory");

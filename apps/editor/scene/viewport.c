@@ -7,115 +7,99 @@
 #define MOVING_SECONDS 0.05 /* that a frame may take while the view moves */
 #define REST_SECONDS 0.2    /* without a change, before a slow device starts on a full frame */
 #define MAX_DOWNSCALE 5
+#define LEAST_RENDER_SCALE 0.1
 #define SETTLED_SAMPLES 16
 #define PICKING_OUTPUTS (CD_OUTPUT_BIT(CD_OUTPUT_DEPTH) | CD_OUTPUT_BIT(CD_OUTPUT_ID))
 
-/* A side of a picture at rest. The renderer ignores the render scale in a picture that has ids, so the editor applies
- * it to all its pictures itself. A screenshot has the panel's size. */
-static uint32_t scale_side(const editor *e, uint32_t side) {
-    double scale = e->viewport.screenshot[0] ? 0 : get_settings(e).render_scale;
-    return scale > 0 ? (uint32_t)ceil(side * scale) : side;
+static view_kind get_kind(const editor *e, const viewport *v) {
+    return v == &e->views.scene ? VIEW_SCENE : v == &e->views.game ? VIEW_GAME : VIEW_PREVIEW;
 }
 
-void viewport_invalidate(editor *e) {
-    e->viewport.stale = true;
-    e->viewport.changed_at = cd_system_get_seconds();
+static bool takes_screenshot(const editor *e, const viewport *v) {
+    return e->scene.screenshot[0] && v == get_measured_view(e);
 }
 
-static bool receive(void *user, const cd_picture *picture, cd_error *error) {
-    viewport *v = user;
-    v->arrived_at = cd_system_get_seconds();
-    bool ok = (v->arrived = cd_picture_copy(picture, error)) != NULL;
-    v->has_arrived = true;
-    cd_window_wake(v->window);
-    return ok;
+/* A screenshot has the panel's size. */
+static double get_render_scale(const editor *e, const viewport *v) {
+    double scale = takes_screenshot(e, v) ? 0 : get_settings(e).render_scale;
+    return scale > 0 ? scale : 1;
 }
 
-static void keep_picture(viewport *v, cd_picture *picture) {
-    if (v->picture != v->pickable)
+void viewport_invalidate(viewport *v) {
+    v->stale = true;
+}
+
+void viewport_show(editor *e, viewport *v, ui_rect rect) {
+    uint32_t width = (uint32_t)fmaxf(roundf(rect.width * e->scale), 1),
+             height = (uint32_t)fmaxf(roundf(rect.height * e->scale), 1);
+    v->stale |= v->width != width || v->height != height;
+    v->width = width;
+    v->height = height;
+    v->is_shown = true;
+}
+
+static void keep_picture(editor *e, viewport *v, cd_picture *picture) {
+    scene_panel *scene = &e->scene;
+    if (v->picture != scene->pickable)
         cd_picture_destroy(v->picture);
     v->picture = picture;
-    if (picture && !picture->pixels[CD_OUTPUT_ID])
+    if (get_kind(e, v) != VIEW_SCENE || (picture && !picture->pixels[CD_OUTPUT_ID]))
         return;
-    cd_picture_destroy(v->pickable);
-    v->pickable = picture;
-    v->depth_outline_is_stale = true;
+    cd_picture_destroy(scene->pickable);
+    scene->pickable = picture;
+    scene->outlined = 0;
 }
 
-void viewport_forget(editor *e) {
-    viewport *v = &e->viewport;
-    if (v->drawing)
-        cd_render_wait(e->document->world, NULL);
-    cd_picture_destroy(v->arrived);
-    v->arrived = NULL;
-    v->drawing = v->has_arrived = v->held = false;
-    v->attachment[0] = 0;
-    keep_picture(v, NULL);
+void viewport_forget(editor *e, viewport *v) {
+    keep_picture(e, v, NULL);
 }
 
-/* After a reduced frame, the downscale rises by one step at most, so that a shader compile does not count for
- * much.
- */
-static void choose_downscale(editor *e, double seconds) {
-    viewport *v = &e->viewport;
-    double full = (double)scale_side(e, v->width) * scale_side(e, v->height);
-    double downscale = log2(full / v->picture->width / v->picture->height);
-    double wanted =
-        fmin(downscale + log2(seconds / MOVING_SECONDS), v->downscale + (downscale > 0.5 ? 1.0 : MAX_DOWNSCALE));
-    if (v->width > 0 && fabs(wanted - v->downscale) > 0.8)
+/* After a reduced frame, the downscale rises by one step at most, so that a shader compile does not count for much. */
+static void choose_downscale(viewport *v, uint32_t drawn, double seconds) {
+    double wanted = fmin(drawn + log2(seconds / MOVING_SECONDS), v->downscale + (drawn > 0 ? 1.0 : MAX_DOWNSCALE));
+    if (fabs(wanted - v->downscale) > 0.8)
         v->downscale = (uint32_t)fmin(fmax(round(wanted), 0), MAX_DOWNSCALE);
 }
 
-static void report_failure(editor *e, const cd_error *error) {
-    viewport *v = &e->viewport;
+static void report_failure(editor *e, viewport *v, const cd_error *error) {
     if (!v->failed || strcmp(error->message, v->failure.message) != 0)
         check(e, false, error);
     v->failed = true;
     v->failure = *error;
-    v->screenshot[0] = 0;
-    e->playing = false;
+    e->scene.screenshot[0] = 0;
+    e->play.paused = true;
+    wake_within(e, 0);
 }
 
-bool viewport_receive(editor *e, cd_error *error) {
-    viewport *v = &e->viewport;
-    if (!v->drawing || (!v->has_arrived && cd_engine_is_drawing(e->document->engine)))
-        return true;
-    cd_error reason;
-    bool drawn = cd_render_wait(e->document->world, &reason);
-    v->drawing = v->has_arrived = false;
-    if (!drawn) {
-        report_failure(e, &reason);
+bool viewport_receive(editor *e, viewport *v, cd_picture *picture, const cd_error *failure, cd_error *error) {
+    const flight *f = &e->views.flight;
+    surface *const surfaces[VIEW_COUNT] = {&e->screen.picture, &e->screen.game, &e->screen.preview};
+    if (!picture) {
+        report_failure(e, v, failure);
         return true;
     }
     v->failed = false;
-    keep_picture(v, v->arrived);
-    v->arrived = NULL;
-    choose_downscale(e, v->arrived_at - v->submitted_at);
-    performance_add_frame(&e->performance, v->arrived_at - v->submitted_at);
-    return screen_fill(&e->screen, &e->screen.picture, v->picture->width, v->picture->height,
-                       v->picture->pixels[CD_OUTPUT_COLOR], error);
+    keep_picture(e, v, picture);
+    choose_downscale(v, f->downscale, f->arrived_at - f->submitted_at);
+    if (v == get_measured_view(e))
+        performance_add_frame(&e->performance, f->arrived_at - f->submitted_at);
+    return screen_fill(&e->screen, surfaces[get_kind(e, v)], picture->width, picture->height,
+                       picture->pixels[CD_OUTPUT_COLOR], error);
 }
 
-static bool is_full_size(const editor *e, const cd_picture *picture) {
-    return picture && picture->width == scale_side(e, e->viewport.width) &&
-           picture->height == scale_side(e, e->viewport.height);
-}
-
-static void save_screenshot(editor *e) {
-    viewport *v = &e->viewport;
+static void save_screenshot(editor *e, const viewport *v) {
     cd_error error;
-    if (cd_picture_save(v->picture, v->screenshot, &error))
-        log_message(e, CD_LOG_INFO, "Saved %s", v->screenshot);
+    if (cd_picture_save(v->picture, e->scene.screenshot, &error))
+        log_message(e, CD_LOG_INFO, "Saved %s", e->scene.screenshot);
     else
         show_failure(e, "The screenshot cannot be saved", &error);
-    v->screenshot[0] = 0;
+    e->scene.screenshot[0] = 0;
 }
 
 /* Each frame is one sample. While nothing changes, the path tracer adds it to those before, and so does TAA. */
-static cd_render_settings choose_settings(editor *e, bool small) {
-    viewport *v = &e->viewport;
+static cd_render_settings choose_settings(editor *e, viewport *v, bool small) {
     cd_render_settings settings = get_settings(e);
-    settings.view = v->view != CD_VIEW_FINAL ? v->view : settings.view;
+    settings.view = get_kind(e, v) == VIEW_SCENE && e->scene.view != CD_VIEW_FINAL ? e->scene.view : settings.view;
     settings.given = UINT64_MAX; /* they are the scene's own, and the panel shows them whole */
     cd_render_settings unhurried = settings;
     unhurried.time_limit = 0;
@@ -129,56 +113,75 @@ static cd_render_settings choose_settings(editor *e, bool small) {
     return settings;
 }
 
-static void submit(editor *e, uint32_t downscale, bool pickable) {
-    viewport *v = &e->viewport;
+/* The renderer takes no render scale for a picture that has ids, so this picture itself is made smaller. */
+static bool submit_scene(editor *e, void *user) {
+    cd_viewport_desc *desc = user;
+    viewport *v = &e->views.scene;
     camera_follow(e);
     const cd_camera *lens = camera_get_lens(&e->camera);
     cd_matrix pose = camera_get_pose(&e->camera);
-    double scale = exp2(-0.5 * downscale);
-    cd_viewport_desc desc = {
-        .render = {(uint32_t)ceil(scale_side(e, v->width) * scale),
-                   (uint32_t)ceil(scale_side(e, v->height) * scale),
-                   {.pose = &pose, .layer_mask = e->camera.follows ? e->camera.layer_mask : UINT32_MAX},
-                   .outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | (pickable ? PICKING_OUTPUTS : 0),
-                   .settings = choose_settings(e, downscale > 0),
-                   .attachment = v->attachment},
-        .receive = receive,
-        .user = v,
-    };
+    desc->render.camera =
+        (cd_camera_choice){.pose = &pose, .layer_mask = e->camera.follows ? e->camera.layer_mask : UINT32_MAX};
     if (lens->projection == CD_PROJECTION_ORTHOGRAPHIC)
-        desc.render.camera.height = lens->height;
+        desc->render.camera.height = lens->height;
     else
-        desc.render.camera.fov = lens->fov;
+        desc->render.camera.fov = lens->fov;
+    desc->render.attachment = e->scene.attachment;
+    desc->render.outputs |= v->samples <= 1 ? PICKING_OUTPUTS : 0;
     cd_error error;
-    v->window = e->window;
-    v->samples = downscale > 0 ? 0 : v->stale ? 1 : v->samples + 1;
-    v->stale = false;
-    v->submitted_at = cd_system_get_seconds();
-    v->drawing =
-        cd_viewport_set(e->document->viewport, &desc, &error) && cd_viewport_submit(e->document->viewport, &error);
-    if (!v->drawing)
-        report_failure(e, &error);
+    bool ok = views_launch(e, e->document->world, e->document->viewports[VIEW_SCENE], desc, &error);
+    if (!ok)
+        report_failure(e, v, &error);
+    return ok;
 }
 
-void viewport_submit(editor *e) {
-    viewport *v = &e->viewport;
-    if (v->revision != e->document->revision)
-        viewport_invalidate(e);
-    v->revision = e->document->revision;
-    if (!v->drawing && !v->held && v->width > 0) {
-        bool finished = v->samples >= fmin(v->wanted_samples, SETTLED_SAMPLES) && !v->stale;
-        if (v->screenshot[0] && is_full_size(e, v->picture) && (finished || e->playing))
-            save_screenshot(e);
-        v->stale |= !v->failed && v->samples > 0 && !is_full_size(e, v->picture); /* around a screenshot */
-        advance_world(e);
-        double rested = cd_system_get_seconds() - v->changed_at;
-        if (v->stale)
-            submit(e, v->screenshot[0] ? 0 : v->downscale, true);
-        else if (!v->failed && v->samples == 0 && rested < REST_SECONDS)
-            wake_within(e, REST_SECONDS - rested);
-        else if (!v->failed && v->samples < v->wanted_samples)
-            submit(e, 0, !is_full_size(e, v->pickable));
+static bool submit(editor *e, viewport *v, uint32_t downscale) {
+    view_kind kind = get_kind(e, v);
+    double scale = get_render_scale(e, v) * exp2(-0.5 * downscale);
+    cd_viewport_desc desc = {.render = {v->width, v->height, .outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR),
+                                        .settings = choose_settings(e, v, downscale > 0),
+                                        .overlay = kind == VIEW_GAME ? CD_OVERLAY_KEEP : CD_OVERLAY_SKIP}};
+    v->samples = downscale > 0 ? 0 : v->stale ? 1 : v->samples + 1;
+    v->stale = false;
+    v->scale = get_render_scale(e, v);
+    v->played_frame = e->play.frame;
+    e->views.flight.downscale = downscale;
+    if (kind == VIEW_SCENE) {
+        desc.render.width = (uint32_t)ceil(v->width * scale);
+        desc.render.height = (uint32_t)ceil(v->height * scale);
+        return draw_with_effects(e, submit_scene, &desc);
     }
-    if (v->drawing)
-        wake_within(e, 0.25); /* a frame that fails wakes nobody */
+    cd_error error;
+    desc.render.settings.render_scale = (float)fmax(scale, LEAST_RENDER_SCALE);
+    desc.render.camera.object = kind == VIEW_PREVIEW ? e->views.previewed : CD_NO_OBJECT;
+    bool ok = views_launch(e, e->document->world, e->document->viewports[kind], &desc, &error);
+    if (!ok)
+        report_failure(e, v, &error);
+    return ok;
+}
+
+bool viewport_submit(editor *e, viewport *v, bool refines) {
+    double now = cd_system_get_seconds();
+    if (!v->is_shown ||
+        (get_kind(e, v) == VIEW_PREVIEW && !find_data(e->document->world, e->views.previewed, &cd_camera_type)))
+        return false;
+    bool is_sharp = v->picture && v->samples > 0 && v->scale == get_render_scale(e, v),
+         moves = is_playing(e) && !e->play.paused;
+    v->stale |= v->revision != e->document->revision || (!v->failed && v->samples > 0 && !is_sharp);
+    v->revision = e->document->revision;
+    if (takes_screenshot(e, v) && is_sharp &&
+        (moves || (!v->stale && v->samples >= fmin(v->wanted_samples, SETTLED_SAMPLES)))) {
+        save_screenshot(e, v);
+        wake_within(e, 0);
+    }
+    if (v->stale) {
+        e->views.changed_at = now;
+        return submit(e, v, takes_screenshot(e, v) ? 0 : v->downscale);
+    }
+    double left = v->downscale > 0 ? e->views.changed_at + REST_SECONDS - now : 0;
+    if (!refines || moves || v->failed || v->samples >= v->wanted_samples)
+        return false;
+    if (left > 0)
+        wake_within(e, left);
+    return left <= 0 && submit(e, v, 0);
 }

@@ -38,6 +38,12 @@ bool dock_is_open(const dock *d, int panel) {
     return find_group(d, panel, &(int){0}) != NULL;
 }
 
+bool dock_is_shown(const dock *d, int panel) {
+    int place;
+    const dock_node *group = find_group(d, panel, &place);
+    return group && group->shown == place;
+}
+
 static void remove_tab(dock *d, dock_node *group, int place) {
     memmove(group->tabs + place, group->tabs + place + 1, (--group->tab_count - place) * sizeof *group->tabs);
     group->shown -= group->shown > place || (group->shown == group->tab_count && group->shown > 0);

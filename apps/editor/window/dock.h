@@ -48,6 +48,8 @@ typedef struct dock {
 bool dock_read(dock *d, json_t *layout);
 json_t *dock_write(const dock *d);
 bool dock_is_open(const dock *d, int panel);
+/* Whether its tab is in front. */
+bool dock_is_shown(const dock *d, int panel);
 /* Brings its tab to the front. One that is closed joins another of the same home. Where none is open, it takes that
  * side of the largest. */
 void dock_show(dock *d, int panel);

@@ -40,6 +40,8 @@ bool screen_close(screen *s, cd_error *error) {
     cd_image_destroy(s->gpu, s->picture.image);
     cd_image_destroy(s->gpu, s->depth_outline.image);
     cd_image_destroy(s->gpu, s->scene.image);
+    cd_image_destroy(s->gpu, s->game.image);
+    cd_image_destroy(s->gpu, s->preview.image);
     return cd_gpu_destroy(s->gpu, error);
 }
 
@@ -72,7 +74,7 @@ bool screen_fill(screen *s, surface *target, uint32_t width, uint32_t height, co
             return false;
         *target = (surface){target->image, width, height};
     }
-    s->overlay_is_stale |= pixels || (resized && target == &s->scene);
+    s->overlay_is_stale |= target == &s->picture || target == &s->depth_outline || (resized && target == &s->scene);
     return !pixels || cd_image_upload(s->gpu, target->image, (cd_image_range){0}, pixels, 4ULL * width * height, error);
 }
 

@@ -38,6 +38,7 @@ typedef struct screen {
     surface picture;       /* the scene's colour */
     surface depth_outline; /* its depth as a float, whose lowest 8 bits are the coverage of the selection's outline */
     surface scene;         /* the two together with the grid, at the panel's size */
+    surface game, preview;
     overlay overlay;
     bool overlay_is_stale;
 } screen;
