@@ -21,3 +21,10 @@ candela_add_programs(examples example -Wl,--as-needed candela_ui candela m) # on
 candela_add_programs(bench bench candela_internals)
 target_link_libraries(bench_formats PRIVATE assimp::assimp)
 target_link_libraries(bench_fbx PRIVATE assimp::assimp)
+
+add_library(example_plugin MODULE ${PROJECT_SOURCE_DIR}/examples/plugin/game.c)
+target_include_directories(example_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(example_plugin PRIVATE m)
+set_target_properties(example_plugin PROPERTIES
+    PREFIX "" OUTPUT_NAME game LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+add_dependencies(tests example_plugin)

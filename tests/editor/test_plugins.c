@@ -89,7 +89,7 @@ static void components_wait_for_a_plugin_that_comes_later(void **state) {
 static void a_plugin_that_fails_leaves_the_scene_whole(void **state) {
     (void)state;
     build_level();
-    char *before = save_text(), *bytes = read_text(scratch_path("game.so"));
+    char *before = save_text(), *bytes = read_saved(scratch_path("game.so"));
     size_t size = cd_system_examine_file(scratch_path("game.so")).size;
     assert_ok(cd_system_write_file(scratch_path("half.so"), bytes, size / 2, &error) &&
                   cd_system_write_file(scratch_path("twin.so"), bytes, size, &error),

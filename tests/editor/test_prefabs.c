@@ -94,11 +94,11 @@ static void applying_reaches_every_instance_and_spares_their_own_changes(void **
     assert_true(set_field(get_light(second), "intensity", &(float){42}));
     change_everything(first);
     cd_component light = get_light(second);
-    char *scene = save_text(), *prefab = read_text(scratch_path("torch.scene.json"));
+    char *scene = save_text(), *prefab = read_saved(scratch_path("torch.scene.json"));
     assert_true(edit_apply(doc, first));
     assert_int_equal(get_light(second).id, light.id);
     undo();
-    char *restored = read_text(scratch_path("torch.scene.json"));
+    char *restored = read_saved(scratch_path("torch.scene.json"));
     assert_string_equal(restored, prefab);
     free(restored);
     free(prefab);

@@ -29,7 +29,7 @@ int close_scene(void **state) {
     return !ok;
 }
 
-char *read_text(const char *path) {
+char *read_saved(const char *path) {
     size_t size = cd_system_examine_file(path).size;
     char *text = calloc(size + 1, 1);
     FILE *file = fopen(path, "rb");
@@ -43,7 +43,7 @@ char *read_text(const char *path) {
 void build_plugin(int build) {
     char built[PATH_SIZE];
     snprintf(built, sizeof built, "%s/plugin_%d.so", CANDELA_TEST_PROGRAMS, build);
-    char *bytes = read_text(built);
+    char *bytes = read_saved(built);
     assert_ok(cd_system_write_file(scratch_path("game.so"), bytes, cd_system_examine_file(built).size, &error), error);
     free(bytes);
     cd_plugin_destroy(plugins[0]);
@@ -76,7 +76,7 @@ const char *write_cart(void) {
 
 char *save_text(void) {
     assert_ok(document_save(doc, scratch_path("level.scene.json"), &error), error);
-    return read_text(scratch_path("level.scene.json"));
+    return read_saved(scratch_path("level.scene.json"));
 }
 
 void assert_saves_as(char *text) {

@@ -21,7 +21,7 @@ void build_plugin(int build);
 const char *write_cart(void);
 
 /* free ends it. */
-char *read_text(const char *path);
+char *read_saved(const char *path);
 /* Saves the document as level.scene.json, and gives that text. */
 char *save_text(void);
 /* Takes over `text`. */
