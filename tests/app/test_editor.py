@@ -212,7 +212,7 @@ class Editing(EditorTest):
         self.assertAlmostEqual(get_parameters()["ink"], 0.9)
         self.assertGreater(find(self.settle(), (0, 0, 0))[0], find(first, (0, 0, 0))[0] + 10_000)
         self.keys("ctrl+z")
-        self.assertEqual(get_parameters()["ink"], 0.25)
+        self.assertEqual(get_parameters().keys(), {"tint", "bands"})  # as in the file
         np.testing.assert_array_equal(self.settle()[SCENE], first[SCENE])
         self.quit()
 
@@ -502,10 +502,9 @@ class Levels(EditorTest):
         }
         file.node(name="pane", mesh=file.mesh([[(-4, -2, 0), (4, -2, 0), (-4, 2, 0)]], glass), translation=[0, 0, 1.2])
         first = self.open("view", "balls.glb", file.save(self.folder / "pane.glb"))
-        (left, y), (right, _) = find(first, RED)[1], find(first, GREEN)[1]
-        self.click((right + 20, y - 30))  # within the pane's bounds, but beside its triangle
+        self.click(find(first, GREEN)[1])  # within the pane's bounds, but beside its triangle
         self.answer("F2", "behind")
-        self.click((left - 20, y + 10))
+        self.click(find(first, (255, 89, 89))[1])  # where it covers the red ball
         self.answer("F2", "in front")
         self.screen.do("keydown", "ctrl")
         self.drag((240, 100), (950, 495))

@@ -30,6 +30,11 @@ const char *name_handle(const cd_world *world, cd_type type, uint64_t handle, ch
         return "None";
     const char *name =
         asset ? cd_asset_get_name(cd_world_get_assets(world), handle) : cd_object_get_name(world, object);
+    cd_model model = asset && !name[0] ? cd_asset_get_model(cd_world_get_assets(world), handle) : (cd_model){0};
+    if (model.id) {
+        snprintf(text, UI_NAME_SIZE, "Part of %s", cd_asset_get_name(cd_world_get_assets(world), model.id));
+        return text;
+    }
     if (type != CD_TYPE_COMPONENT)
         return name[0] ? name : "(unnamed)";
     snprintf(text, UI_NAME_SIZE, "%s: %s", name, cd_component_get_type_name(world, (cd_component){handle}));

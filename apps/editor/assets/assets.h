@@ -118,6 +118,7 @@ typedef struct drag {
     uint64_t handle;
     char target[UI_NAME_SIZE]; /* what it would go onto, or empty */
     bool is_cancelled;         /* until the button comes up */
+    bool is_new; /* a flick begins and ends in one frame, and is kept for the next so that every panel sees it */
 } drag;
 
 /* Starts dragging an item, if the touch is a drag. */

@@ -12,7 +12,7 @@ void offer_drag(editor *e, ui_touch touch, const item *which) {
     if (!touch.dragged || touch.button != CD_KEY_MOUSE_LEFT || d->kind != ITEM_NONE || d->is_cancelled ||
         which->kind == ITEM_FOLDER)
         return;
-    *d = (drag){which->kind, .handle = which->handle};
+    *d = (drag){which->kind, .handle = which->handle, .is_new = true};
     snprintf(d->path, sizeof d->path, "%s", which->path ? which->path : "");
 }
 
@@ -22,7 +22,7 @@ bool is_dragged_over(const editor *e, ui_rect rect) {
 
 bool accept_drag(editor *e, const char *target) {
     snprintf(e->drag.target, sizeof e->drag.target, "%s", target ? target : "");
-    return !ui_get_pointer().down;
+    return !ui_get_pointer().down && !e->drag.is_new;
 }
 
 void select_dragged(editor *e) {
@@ -60,7 +60,10 @@ void draw_drag(editor *e) {
     drag *d = &e->drag;
     ui_pointer pointer = ui_get_pointer();
     d->is_cancelled = pointer.down && (d->is_cancelled || (d->kind != ITEM_NONE && ui_is_pressed(CD_KEY_ESCAPE, 0)));
-    d->kind = pointer.down && !d->is_cancelled ? d->kind : ITEM_NONE;
+    d->kind = (pointer.down || d->is_new) && !d->is_cancelled ? d->kind : ITEM_NONE;
+    if (d->is_new)
+        wake_within(e, 0);
+    d->is_new = false;
     if (d->kind == ITEM_NONE)
         return;
     item dragged = get_dragged(d);
