@@ -266,7 +266,7 @@ class Editing(EditorTest):
         path.write_text(json.dumps({"format": "candela-scene", "version": 1, "objects": objects}))
         self.open(path.name)
         outside = (1120, 650)  # closes a drop-down
-        layer_2, mask_1, target = [(1200, 76), (1101, 130)], [(1180, 460), (1071, 514)], [(1180, 487), (1180, 542)]
+        layer_2, mask_1, target = [(1200, 76), (1101, 130)], [(1180, 406), (1071, 460)], [(1180, 433), (1180, 489)]
         for place in ((130, 106), (1110, 244), *layer_2, outside, *mask_1, outside, *target):
             self.click(place)
             self.settle()

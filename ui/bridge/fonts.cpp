@@ -17,8 +17,11 @@ struct run {
 
 ui_text_drawer *drawer;
 void *drawer_user;
-ImVector<run> runs;
-ImGuiStorage run_numbers; /* by the hash of a run's text: its index, plus 1 */
+
+ImVector<run> &get_runs() {
+    static ImVector<run> runs;
+    return runs;
+}
 
 /* ImGui's characters have 16 bits, so those beyond are drawn as runs too. Gives the character's length, or 0. */
 int measure_shaped(const char *text) {
@@ -42,7 +45,9 @@ int measure_run(const char *text) {
 
 /* 0 where there is no room for more. */
 unsigned find_run(const char *text, int length) {
-    int &number = *run_numbers.GetIntRef(ImHashData(text, size_t(length)));
+    static ImGuiStorage numbers; /* by the hash of a run's text: its index, plus 1 */
+    ImVector<run> &runs = get_runs();
+    int &number = *numbers.GetIntRef(ImHashData(text, size_t(length)));
     if (number == 0 && unsigned(runs.Size) < MOST_RUNS) {
         runs.push_back({});
         memcpy(runs.back().text, text, size_t(length));
@@ -72,6 +77,7 @@ bool pack(ImFontAtlas *atlas, ImFontConfig *source, ImFontBaked *baked, const cd
 /* ImGui asks for either the glyph or its advance. */
 bool load_glyph(ImFontAtlas *atlas, ImFontConfig *source, ImFontBaked *baked, void *, ImWchar character,
                 ImFontGlyph *glyph, float *advance) {
+    const ImVector<run> &runs = get_runs();
     char alone[5];
     ImTextCharToUtf8(alone, character);
     const char *text = character - FIRST_RUN < unsigned(runs.Size) ? runs[int(character - FIRST_RUN)].text : alone;

@@ -27,7 +27,8 @@ static const char *list_unused(const cd_component_type *type, const void *data) 
     if (type == &cd_light_type)
         return list_unused_of_light(data);
     if (type == &cd_camera_type)
-        return ((const cd_camera *)data)->projection == CD_PROJECTION_ORTHOGRAPHIC ? " fov " : " height ";
+        return ((const cd_camera *)data)->projection == CD_PROJECTION_ORTHOGRAPHIC ? " fov lens lens_terms "
+                                                                                   : " height ";
     if (type == &cd_trigger_type)
         return ((const cd_trigger *)data)->shape == CD_TRIGGER_BOX ? " radius " : " size ";
     if (type == &cd_fog_type && !((const cd_fog *)data)->volumetric)
