@@ -370,6 +370,11 @@ class PrefabFields(TypedDict, total=False):
     """One object for each of the prefab's."""
 
 
+class LayerNamesFields(TypedDict, total=False):
+    names: str
+    """The name of each layer, on a line of its own."""
+
+
 class RenderSettingsFields(TypedDict, total=False):
     background: Literal["auto", "env", "transparent", "color"]
     """What is shown behind the scene: the environment, nothing or a plain colour. Default: env."""
@@ -536,6 +541,7 @@ class AnyFields(TypedDict, total=False):
     metallic: Any
     model: Any
     name: Any
+    names: Any
     near_plane: Any
     no_shadows: Any
     occlusion: Any
@@ -674,6 +680,9 @@ class ObjectKeywords:
     @overload
     def add(self, kind: Literal["prefab"], /,
             **fields: Unpack[PrefabFields]) -> candela.Component: ...
+    @overload
+    def add(self, kind: Literal["layer_names"], /,
+            **fields: Unpack[LayerNamesFields]) -> candela.Component: ...
     @overload
     def add(self, kind: Literal["render_settings"], /,
             **fields: Unpack[RenderSettingsFields]) -> candela.Component: ...

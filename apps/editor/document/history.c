@@ -17,7 +17,7 @@ static bool keep_object(document *doc, change *entry, cd_error *error) {
 
 static bool keep_file(change *entry, const char *path, cd_error *error) {
     size_t size = cd_system_examine_file(path).size;
-    if (!(entry->path = copy_text(path)) || !RESERVE(&entry->bytes, size + 1))
+    if (!(entry->path = copy_text(path)) || !RESERVE(&entry->bytes, size + 1) || !entry->bytes.items)
         return fail(error, CD_ERROR_MEMORY, "out of memory");
     FILE *file = fopen(path, "rb");
     if (!file)
