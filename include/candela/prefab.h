@@ -6,7 +6,8 @@
 #include <candela/component.h>
 
 typedef enum cd_difference_kind {
-    /* `name` is "name", "active", "position", "rotation", "scale", "matrix", "layers", or "order" for its children. */
+    /* `name` is "name", "active", "position", "rotation", "scale", "matrix", "layers", "label", or "order" for its
+     * children. */
     CD_DIFFERENCE_PROPERTY,
     CD_DIFFERENCE_FIELD,             /* `name` is the field's; or "fields", for a type that is not registered */
     CD_DIFFERENCE_ENABLED,           /* `name` is the component's type, as in the next two */

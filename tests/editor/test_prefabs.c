@@ -59,6 +59,17 @@ static void a_selection_becomes_an_instance_where_it_stands(void **state) {
     assert_true(cd_object_get_world_position(doc->world, within(second, "flame")).x == 0);
 }
 
+static void a_label_is_applied_and_reverted(void **state) {
+    (void)state;
+    make_torches();
+    assert_ok(cd_object_set_label(doc->world, within(first, "post"), 4, &error), error);
+    assert_true(edit_apply(doc, first));
+    assert_int_equal(cd_object_get_label(doc->world, within(second, "post")), 4);
+    assert_ok(cd_object_set_label(doc->world, within(second, "post"), 9, &error), error);
+    assert_true(edit_revert(doc, second, NULL));
+    assert_int_equal(cd_object_get_label(doc->world, within(second, "post")), 4);
+}
+
 static void change_everything(cd_object torch) {
     assert_true(set_field(get_light(torch), "range", &(float){3}) &&
                 edit_enable_component(doc, get_light(torch), false));
@@ -154,6 +165,7 @@ static void a_prefab_within_another_stays_a_reference_and_follows(void **state) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_selection_becomes_an_instance_where_it_stands, close_scene),
+        cmocka_unit_test_teardown(a_label_is_applied_and_reverted, close_scene),
         cmocka_unit_test_teardown(each_difference_is_reverted_alone_and_all_at_once, close_scene),
         cmocka_unit_test_teardown(applying_reaches_every_instance_and_spares_their_own_changes, close_scene),
         cmocka_unit_test_teardown(an_edit_of_a_prefab_s_material_is_reverted_or_applied, close_scene),

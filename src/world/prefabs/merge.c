@@ -166,6 +166,8 @@ static bool take_properties(const merge *m, uint32_t index, cd_error *error) {
         cd_object_set_sibling_index(m->world, object, 0, NULL);
     if (takes(m, object, "layers"))
         cd_node_set_layers(m->world, node, base->layers);
+    if (takes(m, object, "label"))
+        cd_object_set_label(m->world, object, base->label, NULL);
     return (index == 0 || !takes(m, object, "name") ||
             cd_object_set_name(m->world, object, cd_node_get_name(base), error)) &&
            take_transform(m, node, base, index == 0, error) &&

@@ -56,8 +56,8 @@ typedef struct cd_scene_reader {
     cd_lookup old_mesh_places; /* from a model to its place among those, plus 1 */
     cd_lookup old_parts;       /* from the address of a mesh's entry to the part that it stands for, plus 1 */
     cd_asset blank;            /* the material of parts that are cut away, with a reference; or 0 */
-    cd_lookup warned;     /* has a hash of each field of a plugin that has had its warning */
-    bool has_handles;     /* a reference is [type, handle], as cd_scene_read_stored writes it */
+    cd_lookup warned;          /* has a hash of each field of a plugin that has had its warning */
+    bool has_handles;          /* a reference is [type, handle], as cd_scene_read_stored writes it */
     cd_arena arena;
     cd_arena lists; /* the items of lists, until their component is committed */
 } cd_scene_reader;
