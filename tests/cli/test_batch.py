@@ -283,7 +283,7 @@ class Batch(BatchTest):
             "samples": self.job("d", settings={"samples": -1}),
             "camera 1.*fov": self.job("a", cameras=[{}, {"fov": 200}], outputs={"color": "#.png"}),
             "place for the number": self.job("e", cameras={"orbit": 2}),
-            "must end in": self.job("a", outputs={"depth": "a.png"}),
+            "must end in": self.job("a", outputs={"depth": "a.jpg"}),
             "needs outputs": self.job("a", outputs={}),
         }
         self.write_jobs(*faults.values(), self.job("good"))
