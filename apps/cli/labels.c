@@ -67,11 +67,29 @@ bool check_label_options(const options *o, cd_error *error) {
            fail(error, CD_ERROR_ARGUMENT, "flow needs a second state: give --flow-seconds, --flow-pose or both");
 }
 
+/* `--label 0` says that none is meant. */
+static void warn_of_no_labels(session *s) {
+    static const char message[] = "no object has a label, so nothing is annotated; give --label, or a job's \"label\"";
+    const options *o = s->options;
+    bool found = o->labels != NULL;
+    if (!o->label_files[LABEL_FILE_ANNOTATIONS] && (!o->dataset || o->dataset_formats == CD_DATASET_NERF))
+        return;
+    for (cd_object each = CD_NO_OBJECT; !found && (each = cd_object_get_next(s->world, each, CD_NO_OBJECT)).id;)
+        found = cd_object_get_label(s->world, each) != 0;
+    if (!found && o->command == COMMAND_JOB)
+        add_warning(s, message);
+    else if (!found)
+        write_session_log(s, CD_LOG_WARNING, message);
+}
+
 /* A batch writes each index once, at its end. */
 bool begin_labels(label_writer *writer, session *s, cd_error *error) {
     const options *o = s->options;
     char folder[FILENAME_MAX];
     *writer = (label_writer){s};
+    warn_of_no_labels(s);
+    if (!check_strict(s, error))
+        return false;
     if (!o->dataset)
         return true;
     writer->scene = split_dataset(o->dataset, folder);

@@ -32,7 +32,8 @@ typedef struct cd_dataset_stats {
 CD_API cd_dataset *cd_dataset_open(cd_engine *engine, const cd_dataset_desc *desc, cd_error *error);
 /* Always ends it. It waits for its files, and writes the index. NULL is ignored. */
 CD_API bool cd_dataset_close(cd_dataset *dataset, cd_error *error);
-/* Names a COCO category for the pictures to come. By default it takes the name of an object that has the label. */
+/* Names a COCO category, which is then listed even if no picture shows it. The folder keeps the name. By default a
+ * category takes that of an object that has the label. */
 CD_API bool cd_dataset_name_label(cd_dataset *dataset, uint32_t label, const char *name, cd_error *error);
 /* Whether that picture is complete, or is being written by this dataset. Skip those to resume a run. */
 CD_API bool cd_dataset_has(const cd_dataset *dataset, uint32_t scene, uint32_t index);

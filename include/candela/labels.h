@@ -33,7 +33,8 @@ typedef struct cd_annotations {
 } cd_annotations;
 
 /* Annotates each labelled object that is in view, even if it is wholly hidden. Of `desc`, only the size, the camera and
- * the settings that shape surfaces count. It disturbs no other picture's history. */
+ * the settings that shape surfaces count, and where the camera frames the world, `ground` and the environment. It
+ * disturbs no other picture's history. */
 CD_API cd_annotations *cd_world_annotate(cd_world *world, const cd_render_desc *desc, cd_error *error);
 /* NULL is ignored. */
 CD_API void cd_annotations_destroy(cd_annotations *annotations);

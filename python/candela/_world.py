@@ -526,23 +526,37 @@ class World(Closable):
         return pictures
 
     def annotate(
-        self, size: tuple[int, int] = DEFAULT_SIZE, camera: Camera | None = None, **settings: Unpack[Settings]
+        self,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        camera: Camera | None = None,
+        *,
+        environment: Sky | None = None,
+        **settings: Unpack[Settings],
     ) -> "Annotations":
-        """The masks, boxes and pose of each labelled object in view, even if it is wholly hidden."""
+        """The masks, boxes and pose of each labelled object in view, even if it is wholly hidden.
+
+        Give it the keywords of the picture. With `ground`, its `environment` moves a camera that frames the world.
+        """
         from candela._labels import Annotations
 
-        desc = self._describe(size, camera, None, settings)
+        desc = self._describe(size, camera, environment, settings)
         notes = Annotations(self, self._call(c.cd_world_annotate, ctypes.byref(desc)))
         self.engine._give_warnings()
         return notes
 
     def capture(
-        self, size: tuple[int, int] = DEFAULT_SIZE, camera: Camera | None = None, **settings: Unpack[Settings]
+        self,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        camera: Camera | None = None,
+        *,
+        environment: Sky | None = None,
+        **settings: Unpack[Settings],
     ) -> "State":
-        """Keeps all that the camera would draw now, for `flow`. It draws nothing."""
+        """Keeps all that the camera would draw now, for `flow`. It draws nothing, and takes what `annotate` does."""
         from candela._labels import State
 
-        return State(self, self._call(c.cd_world_capture, ctypes.byref(self._describe(size, camera, None, settings))))
+        desc = self._describe(size, camera, environment, settings)
+        return State(self, self._call(c.cd_world_capture, ctypes.byref(desc)))
 
     def flow(self, first: "State", second: "State") -> "Flow":
         """The optical flow between two of its states, both ways. The world is left as it is."""

@@ -149,6 +149,6 @@ def run_batch(
         client.cancel(futures)
         client.run(_end_run, run, not finished, on_error="ignore")
     _ask_batch(record, "-")  # this drops the lines that new ones have replaced
-    for folder in {result["dataset"] for result in known.values() if "dataset" in result}:
+    for folder in {result["dataset"] for result in known.values() if "dataset" in result and not result.get("old")}:
         Dataset.write_index(folder)
     return list(known.values())

@@ -124,6 +124,11 @@ static bool narrow_ids(uint16_t *out, const uint32_t *ids, size_t count, cd_outp
 static bool narrow_depths(uint16_t *out, const float *depths, size_t count, double scale, cd_error *error) {
     for (size_t i = 0; i < count; i++) {
         double steps = depths[i] / scale + 0.5;
+        if (depths[i] < 0)
+            return cd_fail(error, CD_ERROR_LIMIT,
+                           "a depth of %g m does not fit a 16-bit PNG at any scale, since the point lies behind the "
+                           "camera; use a narrower lens, or .exr or .npy",
+                           depths[i]);
         if (depths[i] != 0 && !(steps >= 1 && steps < UINT16_MAX + 1))
             return cd_fail(error, CD_ERROR_LIMIT,
                            "a depth of %g m does not fit a 16-bit PNG whose depth scale is %g m; choose a %s scale",

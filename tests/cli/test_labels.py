@@ -87,6 +87,8 @@ class Labels(CommandTest):
             (2, "a scene below", "--dataset d:1000000"),
             (1, "one for each of the 1 files", "--annotations a.json --label 1,2"),
             (1, "whole numbers", "--annotations a.json --label 1.5"),
+            (1, "no object has a label", "--annotations a.json --strict"),
+            (1, "no object has a label", "--dataset d --strict"),
             (1, "an output would replace it", "--annotations square.glb"),
         ):
             self.refuse(status, pattern, "render", "square.glb", *flags.split())
@@ -137,6 +139,16 @@ class Labels(CommandTest):
                 (self.folder / "d/coco.json").unlink()
                 run_batch(client, "jobs.jsonl", flags, device=DEVICE, chunk=2)
                 self.assertEqual(read_json(self.folder / "d/coco.json"), wanted)
+
+    def test_the_index_drops_a_picture_that_a_failed_job_began_to_replace(self):
+        flags = [*PLAIN, "--size=40x30", "--dataset-formats=coco,nerf"]
+        self.succeed("render", "ball.glb", "--orbit=2", "--dataset=d", *flags)
+        job = {"model": "ball.glb", "cameras": {"orbit": 1, "fov": 2, "distance": 67}, "outputs": {"dataset": "d"}}
+        (self.folder / "jobs.jsonl").write_text(json.dumps(job))
+        result = json.loads(self.candela("batch", "jobs.jsonl", *flags).stdout)
+        self.assertRegex(result["error"], "does not fit")
+        self.assertRegex(result["warnings"][0], "no object has a label")
+        self.assertEqual(list(read_coco(self.folder / "d").imgs), [1])
 
     def test_two_jobs_cannot_share_a_scene(self):
         job = {"model": "ball.glb", "outputs": {"dataset": "d"}}

@@ -61,6 +61,16 @@ class Datasets(DatasetTest):
         self.assertEqual(np.load(self.folder / "train/000003/motion/000012.npy").shape, (44, 60, 2))
         self.assertTrue((self.folder / "train/000003/nocs/000012.png").is_file())
 
+    def test_the_folder_keeps_every_category_that_was_named_whether_it_is_seen_or_not(self):
+        with Dataset(self.engine, self.folder, names={2: "old", 40: "cup"}, defer_index=True) as dataset:
+            dataset.add(0, self.world, SIZE, look(), **PLAIN)
+        Dataset(self.engine, self.folder, names={1: '"9"', 2: "ball"}).close()
+        self.assertEqual(
+            [(each["id"], each["name"]) for each in read_coco(self.folder).dataset["categories"]],
+            [(1, '"9"'), (2, "ball"), (7, self.model.name), (40, "cup")],
+        )
+        self.assertRaisesRegex(CandelaError, "no label", Dataset, self.engine, self.folder, names={0: "background"})
+
     def test_bops_poses_and_models_project_onto_its_masks(self):
         camera = look(intrinsics=(70, 68, 28.2, 22.7))
         with Dataset(self.engine, self.folder, "bop", depth_scale=0.0002) as dataset:
@@ -156,7 +166,9 @@ class Datasets(DatasetTest):
             self.assertRaisesRegex(CandelaError, "another kind of lens"),
             Dataset(self.engine, self.folder, "nerf") as dataset,
         ):
-            dataset.add(1, self.world, SIZE, fisheye, scene=1, **PLAIN)
+            for scene in (1, 2):
+                dataset.add(1, self.world, SIZE, fisheye, scene=scene, **PLAIN)
+        self.assertEqual(len(read_json(self.folder / "train/000002/transforms.json")["frames"]), 1)
 
     def test_what_a_format_cannot_describe_is_refused(self):
         with (
@@ -184,7 +196,7 @@ class Datasets(DatasetTest):
 
     def test_a_picture_is_replaced_whole_and_one_that_fails_is_reported_and_missing(self):
         with Dataset(self.engine, self.folder, ["coco", "bop"], depth_scale=0.0002) as dataset:
-            dataset.add(0, self.world, SIZE, look(), **PLAIN)
+            dataset.add(0, self.world, SIZE, look(), "class", **PLAIN)
             self.model.label = 0
             dataset.add(0, self.world, SIZE, look(), **PLAIN)
             dataset.add(1, self.world, SIZE, look(40), **PLAIN)
@@ -194,6 +206,17 @@ class Datasets(DatasetTest):
             self.assertFalse(dataset.has(1))
         self.assertEqual([each["category_id"] for each in read_coco(self.folder).anns.values()], [2, 2])
         self.assertEqual(len(list(self.folder.glob("train/000000/mask*/*"))), 6)
+        self.assertEqual(list(self.folder.glob("train/000000/class/*")), [])
+
+    def test_a_picture_does_not_replace_a_file_that_it_was_drawn_from(self):
+        path = self.folder / "train/000000/rgb/000000.png"
+        with Dataset(self.engine, self.folder) as dataset:
+            dataset.add(0, self.world, SIZE, look(), **PLAIN)
+            dataset.wait()
+            before = path.read_bytes()
+            dataset.add(0, self.world, SIZE, look(1), background=path, **PLAIN)
+            self.assertRaisesRegex(CandelaError, "may not replace", dataset.wait)
+        self.assertEqual((path.read_bytes(), list(read_coco(self.folder).imgs)), (before, [0]))
 
     def test_the_examples_shards_resume_after_a_kill_with_nothing_missing_or_doubled(self):
         script, count = ROOT / "examples/dataset.py", 12

@@ -161,6 +161,9 @@ class Labels(DatasetTest):
         for scale, advice in ((got.depth.max() / 65536, "larger"), (100, "smaller")):
             with self.assertRaisesRegex(CandelaError, f"does not fit.*{advice}"):
                 got.save(path, "depth", depth_scale=float(scale))
+        got.depth[0, 0] = -0.5  # as beyond 90 degrees in a fisheye
+        with self.assertRaisesRegex(CandelaError, "at any scale"):
+            got.save(path, "depth")
         got["class"][0, 0] = 65536
         with self.assertRaisesRegex(CandelaError, "the class 65536 does not fit"):
             got.save(path, "class")
@@ -223,6 +226,21 @@ class Labels(DatasetTest):
         notes = self.assert_as_if_alone(CAMERA)
         self.assertTrue(all(0 < note.visible_fraction < 1 for note in notes.values()), notes)
         assert_allclose(notes[skin].bounds + skin.position, skin.bounds, atol=1e-6)
+
+    def test_they_are_framed_as_a_picture_is_that_keeps_its_shadow_in_view(self):
+        with candela.World(self.engine) as world, candela.Dataset(self.engine, self.folder, "bop") as dataset:
+            world.add(self.box).label = 1
+            look = {**PLAIN, "ground": True, "environment": "dusk"}
+            got = world.render(SIZE, None, "instance", **look)
+            (note,) = world.annotate(SIZE, **look)
+            assert_array_equal(note.mask, got["instance"] == note.id)
+            for other in (world.annotate(SIZE), world.annotate(SIZE, ground=True)):  # both keywords move the camera
+                self.assertNotEqual(note.box, other[0].box)
+            flow = world.flow(world.capture(SIZE, **look), world.capture(SIZE, Camera(pose=got.pose, fov=35)))
+            assert_allclose(flow.forward, 0, atol=1e-3)
+            dataset.add(0, world, SIZE, **look)
+        mask, depth = (next(self.folder.glob(f"train/*/{kind}/*")) for kind in ("mask_visib", "depth"))
+        assert_array_equal(np.asarray(Image.open(mask)) > 0, np.asarray(Image.open(depth)) > 0)
 
     def test_the_hardware_rasteriser_gives_them_too(self):
         self.add_model()

@@ -68,7 +68,9 @@ static void clear_bar(batch *b) {
 static bool print_result(batch *b, json_t *result, cd_error *error) {
     const char *why = json_string_value(json_object_get(result, "error"));
     const char *dataset = json_string_value(json_object_get(result, "dataset"));
-    if (dataset && !b->options->dry_run && json_object_set_new(b->datasets, dataset, json_true()) != 0)
+    bool is_old_failure = json_object_get(result, "old") != NULL; /* whose folder may be gone */
+    if (dataset && !is_old_failure && !b->options->dry_run &&
+        json_object_set_new(b->datasets, dataset, json_true()) != 0)
         need_memory(NULL);
     b->ended++;
     b->failed += why != NULL;

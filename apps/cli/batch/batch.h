@@ -135,7 +135,7 @@ typedef struct task {
     session session;
     double done;
     float exposure;
-    bool inputs_unknown;
+    bool inputs_unknown, has_opened_dataset;
     cd_world *inherited;       /* of a job before, which keeps the same models on the device; or NULL */
     json_t *cameras, *objects; /* for the result */
     uint32_t batched_views;

@@ -176,6 +176,7 @@ bool draw_views(task *t, cd_error *error) {
     t->times.wait = take_lap(&mark);
     label_writer labels;
     bool ok = begin_labels(&labels, s, error) && meter_series(&series, error), draws = wants_pictures(o);
+    t->has_opened_dataset = labels.dataset != NULL;
     t->times.meter = take_lap(&mark);
     ok = ok && (!draws || draw_series(&series, error)) &&
          label_series(&series, &labels, draws ? NULL : t->cameras, error);

@@ -112,7 +112,7 @@ static json_t *describe_end(task *t, const cd_error *failure, double seconds) {
                                   times->meter, "draw", times->draw, "write", times->write));
     if (!failure && t->batched_views > 0)
         json_object_set_new(result, "batched_views", json_integer(t->batched_views));
-    if (!failure && t->job.options.dataset) {
+    if (t->has_opened_dataset) { /* a job that fails may have added or removed pictures too */
         char folder[FILENAME_MAX];
         split_dataset(t->job.options.dataset, folder);
         json_object_set_new(result, "dataset", text_to_json(folder));

@@ -19,7 +19,7 @@ struct cd_dataset {
     cd_dataset_folder folder;
     cd_engine *engine;
     bool defers_index;
-    json_t *names, *models; /* by label */
+    json_t *names, *models; /* by label; the names are those that the folder has yet to get */
     writing ring[MOST_WRITES];
     uint64_t begun, ended;
     cd_dataset_stats stats;
@@ -54,7 +54,6 @@ static void clear_entry(cd_entry *entry) {
     cd_picture_destroy(entry->reading ? cd_future_wait(entry->reading) : entry->picture);
     cd_annotations_destroy(entry->notes);
     cd_annotations_destroy(entry->wide);
-    json_decref(entry->names);
 }
 
 /* Gives `ok`, unless the oldest write has failed. */
@@ -77,10 +76,17 @@ bool cd_dataset_wait(cd_dataset *dataset, cd_error *error) {
     return ok;
 }
 
+static bool save_names(cd_dataset *dataset, cd_error *error) {
+    if (json_object_size(dataset->names) == 0 || !(dataset->folder.formats & CD_DATASET_COCO))
+        return true;
+    return cd_coco_save_names(&dataset->folder, dataset->names, error) && json_object_clear(dataset->names) == 0;
+}
+
 bool cd_dataset_close(cd_dataset *dataset, cd_error *error) {
     if (!dataset)
         return true;
     bool ok = cd_dataset_wait(dataset, error);
+    ok = save_names(dataset, ok ? error : NULL) && ok;
     ok = (dataset->defers_index || cd_dataset_write_index(dataset->folder.path, ok ? error : NULL)) && ok;
     free_dataset(dataset);
     return ok;
@@ -105,21 +111,9 @@ bool cd_dataset_has(const cd_dataset *dataset, uint32_t scene, uint32_t index) {
 bool cd_dataset_name_label(cd_dataset *dataset, uint32_t label, const char *name, cd_error *error) {
     char key[CD_LABEL_KEY_SIZE];
     return cd_given(error, dataset) && cd_given(error, name) &&
+           (label > 0 || cd_fail(error, CD_ERROR_ARGUMENT, "0 stands for no label, so it takes no name")) &&
            (json_object_set_new(dataset->names, cd_label_get_key(label, key), json_string(name)) == 0 ||
             cd_fail(error, CD_ERROR_ARGUMENT, "the name of label %u is not UTF-8", label));
-}
-
-static bool choose_names(const cd_dataset *dataset, cd_entry *entry) {
-    entry->names = json_array();
-    for (size_t i = 0; i < entry->notes->count; i++) {
-        const cd_annotation *note = &entry->notes->items[i];
-        char key[CD_LABEL_KEY_SIZE];
-        json_t *name = json_copy(json_object_get(dataset->names, cd_label_get_key(note->label, key)));
-        name = name || !note->name[0] ? name : json_string(note->name);
-        if (json_array_append_new(entry->names, name ? name : json_string(key)) != 0)
-            return false;
-    }
-    return true;
 }
 
 static bool check_view(uint32_t formats, const cd_view *view, cd_error *error) {
@@ -134,8 +128,7 @@ static bool label_entry(cd_dataset *dataset, cd_world *world, cd_entry *entry, c
     if (!(formats & (CD_DATASET_COCO | CD_DATASET_BOP)))
         return true;
     entry->notes = cd_world_annotate_plain(world, &entry->plain, true, error);
-    return entry->notes && (choose_names(dataset, entry) || cd_fail_memory(error)) &&
-           (!(formats & CD_DATASET_BOP) || cd_bop_prepare(entry, world, dataset->models, error));
+    return entry->notes && (!(formats & CD_DATASET_BOP) || cd_bop_prepare(entry, world, dataset->models, error));
 }
 
 static bool draw_entry(cd_dataset *dataset, cd_world *world, cd_render_desc desc, cd_entry *entry, cd_error *error) {
@@ -169,7 +162,8 @@ bool cd_dataset_add(cd_dataset *dataset, cd_world *world, const cd_render_desc *
                        CD_DATASET_NUMBERS);
     cd_entry entry = {&dataset->folder, scene, index};
     if (!cd_world_plan_plain(world, desc, &entry.plain, error) ||
-        !check_view(dataset->folder.formats, &entry.plain.view, error) || !make_room(dataset, &entry, error))
+        !check_view(dataset->folder.formats, &entry.plain.view, error) || !save_names(dataset, error) ||
+        !make_room(dataset, &entry, error))
         return false;
     double began = cd_system_get_seconds();
     bool ok = label_entry(dataset, world, &entry, error);

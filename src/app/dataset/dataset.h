@@ -52,7 +52,6 @@ typedef struct cd_entry {
     cd_picture *picture;
     cd_annotations *notes; /* NULL where no format needs them */
     cd_annotations *wide;  /* of a larger picture round this one, where BOP needs it; or NULL */
-    json_t *names;         /* of the label of each of the notes */
     FILE *record;          /* while that is written */
     cd_error error;
 } cd_entry;
@@ -91,6 +90,8 @@ bool cd_list_numbered(const char *path, const char *suffix, bool (*visit)(void *
 
 /* coco.c, bop.c and nerf.c: each adds an entry's lines, and writes the index files from them. */
 
+/* Adds to the names that the folder keeps for its categories. `names` has labels as its keys. */
+bool cd_coco_save_names(const cd_dataset_folder *folder, json_t *names, cd_error *error);
 bool cd_coco_add_lines(cd_entry *entry);
 bool cd_coco_write_index(const cd_records *all, cd_error *error);
 

@@ -21,20 +21,44 @@ const char *cd_entry_name_color(const cd_entry *entry, char name[32]) {
     return name;
 }
 
-static bool save_output(cd_entry *entry, cd_output output) {
-    const cd_dataset_folder *folder = entry->folder;
-    char path[CD_PATH_SIZE], name[32];
+static const char *locate_output(const cd_entry *entry, cd_output output, char path[CD_PATH_SIZE]) {
+    char name[32];
     if (output == CD_OUTPUT_COLOR)
         cd_entry_name_color(entry, name);
     else
         snprintf(name, sizeof name, "%s/%06u.%s", cd_output_get_name(output), entry->index,
                  cd_output_check_path(output, "a.png", NULL) ? "png" : "npy");
-    cd_folder_locate(folder, path, CD_SCENE_FOLDER "%s", entry->scene, name);
+    return cd_folder_locate(entry->folder, path, CD_SCENE_FOLDER "%s", entry->scene, name);
+}
+
+static bool save_output(cd_entry *entry, cd_output output) {
+    const cd_dataset_folder *folder = entry->folder;
+    char path[CD_PATH_SIZE];
+    locate_output(entry, output, path);
     if (output == CD_OUTPUT_COLOR && !folder->jpeg)
         return cd_entry_save_png(entry, path, entry->picture->pixels[output], 4);
     cd_system_make_folders(path);
     return output == CD_OUTPUT_DEPTH ? cd_picture_save_depth(entry->picture, path, folder->depth_scale, &entry->error)
                                      : cd_picture_save_output(entry->picture, output, path, &entry->error);
+}
+
+static bool remove_file(cd_entry *entry, const char *path) {
+    return remove(path) == 0 || errno == ENOENT ||
+           cd_fail(&entry->error, CD_ERROR_FILE, "%s: cannot replace: %s", path, strerror(errno));
+}
+
+/* An earlier picture's record must not outlive the first of its images, nor may an output that this one lacks stay. */
+static bool remove_earlier(cd_entry *entry, const char *record) {
+    char path[CD_PATH_SIZE];
+    bool ok = true;
+    if (!cd_system_has_file(record))
+        return true;
+    for (cd_output output = 0; ok && output < CD_OUTPUT_COUNT; output++)
+        ok = cd_picture_check_target(entry->picture, locate_output(entry, output, path), &entry->error);
+    ok = ok && remove_file(entry, record);
+    for (cd_output output = 0; ok && output < CD_OUTPUT_COUNT; output++)
+        ok = entry->picture->pixels[output] || remove_file(entry, locate_output(entry, output, path));
+    return ok;
 }
 
 bool cd_entry_add_line(cd_entry *entry, const char *tag, json_t *json) {
@@ -62,10 +86,7 @@ void *cd_entry_write(void *user) {
     entry->picture = cd_future_wait(entry->reading);
     entry->reading = NULL;
     char *path = cd_dataset_locate_record(entry->folder->path, entry->scene, entry->index);
-    bool ok = path || cd_fail_memory(&entry->error);
-    /* An earlier record must not outlive the first of its images. */
-    if (ok && remove(path) != 0 && errno != ENOENT)
-        ok = cd_fail(&entry->error, CD_ERROR_FILE, "%s: cannot replace: %s", path, strerror(errno));
+    bool ok = path ? remove_earlier(entry, path) : cd_fail_memory(&entry->error);
     for (cd_output output = 0; ok && output < CD_OUTPUT_COUNT; output++)
         ok = !entry->picture->pixels[output] || save_output(entry, output);
     ok = ok && (!(entry->folder->formats & CD_DATASET_BOP) || cd_bop_write_masks(entry));

@@ -80,6 +80,7 @@ typedef struct indexing {
     const cd_dataset_folder *folder;
     CD_ARRAY(cd_record_key) keys;
     uint32_t scene;
+    cd_error failure; /* of the first scene whose files could not be written, which holds up no others */
 } indexing;
 
 static bool add_picture(void *user, uint32_t number, cd_error *error) {
@@ -97,8 +98,12 @@ static bool add_scene(void *user, uint32_t number, cd_error *error) {
     if (all->keys.count == first)
         return true;
     cd_records scene = {all->folder, all->keys.items + first, all->keys.count - first};
-    return (!(all->folder->formats & CD_DATASET_BOP) || cd_bop_write_scene(&scene, error)) &&
-           (!(all->folder->formats & CD_DATASET_NERF) || cd_nerf_write_scene(&scene, error));
+    cd_error why;
+    bool ok = (!(all->folder->formats & CD_DATASET_BOP) || cd_bop_write_scene(&scene, &why)) &&
+              (!(all->folder->formats & CD_DATASET_NERF) || cd_nerf_write_scene(&scene, &why));
+    if (!ok && all->failure.code == CD_OK)
+        all->failure = why;
+    return true;
 }
 
 /* The lock keeps an index that was listed early from replacing one that was listed late. */
@@ -112,7 +117,8 @@ bool cd_dataset_write_index(const char *folder, cd_error *error) {
     bool ok = cd_list_numbered(cd_folder_locate(&found, path, "records"), "", add_scene, &all, error);
     cd_records records = {&found, all.keys.items, all.keys.count};
     ok = ok && (!(found.formats & CD_DATASET_COCO) || cd_coco_write_index(&records, error)) &&
-         (!(found.formats & CD_DATASET_BOP) || cd_bop_write_index(&records, error));
+         (!(found.formats & CD_DATASET_BOP) || cd_bop_write_index(&records, error)) &&
+         (all.failure.code == CD_OK || cd_fail(error, all.failure.code, "%s", all.failure.message));
     free(all.keys.items);
     cd_file_unlock(lock);
     return ok;

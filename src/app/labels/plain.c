@@ -2,6 +2,7 @@
 #include "app/labels/labels.h"
 
 #include "base/error.h"
+#include "world/view.h"
 
 #include <candela/views.h>
 
@@ -25,7 +26,11 @@ bool cd_world_plan_plain(cd_world *world, const cd_render_desc *desc, cd_plain_p
                      .graph.timing = CD_OFF,
                      .given = UINT64_MAX},
     };
-    return cd_world_get_view(world, &desc->camera, plain->width, plain->height, &plain->view, error);
+    /* It has no ground, but must be framed as the picture that has. */
+    cd_camera_choice choice = desc->camera;
+    bool frames_shadow = !choice.pose && !choice.shadow.exists && !cd_world_choose_camera(world, &choice).id;
+    return (!frames_shadow || cd_render_find_shadow(world, desc, &choice.shadow, error)) &&
+           cd_world_get_view(world, &choice, plain->width, plain->height, &plain->view, error);
 }
 
 cd_render_desc cd_plain_picture_describe(const cd_plain_picture *plain) {
