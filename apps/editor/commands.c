@@ -87,7 +87,7 @@ static bool is_possible(const editor *e, action which) {
     if (which == UNDO || which == REDO)
         return history_peek(e->document, which == REDO) != NULL;
     if (which == PASTE)
-        return e->document->clipboard.id || e->has_clipboard_file;
+        return e->document->clipboard.id || e->edited->clipboard.id || e->has_clipboard_file;
     if (which == MAKE_PREFAB && is_playing(e))
         return false;
     return which == FOLLOW ? e->document->cameras.count > 0 : which < CUT || which > DELETE || e->document->selected.id;
@@ -308,7 +308,9 @@ float draw_menus(editor *e) {
     draw_menu(e, "Help", KEYS, KEYS);
     ui_rect space = ui_get_space();
     ui_rect room = draw_play_controls(e, (ui_rect){space.x, 0, space.width - 4, height});
-    const char *note = is_playing(e) ? "Stop takes back all changes" : "";
+    const char *note = is_playing(e)     ? "Stop takes back all changes"
+                       : e->play.waiting ? "Play waits for the files being read"
+                                         : "";
     ui_draw_text(room, note, UI_ACCENT, UI_SMALL);
     draw_formatted(cut_left(room, ui_measure_text(note, UI_SMALL) + 8), UI_DIM, UI_RIGHT, "%s%s", e->edited->name,
                    history_is_unsaved(e->edited) ? ", edited" : "");

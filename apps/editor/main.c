@@ -73,6 +73,7 @@ static bool run_frame(editor *e, cd_error *error) {
         draw_panels(e);
     if (!ui_end_frame(&drawing, error) || !prepare_overlay(e, error))
         return false;
+    playing_update(e);
     update_title(e);
     recovery_update(e);
     browser_update(e);

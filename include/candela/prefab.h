@@ -33,7 +33,8 @@ CD_API cd_difference *cd_prefab_list_differences(cd_world *world, cd_object inst
 CD_API bool cd_prefab_revert(cd_world *world, cd_object instance, const cd_difference *difference, cd_object bin,
                              cd_error *error);
 /* Writes an object and its descendants as a prefab, with the root at the origin, and makes the object an instance of
- * it. Given an instance and its own prefab's path, this applies its differences to the prefab. */
+ * it. Given an instance and its own prefab's path, this applies its differences to the prefab. That fails if the file
+ * has other contents than when the instance was made or updated. */
 CD_API bool cd_prefab_save(cd_world *world, cd_object object, const char *path, cd_error *error);
 /* Whether the prefab's file, or any file that it reads, has changed since the instance was made or updated. */
 CD_API bool cd_prefab_is_outdated(const cd_world *world, cd_object instance);

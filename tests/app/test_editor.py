@@ -379,7 +379,9 @@ class Editing(EditorTest):
             return all(find(picture, ACCENT, part)[0] for part in (np.s_[29:31, 1100:1150], np.s_[700:720, 0:200]))
 
         self.until(shows_both, "an answer during the import")
+        self.keys("ctrl+p")  # it waits, so that the model joins the scene and not its copy
         self.until(lambda: "*" in self.title(), "the import")
+        self.until(lambda: "(playing)" in self.title(), "Play")
 
 
 def get_tile(index):
@@ -469,6 +471,23 @@ class Levels(EditorTest):
         self.assertEqual((fields["speed"], fields["glow"], "count" in fields), (2, 7, False))
         self.quit()
         self.assertEqual(list(copies.iterdir()), [])
+
+    def test_a_camera_with_a_lens_is_looked_through_and_what_is_picked_gets_a_label(self):
+        fields = {"lens": "fisheye", "fov": 1.2, "aspect": 1.5}
+        self.write_scene({"id": 1, "position": [0, 0, 6], "components": [{"type": "camera", "fields": fields}]})
+        x, y = find(self.open("saved.scene.json", "balls.glb"), RED)[1]
+        self.assertAlmostEqual(x, 596 - 413 / 1.2 * 2 / 6, delta=8)  # as by a pinhole, with the panel's height
+        self.click(BLANK)
+        self.click((x, y))
+        self.settle()
+        self.click((1178, 253))
+        self.type("5")
+        self.assertEqual(self.save()["balls.glb"]["label"], 5)
+        self.keys("ctrl+z")
+        self.assertNotIn("label", self.save()["balls.glb"])
+        self.click((x, y))
+        self.assertLess(np.abs(np.subtract(find(self.settle(), ACCENT)[1], (x, y))).max(), 15)  # the outline rings it
+        self.quit()
 
     def test_the_browser_searches_10000_files_marks_a_damaged_one_and_rests(self):
         self.preferences.unlink()

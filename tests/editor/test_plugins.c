@@ -144,6 +144,30 @@ static void a_rebuild_during_play_runs_the_new_code(void **state) {
     assert_values_stayed();
 }
 
+static void a_game_finds_nothing_of_the_clipboard_and_labels_go_everywhere(void **state) {
+    (void)state;
+    open_scene(NULL);
+    cd_object gem = create(PRESET_TRIGGER, "gem", CD_NO_OBJECT);
+    assert_true(edit_label(doc, 7));
+    assert_ok(copy_selection(doc, &error), error);
+    cd_world *world = play();
+    document *played = doc->played;
+    assert_int_equal(cd_object_find(world, CD_NO_OBJECT, "gem").id, played->selected.id);
+    assert_int_equal(cd_component_find_all(world, CD_NO_OBJECT,
+                                           &(cd_query){&cd_trigger_type, .search = CD_SEARCH_CHILDREN}, NULL, 0),
+                     1);
+    assert_int_equal(cd_object_get_label(world, played->selected), 7);
+    assert_ok(document_lend_clipboard(doc, &error) && edit_paste(played), error);
+    assert_int_equal(cd_object_get_label(world, cd_object_find(world, CD_NO_OBJECT, "gem (1)")), 7);
+    assert_true(edit_label(played, 8));
+    document_stop(doc);
+    assert_true(edit_paste(doc));
+    assert_true(cd_object_get_label(doc->world, gem) == 7 && cd_object_get_label(doc->world, find("gem (1)")) == 7);
+    undo();
+    undo();
+    assert_int_equal(cd_object_get_label(doc->world, gem), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_rebuild_keeps_fields_by_name_and_the_history, close_scene),
@@ -152,6 +176,7 @@ int main(void) {
         cmocka_unit_test_teardown(a_plugin_that_fails_leaves_the_scene_whole, close_scene),
         cmocka_unit_test_teardown(saving_writes_the_same_bytes_during_play_and_after_it, close_scene),
         cmocka_unit_test_teardown(a_rebuild_during_play_runs_the_new_code, close_scene),
+        cmocka_unit_test_teardown(a_game_finds_nothing_of_the_clipboard_and_labels_go_everywhere, close_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

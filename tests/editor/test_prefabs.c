@@ -62,10 +62,14 @@ static void a_selection_becomes_an_instance_where_it_stands(void **state) {
 static void a_label_is_applied_and_reverted(void **state) {
     (void)state;
     make_torches();
-    assert_ok(cd_object_set_label(doc->world, within(first, "post"), 4, &error), error);
+    select_only(doc, within(first, "post"));
+    assert_true(edit_label(doc, 4));
     assert_true(edit_apply(doc, first));
     assert_int_equal(cd_object_get_label(doc->world, within(second, "post")), 4);
-    assert_ok(cd_object_set_label(doc->world, within(second, "post"), 9, &error), error);
+    select_only(doc, within(second, "post"));
+    assert_true(edit_label(doc, 9));
+    reopen();
+    assert_true(count_differences(second) == 1 && cd_object_get_label(doc->world, within(second, "post")) == 9);
     assert_true(edit_revert(doc, second, NULL));
     assert_int_equal(cd_object_get_label(doc->world, within(second, "post")), 4);
 }
@@ -162,6 +166,45 @@ static void a_prefab_within_another_stays_a_reference_and_follows(void **state) 
     reopen();
 }
 
+static void an_instance_that_was_copied_before_applying_is_pasted_as_the_prefab_is_now(void **state) {
+    (void)state;
+    make_torches();
+    assert_ok(copy_selection(doc, &error), error);
+    change_everything(first);
+    assert_true(edit_apply(doc, first));
+    char *before = save_text();
+    select_only(doc, second);
+    assert_true(edit_paste(doc));
+    cd_object pasted = doc->selected;
+    assert_true(get_flame(pasted)->range == 3 && within(pasted, "bowl").id && count_differences(pasted) == 0);
+    char *after = save_text();
+    undo();
+    assert_saves_as(before);
+    redo();
+    assert_saves_as(after);
+}
+
+static void applying_spares_what_another_program_has_written(void **state) {
+    (void)state;
+    make_torches();
+    assert_true(set_field(get_light(first), "range", &(float){3}) && edit_apply(doc, first));
+    undo();
+    assert_true(edit_apply(doc, first)); /* the file is newer, but the same */
+    cd_world *other = cd_world_create(doc->engine);
+    cd_object theirs = cd_prefab_instantiate(other, scratch_path("torch.scene.json"), CD_NO_OBJECT, &error);
+    assert_ok(cd_object_create(other, &(cd_object_desc){"hook", theirs}, &error).id &&
+                  cd_prefab_save(other, theirs, scratch_path("torch.scene.json"), &error),
+              error);
+    cd_world_destroy(other);
+    assert_true(set_field(get_light(first), "range", &(float){4}));
+    assert_false(edit_apply(doc, first));
+    assert_non_null(strstr(complaints, "torch.scene.json: it has changed since this instance was read"));
+    free(save_text());
+    open_scene(scratch_path("level.scene.json"));
+    assert_true(edit_apply(doc, find("torch")));
+    assert_true(within(find("torch (1)"), "hook").id && get_flame(find("torch (1)"))->range == 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_selection_becomes_an_instance_where_it_stands, close_scene),
@@ -170,6 +213,9 @@ int main(void) {
         cmocka_unit_test_teardown(applying_reaches_every_instance_and_spares_their_own_changes, close_scene),
         cmocka_unit_test_teardown(an_edit_of_a_prefab_s_material_is_reverted_or_applied, close_scene),
         cmocka_unit_test_teardown(a_prefab_within_another_stays_a_reference_and_follows, close_scene),
+        cmocka_unit_test_teardown(an_instance_that_was_copied_before_applying_is_pasted_as_the_prefab_is_now,
+                                  close_scene),
+        cmocka_unit_test_teardown(applying_spares_what_another_program_has_written, close_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

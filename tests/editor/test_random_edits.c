@@ -16,6 +16,7 @@ typedef enum kind {
     RENAME,
     HIDE,
     LAYERS,
+    LABEL,
     MAIN_CAMERA,
     REPARENT,
     TRANSFORM,
@@ -143,6 +144,8 @@ static bool make_edit(kind which) {
         return edit_visibility(doc, doc->selected);
     case LAYERS:
         return edit_layers(doc, below(8), UINT32_MAX);
+    case LABEL:
+        return edit_label(doc, below(4));
     case MAIN_CAMERA:
         return edit_main_camera(doc, cd_component_get_object(doc->world, pick_component(&cd_camera_type)), below(4));
     case REPARENT:

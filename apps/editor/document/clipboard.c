@@ -4,6 +4,7 @@
 static bool empty_clipboard(document *doc, cd_error *error) {
     cd_object_destroy(doc->world, doc->clipboard, NULL);
     doc->clipboard = cd_object_create(doc->world, &(cd_object_desc){"Clipboard", doc->trash}, error);
+    doc->clipboard_is_behind = false;
     return doc->clipboard.id != 0;
 }
 
@@ -43,5 +44,5 @@ bool edit_paste(document *doc) {
              cd_object_set_parent(world, copy, parent, CD_KEEP_WORLD, &error) && make_name_unique(world, copy, &error);
         select_also(doc, copy);
     }
-    return history_finish(doc, ok, &error);
+    return history_finish(doc, ok && (!doc->clipboard_is_behind || update_selected_instances(doc, &error)), &error);
 }

@@ -90,7 +90,8 @@ typedef struct document {
     cd_object archive_root;     /* the inactive parent of those copies */
     cd_object trash;            /* in the world, but neither seen nor saved: a deleted object keeps its handle there */
     cd_object clipboard;        /* in the trash, with the objects that were copied; or zero */
-    cd_object copied_clipboard; /* of a played document: the clipboard that it began with */
+    cd_object copied_clipboard; /* of a played document: the clipboard that it was lent */
+    bool clipboard_is_behind;   /* a prefab's file has been written since it was filled */
 
     struct document *played;   /* the copy that is playing, or NULL */
     cd_snapshot *unplayed;     /* the assets as they were before that */
@@ -214,6 +215,7 @@ bool edit_name(document *doc, cd_object object, const char *name);
 bool edit_visibility(document *doc, cd_object object);
 /* Sets the bits of `changed` to those of `layers`. */
 bool edit_layers(document *doc, uint32_t layers, uint32_t changed);
+bool edit_label(document *doc, uint32_t label);
 bool edit_main_camera(document *doc, cd_object object, bool is_main);
 /* Puts it before a child of `parent`, or last, and keeps its place in the world. */
 bool edit_parent(document *doc, cd_object parent, cd_object before);
@@ -303,6 +305,8 @@ bool edit_paste(document *doc);
 cd_object find_instance(const cd_world *world, cd_object object);
 const char *get_prefab_path(const cd_world *world, cd_object instance);
 bool has_instance_of(const document *doc, const char *prefab);
+/* A step of an edit: makes the instances at and below the selection follow their files. */
+bool update_selected_instances(document *doc, cd_error *error);
 /* Several objects are grouped first. */
 bool edit_make_prefab(document *doc, const char *path);
 /* Writes the instance to its prefab, and updates every other instance. Undo also restores the file. */
@@ -319,6 +323,9 @@ bool document_play(document *doc, cd_error *error);
 cd_object get_next_saved(const document *doc, cd_object object);
 /* Lets the plugins run in a played document, and starts its animations. */
 bool document_wake(document *played, cd_plugin *const *plugins, cd_error *error);
+/* Gives the played document, if it has no clipboard, a copy of this one's. It starts without, since a game that
+ * searches its world would find those objects. */
+bool document_lend_clipboard(document *doc, cd_error *error);
 /* Ends it, if there is one, and gives the assets back what they held. */
 void document_stop(document *doc);
 

@@ -102,6 +102,17 @@ bool edit_layers(document *doc, uint32_t layers, uint32_t changed) {
     return history_finish(doc, ok, &error);
 }
 
+bool edit_label(document *doc, uint32_t label) {
+    cd_error error;
+    const object_list *all = &doc->selection.objects;
+    bool ok = true;
+    history_begin(doc, "Change label");
+    for (size_t i = 0; ok && i < all->count; i++)
+        ok = history_note_object(doc, all->items[i], &error) &&
+             cd_object_set_label(doc->world, all->items[i], label, &error);
+    return history_finish(doc, ok, &error);
+}
+
 bool edit_main_camera(document *doc, cd_object object, bool is_main) {
     cd_error error;
     history_begin(doc, "Change main camera");

@@ -79,8 +79,10 @@ static void remove_strangers(document *doc, const change *entry) {
 
 static bool restore(document *doc, const change *entry, change *now, cd_error *error) {
     cd_world *world = doc->world;
-    if (entry->kind == CHANGE_FILE)
+    if (entry->kind == CHANGE_FILE) {
+        doc->clipboard_is_behind = true;
         return cd_system_write_file(entry->path, entry->bytes.items, entry->bytes.count, error);
+    }
     if (entry->kind == CHANGE_ASSETS) {
         cd_snapshot_restore(entry->snapshot);
         return true;

@@ -30,10 +30,8 @@ static void start_animations(document *played) {
 
 static bool fill(document *doc, document *played, cd_error *error) {
     if (!cd_world_copy(played->world, CD_NO_OBJECT, doc->world, CD_NO_OBJECT, error) ||
-        !document_add_trash(played, error) ||
-        (doc->clipboard.id && !take_clipboard(played, doc->world, doc->clipboard, error)))
+        !document_add_trash(played, error))
         return false;
-    played->copied_clipboard = played->clipboard;
     copy_selected(doc, played);
     return true;
 }
@@ -62,6 +60,16 @@ bool document_play(document *doc, cd_error *error) {
         return true;
     document_stop(doc);
     return false;
+}
+
+bool document_lend_clipboard(document *doc, cd_error *error) {
+    document *played = doc->played;
+    if (!played || played->clipboard.id || !doc->clipboard.id)
+        return true;
+    bool ok = take_clipboard(played, doc->world, doc->clipboard, error);
+    played->copied_clipboard = played->clipboard;
+    played->clipboard_is_behind = doc->clipboard_is_behind;
+    return ok;
 }
 
 /* What was copied while playing can be pasted afterwards. */

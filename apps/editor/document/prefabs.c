@@ -38,14 +38,14 @@ static bool note_new_members(document *doc, cd_object instance, cd_error *error)
 }
 
 /* An instance whose file is gone stays as it is, and is saved whole. */
-static bool update_instances(document *doc, cd_error *error) {
+static bool update_instances(document *doc, bool only_selected, cd_error *error) {
     size_t count;
     cd_component *marks = list_components(doc->world, &cd_prefab_type, &count, error);
     bool ok = marks != NULL;
     for (size_t i = 0; ok && i < count; i++) {
         cd_object instance = cd_component_get_object(doc->world, marks[i]);
-        if (document_has(doc, instance) && cd_prefab_is_outdated(doc->world, instance) &&
-            cd_system_has_file(get_prefab_path(doc->world, instance)))
+        if (document_has(doc, instance) && (!only_selected || find_selected_above(doc, instance).id) &&
+            cd_prefab_is_outdated(doc->world, instance) && cd_system_has_file(get_prefab_path(doc->world, instance)))
             ok = history_note_tree(doc, instance, error) && cd_prefab_update(doc->world, instance, doc->trash, error) &&
                  note_new_members(doc, instance, error);
     }
@@ -53,13 +53,18 @@ static bool update_instances(document *doc, cd_error *error) {
     return ok;
 }
 
+bool update_selected_instances(document *doc, cd_error *error) {
+    return history_note_assets(doc, 0, error) && update_instances(doc, true, error);
+}
+
 static bool save_prefab(document *doc, cd_object object, const char *path, cd_error *error) {
     if (is_same_file(path, doc->path))
         return fail(error, CD_ERROR_ARGUMENT, "%s: it is the scene that is open, so it cannot become a prefab in it",
                     path);
+    doc->clipboard_is_behind = true;
     return history_note_file(doc, path, error) && history_note_assets(doc, 0, error) &&
            history_note_tree(doc, object, error) && cd_prefab_save(doc->world, object, path, error) &&
-           update_instances(doc, error);
+           update_instances(doc, false, error);
 }
 
 bool edit_make_prefab(document *doc, const char *path) {

@@ -22,13 +22,18 @@ static const char *list_unused_of_light(const cd_light *light) {
     return (size_t)light->kind < COUNT_OF(unused) ? unused[light->kind] : "";
 }
 
+static const char *list_unused_of_camera(const cd_camera *lens) {
+    if (lens->projection == CD_PROJECTION_ORTHOGRAPHIC)
+        return " fov lens lens_terms ";
+    return lens->lens == CD_LENS_PANORAMA ? " fov height aspect lens_terms " : " height ";
+}
+
 /* Those that the other fields leave without effect. */
 static const char *list_unused(const cd_component_type *type, const void *data) {
     if (type == &cd_light_type)
         return list_unused_of_light(data);
     if (type == &cd_camera_type)
-        return ((const cd_camera *)data)->projection == CD_PROJECTION_ORTHOGRAPHIC ? " fov lens lens_terms "
-                                                                                   : " height ";
+        return list_unused_of_camera(data);
     if (type == &cd_trigger_type)
         return ((const cd_trigger *)data)->shape == CD_TRIGGER_BOX ? " radius " : " size ";
     if (type == &cd_fog_type && !((const cd_fog *)data)->volumetric)

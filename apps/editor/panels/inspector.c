@@ -58,6 +58,24 @@ static void draw_transform(editor *e, cd_object object) {
     set_label_share(0);
 }
 
+static void draw_label(editor *e, cd_object object) {
+    document *doc = e->document;
+    uint32_t label = cd_object_get_label(doc->world, object), inherited = 0;
+    shown_field shown = {{"label", 0, sizeof label, CD_TYPE_UINT, .zero = "None",
+                          .help = "The object's class, for datasets. With 0, it takes its parent's"}};
+    bool mixed = false;
+    for (cd_object above = object; !inherited && (above = cd_object_get_parent(doc->world, above)).id;)
+        inherited = cd_object_get_label(doc->world, above);
+    if (inherited)
+        show_automatic(&shown, "%u", inherited);
+    for (size_t i = 0; i < doc->selection.objects.count && i < MOST_COMPARED; i++)
+        mixed |= cd_object_get_label(doc->world, doc->selection.objects.items[i]) != label;
+    ui_take_space(0, 2);
+    mark_row(ui_get_space(), is_overridden(e, object, (cd_component){0}, "label"), mixed);
+    if (edit_field(&e->fields.widgets, &shown.field, &label))
+        edit_label(doc, label);
+}
+
 static void draw_fields(editor *e, cd_object object, cd_component component) {
     document *doc = e->document;
     const cd_component_type *type = cd_component_get_type(doc->world, component);
@@ -209,6 +227,7 @@ void draw_inspector(editor *e) {
     draw_prefab(e);
     draw_materials(e, object);
     draw_adding(e);
+    draw_label(e, object);
     ui_pop_id();
     ui_end_scrolling();
     e->fields.widgets.layer_names = NULL;

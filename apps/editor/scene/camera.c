@@ -48,6 +48,8 @@ static double get_radius(cd_box box) {
     return cd_vec3_length(cd_vec3_subtract(box.max, box.min)) / 2;
 }
 
+/* It is always a pinhole, since the gizmo, the grid and picking need straight rays. Of a lens that bends them, it takes
+ * the scale in the middle. */
 static void take_view(camera *c, const cd_view *view, uint32_t height, double distance) {
     *get_lens(c) = (cd_camera){.fov = CD_DEFAULT_FOV};
     if (view->orthographic)
@@ -55,6 +57,7 @@ static void take_view(camera *c, const cd_view *view, uint32_t height, double di
     else
         get_lens(c)->fov = 2 * atan(height / view->fy / 2);
     c->layer_mask = view->layer_mask;
+    c->bends = cd_lens_bends(&view->lens);
     aim(c, &view->pose, distance);
 }
 
@@ -88,8 +91,9 @@ void camera_follow(editor *e) {
     cd_view view;
     camera *c = &e->camera;
     c->follows &= cd_world_get_default_camera(e->document->world).id != 0;
-    if (c->follows && cd_world_get_view(e->document->world, &(cd_camera_choice){0}, 1, 1, &view, NULL))
-        take_view(c, &view, 1, camera_get_distance(c));
+    const viewport *v = &e->views.scene;
+    if (c->follows && cd_world_get_view(e->document->world, &(cd_camera_choice){0}, v->width, v->height, &view, NULL))
+        take_view(c, &view, v->height, camera_get_distance(c));
 }
 
 static void note_move(editor *e) {

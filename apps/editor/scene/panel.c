@@ -63,14 +63,17 @@ static void draw_state(editor *e, ui_rect rect) {
         ui_draw_text(rect, "Preparing the first picture" DOTS, UI_DIM, UI_CENTER);
     else if (e->document->object_count == 0 && !e->loading.job)
         draw_note(rect, "Drag a model here from Assets, or add something from the Create menu", UI_LABEL);
+    else if (e->camera.follows && e->camera.bends)
+        draw_note(rect, "This view leaves out the camera's lens. The Game panel shows it", UI_LABEL);
 }
 
-/* It has the shape of the Game panel. The camera that the view looks through needs none. */
+/* It has the shape of the Game panel. The camera that the view looks through needs none, unless for its lens. */
 static void draw_preview(editor *e, ui_rect rect) {
     views *all = &e->views;
     const document *doc = e->document;
     const cd_camera *lens = find_data(doc->world, doc->selected, &cd_camera_type);
-    if (!lens || (e->camera.follows && cd_world_get_default_camera(doc->world).id == doc->selected.id))
+    if (!lens ||
+        (e->camera.follows && !e->camera.bends && cd_world_get_default_camera(doc->world).id == doc->selected.id))
         return;
     const viewport *shape = all->game.width > 0 ? &all->game : &all->scene;
     float width = floorf(rect.width * PREVIEW_SHARE),

@@ -19,6 +19,7 @@ typedef struct camera {
     cd_component orbit, fly, lens;
     bool follows;        /* it sees through the scene's own camera, until the user moves it */
     uint32_t layer_mask; /* that camera's; a free view shows all layers */
+    bool bends;          /* that camera has a lens, which this view leaves out */
     double moved_at;
 } camera;
 

@@ -81,12 +81,37 @@ static void draw_light(const projection *p, const cd_matrix *pose, const cd_ligh
         draw_line(p, pose, (cd_vec3){0}, (cd_vec3){0, 0, -endless / 2}, LINE_COLOR);
 }
 
+/* A lens bends the picture's edge, so that is traced by its rays. */
+static void draw_bent_frustum(const projection *p, const cd_view *view, const viewport *shape, double length) {
+    cd_vec3 last = {0};
+    for (int i = 0; i <= RING_SIDES; i++) {
+        cd_vec3 rim = get_rim(0.5, (double)i / RING_SIDES, 0);
+        double stretch = 0.5 / fmax(fabs(rim.x), fabs(rim.y));
+        cd_ray edge = cd_view_get_ray(view, view->cx + stretch * rim.x * shape->width,
+                                      view->cy + stretch * rim.y * shape->height);
+        cd_vec3 end = cd_vec3_add(edge.origin, cd_vec3_scale(edge.direction, length));
+        if (i > 0)
+            draw_segment(p, last, end, LINE_COLOR, 1.3f);
+        if (i % (RING_SIDES / 4) == RING_SIDES / 8)
+            draw_segment(p, edge.origin, end, LINE_COLOR, 1.3f);
+        last = end;
+    }
+}
+
 static void draw_camera(editor *e, const projection *p, cd_object object, double endless) {
     const viewport *shape = e->views.game.width > 0 ? &e->views.game : &e->views.scene;
     cd_view view;
     if (!cd_world_get_view(e->document->world, &(cd_camera_choice){object}, shape->width, shape->height, &view, NULL))
         return;
     double depths[] = {view.near_plane, view.far_plane > 0 ? view.far_plane : view.near_plane + endless};
+    if (view.lens.model == CD_LENS_PANORAMA) {
+        draw_sphere(p, cd_matrix_get_column(&view.pose, 3), depths[1], LINE_COLOR);
+        return;
+    }
+    if (cd_lens_bends(&view.lens)) {
+        draw_bent_frustum(p, &view, shape, depths[1]);
+        return;
+    }
     cd_vec3 corners[2];
     for (int i = 0; i < 2; i++) {
         double spread = view.orthographic ? 0.5 : depths[i] / 2;

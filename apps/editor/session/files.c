@@ -28,6 +28,9 @@ static void leave_clipboard(editor *e) {
 }
 
 void paste(editor *e) {
+    cd_error error;
+    if (!check(e, document_lend_clipboard(e->edited, &error), &error))
+        return;
     char *path = e->document->clipboard.id ? NULL : cd_system_locate_settings(CLIPBOARD_FILE);
     if (path)
         load_path(e, FOR_PASTING, path);
@@ -38,6 +41,7 @@ void paste(editor *e) {
 
 static void switch_document(editor *e) {
     stop_playing(e);
+    loading_drop(e, false);
     leave_clipboard(e);
     offer_asset(e, 0, 0);
     views_forget(e);
@@ -96,6 +100,7 @@ void save(editor *e, const char *path) {
         ask_for_file(e, (request){FOR_SAVING});
     } else if (document_save(doc, path ? path : doc->path, &error)) {
         log_message(e, CD_LOG_INFO, "Saved %s%s", doc->path, is_playing(e) ? ", as it was before Play" : "");
+        recovery_end(e, false); /* the next copy may belong to another path */
         note_recent(e, doc->path);
         browser_refresh(e);
         confirm_leaving(e);

@@ -211,6 +211,22 @@ void loading_cancel(editor *e) {
     cd_asset_cancel(cd_engine_get_assets(j->engine), get_watched(j));
 }
 
+static bool is_dropped(const request *r, bool all) {
+    return all ? r->purpose != FOR_OPENING && r->purpose != FOR_RECOVERING
+               : r->place.parent.id || r->purpose == FOR_FIELD;
+}
+
+void loading_drop(editor *e, bool all) {
+    loading *l = &e->loading;
+    size_t kept = 0;
+    if (l->job && is_dropped(&l->job->request, all))
+        loading_cancel(e);
+    for (size_t i = 0; i < l->queue.count; i++)
+        if (!is_dropped(&l->queue.items[i], all))
+            memmove(&l->queue.items[kept++], &l->queue.items[i], sizeof(request));
+    l->queue.count = kept;
+}
+
 void loading_end(editor *e) {
     if (e->loading.job) {
         loading_cancel(e);

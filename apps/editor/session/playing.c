@@ -20,9 +20,17 @@ static void show_document(editor *e, document *doc) {
     document_settle(doc);
 }
 
-static bool start_playing(editor *e) {
+static bool is_loading(const editor *e) {
+    return e->loading.job || e->loading.queue.count > 0;
+}
+
+/* A file that is being read would join the copy, and end with it. So `asker` waits, or takes back one that does. */
+static bool start_playing(editor *e, void (*asker)(editor *)) {
     play *p = &e->play;
     cd_error error;
+    p->waiting = is_loading(e) && !p->waiting ? asker : NULL;
+    if (is_loading(e))
+        return false;
     recovery_flush(e);
     if (!check(e, document_play(e->edited, &error), &error))
         return false;
@@ -43,6 +51,7 @@ static bool start_playing(editor *e) {
 void stop_playing(editor *e) {
     if (!is_playing(e))
         return;
+    loading_drop(e, true);
     show_document(e, e->edited);
     document_stop(e->edited);
     e->play.has_keyboard = e->play.takes_keyboard = false;
@@ -54,7 +63,7 @@ void stop_playing(editor *e) {
 void toggle_playing(editor *e) {
     if (is_playing(e)) {
         stop_playing(e);
-    } else if (start_playing(e)) {
+    } else if (start_playing(e, toggle_playing)) {
         bool showed_scene = dock_is_shown(&e->dock, PANEL_SCENE);
         dock_show(&e->dock, PANEL_GAME);
         e->play.covers_scene = showed_scene && !dock_is_shown(&e->dock, PANEL_SCENE);
@@ -64,7 +73,7 @@ void toggle_playing(editor *e) {
 
 void toggle_pausing(editor *e) {
     if (!is_playing(e)) {
-        start_playing(e);
+        start_playing(e, toggle_pausing);
         return;
     }
     e->play.paused = !e->play.paused;
@@ -73,8 +82,18 @@ void toggle_pausing(editor *e) {
 }
 
 void step_playing(editor *e) {
-    if (is_playing(e) || start_playing(e))
+    if (is_playing(e) || start_playing(e, step_playing))
         e->play.paused = e->play.steps = true;
+}
+
+/* A dialog that has come up meanwhile takes it back. */
+void playing_update(editor *e) {
+    play *p = &e->play;
+    p->waiting = e->dialog.kind == DIALOG_NONE ? p->waiting : NULL;
+    if (p->waiting && !is_loading(e)) {
+        p->waiting(e);
+        wake_within(e, 0);
+    }
 }
 
 /* Without the memory, the event is lost. */

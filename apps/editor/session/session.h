@@ -41,6 +41,9 @@ void load(editor *e, const request *wanted);
 void load_path(editor *e, purpose why, const char *path);
 void loading_update(editor *e);
 void loading_end(editor *e);
+/* For a world that is being left: gives up the files that were meant for one of its objects, or with `all`, for it in
+ * any way. */
+void loading_drop(editor *e, bool all);
 /* The path that is being read, or NULL. `share` is from 0 to 1, or negative where it is not known. */
 const char *loading_get_progress(const editor *e, float *share);
 /* Call it only while a file is being read. */
@@ -70,6 +73,7 @@ typedef ARRAY(cd_event) event_list;
 
 typedef struct play {
     bool paused, steps;
+    void (*waiting)(editor *e); /* the command that starts it once all files are read, or NULL */
     double advanced_at;
     uint64_t frame;    /* counts the updates of all plays */
     bool has_keyboard; /* the Game panel does */
@@ -88,6 +92,8 @@ void toggle_pausing(editor *e);
 /* Pauses, after one more fixed step. */
 void step_playing(editor *e);
 void stop_playing(editor *e);
+/* Starts what has been waiting. Call it after the panels, which may still have to take a file's asset. */
+void playing_update(editor *e);
 /* Moves the played world on to now, unless it is paused. */
 void advance_world(editor *e);
 /* Passes this frame's input on to the game. `rect` is its picture, in points. */

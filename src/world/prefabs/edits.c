@@ -100,6 +100,11 @@ static bool mark_nested(cd_world *world, const cd_original *original, const cd_o
 static bool prepare_applying(cd_world *world, cd_node *root, const cd_original *original, const cd_object *members,
                              cd_error *error) {
     const cd_node *base = original->members.items[0].node;
+    if (cd_original_is_overwritten(original))
+        return cd_fail(
+            error, CD_ERROR_FILE,
+            "%s: it has changed since this instance was read, and applying would undo that. Load the scene again",
+            original->location);
     cd_object *own = malloc(original->members.count * sizeof *own);
     if (!own)
         return cd_fail_memory(error);

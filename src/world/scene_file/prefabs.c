@@ -2,6 +2,7 @@
 #include "world/scene_file/prefabs.h"
 
 #include "base/error.h"
+#include "base/os/file.h"
 #include "base/os/path.h"
 #include "world/scene_file/scene_file.h"
 
@@ -148,6 +149,20 @@ static const cd_node *find_root(cd_original *original, cd_error *error) {
     return root;
 }
 
+/* 0 where it cannot be read. */
+static uint64_t sum_file(const char *path) {
+    cd_bytes bytes = {0};
+    bool ok = cd_file_read(path, &bytes, NULL);
+    uint64_t sum = ok ? cd_hash_bytes(CD_HASH_START, bytes.data, bytes.size) | 1 : 0;
+    free(bytes.data);
+    return sum;
+}
+
+bool cd_original_is_overwritten(const cd_original *original) {
+    uint64_t now = sum_file(original->location);
+    return now && now != original->checksum;
+}
+
 static bool read_original(const cd_world *owner, cd_original *original, const char *path, cd_error *error) {
     const cd_prefab_chain *outer = owner->prefabs->chain;
     cd_prefab_chain chain = {outer, original->location, outer ? outer->depth + 1 : 1};
@@ -163,6 +178,7 @@ static bool read_original(const cd_world *owner, cd_original *original, const ch
     bool ok = true;
     for (size_t i = 0; ok && i < owner->classes.count; i++)
         ok = cd_class_share(world, owner->classes.items[i], error);
+    original->checksum = sum_file(original->location);
     world->prefabs->chain = &chain;
     const cd_node *root = ok && cd_scene_file_load(world, path, error) ? find_root(original, error) : NULL;
     world->prefabs->chain = NULL;

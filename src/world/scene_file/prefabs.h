@@ -16,6 +16,7 @@ typedef struct cd_prefab_member {
 typedef struct cd_original {
     cd_shared shared;
     char *location;
+    uint64_t checksum; /* of the file */
     cd_world *world;
     size_t class_count;                 /* of the world that it was read for, then */
     CD_ARRAY(cd_prefab_member) members; /* in hierarchy order */
@@ -32,6 +33,8 @@ typedef struct cd_prefabs {
 /* prefabs.c */
 
 void cd_prefabs_destroy(cd_prefabs *prefabs);
+/* Whether its file now has other bytes. One that cannot be read has not. */
+bool cd_original_is_overwritten(const cd_original *original);
 /* The prefab as its file is now. It is read only if the world has no such reading. */
 const cd_original *cd_world_find_original(cd_world *world, const char *path, cd_error *error);
 /* Its place in the world's list, from 1, to which it is added if need be; 0 where memory runs out. */
