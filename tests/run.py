@@ -104,6 +104,11 @@ def count_summary(output: str) -> Counts:
     return (int(found[-1][0]), int(found[-1][1])) if found else (0, 0)
 
 
+def count_passes(output: str) -> Counts:
+    """For a check that asks for a share of its cases. Its exit status says whether enough have passed."""
+    return count_summary(output)[0], 0
+
+
 def example(build: Path, source: Path, scratch: Path) -> Suite:
     """It runs in a folder of its own, with a small model as its argument, unless it takes others."""
     folder = scratch / source.stem
@@ -119,7 +124,8 @@ def find_suites(build: Path, scratch: Path) -> Iterator[Suite]:
     """Goes by the sources, so that a program left from an old build is not run and a missing one fails."""
     if SHARED.is_dir():
         for name, arguments in SHARED_CHECKS.items():
-            yield Suite(f"shared/{name}", [sys.executable, SHARED / "checks" / f"{name}.py", *arguments], count_summary)
+            count = count_passes if name == "real_fbx" else count_summary
+            yield Suite(f"shared/{name}", [sys.executable, SHARED / "checks" / f"{name}.py", *arguments], count)
     for source in sorted(ROOT.glob("tests/*/test_*.py")):
         name = f"{source.parent.name}/{source.stem.removeprefix('test_')}.py"
         yield Suite(name, [sys.executable, "-m", "unittest", "discover", source.parent, source.name], count_unittest)

@@ -30,6 +30,7 @@ OPTIONAL = {
     "cd_variants_choose": {"name"},
     "cd_object_set_name": {"name"},
     "cd_text_lay_out": {"style"},
+    "cd_text_rasterise": {"style"},
     "cd_world_overlap_box": {"pose", "filter"},
     "cd_world_overlap_capsule": {"filter"},
     "cd_world_load_into": {"adaptation", "first"},

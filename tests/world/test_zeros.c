@@ -24,7 +24,7 @@ static void every_built_in_component_has_a_defaults_function(void **state) {
     CHECK(mesh_renderer), CHECK(skinned_mesh_renderer), CHECK(tint), CHECK(prefab), CHECK(variants), CHECK(light);
     CHECK(sky_light), CHECK(light_ring), CHECK(camera), CHECK(orbit_camera), CHECK(fly_camera), CHECK(animator);
     CHECK(clip), CHECK(animation_event), CHECK(interpolator), CHECK(spinner), CHECK(fog), CHECK(particles);
-    CHECK(character), CHECK(trigger), CHECK(text);
+    CHECK(character), CHECK(trigger), CHECK(text), CHECK(layer_names);
     assert_null(cd_world_get_type(test_world, count));
 }
 

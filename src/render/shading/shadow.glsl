@@ -42,7 +42,7 @@ Receiver find_receiver(Point point, cd_shadow_map map) {
 // plane can only turn a shadowed texel into a lit one, since where it slopes away from the light, it may pass behind
 // other things.
 float find_blocker(Receiver receiver, ivec2 texel, out float passed) {
-    texel = clamp(texel, 0, receiver.size - 1);
+    texel = max(min(texel, receiver.size - 1), 0); // lavapipe reads even for idle threads, whose size is 0
     uint index = receiver.first_texel + texel.y * receiver.size + texel.x;
     float depth = Floats(frame.shadow_texels).at[index];
     // The ground may lie beyond the far plane, at a negative depth, where an empty texel must still not block it.
