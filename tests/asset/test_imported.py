@@ -69,6 +69,14 @@ class Collada(ModelTest):
             text = collada(libraries=textured(image)).replace("1.4.1", "1.5.0" if "hex" in image else "1.4.1")
             self.assert_looks(self.write("a.dae", text), TILES, "--strict")
 
+    def test_a_colour_maps_alpha_cuts_holes(self):
+        image = tile().convert("RGBA")
+        image.paste((0, 0, 0, 0), (0, 16, 32, 32))
+        image.save(self.folder / "leaf.png")
+        model = self.write("a.dae", collada(libraries=textured("<init_from>leaf.png</init_from>")))
+        seen = self.look(model, 2, "--background", "transparent", output="color")[..., 3]
+        np.testing.assert_array_equal(seen, [[1, 1], [0, 0]])
+
     def test_faces_with_no_material_do_not_take_another(self):
         self.write("a.png", png())
         bare = '<node><instance_geometry url="#square"/></node>'

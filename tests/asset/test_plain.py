@@ -38,6 +38,33 @@ class Obj(ModelTest):
         Image.fromarray(np.eye(2, dtype=np.uint8).repeat(8, 0).repeat(8, 1) * 255).save(self.folder / "holes.png")
         self.assert_looks(self.square("Kd 1 0 0\nTr 1\nmap_d holes.png"), [[RED, NOTHING], [NOTHING, RED]])
 
+    def test_a_colour_maps_alpha_cuts_holes_unless_it_holds_something_else(self):
+        for alphas, corner in (((0, 255), NOTHING), ((0, 40), RED), ((140, 255), RED)):
+            image = Image.new("RGBA", (16, 16), (255, 0, 0, alphas[1]))
+            image.paste((255, 0, 0, alphas[0]), (0, 0, 8, 8))
+            image.save(self.folder / "leaf.png")
+            self.assert_looks(self.square("map_Kd leaf.png"), [[corner, RED], [RED, RED]])
+
+    def test_polypaint_colours_the_positions_before_it(self):
+        halves = [f"v 0 {y} 0\nv 1 {y} 0\nv 1 {y + 0.5} 0\nv 0 {y + 0.5} 0\n" for y in (0, 0.5)]
+        paint = f"#MRGB {'ff80FF00' * 3}\r\n#MRGB 0080ff00\r\n"
+        model = self.write("a.obj", f"{halves[0]}f 1 2 3 4\n{halves[1]}{paint}f 5 6 7 8\n\0\r\n")
+        self.assert_looks(model, [[(0.216, 1, 0)] * 2, [(1, 1, 1)] * 2], "--strict")
+
+    def test_a_vertex_that_is_nan_costs_its_own_faces(self):
+        corners = np.array([*CORNERS, (np.nan, 0, 0)], np.float32)
+        indices = np.array([(1, 2, 4), (0, 1, 2), (0, 2, 3)])
+        file = Gltf()
+        file.node(mesh=file.mesh(corners[indices], file.material()))
+        for model in (
+            self.write("a.obj", f"{SQUARE}v -nan(ind) 0 0\nf 2 3 5\nf 1 2 3 4\n"),
+            self.write("a.stl", stl(corners[indices])),
+            file.save(self.folder / "a.glb"),
+        ):
+            info = self.info(model)
+            self.assertEqual((info["triangles"], info["bounds"]["size"]), (2, [1, 1, 0]))
+            self.assertRegex(info["warnings"][0], "1 faces .* not finite")
+
     def test_a_bump_map_holds_heights_or_normals(self):
         Image.fromarray(np.tile(np.arange(256, dtype=np.uint8), (4, 1))).save(self.folder / "ramp.png")
         Image.new("RGB", (4, 4), (128, 204, 229)).save(self.folder / "tilt.png")
@@ -115,6 +142,20 @@ class PlyAndStl(ModelTest):
         assert_covers(self.write("a.ply", ply("ascii", place + face + color, body.encode())), 0.6)
         for rgba, share in (("1 0 0 0.25", 0.25), ("255 0 0 102", 0.4), ("1 0 0 0", 1)):
             assert_covers(self.write("a.obj", "".join(f"v {at} 0 {rgba}\n" for at in corners) + "f 1 2 3 4\n"), share)
+
+    def test_a_line_may_hold_more_than_the_header_says_or_several_records(self):
+        elements = ["element vertex 4", "property float x", "property float y"]
+        elements += ["element face 2", "property list uchar int vertex_indices"]
+        for body in (b"0 0 7\n1 0 7\n1 1 7\n0 1 7\n3 0 1 2 1 1 1\n3 0 2 3 9 9", b"0 0 1 0 1 1 0 1\n3 0 1 2 3 0 2 3\n"):
+            self.assert_looks(self.write("a.ply", ply("ascii", elements, body)), np.full((2, 2, 3), 0.6), "--strict")
+
+    def test_gaussian_splats_are_points_of_their_opacity(self):
+        names = ("x", "y", "f_dc_0", "f_dc_1", "f_dc_2", "opacity")
+        elements = ["element vertex 2", *(f"property float {name}" for name in names)]
+        model = self.write("a.ply", ply("ascii", elements, b"0.25 0.75 1 1 1 -1\n0.75 0.25 1 1 1 2\n"))
+        seen = self.look(model, 2, "--background", "transparent", output="color")[..., 3]
+        np.testing.assert_allclose(seen, np.diag(1 / (1 + np.exp([1, -2]))), atol=0.01)
+        self.assertRegex(self.info(model)["warnings"][0], "Gaussian splats are shown as points")
 
     def test_a_ply_from_meshlab_has_its_texture(self):
         tile().save(self.folder / "a.png")
@@ -199,6 +240,31 @@ class Referred(ModelTest):
         file.node(mesh=file.square(file.material()))
         self.write("data.bin", file.data)
         self.refuse(1, "outside the model's folder", "info", file.save(self.folder / "model/a.gltf", "../data.bin"))
+
+    def test_images_alone_are_read_from_the_image_folders_beside_a_model(self):
+        for name in ("images/a.png", "Textures/b.png", "materials/textures/c.png", "tex-2/d.png", "other/tex/e.png"):
+            self.place(name)
+        (self.folder / "maps").symlink_to("other/tex")
+        for name in ("../images/a.png", "../Textures/b.png", "../materials/textures/c.png", "c.png"):
+            self.assertEqual(self.info(self.model(name), "--strict")["textures"], 1, name)
+        for name in ("../tex-2/d.png", "../other/tex/e.png", "../images/../tex-2/d.png", "../maps/e.png"):
+            self.assertRegex(self.info(self.model(name))["warnings"][0], "outside the model's folder")
+        self.write("materials/far.mtl", "newmtl a\n")
+        model = self.write("model/b.obj", f"mtllib ../materials/far.mtl\n{SQUARE}usemtl a\nf 1 2 3\n")
+        self.assertRegex(self.info(model)["warnings"][0], "outside the model's folder")
+        file = Gltf()
+        file.node(mesh=file.square(file.material()))
+        self.write("images/data.bin", file.data)
+        model = file.save(self.folder / "model/a.gltf", "../images/data.bin")
+        self.refuse(1, "outside the model's folder", "info", model)
+
+    def test_a_known_format_is_refused_by_its_name(self):
+        for name, content, words in (
+            ("a.blend", b"\x28\xb5\x2f\xfd", "a Blender file.*Export > glTF"),
+            ("a.USDA", "#usda 1.0\n", "USD.*Blender"),
+            ("part", "ISO-10303-21;\n", "STEP.*FreeCAD"),
+        ):
+            self.refuse(1, f"{name}: it is {words}", "info", self.write(name, content))
 
     def test_a_pipe_is_not_read(self):
         model = self.model("pipe.png")

@@ -88,9 +88,9 @@ static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
     return !base64 || cd_base64_decode(bytes) || cd_fail(error, CD_ERROR_FORMAT, "its data URI is not valid base64");
 }
 
-bool cd_gltf_fetch(const cd_gltf *gltf, const char *uri, cd_bytes *bytes, cd_error *error) {
+bool cd_gltf_fetch(const cd_gltf *gltf, const char *uri, bool is_image, cd_bytes *bytes, cd_error *error) {
     *bytes = (cd_bytes){0};
-    cd_referrer referrer = {gltf->reader->path, gltf->options, gltf->reader->path, .escapes = true};
+    cd_referrer referrer = {gltf->reader->path, gltf->options, gltf->reader->path, is_image, .escapes = true};
     bool ok = cd_text_begins_in_any_case(uri, "data:") ? decode_data_uri(uri, bytes, error)
                                                        : cd_referred_read(&referrer, uri, bytes, NULL, error);
     if (!ok) {
@@ -112,7 +112,7 @@ static bool read_buffer(cd_gltf *gltf, uint32_t index, cd_span *span) {
     cd_bytes *bytes = &gltf->buffers.items[index];
     if (uri && !bytes->data) {
         cd_error cause;
-        if (!cd_gltf_fetch(gltf, uri, bytes, &cause))
+        if (!cd_gltf_fetch(gltf, uri, false, bytes, &cause))
             return cd_gltf_fail(gltf, cause.code, "cannot be read: %s", cause.message);
         gltf->buffer_bytes += bytes->size;
         if (gltf->buffer_bytes > CD_MAX_DECOMPRESSED)

@@ -68,6 +68,7 @@ typedef struct cd_gltf_task {
     cd_span bytes;
     size_t cost; /* the largest start first */
     void *result;
+    uint32_t lost;   /* triangles; see cd_recipe_build */
     cd_error *error; /* where there is no result; NULL if memory ran out */
 } cd_gltf_task;
 
@@ -149,7 +150,7 @@ bool cd_gltf_require(cd_gltf *gltf, const json_t *object, const char *key);
 
 bool cd_gltf_parse(cd_gltf *gltf, const cd_bytes *content);
 /* The content of a data URI, or of a file that the model refers to. Any thread may call it. */
-bool cd_gltf_fetch(const cd_gltf *gltf, const char *uri, cd_bytes *bytes, cd_error *error);
+bool cd_gltf_fetch(const cd_gltf *gltf, const char *uri, bool is_image, cd_bytes *bytes, cd_error *error);
 /* The bytes of the buffer view that `reference` numbers. `stride` is 0 where it states none. */
 bool cd_gltf_view(cd_gltf *gltf, const json_t *reference, cd_span *span, size_t *stride);
 
@@ -229,6 +230,7 @@ size_t cd_recipe_get_size(size_t joint_sets, size_t morph_count);
 /* Counts a primitive's triangles, lines or points. */
 size_t cd_recipe_count_triangles(const cd_recipe *recipe);
 /* Any thread may call it. */
-cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, cd_error *error);
+/* `lost` counts the triangles that it leaves out, since a position of theirs is not finite. */
+cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, uint32_t *lost, cd_error *error);
 
 #endif

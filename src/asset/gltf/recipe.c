@@ -1,6 +1,7 @@
 /* Unpacks the accessors of a checked primitive into plain arrays, and builds its geometry. */
 #include "asset/gltf/gltf.h"
 
+#include <math.h>
 #include <string.h>
 
 size_t cd_recipe_get_size(size_t joint_sets, size_t morph_count) {
@@ -157,7 +158,27 @@ static void unpack_vertices(unpacking *work, const cd_recipe *recipe, cd_geometr
     source->morph_colors = unpack_morphs(work, recipe, CD_ATTRIBUTE_COLOR, 4);
 }
 
-cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, cd_error *error) {
+/* Drops the triangles that have a position which is not finite, unless none would be left. Gives their number. */
+static uint32_t drop_unplaced(unpacking *work, cd_geometry_source *source) {
+    uint32_t count = source->triangle_count, kept = 0, *indices = take(work, count, 3 * sizeof *indices);
+    for (uint32_t i = 0; indices && i < count; i++) {
+        bool placed = true;
+        for (uint32_t k = 0; k < 3; k++) {
+            uint32_t vertex = source->indices ? source->indices[3 * i + k] : 3 * i + k;
+            for (size_t axis = 0; axis < 3 && vertex < source->vertex_count; axis++)
+                placed &= isfinite(source->positions[3 * (size_t)vertex + axis]) != 0;
+            indices[3 * kept + k] = vertex;
+        }
+        kept += placed;
+    }
+    if (kept == 0)
+        return 0;
+    source->indices = indices;
+    source->triangle_count = kept;
+    return count - kept;
+}
+
+cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, uint32_t *lost, cd_error *error) {
     unpacking work = {0};
     cd_geometry_source source = {
         .triangle_count = (uint32_t)cd_recipe_count_triangles(recipe),
@@ -181,6 +202,9 @@ cd_geometry *cd_recipe_build(const cd_recipe *recipe, cd_jobs *jobs, cd_error *e
     if (work.exhausted)
         cd_error_memory(error);
     else
+        geometry = cd_geometry_build(&source, jobs, error);
+    *lost = !geometry && error->code == CD_ERROR_FORMAT ? drop_unplaced(&work, &source) : 0;
+    if (*lost)
         geometry = cd_geometry_build(&source, jobs, error);
     cd_arena_free(&work.arena);
     return geometry;

@@ -85,7 +85,7 @@ static cd_pixels *decode_image(const cd_gltf *gltf, const cd_gltf_task *task, cd
         return NULL;
     }
     cd_bytes bytes;
-    if (!cd_gltf_fetch(gltf, task->uri, &bytes, error))
+    if (!cd_gltf_fetch(gltf, task->uri, true, &bytes, error))
         return NULL;
     cd_pixels *pixels = cd_reader_decode_image(gltf->reader, bytes.data, bytes.size, error);
     if (!pixels && !cd_text_begins_in_any_case(task->uri, "data:"))
@@ -102,7 +102,7 @@ static void run_tasks(void *user, size_t begin, size_t end, uint32_t thread) {
         cd_gltf_task *task = work->order[i];
         cd_error error;
         if (task->recipe)
-            task->result = cd_recipe_build(task->recipe, options->jobs, &error);
+            task->result = cd_recipe_build(task->recipe, options->jobs, &task->lost, &error);
         else
             task->result = decode_image(work->gltf, task, &error);
         task->error = cd_reader_end_task(work->gltf->reader, task->result, &error);
@@ -118,7 +118,11 @@ static bool take_result(cd_gltf *gltf, const cd_gltf_task *task) {
     if (task->result) {
         if (!task->recipe)
             gltf->model->images.items[task->index] = cd_shared_retain(task->result);
-        return true;
+        return !task->lost ||
+               cd_reader_warn(gltf->reader,
+                              "%u faces or lines of mesh %u have a vertex that is not finite, and are left out",
+                              task->lost, task->index) ||
+               cd_gltf_fail_memory(gltf);
     }
     if (task->recipe)
         cd_gltf_set_subject(gltf, "primitive %u of mesh %u", task->primitive, task->index);

@@ -111,6 +111,35 @@ static cd_alpha_mode judge_opacity(const cd_pixels *image) {
                                          : CD_ALPHA_OPAQUE;
 }
 
+/* Whether it has clear texels, and most of the rest are solid. Games keep other things in alpha, such as gloss. */
+static bool is_cut_out(const cd_pixels *image) {
+    size_t shown = 0, solid = 0;
+    for (size_t i = 0; i < count_pixels(image); i++) {
+        float alpha = get_value(image, i, 3);
+        shown += alpha > 0.05F;
+        solid += alpha >= 0.95F;
+    }
+    return shown < count_pixels(image) && 2 * solid > shown;
+}
+
+static bool infer_masks(cd_reader *reader) {
+    cd_model_data *model = reader->model;
+    struct {
+        bool known, is_cut_out;
+    } *judged = cd_arena_allocate(&reader->scratch, model->images.count, sizeof *judged);
+    for (size_t i = 0; judged && i < model->materials.count; i++) {
+        cd_model_material *material = &model->materials.items[i];
+        uint32_t image = material->images[CD_MAP_BASE_COLOR];
+        if (image == CD_NONE || material->desc.alpha_mode != CD_ALPHA_OPAQUE)
+            continue;
+        if (!judged[image].known)
+            judged[image].is_cut_out = is_cut_out(model->images.items[image]);
+        judged[image].known = true;
+        material->desc.alpha_mode = judged[image].is_cut_out ? CD_ALPHA_MASK : CD_ALPHA_OPAQUE;
+    }
+    return judged || cd_fail_memory(reader->error);
+}
+
 typedef struct packer {
     cd_pixels *(*pack)(const cd_pixels *a, const cd_pixels *b, cd_error *error);
     cd_lookup made; /* from a pair of images to the packed one, plus one */
@@ -200,5 +229,5 @@ bool cd_reader_finish_maps(cd_reader *reader) {
     }
     for (size_t i = 0; i < CD_COUNT_OF(packers); i++)
         free(packers[i].made.entries);
-    return ok && release_unused(reader);
+    return ok && (!reader->infers_masks || infer_masks(reader)) && release_unused(reader);
 }

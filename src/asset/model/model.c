@@ -104,11 +104,39 @@ static bool import(cd_reader *reader, const char *suffix, const cd_bytes *conten
     return ok;
 }
 
+/* Names a format that is known and not read, and says how to convert it. */
+static bool refuse(const cd_reader *reader, const cd_bytes *content) {
+    static const struct {
+        const char *name, *magic, *suffixes[4], *advice;
+    } formats[] = {
+        {"a Blender file", "BLENDER", {".blend"}, "open it in Blender, and choose File > Export > glTF 2.0"},
+        {"USD", "PXR-USDC", {".usd", ".usda", ".usdc", ".usdz"}, "import it in Blender, and export it as glTF"},
+        {"STEP", "ISO-10303-21", {".step", ".stp"}, "open it in FreeCAD, and export it as glTF"},
+        {"IGES", NULL, {".iges", ".igs"}, "open it in FreeCAD, and export it as glTF"},
+        {"Alembic", "Ogawa", {".abc"}, "import it in Blender, and export it as glTF"},
+        {"a 3ds Max scene", NULL, {".max"}, "export it from 3ds Max as glTF or FBX"},
+        {"a Maya scene", "//Maya ASCII", {".ma", ".mb"}, "export it from Maya as FBX"},
+        {"a SketchUp file", NULL, {".skp"}, "export it from SketchUp as COLLADA or glTF"},
+    };
+    const char *suffix = cd_path_get_extension(reader->path);
+    for (size_t i = 0; i < CD_COUNT_OF(formats); i++) {
+        const char *magic = formats[i].magic;
+        bool matches = magic && strncmp((const char *)content->data, magic, strlen(magic)) == 0;
+        for (size_t k = 0; k < CD_COUNT_OF(formats[i].suffixes) && formats[i].suffixes[k]; k++)
+            matches |= cd_word_is((cd_word){suffix, strlen(suffix)}, formats[i].suffixes[k]);
+        if (matches)
+            return cd_fail(reader->error, CD_ERROR_UNSUPPORTED, "it is %s, which Candela does not read; %s",
+                           formats[i].name, formats[i].advice);
+    }
+    return cd_fail(reader->error, CD_ERROR_FORMAT, "the file is not glTF, OBJ, PLY, STL, FBX or COLLADA");
+}
+
 static bool read_content(cd_reader *reader, const cd_bytes *content) {
     static cd_polygons_parser *const parsers[] = {[OBJ] = cd_obj_parse, [PLY] = cd_ply_parse, [STL] = cd_stl_parse};
     format found = recognise(reader->path, content);
     if (found == UNKNOWN)
-        return cd_fail(reader->error, CD_ERROR_FORMAT, "the file is not glTF, OBJ, PLY, STL, FBX or COLLADA");
+        return refuse(reader, content);
+    reader->infers_masks = found == OBJ || found == COLLADA;
     if (found == FBX)
         return cd_fbx_read(reader, content);
     if (found == COLLADA)

@@ -28,6 +28,7 @@ typedef struct cd_reader {
     CD_ARRAY(cd_named_image) images; /* by their index in the model */
     struct json_t *image_numbers;    /* a hash table of those */
     atomic_uint_fast64_t image_bytes;
+    bool infers_masks; /* the format has no alpha mode, so a colour map's own alpha says what is cut out */
 } cd_reader;
 
 /* reader.c. What fails here sets the reader's error. */
@@ -62,6 +63,7 @@ typedef struct cd_referrer {
     const char *model; /* whose folder tree may be read */
     const cd_read_options *options;
     const char *from; /* the file that holds the reference, which may be the model */
+    bool is_image;    /* which may also lie in a folder for images beside the model's */
     bool escapes;     /* names are URIs, so their percent signs are first taken for escapes */
 } cd_referrer;
 

@@ -43,11 +43,25 @@ static bool lies_within(const char *location, const char *folder) {
     return folder && cd_path_is_within(location, folder);
 }
 
+/* ShapeNet and Gazebo keep a model's textures beside its folder. `root` has no links in it, and nor has `location`. */
+static bool lies_in_image_folder(const char *location, const char *root) {
+    static const char *const names[] = {"images/", "textures/", "materials/", "maps/", "tex/"};
+    size_t parent = root ? cd_path_get_prefix_length(root) : 0;
+    for (size_t i = 0; parent && strncmp(location, root, parent) == 0 && i < CD_COUNT_OF(names); i++)
+        if (cd_text_begins_in_any_case(location + parent, names[i]))
+            return true;
+    return false;
+}
+
 static bool is_allowed(const search *s, const char *location) {
     const cd_allowed_folder *folder = s->referrer->options->folders;
     while (folder && !lies_within(location, folder->location))
         folder = folder->next;
-    return folder || lies_within(location, s->roots[0]) || lies_within(location, s->roots[1]);
+    bool allowed = folder != NULL;
+    for (size_t i = 0; i < CD_COUNT_OF(s->roots); i++)
+        allowed |= lies_within(location, s->roots[i]) ||
+                   (s->referrer->is_image && lies_in_image_folder(location, s->roots[i]));
+    return allowed;
 }
 
 /* Looks for `below` and then `name`, in the folder of `file`. True once the search is over. */
@@ -102,7 +116,8 @@ static bool try_elsewhere(search *s, const char *from, const char *name) {
     const char *model = s->referrer->model, *own = cd_path_get_name(model);
     char media[CD_PATH_SIZE];
     snprintf(media, sizeof media, "%.*s.fbm/", cd_path_get_stem_length(own), own);
-    const char *const folders[] = {"textures/", "texture/", "tex/", "maps/", "images/", media, "../textures/"};
+    const char *const folders[] = {"textures/", "texture/", "tex/",         "maps/",
+                                   "images/",   media,      "../textures/", "../materials/textures/"};
     size_t listed = 0;
     for (size_t i = 0; i < CD_COUNT_OF(folders) && !s->found; i++) {
         try_path(s, model, folders[i], cd_path_get_name(name));

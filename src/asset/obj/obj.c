@@ -8,6 +8,8 @@
 
 #define MOST_LIBRARIES 256 /* each is read whole, and the same one may go by many names */
 
+#define MOST_PADDING 8 /* bytes from a zero on; a download that broke off leaves more */
+
 /* An index may name what a later line defines, so the highest of each kind is checked at the end. */
 typedef struct highest {
     uint64_t number;
@@ -24,6 +26,8 @@ typedef struct parsing {
     bool from_blender;                       /* which writes no usemtl for an object that has no material */
     json_t *objects, *materials, *libraries; /* by name */
     size_t library_count;
+    size_t next_painted; /* the position that polypaint colours next */
+    bool after_face;     /* no position has come since one */
     highest highest[3];
 } parsing;
 
@@ -33,6 +37,8 @@ static bool read_position(parsing *p) {
     size_t count = cd_scanner_read_numbers(&p->text, v, 7);
     if (count < 3)
         return cd_scanner_expect(&p->text, "a vertex's coordinate", p->reader->error);
+    p->next_painted = p->after_face ? polygons->positions.count : p->next_painted;
+    p->after_face = false;
     while (count >= 6 && polygons->colors.count <= polygons->positions.count)
         if (!cd_array_push(&polygons->colors, (cd_color){NAN}))
             return cd_fail_memory(p->reader->error);
@@ -44,6 +50,25 @@ static bool read_position(parsing *p) {
     if (count == 7)
         polygons->alphas.items[polygons->positions.count] = (float)v[6];
     return cd_array_push(&polygons->positions, (cd_vec3){v[0], v[1], v[2]}) || cd_fail_memory(p->reader->error);
+}
+
+/* ZBrush follows each run of positions with comments that hold MMRRGGBB for each: a mask and a colour. */
+static bool read_polypaint(parsing *p) {
+    static const char mark[] = "#MRGB ";
+    cd_polygons *polygons = p->polygons;
+    if (strncmp(p->text.at, mark, strlen(mark)) != 0)
+        return true;
+    const char *at = p->text.at + strlen(mark);
+    for (size_t count = strspn(at, "0123456789abcdefABCDEF") / 8; count > 0; count--, at += 8) {
+        char digits[7] = "";
+        unsigned long rgb = strtoul(memcpy(digits, at + 2, 6), NULL, 16);
+        while (polygons->colors.count <= p->next_painted)
+            if (!cd_array_push(&polygons->colors, (cd_color){NAN}))
+                return cd_fail_memory(p->reader->error);
+        polygons->colors.items[p->next_painted++] =
+            (cd_color){(float)(rgb >> 16) / 255, (float)(rgb >> 8 & 255) / 255, (float)(rgb & 255) / 255};
+    }
+    return true;
 }
 
 static bool read_uv(parsing *p) {
@@ -116,6 +141,7 @@ static bool read_face(parsing *p, cd_geometry_kind topology) {
         return cd_fail_memory(p->reader->error);
     p->face.first = (uint32_t)p->polygons->corners.count;
     p->face.topology = topology;
+    p->after_face = true;
     while (cd_scanner_has_word(&p->text))
         if (!read_corner(p))
             return false;
@@ -287,11 +313,15 @@ bool cd_obj_parse(cd_reader *reader, const cd_bytes *content, cd_polygons *polyg
     p.libraries = json_object();
     bool ok = (p.objects && p.materials && p.libraries) || cd_fail_memory(reader->error);
     size_t length = strlen(p.text.start);
-    if (ok && length + 1 < content->size) /* some writers end the text with one */
+    size_t padded = length;
+    while (padded < content->size && content->data[padded] <= ' ') /* ZBrush ends the text with a zero and a line end */
+        padded++;
+    if (ok && (padded < content->size || content->size - length > MOST_PADDING))
         ok = cd_fail(reader->error, CD_ERROR_FORMAT,
                      "it is not OBJ text, or is damaged: there is a zero byte at offset %zu", length);
-    for (size_t lines = 0; ok && cd_scanner_find_word(&p.text); cd_scanner_next_line(&p.text))
-        ok = read_statement(&p) && (++lines % 65536 != 0 || cd_reader_go_on(reader));
+    for (size_t lines = 0; ok && p.text.at < p.text.end; cd_scanner_next_line(&p.text))
+        ok = (cd_scanner_has_word(&p.text) ? read_statement(&p) : read_polypaint(&p)) &&
+             (++lines % 65536 != 0 || cd_reader_go_on(reader));
     ok = ok && check_indices(&p) && (p.uses_materials ? read_materials(&p) : read_implied_material(&p)) &&
          (!p.has_curves || cd_reader_warn(reader, "its free-form curves and surfaces are left out"));
     json_decref(p.objects);

@@ -31,6 +31,7 @@ static cd_ply_role find_role(cd_word name, bool list) {
         {CD_PLY_ALPHA, {"alpha"}},
         {CD_PLY_ALPHA, {"a"}},
         {CD_PLY_ALPHA, {"diffuse_alpha"}},
+        {CD_PLY_OPACITY, {"opacity"}},
         {CD_PLY_SPLAT, {"f_dc_0", "f_dc_1", "f_dc_2"}},
         {CD_PLY_U, {"u", "v"}},
         {CD_PLY_U, {"s", "t"}},

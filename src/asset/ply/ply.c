@@ -16,6 +16,8 @@ typedef struct parsing {
     cd_ply_header header;
     const cd_ply_element *vertices;
     size_t vertex_uv_count; /* those that follow belong to corners */
+    bool has_counted_lines, has_line_per_record;
+    cd_scanner data; /* where the records start */
 
     /* The record at hand. */
     const cd_ply_element *element;
@@ -102,6 +104,22 @@ static bool read_list(parsing *p, const cd_ply_property *property, double length
     return true;
 }
 
+/* What follows a record on its line is the next record, unless the text has a line for each. Some writers add values
+ * that their header does not name, such as a face's colour. */
+static void skip_surplus(parsing *p) {
+    if (!p->has_counted_lines) {
+        size_t lines = 0, records = 0;
+        for (cd_scanner text = p->data; cd_scanner_find_word(&text); cd_scanner_next_line(&text))
+            lines++;
+        for (size_t i = 0; i < p->header.elements.count; i++)
+            records += p->header.elements.items[i].property_count ? p->header.elements.items[i].count : 0;
+        p->has_counted_lines = true;
+        p->has_line_per_record = lines >= records;
+    }
+    if (p->has_line_per_record)
+        cd_scanner_next_line(&p->text);
+}
+
 static bool read_record(parsing *p) {
     const cd_ply_property *property = &p->header.properties.items[p->element->first_property];
     for (const cd_ply_property *end = property + p->element->property_count; property < end; property++) {
@@ -110,7 +128,13 @@ static bool read_record(parsing *p) {
             (property->count_type && !read_list(p, property, *value)))
             return false;
     }
+    if (!p->header.binary && cd_scanner_has_word(&p->text))
+        skip_surplus(p);
     return true;
+}
+
+static bool is_splat(const cd_ply_element *element) {
+    return element->types[CD_PLY_SPLAT] && element->types[CD_PLY_OPACITY];
 }
 
 static bool has_color(const cd_ply_element *element) {
@@ -132,6 +156,8 @@ static float get_channel(const parsing *p, int channel) {
 
 static float get_alpha(const parsing *p) {
     cd_ply_type type = p->element->types[CD_PLY_ALPHA];
+    if (is_splat(p->element))
+        return (float)(1 / (1 + exp(-p->values[CD_PLY_OPACITY])));
     return type ? get_fraction(type, p->values[CD_PLY_ALPHA]) : NAN;
 }
 
@@ -244,8 +270,9 @@ static bool prepare_vertices(parsing *p) {
     return (cd_array_resize(&polygons->positions, element->count) &&
             cd_array_resize(&polygons->uvs, p->vertex_uv_count) &&
             cd_array_resize(&polygons->normals, element->types[CD_PLY_NX] ? element->count : 0) &&
-            cd_array_resize(&polygons->alphas,
-                            has_color(element) && element->types[CD_PLY_ALPHA] ? element->count : 0) &&
+            cd_array_resize(&polygons->alphas, is_splat(element) || (has_color(element) && element->types[CD_PLY_ALPHA])
+                                                   ? element->count
+                                                   : 0) &&
             cd_array_resize(&polygons->colors, has_color(element) ? element->count : 0)) ||
            cd_fail_memory(p->reader->error);
 }
@@ -265,6 +292,9 @@ static void drop_unpainted_faces(cd_polygons *polygons) {
 bool cd_ply_parse(cd_reader *reader, const cd_bytes *content, cd_polygons *polygons) {
     parsing p = {reader, polygons, cd_scanner_begin(content)};
     bool ok = cd_ply_read_header(reader, &p.text, &p.header) && prepare_vertices(&p);
+    p.data = p.text;
+    if (ok && p.vertices->types[CD_PLY_SPLAT])
+        ok = cd_reader_warn(reader, "its Gaussian splats are shown as points, with their base colour and opacity");
     for (size_t i = 0; ok && i < p.header.elements.count; i++)
         ok = read_element(&p, &p.header.elements.items[i]);
     if (ok && !p.header.binary && cd_scanner_find_word(&p.text))

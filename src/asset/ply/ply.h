@@ -25,7 +25,8 @@ typedef enum cd_ply_role {
     CD_PLY_NX = CD_PLY_X + 3,
     CD_PLY_RED = CD_PLY_NX + 3,
     CD_PLY_ALPHA = CD_PLY_RED + 3,
-    CD_PLY_SPLAT, /* the constant terms of a Gaussian splat's spherical harmonics */
+    CD_PLY_OPACITY, /* of a Gaussian splat, as a logit */
+    CD_PLY_SPLAT,   /* the constant terms of a Gaussian splat's spherical harmonics */
     CD_PLY_U = CD_PLY_SPLAT + 3,
     CD_PLY_END = CD_PLY_U + 2, /* of an edge */
     CD_PLY_TEXTURE = CD_PLY_END + 2,

@@ -73,6 +73,31 @@ bool cd_polygons_find_twins(cd_polygons *polygons) {
     return true;
 }
 
+size_t cd_polygons_drop_unplaced(cd_polygons *polygons) {
+    size_t count = polygons->faces.count, kept = 0, colors = 0, alphas = 0, finite = 0;
+    while (finite < polygons->positions.count && cd_vec3_is_finite(polygons->positions.items[finite]))
+        finite++;
+    if (finite == polygons->positions.count)
+        return 0;
+    for (size_t i = 0; i < count; i++) {
+        cd_face face = polygons->faces.items[i];
+        bool placed = true;
+        for (uint32_t k = 0; k < face.count; k++)
+            placed &= cd_vec3_is_finite(get_position(polygons, &face, k));
+        if (!placed)
+            continue;
+        polygons->faces.items[kept++] = face;
+        if (i < polygons->face_colors.count)
+            polygons->face_colors.items[colors++] = polygons->face_colors.items[i];
+        if (i < polygons->face_alphas.count)
+            polygons->face_alphas.items[alphas++] = polygons->face_alphas.items[i];
+    }
+    polygons->faces.count = kept;
+    polygons->face_colors.count = colors;
+    polygons->face_alphas.count = alphas;
+    return count - kept;
+}
+
 /* Weighted by the angle at the corner, so that how a surface is cut into faces does not matter. */
 static bool add_to_normal(cd_polygons *polygons, cd_lookup *normals, const cd_face *face, uint32_t i, cd_vec3 normal) {
     cd_corner *corner = &polygons->corners.items[face->first + i];

@@ -232,6 +232,11 @@ static bool build(building *b) {
     if (polygons->short_faces &&
         !cd_reader_warn(reader, "%zu faces or lines have too few corners, and are left out", polygons->short_faces))
         return false;
+    size_t lost = cd_polygons_drop_unplaced(polygons);
+    if (lost && polygons->faces.count == 0)
+        return cd_fail(reader->error, CD_ERROR_FORMAT, "every face has a vertex that is not finite (NaN or infinite)");
+    if (lost && !cd_reader_warn(reader, "%zu faces or lines have a vertex that is not finite, and are left out", lost))
+        return false;
     make_linear(polygons->colors.items, polygons->colors.count);
     make_linear(polygons->face_colors.items, polygons->face_colors.count);
     normalize_alphas(&polygons->alphas);

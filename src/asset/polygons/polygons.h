@@ -83,7 +83,11 @@ uint32_t cd_polygons_add_material(cd_reader *reader, const char *name);
 struct json_t;
 bool cd_mtl_parse(cd_reader *reader, const char *path, const cd_bytes *content, struct json_t *names);
 
-/* faces.c. Both are false where memory runs out. */
+/* faces.c */
+
+/* Drops the faces that have a position which is not finite, and gives their number. */
+size_t cd_polygons_drop_unplaced(cd_polygons *polygons);
+/* This and the next are false where memory runs out. */
 bool cd_polygons_find_twins(cd_polygons *polygons);
 /* Gives normals to the faces of smoothing groups that have none. */
 bool cd_polygons_smooth(cd_polygons *polygons);
