@@ -42,6 +42,7 @@ EXAMPLE_ARGUMENTS = {
 SLOWEST = {
     "shared/fidelity",
     "app/editor.py",
+    "render/failures",
     "render/gpu_branches",
 }  # these start first, so none runs alone at the end
 

@@ -69,6 +69,23 @@ class Collada(ModelTest):
             text = collada(libraries=textured(image)).replace("1.4.1", "1.5.0" if "hex" in image else "1.4.1")
             self.assert_looks(self.write("a.dae", text), TILES, "--strict")
 
+    def test_a_polygon_keeps_its_holes_open(self):
+        rng = np.random.default_rng(1)
+        square = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
+        for way in (1, -1):
+            wanted = rng.integers(0, 2, (4, 4))
+            holes = [(square * 0.6 + 0.2 + (x, 3 - y, -0.2)) / 4 for y, x in np.argwhere(wanted == 0)]
+            rings = [" ".join(f"{4 * n + k} {k}" for k in range(4)[:: way if n % 2 == 0 else 1]) for n in range(17)]
+            inner = "".join(f"<h>{ring}</h>\n" for ring in rings[1 : 1 + len(holes)])
+            numbers = " ".join(map(str, np.ravel([square, *holes])))
+            text = collada().replace(source("xyz", "0 0 0 1 0 0 1 1 0 0 1 0", "X Y Z"), source("xyz", numbers, "X Y Z"))
+            text = text.replace('"0"/><vcount>4</vcount><p>0 1 2 3</p>', f'"1"/><ph> <p>{rings[0]}</p>{inner}</ph>')
+            model = self.write("a.dae", text.replace("polylist", "polygons"))
+            seen = self.look(model, 12, "--background", "transparent", output="color")[..., 3]
+            fine = (np.arange(12) + 0.5) / 3 % 1
+            rim = (fine < 0.2) | (fine > 0.8)
+            np.testing.assert_array_equal(seen, wanted.repeat(3, 0).repeat(3, 1) | rim | rim[:, None])
+
     def test_a_colour_maps_alpha_cuts_holes(self):
         image = tile().convert("RGBA")
         image.paste((0, 0, 0, 0), (0, 16, 32, 32))

@@ -1,6 +1,6 @@
 /* Rewrites the parts of a COLLADA file that Assimp misreads. It takes a skin with no bind shape matrix for one of
  * zeros, loses which material an embedded image belongs to, and gives faces with no material the one whose id sorts
- * first. */
+ * first. It refuses polygons with holes. */
 #include "asset/importer/importer.h"
 #include "base/bytes.h"
 
@@ -55,15 +55,53 @@ static void append(text_buffer *out, const char *text, size_t length) {
     out->data[out->size] = 0;
 }
 
+/* How many indices a corner has at least, for an <input> of its polygons. */
+static size_t count_indices(const char *tag, const char *end) {
+    const char *offset = (const char *)cd_bytes_find(tag, (size_t)(end - tag), "offset");
+    return offset ? strtoul(offset + strcspn(offset, "0123456789>"), NULL, 10) + 1 : 1;
+}
+
+/* Writes the rings between `inside` and </ph> as one <p>, in the form that holes.c reads. Gives the end of </ph>. */
+static const char *append_rings(text_buffer *out, const char *inside, size_t stride) {
+    append(out, "<p>", 3);
+    const char *tag = inside;
+    while ((tag = strchr(inside, '<')) && (inside = strchr(tag, '>')) && !opens(tag, "/ph")) {
+        inside++;
+        if (!opens(tag, "p") && !opens(tag, "h"))
+            continue;
+        const char *second = inside;
+        for (size_t i = 0; i < stride && *second && *second != '<'; i++) {
+            second += strspn(second, " \t\r\n");
+            second += strcspn(second, " \t\r\n<");
+        }
+        for (int copy = 0; copy < 3; copy++) {
+            append(out, inside, copy == 0 ? strcspn(inside, "<") : (size_t)(second - inside));
+            append(out, " ", 1);
+        }
+    }
+    if (!tag || !inside)
+        refuse("it is cut short in a polygon with holes");
+    append(out, "</p>", 4);
+    return inside + 1;
+}
+
 char *mend_collada(glb *file, const char *text, size_t *size) {
     text_buffer out = {0};
+    size_t stride = 1;
     const char *done = text, *end = text + *size;
     for (const char *tag = text, *inside; (tag = strchr(tag, '<')) && (inside = strchr(tag, '>')); tag = inside) {
         bool hex = opens(tag, "hex"), empty = *(inside++ - 1) == '/';
         const char *closing = !empty && (hex || opens(tag, "data")) ? strchr(inside, '<') : NULL;
         if (opens(tag, "authoring_tool") && cd_bytes_find(inside, strcspn(inside, "<"), "SketchUp"))
-            file->double_sided = false;     /* it writes both sides of each face */
-        if (opens(tag, "skin") && !empty) { /* the file's own comes later, and wins */
+            file->double_sided = false; /* it writes both sides of each face */
+        stride = opens(tag, "polygons") ? 1 : stride;
+        if (opens(tag, "input") && count_indices(tag, inside) > stride)
+            stride = count_indices(tag, inside);
+        if (opens(tag, "ph") && !empty) {
+            append(&out, done, (size_t)(tag - done));
+            done = inside = append_rings(&out, inside, stride);
+            file->has_holes = true;
+        } else if (opens(tag, "skin") && !empty) { /* the file's own comes later, and wins */
             append(&out, done, (size_t)(inside - done));
             append(&out, IDENTITY, strlen(IDENTITY));
             done = inside;

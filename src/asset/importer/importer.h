@@ -22,6 +22,7 @@ typedef struct glb {
     size_t size, capacity;
     json_t *node_numbers, *image_numbers; /* by name */
     bool double_sided;                    /* every material is, as other programs show them */
+    bool has_holes;                       /* in its polygons */
 } glb;
 
 /* main.c */
@@ -48,6 +49,9 @@ void glb_write(glb *file);
 
 /* collada.c. `text` ends in a zero. Gives a copy, and sets `size` to that of the copy. */
 char *mend_collada(glb *file, const char *text, size_t *size);
+
+/* holes.c. It comes before triangulation. */
+void bridge_holes(const struct aiScene *scene);
 
 void add_materials(glb *file);
 void add_meshes(glb *file);

@@ -32,8 +32,11 @@ static void convert(const char *data, size_t size, const char *suffix) {
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     unsigned steps =
         aiProcess_Triangulate | aiProcess_SortByPType | aiProcess_GlobalScale | aiProcess_TransformUVCoords;
-    file.scene = aiImportFileFromMemoryWithProperties(mended ? mended : data, (unsigned)size, steps, suffix, settings);
+    file.scene = aiImportFileFromMemoryWithProperties(mended ? mended : data, (unsigned)size, 0, suffix, settings);
     free(mended);
+    if (file.scene && file.has_holes)
+        bridge_holes(file.scene);
+    file.scene = file.scene ? aiApplyPostProcessing(file.scene, steps) : NULL;
     if (!file.scene || !file.scene->mRootNode)
         refuse(aiGetErrorString());
     add_materials(&file);
