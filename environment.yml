@@ -40,6 +40,7 @@ dependencies:
   - libwebp-base=1.6
   - openexr=3.4
   - zlib=1.3
+  - zstd=1.5
   # The Python package
   - python=3.11
   - numpy=2.4

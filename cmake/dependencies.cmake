@@ -12,7 +12,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(meshoptimizer CONFIG REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
-foreach(module vulkan zlib jansson libpng libjpeg libwebpdecoder)
+foreach(module vulkan zlib libzstd jansson libpng libjpeg libwebpdecoder)
     pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 
@@ -26,6 +26,7 @@ endforeach()
 target_link_libraries(candela_dependencies INTERFACE
     PkgConfig::vulkan
     PkgConfig::zlib
+    PkgConfig::libzstd
     PkgConfig::jansson
     PkgConfig::libpng
     PkgConfig::libjpeg

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import Image
 
 from support.command import PLAIN, ROOT
 from support.gltf import Gltf
+from support.ktx2 import ktx2, solid_uastc, striped_etc1s
 from support.models import BLUE, RED, TILES, ModelTest, tile
 
 DUCKS = ROOT.parent / "shared/assets/gltf/Duck"
@@ -156,6 +158,24 @@ class Extensions(ModelTest):
         cameras = [part for item in objects for part in item.get("components", []) if part["type"] == "camera"]
         self.assertEqual([camera["fields"]["aspect"] for camera in cameras], [1.5, 5 / 2])
 
+    def ktx2_square(self, content):
+        self.write("a.ktx2", content)
+        file = Gltf()
+        file.uses("KHR_texture_basisu", required=True)
+        file.node(mesh=file.square(file.material(texture=file.texture("a.ktx2", magFilter=9728))))
+        texture = file.doc["textures"][0]
+        texture["extensions"] = {"KHR_texture_basisu": {"source": texture.pop("source")}}
+        return self.save(file)
+
+    def test_ktx2_holds_uastc_etc1s_or_plain_texels(self):
+        self.assert_looks(self.ktx2_square(solid_uastc((128, 255, 0, 255))), [[(0.216, 1, 0)]], "--strict")
+        steps = np.clip(np.add.outer([-183, -47, 47, 183], [255, 255, 0]), 0, 255) / 255
+        linear = np.where(steps > 0.04045, ((steps + 0.055) / 1.055) ** 2.4, steps / 12.92)
+        self.assert_looks(self.ktx2_square(striped_etc1s()), [linear] * 4, "--strict")
+        texels = tile().convert("RGBA").tobytes()
+        self.assert_looks(self.ktx2_square(ktx2(32, zlib.compress(texels), scheme=3)), TILES)
+        self.assert_looks(self.ktx2_square(ktx2(32, texels, keys=b"\22\0\0\0KTXorientation\0ru\0\0\0")), TILES[::-1])
+
     def test_webp_is_preferred_and_basis_takes_its_fallback_or_is_named(self):
         Image.new("RGB", (4, 4), "blue").save(self.folder / "a.png")
         Image.new("RGB", (4, 4), "red").save(self.folder / "a.webp", lossless=True)
@@ -167,7 +187,7 @@ class Extensions(ModelTest):
             file.doc["textures"][0]["extensions"] = {extension: {"source": file.add("images", {"uri": uri})}}
             self.assert_looks(self.save(file), [[color]], "--strict")
         del file.doc["textures"][0]["source"]
-        self.assertRegex(self.info(self.save(file))["warnings"][0], r"a\.ktx2: KTX \(Basis\)")
+        self.assertRegex(self.info(self.save(file))["warnings"][0], r"a\.ktx2: the KTX2 image is damaged")
 
     def test_every_image_format_serves_as_a_texture(self):
         radiance = np.dstack([np.array(tile()) // 255 * 128, np.full((32, 32), 129)]).astype(np.uint8)

@@ -351,7 +351,7 @@ static void what_is_left_out_gives_a_warning(void **state) {
     static const char *const changes[][3] = {
         {"images/0/uri", "'gone.png'", "gone.png"},
         {"images/0/uri", "'data:image/png;base64,iVBORw0KGgo='", "PNG image is damaged"},
-        {"images/0/uri", "'data:image/ktx2;base64,q0tUWCAyMLs='", "Basis"},
+        {"images/0/uri", "'data:image/ktx2;base64,q0tUWCAyMLs='", "KTX2 image is damaged"},
         {"images/0", "{'bufferView': 0}", "not a PNG"},
         {"images/0", "{}", "neither"},
         {"meshes/0/primitives/-", "{'attributes': {'NORMAL': 1}}", "no POSITION"},

@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DEPS = ROOT / ".deps"
 CORPUS = Path(__file__).with_name("corpus.tar.xz")
 SANITIZE = ["-g1", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
-LIBRARIES = ["jansson", "png", "jpeg", "webpdecoder", "OpenEXRCore", "meshoptimizer", "z", "stdc++", "m"]
+LIBRARIES = ["jansson", "png", "jpeg", "webpdecoder", "OpenEXRCore", "meshoptimizer", "z", "zstd", "stdc++", "m"]
 HEADERS = ["OpenEXR", "Imath", "freetype2", "harfbuzz", "fribidi"]
 LIMITS = ["-max_len=8192", "-timeout=25", "-rss_limit_mb=6000"]
 

@@ -13,6 +13,7 @@ from PIL import Image
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support import fbx
 from support.gltf import CORNERS, Gltf
+from support.ktx2 import ktx2, solid_uastc, striped_etc1s
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -202,6 +203,7 @@ def make_seeds() -> dict[str, list[bytes]]:
         "scene": [path.read_bytes() for path in sorted(ROOT.glob("[te]*/**/*.scene.json"))],
         "shader": [path.read_bytes() for path in sorted(ROOT.glob("examples/**/*.shader"))],
         "hdr": [radiance + b"\2\2\0\10" + b"\x88\x80" * 3 + b"\10" + b"\x81" * 8, radiance + b"\x80" * 32],
+        "ktx2": [solid_uastc((1, 2, 3, 4)), striped_etc1s(), ktx2(1, bytes(4)), ktx2(8, bytes(range(64)), model=166)],
         "tga": [image("TGA", mode, rle=rle) for mode in ("P", "LA", "RGBA") for rle in (False, True)],
         "bmp": [
             *(image("BMP", mode) for mode in ("1", "P", "RGB", "RGBA")),

@@ -110,6 +110,10 @@ static void fuzz_tga(const uint8_t *data, size_t size) {
         decode(cd_tga_decode, data, size);
 }
 
+static void fuzz_ktx2(const uint8_t *data, size_t size) {
+    decode(cd_ktx2_decode, data, size);
+}
+
 static void fuzz_bmp(const uint8_t *data, size_t size) {
     decode(cd_bmp_decode, data, size);
 }
@@ -152,7 +156,8 @@ fuzz_target *fuzz_find_target(const char *name) {
         fuzz_target *run;
     } targets[] = {{"gltf", fuzz_gltf}, {"obj", fuzz_obj},     {"mtl", fuzz_mtl},       {"ply", fuzz_ply},
                    {"stl", fuzz_stl},   {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr},
-                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx}};
+                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx},
+                   {"ktx2", fuzz_ktx2}};
     for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
         if (strcmp(name, targets[i].name) == 0)
             return targets[i].run;

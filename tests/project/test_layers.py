@@ -31,7 +31,7 @@ STANDARD = re.compile(
 )
 VULKAN = re.compile(r"vulkan/.*|(vma/)?vk_mem_alloc\.h")
 LIBRARIES = re.compile(
-    r"(fribidi|hb|imgui|imgui_internal|jansson|jerror|jpeglib|meshoptimizer|openexr|png|zlib)\.h"
+    r"(fribidi|hb|imgui|imgui_internal|jansson|jerror|jpeglib|meshoptimizer|openexr|png|zlib|zstd)\.h"
     r"|(assimp|draco|freetype|OpenImageDenoise|webp|shaderc|spirv|spirv-tools|GLFW)/.*"
 )
 

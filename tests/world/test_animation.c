@@ -346,8 +346,9 @@ static void events_come_once_a_lap_at_any_frame_rate_and_the_end_once(void **sta
         play("linear", 0);
         heard[0] = 0;
         assert_false(player->finished);
-        for (int frame = 0; frame < frames[i / 3]; frame++)
-            pass_time(7.25 / frames[i / 3]);
+        int count = frames[i / 3];
+        for (int frame = 0; frame < count; frame++)
+            pass_time(7.25 / count);
         assert_string_equal(heard, ((const char *[]){"left right left right left ", "right left right left right ",
                                                      "left right linear "}[i % 3]));
         assert_int_equal(player->finished, !player->loop);

@@ -27,9 +27,6 @@ static inline cd_stream cd_stream_skip(cd_stream stream, size_t vertex_count) {
     return (cd_stream){stream.data ? (const char *)stream.data + vertex_count * stream.size : NULL, stream.size};
 }
 
-/* For each vertex, the first one whose bytes are the same in all streams. */
-uint32_t *cd_weld(cd_arena *arena, uint32_t vertex_count, const cd_stream *streams, size_t stream_count);
-
 /* Replaces each zero normal by the mean of its faces' normals. If no normal is usable, it drops them all. */
 bool cd_surface_mend_normals(cd_surface *surface);
 /* Adds flat normals where there are none, and doubles the vertices where a texture is mirrored. */

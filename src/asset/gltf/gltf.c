@@ -29,13 +29,13 @@ static bool is_supported(const char *name) {
         "KHR_materials_unlit",
         "KHR_mesh_quantization",
         "KHR_meshopt_compression",
+        "KHR_texture_basisu",
         "KHR_texture_transform",
         /* These change no picture. */
         "KHR_xmp",
         "KHR_xmp_json_ld",
         /* A texture takes its plain image, and where it has none, a warning names the one that is left out. */
         "EXT_texture_avif",
-        "KHR_texture_basisu",
         "MSFT_texture_dds",
     };
     for (size_t i = 0; i < CD_COUNT_OF(extensions); i++)

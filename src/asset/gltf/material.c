@@ -42,7 +42,7 @@ static cd_sampling read_sampling(cd_gltf *gltf, const json_t *sampler) {
 }
 
 /* Gives the image. WebP comes first, as it is the one that was meant. A texture with no plain image takes that of
- * another extension, whose decoding then names the format. */
+ * another extension. KTX2 comes after a plain image, which has lost less. */
 static uint32_t read_texture(cd_gltf *gltf, uint32_t index, cd_sampling *sampling) {
     const json_t *samplers = json_object_get(gltf->root, "samplers");
     const json_t *texture = cd_gltf_enter(gltf, json_object_get(gltf->root, "textures"), "texture", index);

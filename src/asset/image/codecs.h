@@ -22,6 +22,7 @@ cd_pixels *cd_jpeg_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_hdr_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_exr_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_webp_decode(const uint8_t *data, size_t size, cd_error *error);
+cd_pixels *cd_ktx2_decode(const uint8_t *data, size_t size, cd_error *error);
 cd_pixels *cd_bmp_decode(const uint8_t *data, size_t size, cd_error *error);
 /* TGA has no magic number, so a file is decoded as TGA only if its header is plausible. */
 bool cd_tga_is_likely(const uint8_t *data, size_t size);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define READABLE "PNG, JPEG, WebP, TGA, BMP, OpenEXR or Radiance .hdr"
+#define READABLE "PNG, JPEG, WebP, KTX2, TGA, BMP, OpenEXR or Radiance .hdr"
 
 static void finish_pixels(void *data) {
     cd_pixels_end_history(data);
@@ -82,10 +82,11 @@ static cd_pixels *decode_by_content(const uint8_t *data, size_t size, cd_error *
         {"OpenEXR", "v/1\x01", 0, cd_exr_decode},
         {"WebP", "WEBP", 8, cd_webp_decode},
         {"BMP", "BM", 0, cd_bmp_decode},
+        {"KTX2", "KTX 20", 1, cd_ktx2_decode},
         {"AVIF", "ftypavi", 4},
         {"TIFF", "II*", 0},
         {"GIF", "GIF8", 0},
-        {"KTX (Basis)", "KTX", 1},
+        {"KTX 1", "KTX", 1},
         {"DDS", "DDS ", 0},
     };
     if (!cd_check_not_placeholder(data, size, error))
