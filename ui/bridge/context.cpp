@@ -104,7 +104,9 @@ ImGuiKey translate(int key) {
 }
 
 void feed_key(ImGuiIO &io, cd_event event, bool down) {
-    if (event.key <= CD_KEY_NONE || event.key >= CD_KEY_COUNT)
+    unsigned key = 0; /* C lets it hold values that C++ may not read as the enumeration */
+    std::memcpy(&key, &event.key, sizeof key);
+    if (key == CD_KEY_NONE || key >= CD_KEY_COUNT)
         return;
     get_bridge().pressed[event.key] = down ? event : cd_event{};
     if (event.key <= CD_KEY_MOUSE_MIDDLE)
