@@ -56,6 +56,10 @@ ONLY_BY_NAME = {
     "shared/inputs",
     "shared/fidelity",
     "shared/defaults",
+    "shared/package",
+    "shared/interiors",
+    "shared/broken",
+    "shared/exports",
 }
 
 WINDOWED_EXAMPLES = {"game"}  # tests/app/test_window.py plays these
