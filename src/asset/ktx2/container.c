@@ -71,7 +71,8 @@ static uint32_t count_channels(uint32_t format) {
 
 static bool read_header(const uint8_t *data, size_t size, ktx2_file *file, cd_error *error) {
     uint32_t *words = file->words;
-    for (size_t i = 0; i < HEADER_WORDS && size >= sizeof file->words; i++)
+    size_t count = size >= sizeof file->words ? HEADER_WORDS : 0;
+    for (size_t i = 0; i < count; i++)
         words[i] = cd_bytes_get_uint32(data + 4 * i);
     if (!find_part(data, size, &words[DESCRIPTOR_OFFSET], false, &file->descriptor) ||
         !find_part(data, size, &words[KEYS_OFFSET], false, &file->keys) ||
