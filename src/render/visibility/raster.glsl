@@ -98,6 +98,15 @@ i64vec3 wide_functions(Triangle t, Edges edges, ivec2 pixel) {
     return i64vec3(edges.dx) * (at.y - t.y.yzx) - i64vec3(edges.dy) * (at.x - t.x.yzx);
 }
 
+// The pixels of a row, from 0 to `last`, that lie between the places where three edges cross it. It errs towards more.
+// An edge with a positive `side` ends the row, one with a negative one begins it, and one with none runs along it.
+ivec2 find_span(vec3 crossings, ivec3 side, int last) {
+    const float MARGIN = 1.0 / 32;
+    float begin = max3(mix(vec3(0), crossings, lessThan(side, ivec3(0))));
+    float end = min3(mix(vec3(last), crossings, greaterThan(side, ivec3(0))));
+    return to_whole(vec2(ceil(clamp(begin - MARGIN, 0, last + 1)), floor(clamp(end + MARGIN, -1, last))));
+}
+
 // The box is at most CD_RASTER_TILE a side. From pixel to pixel the functions move by whole multiples of SUBPIXELS, so
 // dividing that out keeps their signs exact in 32 bits.
 void fill(Triangle t, Edges edges, ivec4 box) {
@@ -106,8 +115,11 @@ void fill(Triangle t, Edges edges, ivec4 box) {
     vec3 weights = vec3(corner);
     const int COLUMNS = HAS(CPU) ? 4 : 8, ROWS = int(gl_WorkGroupSize.x) / COLUMNS;
     ivec2 lane = ivec2(THREAD % COLUMNS, THREAD / COLUMNS), last = box.zw - box.xy;
+    // Each band of rows is walked only between the places where the edges cross it.
+    vec3 across = 1 / vec3(edges.dy), most = vec3(start + max(edges.dx * (ROWS - 1), 0));
     for (int y = 0; y <= last.y; y += ROWS) {
-        for (int x = 0; x <= last.x; x += COLUMNS) {
+        ivec2 span = find_span((most + vec3(edges.dx) * y) * across, edges.dy, last.x);
+        for (int x = span.x; x <= span.y; x += COLUMNS) {
             ivec2 at = ivec2(x, y) + lane;
             ivec3 moved = edges.dx * at.y - edges.dy * at.x, inside = start + moved;
             if ((inside.x | inside.y | inside.z | last.x - at.x | last.y - at.y) >= 0)

@@ -1,5 +1,5 @@
 // One workgroup per large triangle: clips it, then fills it, or queues the tiles that it touches if it is larger than
-// one.
+// one and not thin.
 #version 460
 #include "render/common.glsl"
 #include "render/visibility/visibility.glsl"
@@ -12,7 +12,32 @@ layout(push_constant, scalar) uniform Arguments {
     uint phase;
 };
 
+// A copy, since lavapipe hoists no load out of a loop.
+#undef frame
+cd_constants frame;
+
 #include "render/visibility/raster.glsl"
+
+const float THIN_WIDTH = 6 * SUBPIXELS, THIN_AREA = 1 << 30; // near such a triangle, its functions fit in 32 bits
+
+// Each thread takes one pixel of a sliver's length, and walks across it there. So its slant makes no difference.
+void fill_thin(Triangle t, Edges edges, ivec4 box) {
+    bool lies = box.z - box.x > box.w - box.y;
+    ivec4 range = lies ? box.yxwz : box; // across, then along
+    ivec3 side = lies ? -edges.dx : edges.dy, rise = lies ? -edges.dy : edges.dx;
+    ivec3 from_across = (lies ? t.y.yzx : t.x.yzx) - (range.x << SUBPIXEL_BITS), from_along = lies ? t.x.yzx : t.y.yzx;
+    vec3 slopes = vec3(rise) / vec3(side);
+    for (int along = range.y + int(THREAD); along <= range.w; along += int(gl_WorkGroupSize.x)) {
+        ivec3 gone = (along << SUBPIXEL_BITS) - from_along;
+        ivec2 span = find_span((vec3(from_across) + vec3(gone) * slopes) / SUBPIXELS, side, range.z - range.x);
+        for (int across = span.x; across <= span.y; across++) {
+            ivec3 functions = rise * gone - side * ((across << SUBPIXEL_BITS) - from_across);
+            ivec3 inside = functions - edges.least;
+            if ((inside.x | inside.y | inside.z) >= 0)
+                plot(t, edges, lies ? ivec2(along, range.x + across) : ivec2(range.x + across, along), vec3(functions));
+        }
+    }
+}
 
 void queue_tiles(Triangle t, Edges edges, ivec4 box) {
     ivec2 first = box.xy / CD_RASTER_TILE, count = box.zw / CD_RASTER_TILE - first + 1;
@@ -36,11 +61,13 @@ void queue_tiles(Triangle t, Edges edges, ivec4 box) {
 void draw(Snapped a, Snapped b, Snapped c, uint id, uint flags) {
     Triangle t = Triangle(ivec3(a.xy.x, b.xy.x, c.xy.x), ivec3(a.xy.y, b.xy.y, c.xy.y), vec3(a.depth, b.depth, c.depth),
                           id, flags);
-    ivec4 box = pixel_box(fixed_point_box(t));
+    ivec4 fine = fixed_point_box(t), box = pixel_box(fine);
     float area = wide_area(t);
     if (any(greaterThan(box.xy, box.zw)) || is_culled(area, flags))
         return;
-    if (all(lessThan(box.zw - box.xy, ivec2(CD_RASTER_TILE))))
+    if (abs(area) < min(THIN_WIDTH * max(fine.z - fine.x, fine.w - fine.y), THIN_AREA))
+        fill_thin(t, find_edges(t, area), box);
+    else if (all(lessThan(box.zw - box.xy, ivec2(CD_RASTER_TILE))))
         fill(t, find_edges(t, area), box);
     else
         queue_tiles(t, find_edges(t, area), box);
@@ -75,11 +102,12 @@ Snapped snap_inside(vec4 clip) {
 }
 
 void main() {
-    if (GROUP_INDEX >= min(counters.value.queues[CD_WORK_TRIANGLES + phase].count, frame.triangle_capacity))
+    if (GROUP_INDEX >= min(counters.value.queues[CD_WORK_TRIANGLES + phase].count, constants.at[0].triangle_capacity))
         return;
     uint id = large.at[GROUP_INDEX];
     cd_candidate candidate = candidates.at[id >> CD_TRIANGLE_BITS];
-    ENTER_VIEW(candidate.instance);
+    view_index = HAS(MANY_VIEWS) ? candidate.instance / constants.at[0].instance_stride : 0;
+    frame = constants.at[view_index];
     cd_placement placement = placements.at[candidate.instance];
     uvec3 corners = candidate.first_vertex +
         triangle_corners(heap.at[candidate.first_triangle + id % CD_CLUSTER_TRIANGLES]);
