@@ -3,10 +3,12 @@
 #define CD_GPU_INTERNAL_H
 
 #include "base/error.h"
+#include "base/os/file.h"
 #include "base/pool.h"
 #include "gpu/frame.h"
 #include "gpu/glsl.h"
 #include "gpu/padding.h"
+#include "gpu/pipelines.h"
 #include "gpu/ray_tracing/rays.h"
 
 #include <vma/vk_mem_alloc.h>
@@ -92,6 +94,7 @@ typedef struct cd_features {
     VkPhysicalDeviceVulkan13Features v13;
     VkPhysicalDeviceAccelerationStructureFeaturesKHR structures;
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays;
+    VkPhysicalDeviceShaderObjectFeaturesEXT shader_objects;
 } cd_features;
 
 typedef struct cd_properties {
@@ -132,6 +135,7 @@ typedef enum cd_garbage_kind {
     CD_GARBAGE_MEMORY,
     CD_GARBAGE_EXPORTED_MEMORY,
     CD_GARBAGE_PIPELINE,
+    CD_GARBAGE_SHADER_OBJECT,
     CD_GARBAGE_DESCRIPTOR_POOL,
     CD_GARBAGE_ACCELERATION_STRUCTURE,
     CD_GARBAGE_SLOT,
@@ -382,7 +386,9 @@ bool cd_uploads_flush(cd_gpu *gpu, VkCommandBuffer *unsubmitted, cd_error *error
 
 typedef struct cd_pipeline_record {
     char *label;
+    cd_bytes *fresh; /* while it is made: as for cd_shader_object_create */
     VkPipeline handle;
+    VkShaderEXT shader_object; /* in its place */
     VkPipelineBindPoint bind_point;
     cd_format colors[CD_MAX_COLOR_TARGETS];
     uint32_t color_count;
@@ -415,13 +421,39 @@ bool cd_shader_check_capabilities(const cd_gpu *gpu, cd_shader_code code, cd_sha
 
 typedef struct cd_pipeline_cache {
     VkPipelineCache handle; /* may be null */
-    char *path;
+    char *path, *binaries; /* the second is a folder, for shader objects */
     uint64_t checksum; /* of what was read */
-    bool used;
+    atomic_bool used, has_new_binaries;
 } cd_pipeline_cache;
 
 void cd_pipeline_cache_open(cd_gpu *gpu, const cd_gpu_desc *desc);
 void cd_pipeline_cache_close(cd_gpu *gpu);
+/* Its size is 0 where the path is NULL, or the file is missing or damaged. The caller frees its data. */
+cd_bytes cd_pipeline_cache_read(const char *path);
+bool cd_pipeline_cache_write(cd_gpu *gpu, const char *path, cd_bytes bytes);
+
+/* shader_objects.c */
+
+#define CD_SHADER_OBJECT_FUNCTIONS(EACH)                                                                               \
+    EACH(vkCreateShadersEXT) EACH(vkDestroyShaderEXT) EACH(vkGetShaderBinaryDataEXT) EACH(vkCmdBindShadersEXT)
+
+/* All NULL on a device that has none. */
+typedef struct cd_shader_objects {
+#define CD_DECLARE_SHADER_OBJECT_FUNCTION(name) PFN_##name name;
+    CD_SHADER_OBJECT_FUNCTIONS(CD_DECLARE_SHADER_OBJECT_FUNCTION)
+} cd_shader_objects;
+
+bool cd_device_wants_shader_objects(VkPhysicalDevice device, const cd_device_info *info);
+void cd_shader_objects_start(cd_gpu *gpu);
+/* Any thread may call these two. `fresh` may be NULL; it gets the binary of a shader that the cache has only now got. */
+VkResult cd_shader_object_create(cd_gpu *gpu, cd_shader_code code, const VkSpecializationInfo *constants,
+                                 bool full_subgroups, VkShaderEXT *shader, cd_bytes *fresh);
+VkResult cd_shader_object_load(const cd_gpu *gpu, cd_bytes binary, VkShaderEXT *shader);
+
+/* rehearsal.c */
+
+/* Has the CPU driver compile these binaries to machine code, side by side. It only saves time, so it cannot fail. */
+void cd_shaders_rehearse(const cd_gpu *gpu, cd_jobs *jobs, cd_bytes *binaries, size_t count);
 
 /* commands.c and recorder.c */
 
@@ -451,6 +483,7 @@ struct cd_gpu {
     cd_device_info info;
     cd_properties properties;
     cd_features features; /* the enabled features */
+    cd_shader_objects shader_objects;
     VkFormatFeatureFlags format_features[CD_FORMAT_COUNT];
     PFN_vkSetDebugUtilsObjectNameEXT set_name;
     PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
@@ -494,6 +527,11 @@ VkResult cd_gpu_admit_allocation(cd_gpu *gpu);
 /* Wrap every Vulkan call that allocates in this. */
 #define cd_vulkan_allocate(gpu, call, action, error)                                                                   \
     (cd_vulkan_check(gpu, cd_gpu_admit_allocation(gpu), action, error) && cd_vulkan_check(gpu, call, action, error))
+
+/* device.c: another VkDevice like this one, with nothing but a queue and an empty bindless table; or NULL. */
+
+cd_gpu *cd_gpu_open_spare(const cd_gpu *gpu);
+void cd_gpu_close_spare(cd_gpu *spare);
 
 /* labels.c */
 

@@ -23,6 +23,7 @@
 #define CD_SPECULAR_LEVELS 6
 #define CD_SPECULAR_CURVE 1.5    /* roughness = (mip / last)^this, which keeps each lobe about as wide as a texel */
 #define CD_ENVIRONMENT_CELLS 32  /* a side of a face, as the broad lobes see it */
+#define CD_ENVIRONMENT_PATCH 4 /* cells a side that count as one where a lobe is smooth */
 #define CD_BACKGROUND_QUEUE 2500 /* CD_QUEUE_BACKGROUND, for GLSL */
 #define CD_METER_GRID 64         /* points a side at which exposure is metered */
 #define CD_METER_BINS 128        /* two a stop, with a luminance of 1 in the middle */

@@ -71,7 +71,7 @@ static void draw_views(const stage *s, cd_raster raster, const cd_view *views, u
     cd_graph_buffer counters = cd_add_counters(&context, uploads, 1), target = cd_table_import(base.graph, &table);
     cd_transfers_clear(uploads, &target, size);
     cd_add_visibility(&context, target, &(cd_graph_buffer){0}, &counters);
-    assert_ok(cd_graph_submit(base.graph, &error) &&
+    assert_ok(cd_backend_submit(base.backend, &error) &&
                   cd_buffer_read(backend->gpu, table.buffer, 0, pixels, size, &error),
               error);
     cd_table_free(backend->gpu, &table);

@@ -132,7 +132,11 @@ void cd_commands_set_pipeline(cd_commands *commands, cd_pipeline pipeline) {
     if (!record || !fits_pass(commands, record))
         return;
     commands->pipeline = record;
-    vkCmdBindPipeline(commands->handle, record->bind_point, record->handle);
+    if (record->shader_object)
+        commands->gpu->shader_objects.vkCmdBindShadersEXT(
+            commands->handle, 1, &(VkShaderStageFlagBits){VK_SHADER_STAGE_COMPUTE_BIT}, &record->shader_object);
+    else
+        vkCmdBindPipeline(commands->handle, record->bind_point, record->handle);
     VkDescriptorSet *bound = &commands->bound_sets[CD_MIN((uint32_t)record->bind_point, 2)];
     if (*bound != bindless->set)
         vkCmdBindDescriptorSets(commands->handle, record->bind_point, bindless->pipeline_layout, 0, 1, &bindless->set,

@@ -26,6 +26,9 @@ static void free_garbage(cd_gpu *gpu, cd_garbage garbage) {
     case CD_GARBAGE_PIPELINE:
         vkDestroyPipeline(gpu->device, garbage.object, NULL);
         break;
+    case CD_GARBAGE_SHADER_OBJECT:
+        gpu->shader_objects.vkDestroyShaderEXT(gpu->device, garbage.object, NULL);
+        break;
     case CD_GARBAGE_DESCRIPTOR_POOL:
         vkDestroyDescriptorPool(gpu->device, garbage.object, NULL);
         break;

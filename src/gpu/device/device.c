@@ -53,7 +53,7 @@ static VkResult open_device(cd_gpu *gpu, const VkDeviceCreateInfo *info, bool pi
     return result;
 }
 
-static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
+static bool create_handle(cd_gpu *gpu, bool pin_threads, cd_error *error) {
     const float priority = 1;
     VkDeviceQueueCreateInfo queues[CD_QUEUE_COUNT];
     for (uint32_t i = 0; i < gpu->family_count; i++)
@@ -63,7 +63,7 @@ static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &gpu->features.core,
                                .queueCreateInfoCount = gpu->family_count, .pQueueCreateInfos = queues};
     static const char *const exporting[] = {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, NULL};
-    const char *extensions[5] = {CD_RAY_EXTENSIONS};
+    const char *extensions[6] = {CD_RAY_EXTENSIONS};
     gpu->exports_memory = cd_device_is_nvidia(gpu->physical) && cd_device_has_extensions(gpu->physical, exporting);
     info.ppEnabledExtensionNames = extensions;
     while (gpu->info.has_rays && extensions[info.enabledExtensionCount])
@@ -72,9 +72,17 @@ static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
         extensions[info.enabledExtensionCount++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     if (gpu->exports_memory)
         extensions[info.enabledExtensionCount++] = exporting[0];
+    if (gpu->features.shader_objects.shaderObject)
+        extensions[info.enabledExtensionCount++] = VK_EXT_SHADER_OBJECT_EXTENSION_NAME;
     if (!cd_vulkan_check(gpu, open_device(gpu, &info, pin_threads), "open the device", error))
         return false;
+    cd_shader_objects_start(gpu);
+    return true;
+}
 
+static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
+    if (!create_handle(gpu, pin_threads, error))
+        return false;
     VkInstance instance = gpu->instance.handle;
     gpu->set_name = (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(instance, "vkSetDebugUtilsObjectNameEXT");
     gpu->begin_label =
@@ -140,6 +148,31 @@ cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error) {
         return gpu;
     cd_gpu_destroy(gpu, NULL);
     return NULL;
+}
+
+cd_gpu *cd_gpu_open_spare(const cd_gpu *gpu) {
+    cd_gpu *spare = malloc(sizeof *spare);
+    if (!spare)
+        return NULL;
+    *spare = (cd_gpu){.physical = gpu->physical,
+                      .info = gpu->info,
+                      .properties = gpu->properties,
+                      .families = {gpu->timelines[CD_QUEUE_MAIN].family},
+                      .family_count = 1,
+                      .shader_stages = gpu->shader_stages,
+                      .until_failure = -1};
+    if (create_handle(spare, false, NULL) && cd_bindless_create(spare, NULL))
+        return spare;
+    cd_gpu_close_spare(spare);
+    return NULL;
+}
+
+void cd_gpu_close_spare(cd_gpu *spare) {
+    if (spare && spare->device) {
+        cd_bindless_destroy(spare);
+        vkDestroyDevice(spare->device, NULL);
+    }
+    free(spare);
 }
 
 static void close_device(cd_gpu *gpu, cd_leaks *leaks) {

@@ -136,6 +136,11 @@ void cd_device_choose_features(VkPhysicalDevice device, const cd_device_info *in
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, NULL, VK_TRUE};
     if (info->has_rays)
         features->v13.pNext = &features->structures;
+    if (cd_device_wants_shader_objects(device, info)) {
+        features->shader_objects = (VkPhysicalDeviceShaderObjectFeaturesEXT){
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT, features->v13.pNext, VK_TRUE};
+        features->v13.pNext = &features->shader_objects;
+    }
 }
 
 static const char *find_unfiltered_format(VkPhysicalDevice device) {

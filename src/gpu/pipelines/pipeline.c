@@ -1,5 +1,7 @@
 #include "gpu/pipelines/stages.h"
 
+#include <stdlib.h>
+
 static bool make_compute(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_stage_list *list, cd_pipeline_record *record,
                          cd_error *error) {
     if (!cd_stage_list_add(gpu, list, CD_SHADER_COMPUTE, desc->compute, error))
@@ -16,6 +18,11 @@ static bool make_compute(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_stage_lis
             info.stage.pNext = &subgroup;
     }
     record->bind_point = VK_PIPELINE_BIND_POINT_COMPUTE;
+    if (gpu->features.shader_objects.shaderObject)
+        return cd_vulkan_allocate(gpu,
+                                  cd_shader_object_create(gpu, desc->compute, &list->constants, info.stage.flags != 0,
+                                                          &record->shader_object, record->fresh),
+                                  "compile it", error);
     return cd_vulkan_allocate(
         gpu, vkCreateComputePipelines(gpu->device, gpu->pipeline_cache.handle, 1, &info, NULL, &record->handle),
         "compile it", error);
@@ -176,7 +183,10 @@ cd_pipeline cd_pipeline_add(cd_gpu *gpu, const char *label, cd_pipeline_function
     }
     cd_pipeline_record *record = cd_record_add(&gpu->pipelines, label, &pipeline.id, error);
     if (record && make(gpu, desc, record, error)) {
-        cd_gpu_name_object(gpu, VK_OBJECT_TYPE_PIPELINE, record->handle, record->label);
+        if (record->shader_object)
+            cd_gpu_name_object(gpu, VK_OBJECT_TYPE_SHADER_EXT, record->shader_object, record->label);
+        else
+            cd_gpu_name_object(gpu, VK_OBJECT_TYPE_PIPELINE, record->handle, record->label);
         return pipeline;
     }
     cd_error_prefix(error, "pipeline \"%s\"", cd_label_or_default(label));
@@ -188,10 +198,62 @@ cd_pipeline cd_pipeline_create(cd_gpu *gpu, const cd_pipeline_desc *desc, cd_err
     return cd_pipeline_add(gpu, desc ? desc->label : NULL, compile_and_make, desc, error);
 }
 
+/* One of several that are made side by side. */
+typedef struct draft {
+    cd_gpu *gpu;
+    const cd_pipeline_desc *desc;
+    cd_pipeline_record record;
+    cd_error error;
+} draft;
+
+static void make_drafts(void *user, size_t begin, size_t end, uint32_t thread) {
+    (void)thread;
+    for (draft *one = (draft *)user + begin; one < (draft *)user + end; one++)
+        compile_and_make(one->gpu, one->desc, &one->record, &one->error);
+}
+
+static bool adopt(cd_gpu *gpu, const void *given, cd_pipeline_record *record, cd_error *error) {
+    (void)gpu;
+    const draft *one = given;
+    char *label = record->label;
+    *record = one->record;
+    record->label = label;
+    record->fresh = NULL;
+    return one->error.code == CD_OK || cd_fail(error, one->error.code, "%s", one->error.message);
+}
+
+static void discard(cd_gpu *gpu, const cd_pipeline_record *record) {
+    cd_garbage_add(gpu, (cd_garbage){CD_GARBAGE_PIPELINE, record->handle});
+    cd_garbage_add(gpu, (cd_garbage){CD_GARBAGE_SHADER_OBJECT, record->shader_object});
+}
+
+bool cd_pipelines_create(cd_gpu *gpu, cd_jobs *jobs, const cd_pipeline_desc *descs, size_t count, cd_pipeline *made,
+                         cd_error *error) {
+    draft *drafts = calloc(count, sizeof *drafts);
+    cd_bytes *fresh = calloc(count, sizeof *fresh);
+    bool ok = (drafts && fresh) || cd_fail_memory(error);
+    count = ok ? count : 0;
+    for (size_t i = 0; i < count; i++)
+        drafts[i] = (draft){gpu, &descs[i], {.fresh = &fresh[i]}};
+    cd_jobs_loop(jobs, count, 1, make_drafts, drafts);
+    if (ok)
+        cd_shaders_rehearse(gpu, jobs, fresh, count);
+    for (size_t i = 0; i < count; i++) {
+        made[i] = cd_pipeline_add(gpu, descs[i].label, adopt, &drafts[i], ok ? error : NULL);
+        if (!made[i].id) /* one that failed by itself holds nothing */
+            discard(gpu, &drafts[i].record);
+        ok = ok && made[i].id;
+        free(fresh[i].data);
+    }
+    free(drafts);
+    free(fresh);
+    return ok;
+}
+
 void cd_pipeline_destroy(cd_gpu *gpu, cd_pipeline pipeline) {
     cd_pipeline_record *record = gpu ? cd_pool_get(&gpu->pipelines, pipeline.id) : NULL;
     if (!record)
         return;
-    cd_garbage_add(gpu, (cd_garbage){CD_GARBAGE_PIPELINE, record->handle});
+    discard(gpu, record);
     cd_record_remove(&gpu->pipelines, pipeline.id);
 }

@@ -35,7 +35,7 @@ bool cd_stage_list_add(cd_gpu *gpu, cd_stage_list *list, cd_shader_stage stage, 
 }
 
 void cd_stage_list_end(cd_gpu *gpu, cd_stage_list *list, cd_pipeline_record *pipeline) {
-    gpu->pipeline_cache.used |= pipeline->handle != VK_NULL_HANDLE;
+    gpu->pipeline_cache.used |= pipeline->handle || pipeline->shader_object;
     for (size_t i = 0; i < list->infos.count; i++) {
         pipeline->has_push_constants |= list->infos.items[i]->push_bytes > 0;
         cd_shader_info_destroy(list->infos.items[i]);

@@ -32,10 +32,11 @@ static float level_roughness(uint32_t level) {
     return (float)pow((double)level / (CD_SPECULAR_LEVELS - 1), CD_SPECULAR_CURVE);
 }
 
-static void add_filter(const cd_context *context, cd_graph_buffer cells, cd_graph_image *image, uint32_t mip,
+static void add_filter(const cd_context *context, const cd_graph_buffer cells[2], cd_graph_image *image, uint32_t mip,
                        uint32_t size, float roughness) {
     cd_step *step = cd_step_add(context, "filter environment", (cd_kernel){&cd_shader_environment_filter_comp});
-    cd_step_read(step, "cells", cells);
+    cd_step_read(step, "cells", cells[0]);
+    cd_step_read(step, "patches", cells[1]);
     cd_step_store_mip(step, "filtered", image, mip);
     cd_step_word(step, "size", size);
     cd_step_float(step, "roughness", roughness);
@@ -50,8 +51,11 @@ static bool filter(const cd_gpu_assets *assets, const cd_gpu_environment *enviro
     cd_graph_image cube = cd_graph_create_image(graph, &sharp);
     cd_graph_image specular = cd_graph_import_image(graph, environment->specular);
     cd_graph_image irradiance = cd_graph_import_image(graph, environment->irradiance);
-    uint64_t cell_count = 6 * CD_ENVIRONMENT_CELLS * CD_ENVIRONMENT_CELLS;
-    cd_graph_buffer cells = cd_context_create_buffer(&context, "environment cells", cell_count * 2 * sizeof(cd_float4));
+    const uint32_t PATCHES = CD_ENVIRONMENT_CELLS / CD_ENVIRONMENT_PATCH;
+    const uint64_t BYTES = 12 * sizeof(cd_float4); /* of one on each face */
+    cd_graph_buffer cells[] = {
+        cd_context_create_buffer(&context, "environment cells", BYTES * CD_ENVIRONMENT_CELLS * CD_ENVIRONMENT_CELLS),
+        cd_context_create_buffer(&context, "environment patches", BYTES * PATCHES * PATCHES)};
 
     cd_step *step = cd_step_add(&context, "environment to cube", (cd_kernel){&cd_shader_environment_cube_comp});
     cd_step_sample(step, "panorama", cd_graph_import_image(graph, environment->map));
@@ -66,10 +70,11 @@ static bool filter(const cd_gpu_assets *assets, const cd_gpu_environment *enviro
     run_cube(step, CD_SPECULAR_SIZE);
 
     step = cd_step_add(&context, "environment to cells", (cd_kernel){&cd_shader_environment_cells_comp});
-    cd_step_write(step, "cells", &cells);
+    cd_step_write(step, "cells", &cells[0]);
+    cd_step_write(step, "patches", &cells[1]);
     cd_step_sample(step, "cube", cube);
     cd_step_word(step, "sampling", assets->clamp_sampler);
-    run_cube(step, CD_ENVIRONMENT_CELLS);
+    cd_step_run(step, PATCHES, PATCHES, 6);
 
     add_filter(&context, cells, &irradiance, 0, IRRADIANCE_SIZE, 0);
     for (uint32_t level = 2; level < CD_SPECULAR_LEVELS; level++)
@@ -83,7 +88,7 @@ static bool filter(const cd_gpu_assets *assets, const cd_gpu_environment *enviro
     cd_step_word(step, "size", CD_SPECULAR_SIZE / 2);
     cd_step_float(step, "roughness", level_roughness(1));
     run_cube(step, CD_SPECULAR_SIZE / 2);
-    return cd_graph_submit(graph, error);
+    return cd_backend_submit(assets->backend, error);
 }
 
 static void destroy(cd_gpu *gpu, cd_gpu_environment *environment) {
@@ -195,7 +200,7 @@ bool cd_brdf_table_prepare(cd_gpu_assets *assets, cd_error *error) {
     cd_step *step = cd_step_add(&context, "BRDF table", (cd_kernel){&cd_shader_brdf_table_comp});
     cd_step_store(step, "table", &table);
     cd_step_run(step, CD_BRDF_SIZE / FILTER_GROUP, CD_BRDF_SIZE / FILTER_GROUP, 1);
-    if (cd_graph_submit(context.graph, error))
+    if (cd_backend_submit(context.backend, error))
         assets->brdf = brdf;
     else
         cd_image_destroy(gpu, brdf);

@@ -193,7 +193,7 @@ static bool submit_chunk(drawing *work, uint32_t first, cd_error *error) {
                                   whole.id ? measure_views(work, output, first) : 0};
         }
         cd_add_sample(&base, &work->plan, sample);
-        if (!cd_graph_submit(base.graph, error))
+        if (!cd_backend_submit(backend, error))
             return false;
     }
     cd_queues_launch(&viewport->queues, backend->graph, work->plan.submissions, 0, false);

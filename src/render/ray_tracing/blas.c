@@ -55,7 +55,7 @@ static bool fill_indices(cd_scene *scene, const job_list *list, cd_error *error)
     cd_step_word(step, "job_count", (uint32_t)list->jobs.count);
     cd_step_word(step, "group_count", list->groups);
     cd_step_run_groups(step, list->groups);
-    return cd_graph_submit(context.graph, error);
+    return cd_backend_submit(context.backend, error);
 }
 
 static bool update_indices(cd_scene *scene, cd_error *error) {
@@ -120,7 +120,7 @@ static bool build_batch(cd_scene *scene, size_t *next, cd_error *error) {
             triangles += get_instance(scene, mesh->first_member + i)->geometry->source->triangle_count;
     }
     cd_graph_build_bottom_levels(graph, builds, count);
-    if (count > 0 && !(cd_graph_submit(graph, error) && cd_structures_compact(scene->gpu, rigid, rigid_count, error)))
+    if (count > 0 && !(cd_backend_submit(scene->backend, error) && cd_structures_compact(scene->gpu, rigid, rigid_count, error)))
         return false;
     for (size_t i = first; i < *next; i++) {
         if (all->meshes.items[i].member_count > 0)

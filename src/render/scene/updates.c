@@ -85,7 +85,7 @@ bool cd_scene_flush(cd_scene *scene, cd_error *error) {
         return true;
     cd_context context = cd_context_begin(scene->backend, &(cd_graph_options){.timing = CD_OFF});
     cd_add_scene_updates(&context, scene);
-    if (!cd_graph_submit(context.graph, error))
+    if (!cd_backend_submit(context.backend, error))
         return false;
     cd_scene_forget_updates(scene);
     return true;

@@ -1,6 +1,7 @@
 #include "render/steps/backend.h"
 
 #include "base/error.h"
+#include "gpu/pipelines.h"
 #include "render/records.h"
 
 #include "shaders.h"
@@ -64,37 +65,81 @@ static bool make_ray_pipeline(cd_gpu *gpu, const cd_pipeline_desc *plain, cd_ker
     return made->table.id != 0;
 }
 
-static bool make_pipeline(cd_backend *backend, const char *label, cd_kernel_pipeline *made, cd_error *error) {
-    const cd_kernel *kernel = &made->kernel;
-    uint32_t constants[] = {kernel->features, backend->device->subgroup_size, kernel->variant};
-    cd_pipeline_desc desc = {.label = label, .constants = constants, .constant_count = CD_COUNT_OF(constants)};
-    /* A fragment shader's arguments begin with those of its vertex shader. */
-    made->info = cd_shader_reflect(kernel->fragment ? *kernel->fragment : *kernel->code, constants, 3, error);
-    if (!made->info)
-        return false;
-    if (kernel->traces)
-        return make_ray_pipeline(backend->gpu, &desc, made, error);
+typedef uint32_t specialisation[3];
+
+static cd_pipeline_desc describe(const cd_backend *backend, const cd_kernel_pipeline *wanted, specialisation constants) {
+    const cd_kernel *kernel = &wanted->kernel;
+    constants[0] = kernel->features;
+    constants[1] = backend->device->subgroup_size;
+    constants[2] = kernel->variant;
+    cd_pipeline_desc desc = {.label = wanted->label, .constants = constants, .constant_count = 3};
     if (kernel->fragment) {
         desc.vertex = *kernel->code;
         desc.fragment = *kernel->fragment;
     } else {
         desc.compute = *kernel->code;
     }
-    made->pipeline = cd_pipeline_create(backend->gpu, &desc, error);
-    return made->pipeline.id != 0;
+    return desc;
 }
 
-cd_kernel_pipeline cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel kernel, cd_error *error) {
-    for (size_t i = 0; i < backend->pipelines.count; i++) {
-        const cd_kernel *known = &backend->pipelines.items[i].kernel;
+bool cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel kernel, size_t *index, cd_error *error) {
+    for (*index = 0; *index < backend->pipelines.count; ++*index) {
+        const cd_kernel *known = &backend->pipelines.items[*index].kernel;
         if (known->code == kernel.code && known->fragment == kernel.fragment && known->features == kernel.features &&
             known->variant == kernel.variant)
-            return backend->pipelines.items[i];
+            return true;
     }
-    cd_kernel_pipeline made = {kernel};
-    if (make_pipeline(backend, label, &made, error) &&
+    cd_kernel_pipeline made = {kernel, label};
+    specialisation constants;
+    cd_pipeline_desc desc = describe(backend, &made, constants);
+    /* A fragment shader's arguments begin with those of its vertex shader. */
+    made.info = cd_shader_reflect(kernel.fragment ? *kernel.fragment : *kernel.code, constants, 3, error);
+    if (made.info && (!kernel.traces || make_ray_pipeline(backend->gpu, &desc, &made, error)) &&
         (cd_array_push(&backend->pipelines, made) || cd_fail_memory(error)))
-        return made;
+        return true;
     destroy_pipeline(backend->gpu, &made);
-    return (cd_kernel_pipeline){0};
+    return false;
+}
+
+static bool make_new_pipelines(cd_backend *backend, cd_error *error) {
+    enum { AT_ONCE = 64 };
+    for (size_t next = 0;;) {
+        cd_kernel_pipeline *wanted[AT_ONCE];
+        specialisation constants[AT_ONCE];
+        cd_pipeline_desc descs[AT_ONCE];
+        size_t count = 0;
+        for (; next < backend->pipelines.count && count < AT_ONCE; next++) {
+            if (backend->pipelines.items[next].pipeline.id)
+                continue;
+            wanted[count] = &backend->pipelines.items[next];
+            descs[count] = describe(backend, wanted[count], constants[count]);
+            count++;
+        }
+        if (count == 0)
+            return true;
+        cd_log(&backend->logger, CD_LOG_DEBUG, "making %zu pipelines", count);
+        cd_pipeline made[AT_ONCE] = {0};
+        bool ok = cd_pipelines_create(backend->gpu, backend->jobs, descs, count, made, error);
+        for (size_t i = 0; i < count; i++)
+            wanted[i]->pipeline = made[i];
+        if (!ok)
+            return false;
+    }
+}
+
+/* One that could not be made must not fail the graphs that do without it. */
+static void forget_unmade(cd_backend *backend) {
+    for (size_t i = backend->pipelines.count; i-- > 0;) {
+        if (!backend->pipelines.items[i].pipeline.id) {
+            destroy_pipeline(backend->gpu, &backend->pipelines.items[i]);
+            backend->pipelines.items[i] = backend->pipelines.items[--backend->pipelines.count];
+        }
+    }
+}
+
+bool cd_backend_submit(cd_backend *backend, cd_error *error) {
+    if (make_new_pipelines(backend, error))
+        return cd_graph_submit(backend->graph, error);
+    forget_unmade(backend);
+    return false;
 }

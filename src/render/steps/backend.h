@@ -18,7 +18,8 @@ typedef struct cd_kernel {
 
 typedef struct cd_kernel_pipeline {
     cd_kernel kernel;
-    cd_pipeline pipeline;
+    const char *label;
+    cd_pipeline pipeline; /* zero until a graph that has it is submitted */
     cd_binding_table table; /* of one that traces */
     cd_shader_info *info;   /* tells its arguments */
 } cd_kernel_pipeline;
@@ -41,7 +42,9 @@ typedef struct cd_backend {
 /* After a failure it holds nothing. */
 bool cd_backend_open(cd_backend *backend, cd_gpu *gpu, cd_jobs *jobs, cd_logger logger, cd_error *error);
 void cd_backend_close(cd_backend *backend);
-/* Makes it when a kernel is first asked for. Zero where it cannot be made. */
-cd_kernel_pipeline cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel kernel, cd_error *error);
+/* Gives the kernel's index among the backend's pipelines. `label` must last as long as the backend. */
+bool cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel kernel, size_t *index, cd_error *error);
+/* Makes the pipelines that are new, side by side, and then submits the graph. */
+bool cd_backend_submit(cd_backend *backend, cd_error *error);
 
 #endif

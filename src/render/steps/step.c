@@ -28,7 +28,8 @@ struct cd_step {
     uint32_t given, next; /* a bit for each argument, and the one that is likely to come next */
 
     cd_pass *pass;
-    cd_pipeline pipeline;
+    const cd_backend *backend; /* NULL for one of draws */
+    size_t pipeline;           /* among the backend's */
     cd_binding_table table; /* of one that traces */
     bool draws;
     uint8_t push[CD_MAX_PUSH_BYTES];
@@ -84,12 +85,12 @@ static void record(cd_commands *commands, const cd_pass *pass, void *user) {
         else
             memcpy(step->push + item->offset, &(uint32_t){cd_pass_get_storage_index(pass, image)}, 4);
     }
-    if (!step->pipeline.id) {
+    if (!step->backend) {
         if (step->list_count > 0)
             record_draws(commands, pass, step, step->push);
         return;
     }
-    cd_commands_set_pipeline(commands, step->pipeline);
+    cd_commands_set_pipeline(commands, step->backend->pipelines.items[step->pipeline].pipeline);
     if (step->band_groups) {
         record_bands(commands, step, step->push);
         return;
@@ -121,15 +122,17 @@ cd_step *cd_step_add(const cd_context *context, const char *label, cd_kernel ker
     cd_error error;
     kernel.features |= kernel.features & CD_FEATURE_TEXTURES ? CD_FEATURE_PADDED_MAPS : 0;
     kernel.features = context->features & (kernel.features | CD_FEATURES_OF_ALL);
-    cd_kernel_pipeline found = cd_backend_find_pipeline(context->backend, label, kernel, &error);
-    if (!found.pipeline.id) {
+    size_t index;
+    if (!cd_backend_find_pipeline(context->backend, label, kernel, &index, &error)) {
         cd_graph_fail(context->graph, &error);
         return NULL;
     }
-    cd_step *step = add(context, label, &found.info->push_constants, kernel.fragment != NULL);
+    const cd_kernel_pipeline *found = &context->backend->pipelines.items[index];
+    cd_step *step = add(context, label, &found->info->push_constants, kernel.fragment != NULL);
     if (step) {
-        step->pipeline = found.pipeline;
-        step->table = found.table;
+        step->backend = context->backend;
+        step->pipeline = index;
+        step->table = found->table;
     }
     return step;
 }

@@ -33,7 +33,7 @@ static bool submit(frame *drawing, cd_error *error) {
     if (!drawing->open)
         return true;
     drawing->open = false;
-    if (!cd_graph_submit(drawing->base.graph, error))
+    if (!cd_backend_submit(drawing->base.backend, error))
         return false;
     cd_scene_forget_updates(drawing->desc->scene);
     return true;
