@@ -112,6 +112,7 @@ typedef struct cd_render_settings {
     /* The world is drawn at this share of the picture's width and height, and resampled; 0 takes 1. The overlay stays
      * sharp. It applies where the colour is the only output, and not to render targets or the batch renderer. */
     float render_scale;
+    cd_switch adaptive; /* a still of 8 samples or more shades a pixel only until it has converged; on by default */
     uint64_t given; /* CD_GIVEN bits: these fields win over the scene's even where they are zero or false */
 } cd_render_settings;
 

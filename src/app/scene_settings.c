@@ -70,6 +70,7 @@ cd_render_settings cd_world_resolve_settings(cd_world *world, const cd_render_se
     DEFAULT_TO(pipeline, CD_SHADING_DEFERRED);
     DEFAULT_TO(culling, CD_CULLING_OCCLUSION);
     DEFAULT_TO(view, CD_VIEW_FINAL);
+    DEFAULT_TO(adaptive, CD_ON);
     DEFAULT_TO(render_scale, 1);
     DEFAULT_TO(point_size, 3);
     DEFAULT_TO(line_width, 1.5F);

@@ -24,6 +24,9 @@ static const cd_field fields[] = {
     SETTING(samples, CD_TYPE_UINT, .min = 1, .max = CD_MAX_SAMPLES, .zero = "auto",
             .help = "Samples per pixel. With 1, each pixel is sampled at its centre. Default: 16, or for the path "
                     "tracer 256, and 32 with the denoiser"),
+    SETTING(adaptive, SWITCH,
+            .help = "Adaptive sampling: a still of 8 samples or more shades each pixel only until it has converged. "
+                    "With off, every sample is shaded. Default: on"),
     SETTING(render_scale, CD_TYPE_FLOAT, .min = 0.1, .max = 2, .zero = "auto",
             .help = "Draws the world at this share of the picture's width and height, and resamples it, where the "
                     "colour is the only output. Default: 1"),

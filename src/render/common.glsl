@@ -108,6 +108,34 @@ uint combine_flags(uint of_material, uint of_geometry) {
     (ivec2(pixel) + (HAS(MANY_VIEWS) ? ivec2(frame.corner_x, frame.corner_y) >> (level) : ivec2(0)))
 #define TEXEL(pixel) LEVEL_TEXEL(pixel, 0)
 
+// In place of THREAD_PIXEL and BAND_PIXEL, for the passes of cd_step_skip_converged. In a sparse sample, threads take
+// the listed quads of 2 by 2 pixels, and what such a pass writes is undefined wherever IS_SHADED is false.
+const uint NO_QUAD = 0x7fff7fffu;
+#define QUAD_INDEX(quad) (view_index * frame.quad_capacity + (quad).y * ((frame.width + 1) / 2) + (quad).x)
+#define LIST_START (CD_LIST_COUNTS + frame.view_count + view_index * frame.quad_capacity)
+#define IS_SHADED(pixel)                                                                                               \
+    (frame.is_sparse == 0 || Words(frame.quad_shapes).at[4 * QUAD_INDEX(uvec2(pixel) / 2) + 3] == frame.sample_index)
+#ifdef TRACED
+#define SHADED_PIXEL(first_row) (THREAD_PIXEL + uvec2(0, first_row))
+#else
+#define LAYERS (HAS(MANY_VIEWS) ? 1 : gl_NumWorkGroups.z)
+#define LISTED_THREAD(first_row)                                                                                       \
+    ((((gl_WorkGroupID.y + (first_row) / (CD_PIXEL_GROUP * LAYERS)) * gl_NumWorkGroups.x + gl_WorkGroupID.x) * LAYERS + \
+      (HAS(MANY_VIEWS) ? 0 : gl_WorkGroupID.z)) * (CD_PIXEL_GROUP * CD_PIXEL_GROUP) + THREAD)
+#define LISTED_QUAD(item) find_listed_quad(Words(frame.quad_list), LIST_START, item)
+#define SHADED_QUAD(first_row)                                                                                         \
+    (ENTER_LAYER_VIEW, frame.is_sparse != 0 ? LISTED_QUAD(LISTED_THREAD(first_row)) : THREAD_PIXEL + uvec2(0, first_row))
+#define SHADED_PIXEL(first_row)                                                                                        \
+    (ENTER_LAYER_VIEW,                                                                                                 \
+     frame.is_sparse != 0 ? 2 * LISTED_QUAD(LISTED_THREAD(first_row) / 4) + uvec2(THREAD % 2, THREAD / 2 % 2)          \
+                          : THREAD_PIXEL + uvec2(0, first_row))
+
+uvec2 find_listed_quad(Words list, uint start, uint item) {
+    uint word = item < list.at[CD_LIST_COUNTS + view_index] ? list.at[start + item] : NO_QUAD;
+    return uvec2(word & 0xffff, word >> 16);
+}
+#endif
+
 // Interleaves runs of items over 8 equal parts of a dispatch, so that each core of a CPU gets its share of the costly
 // ones, and of the last row's empty groups. Runs are long enough that the cores seldom write to one cache line. A long
 // dispatch is even enough as it is.

@@ -144,6 +144,12 @@ CD_STRUCT(cd_fog_record) {
     uint32_t views_across;                             /* in their image */
 };
 
+/* The words that begin the list of a sample's shaded quads: the arguments of a dispatch with a thread for each of their
+ * pixels, those of one with a thread for each quad, and each view's count. Each view's quads follow. */
+#define CD_LIST_PIXELS 0
+#define CD_LIST_QUADS 4
+#define CD_LIST_COUNTS 8
+
 /* Everything of one view that is not an array. The views of one set of dispatches have an array of these. */
 CD_STRUCT(cd_constants) {
     cd_address lights, global_lights;
@@ -153,6 +159,11 @@ CD_STRUCT(cd_constants) {
     cd_address copy_parts;       /* this view's: a record for each part, then each as it was before, then each tint */
     cd_address probes, probe_light; /* of global illumination; see shading/probes.glsl */
     cd_address tints;               /* a cd_tint_record for each of the first `tint_count` slots */
+    cd_address quad_list, quad_shapes; /* of adaptive sampling; see SHADED_PIXEL */
+    uint32_t quad_capacity;            /* of one view */
+    uint32_t is_sparse;                /* this sample shades only the listed quads */
+    float sample_share; /* from 0 to 1: each sample has a stratum of its own, and the first few are evenly spread */
+    uint32_t unused;
     uint32_t tint_count;
     cd_fog_record fog_record;
     uint32_t probe_columns, probe_rows, probe_spacing, probe_layers;

@@ -45,22 +45,64 @@ static float to_tent(double even) {
     return (float)copysign(1 - sqrt(1 - 2 * fabs(even)), even);
 }
 
-/* Hammersley points, wrapped round so that point 0 is the pixel's centre. */
-static cd_float2 sample_offset(uint32_t index, uint32_t count) {
-    float x = (float)index / (float)count, y = 0, bit = 0.5F;
+#define FEWEST_IN_LATTICE 8 /* a smaller one lies on a line */
+
+static float reverse_bits(uint32_t index) {
+    float share = 0, bit = 0.5F;
     for (; index > 0; index /= 2, bit /= 2)
-        y += index % 2 ? bit : 0;
+        share += index % 2 ? bit : 0;
+    return share;
+}
+
+/* The slope of the rank-1 lattice whose points lie farthest apart, among those with one point in each row. */
+static uint32_t choose_slope(uint32_t count) {
+    uint32_t best = 1, widest = 0;
+    for (uint32_t slope = 2; slope * slope <= 16 * count && 2 * slope <= count; slope++) {
+        uint32_t nearest = UINT32_MAX, a = slope, b = count;
+        while (b != 0) {
+            uint32_t rest = a % b;
+            a = b;
+            b = rest;
+        }
+        for (uint32_t x = 1; a == 1 && x * x < nearest; x++) {
+            uint32_t y = CD_MIN(x * slope % count, count - x * slope % count);
+            nearest = CD_MIN(nearest, x * x + y * y);
+        }
+        best = a == 1 && nearest > widest ? slope : best;
+        widest = a == 1 ? CD_MAX(widest, nearest) : widest;
+    }
+    return best;
+}
+
+/* Points of a lattice, or a few of Hammersley's, wrapped round so that that of stratum 0 is the pixel's centre. */
+static cd_float2 sample_offset(uint32_t stratum, uint32_t count, uint32_t slope) {
+    float x = (float)stratum / (float)count;
+    float y = slope > 1 ? (float)(stratum * slope % count) / (float)count : reverse_bits(stratum);
     float inset = 1 - 0.25F / (float)count; /* a point on the rim has no partner opposite */
     return (cd_float2){to_tent(inset * (x < 0.5F ? x : x - 1)), to_tent(inset * (y < 0.5F ? y : y - 1))};
+}
+
+uint32_t cd_find_sample_stratum(uint32_t sample, uint32_t count) {
+    uint32_t pairs = (count - 1) / 2, span = 1, found = 0;
+    if (count < FEWEST_IN_LATTICE || sample >= 2 * pairs)
+        return sample + 1 == count ? 0 : count < FEWEST_IN_LATTICE ? sample + 1 : count / 2;
+    while (span <= pairs)
+        span *= 2;
+    for (uint32_t i = 1, passed = 0; passed <= sample / 2; i++) {
+        found = (uint32_t)(reverse_bits(i) * (float)span);
+        passed += found <= pairs;
+    }
+    return sample % 2 ? count - found : found;
 }
 
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
     if (sample == sample_count - 1)
         return view;
-    cd_float2 offset = sample_offset(sample + 1, sample_count);
+    uint32_t slope = sample_count >= FEWEST_IN_LATTICE ? choose_slope(sample_count) : 1;
+    cd_float2 offset = sample_offset(cd_find_sample_stratum(sample, sample_count), sample_count, slope);
     double x = 0, y = 0;
     for (uint32_t i = 1; i < sample_count; i++) {
-        cd_float2 other = sample_offset(i, sample_count);
+        cd_float2 other = sample_offset(i, sample_count, slope);
         x += other.x;
         y += other.y;
     }

@@ -22,6 +22,7 @@ static group find_group(const cd_field *field) {
                   {"reflections", GROUP_EFFECTS},
                   {"taa", GROUP_EFFECTS},
                   {"bloom", GROUP_EFFECTS},
+                  {"adaptive", GROUP_SPEED},
                   {"render_scale", GROUP_SPEED},
                   {"raster", GROUP_SPEED},
                   {"culling", GROUP_SPEED},

@@ -127,4 +127,5 @@ void cd_add_fog(const cd_context *context, cd_graph_buffer visibility, cd_graph_
     cd_step_modify(step, "color_image", &colors->lit);
     cd_step_modify(step, "unlit_image", &colors->unlit);
     cd_step_run_pixels(step);
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
 }

@@ -13,7 +13,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/fog/veil.glsl"
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
     uint depth = fetch_pair(visibility, PIXEL_INDEX(pixel)).y;

@@ -75,8 +75,9 @@ void join_threads(Thread thread, bool has_paths) {
 }
 
 void main() {
+    uvec2 place = SPLIT > 1 ? SHADED_PIXEL(first_row) : SHADED_QUAD(first_row); // only reflections are ever sparse
     Thread thread =
-        Thread(BAND_PIXEL, 0, ray_count / SPLIT, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
+        Thread(place, 0, ray_count / SPLIT, vec3(0), vec3(0), vec3(0), NO_INSTANCE, 0, 0, vec4(0), NO_SUMS);
     // These two addresses must be read before any loop, and nothing may return early; see docs/architecture.md.
     bool begins = min(frame.width, WORLD.slot_count) > 0 &&
         (JOB == CD_JOB_CELLS ? begin_cell(thread) :

@@ -76,9 +76,10 @@ void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_
     cd_context threads = *context;
     threads.width = pass.split > 1 ? context->width : (context->width + 1) / 2;
     threads.height = pass.split > 1 ? context->height : (context->height + 1) / 2;
-    cd_step_run_bands(add_paths(&threads, gi, pass),
-                      (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
-    cd_step *step = cd_step_add(context, "add reflections",
+    cd_step *step = add_paths(&threads, gi, pass);
+    cd_step_run_bands(step, (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
+    cd_step_skip_converged(step, pass.split > 1 ? CD_LIST_PIXELS : CD_LIST_QUADS);
+    step = cd_step_add(context, "add reflections",
                                 (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT});
     cd_step_read_constants(step);
     cd_step_read(step, "visibility", asked->visibility);
@@ -88,6 +89,7 @@ void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_
     cd_step_modify(step, "color_image", &colors->lit);
     cd_step_modify(step, "unlit_image", &colors->unlit);
     cd_step_run_pixels(step);
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
 }
 
 static void add_placing(const cd_context *grid, const cd_gi_surfaces *surfaces, cd_graph_buffer *probes) {

@@ -28,7 +28,7 @@ void resolve(uvec2 pixel, uvec4 ray, inout vec4 found, inout vec2 sky) {
         ivec2 at = ivec2(pixel) + ivec2((tap + 1) % 3, (tap / 3 + 1) % 3) - 1;
         at = clamp(at, ivec2(0), ivec2(frame.width, frame.height) - 1);
         uvec2 other = fetch_pair(Pairs(requests), 2 * REQUEST_RAY(at));
-        if (other.y != 0 && abs(uintBitsToFloat(other.x) - roughness) < 0.15 &&
+        if (other.y != 0 && abs(uintBitsToFloat(other.x) - roughness) < 0.15 && IS_SHADED(at) &&
             abs(uintBitsToFloat(fetch_pair(visibility, PIXEL_INDEX(at)).y) - depth) < 0.02 * depth) {
             vec4 theirs = fetch_vec4(requests, REQUEST_FOUND(at));
             float weight = tap == 0 ? 1 : min(2 * roughness, 1);
@@ -51,7 +51,7 @@ void resolve(uvec2 pixel, uvec4 ray, inout vec4 found, inout vec2 sky) {
 }
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(0);
     if (!IS_OUTSIDE(pixel)) {
         uvec4 ray = fetch_quad(requests, REQUEST_RAY(pixel));
         uint at = 3 * PIXEL_INDEX(pixel);

@@ -17,7 +17,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/shading/point.glsl"
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
     uvec2 seen = fetch_pair(visibility, PIXEL_INDEX(pixel));

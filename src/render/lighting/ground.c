@@ -13,4 +13,5 @@ void cd_add_ground(const cd_context *context, cd_graph_buffer visibility, const 
     cd_step_read(step, "visibility", visibility);
     cd_step_modify(step, "color_image", color);
     cd_step_run_bands(step, 2 * cd_lights_estimate_work(context, lights)); /* with shadows, and without */
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
 }

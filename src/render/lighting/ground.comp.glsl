@@ -27,7 +27,7 @@ float sky_visibility(Point point) {
 
 void main() {
     const vec3 UP = vec3(0, 1, 0);
-    uvec2 pixel = BAND_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(first_row);
     if (IS_OUTSIDE(pixel) || visibility.at[PIXEL_INDEX(pixel)].y != 0)
         return;
     float start = world_from_view(frame.camera, view_from_pixel(frame.camera, pixel, 0)).y;

@@ -35,6 +35,7 @@ static void add_shading(const cd_context *context, uint32_t source, const cd_vis
         cd_step_word(step, "ray_count", cd_share_rays(context, SHADOW_RAYS));
     uint64_t each = traced ? SHADOW_RAY_WORK * cd_share_rays(context, SHADOW_RAYS) : 1;
     cd_step_run_bands(step, each * cd_lights_estimate_work(context, lights));
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
 }
 
 cd_colors cd_add_lighting(const cd_context *context, const cd_visibility *visibility, const cd_gbuffer *gbuffer,

@@ -23,7 +23,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/shading/material.glsl"
 
 void main() {
-    uvec2 pixel = BAND_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(first_row);
     if (IS_OUTSIDE(pixel))
         return;
 #ifdef TRACED

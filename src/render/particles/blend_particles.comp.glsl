@@ -18,7 +18,7 @@ vec3 read_color(uvec2 pixel, uint plane, uint kind) {
 }
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
     vec4 color = texelFetch(cd_textures_2d[behind], TEXEL(pixel), 0);

@@ -134,4 +134,5 @@ void cd_add_particle_layer(const cd_context *context, const cd_particle_layers *
     cd_step_store(step, "color_image", &colors->lit);
     cd_step_store(step, "unlit_image", &colors->unlit);
     cd_step_run_pixels(step);
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
 }

@@ -13,5 +13,9 @@ cd_graph_image cd_add_accumulation(const cd_context *context, cd_canvas *canvas,
     cd_step_modify(step, "mean", &mean);
     cd_step_word(step, "perceptual", perceptual);
     cd_step_run_pixels(step);
+    if (context->values->sample_index < context->values->sample_count - 1)
+        cd_step_skip_converged(step, CD_LIST_PIXELS);
+    else
+        cd_step_reach_quads(step);
     return mean;
 }

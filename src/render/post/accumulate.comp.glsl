@@ -13,14 +13,17 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/post/mean.glsl"
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    bool last = constants.at[0].sample_index == constants.at[0].sample_count - 1;
+    uvec2 pixel = last ? THREAD_PIXEL : SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
-    vec4 value = to_mean_space(texelFetch(cd_textures_2d[latest], TEXEL(pixel), 0));
-    if (frame.sample_index > 0) {
-        vec4 before = imageLoad(cd_images_rgba32f[mean], TEXEL(pixel));
-        value = before + (value - before) / (frame.sample_index + 1);
-    }
-    bool last = frame.sample_index == frame.sample_count - 1;
+    bool is_new = !last || IS_SHADED(pixel);
+    if (!is_new && perceptual == 0)
+        return;
+    vec4 value = vec4(0);
+    if (frame.sample_index > 0)
+        value = imageLoad(cd_images_rgba32f[mean], TEXEL(pixel));
+    if (is_new)
+        value += (to_mean_space(texelFetch(cd_textures_2d[latest], TEXEL(pixel), 0)) - value) / (frame.sample_index + 1);
     imageStore(cd_images_rgba32f[mean], TEXEL(pixel), last ? from_mean_space(value) : value);
 }

@@ -22,6 +22,7 @@ static cd_graph_buffer add_denoising(const cd_context *context, bool down, cd_gr
     cd_step_words(step, "axis", (uint32_t[]){!down, down}, 2);
     cd_step_word(step, "reach", context->features & CD_FEATURE_STILL ? 2 : 3);
     cd_step_run_pixels(step);
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
     return smoothed;
 }
 
@@ -55,6 +56,7 @@ cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_vis
     cd_step_write(step, "occlusion", &noisy);
     cd_step_float(step, "radius", context->settings->ssao_radius);
     cd_step_run_pixels(step);
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
     /* The detail between probes is too fine to blur, and many samples average its noise. */
     bool is_detail =
         (context->features & CD_FEATURE_GI) && !context->values->has_untraced && context->settings->ssao_radius == 0;

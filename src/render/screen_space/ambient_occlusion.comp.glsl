@@ -35,7 +35,7 @@ uint bits_below(float share) {
 }
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
     uint depth = visibility.at[PIXEL_INDEX(pixel)].y;

@@ -1,4 +1,4 @@
-// One mip of the blurred picture: the colour itself, or the mip before at half its size, through a tent filter.
+// One mip of the blurred picture: the mip before at half its size, through a tent filter.
 #version 460
 #include "render/common.glsl"
 
@@ -17,11 +17,12 @@ void main() {
     if (any(greaterThanEqual(texel, size)))
         return;
     vec4 sum = vec4(0);
-    if (level == 0) {
-        sum = min(texelFetch(cd_textures_2d[source], TEXEL(texel), 0), frame.brightest);
+    Filtered finer = open_filtered(source, 0, level - 1);
+    if (uvec2(frame.width, frame.height) >> level - 1 == 2 * size) { // four taps then weigh as the nine below
+        for (int i = 0; i < 4; i++)
+            sum += read_filtered(finer, (texel + 0.125 + 0.75 * vec2(i & 1, i >> 1)) / size) / 4;
     } else {
         // Taps lie half a texel apart and weigh the same in all, so an odd size loses no light between them.
-        Filtered finer = open_filtered(source, 0, level - 1);
         for (int i = 0; i < 9; i++) {
             vec2 offset = vec2(i % 3, i / 3) - 1, weights = 0.5 - 0.25 * abs(offset);
             sum += weights.x * weights.y * read_filtered(finer, (texel + 0.5 + offset / 2) / size);

@@ -19,7 +19,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/shading/point.glsl"
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
     uint depth = visibility.at[PIXEL_INDEX(pixel)].y;
@@ -34,6 +34,7 @@ void main() {
     for (int i = -reach; i <= reach; i++) {
         ivec2 at = ivec2(pixel) + i * axis;
         float weight = i == 0 ? 1 : plane_weight(at, position, normal, abs(i));
+        weight = weight > 0 && IS_SHADED(at) ? weight : 0;
         if (weight > 0)
             sum += weight * unpack_occlusion(fetch_pair(noisy, PIXEL_INDEX(at)));
         total += weight;

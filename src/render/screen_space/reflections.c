@@ -26,6 +26,7 @@ static void add_to_color(const cd_context *context, const char *label, cd_graph_
     cd_step_sample(step, "reflections", reflections);
     cd_step_modify(step, "color_image", color);
     cd_step_run_pixels(step);
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
 }
 
 bool cd_reflections_use_screen(const cd_context *context) {
@@ -58,6 +59,7 @@ static void finish_step(cd_step *step, cd_graph_buffer *requests, cd_colors *ref
     cd_step_store(step, "reflections", &reflected->lit);
     cd_step_store(step, "unlit_reflections", &reflected->unlit);
     cd_step_run_pixels(step);
+    cd_step_skip_converged(step, CD_LIST_PIXELS);
 }
 
 static void add_through_bvh(const cd_context *context, cd_kernel kernel, const cd_reflection_sources *from,
@@ -82,8 +84,8 @@ cd_colors cd_add_reflections(const cd_context *context, const cd_reflection_sour
         kernel.features |= CD_FEATURE_LAYERS | CD_FEATURE_AREA_LIGHTS | CD_FEATURE_SUN;
         kernel.traces = true;
     } else {
-        blurred.lit = cd_add_blur(context, "blur for reflections", colors->lit);
-        blurred.unlit = cd_add_blur(context, "blur for reflections, unlit", colors->unlit);
+        blurred.lit = cd_add_kept_blur(context, CD_KEPT_REFLECTED, "blur for reflections", colors->lit);
+        blurred.unlit = cd_add_kept_blur(context, CD_KEPT_REFLECTED + 1, "blur for reflections, unlit", colors->unlit);
     }
     cd_graph_buffer visibility = from->opaque->pixels;
     if (has_gi) {

@@ -147,7 +147,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
 }
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
     uvec2 seen = reflecting.at[PIXEL_INDEX(pixel)];

@@ -239,8 +239,7 @@ vec3 lobe_radiance(Bsdf r) {
     vec3 view = vec3(r.view * mat2x3(axes), r.nv);
     vec4 sum = vec4(0);
     FOR_EACH(i, 0, TAPS, {
-        vec2 random = vec2((i + (frame.sample_index + 0.5) / frame.sample_count) / TAPS,
-                           fract((i + frame.sample_index) * 0.618034));
+        vec2 random = vec2((i + frame.sample_share) / TAPS, fract((i + frame.sample_index) * 0.618034));
         vec3 light;
         vec3 between;
         float weight;

@@ -1,6 +1,7 @@
 #include "render/steps/backend.h"
 
 #include "base/error.h"
+#include "base/os/thread.h"
 #include "gpu/pipelines.h"
 #include "render/records.h"
 
@@ -21,6 +22,7 @@ bool cd_backend_open(cd_backend *backend, cd_gpu *gpu, cd_jobs *jobs, cd_logger 
         .logger = logger,
         .features = cd_gpu_get_info(gpu)->kind == CD_DEVICE_CPU ? CD_FEATURE_CPU : 0,
         .dispatch_work = DISPATCH_WORK,
+        .cpu_layers = CD_MIN(CD_MAX(cd_processor_count(), 8), 32),
     };
     if (backend->graph)
         backend->nothing = cd_buffer_create(gpu, &(cd_buffer_desc){"nothing", sizeof zeros, .data = zeros}, error);

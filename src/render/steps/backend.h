@@ -32,6 +32,7 @@ typedef struct cd_backend {
     cd_logger logger;
     uint32_t features;      /* CD_FEATURE_CPU, where shaders take the branches that are tuned for a CPU */
     uint64_t dispatch_work; /* the most that one dispatch is given; see cd_step_run_bands */
+    uint32_t cpu_layers;    /* in which the rows of a picture interleave: one for each core, or more */
     CD_ARRAY(cd_kernel_pipeline) pipelines;
     /* Zeros, which stand in for a missing buffer: lavapipe may load from an address in a branch that no thread takes.
      */

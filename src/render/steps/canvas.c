@@ -9,6 +9,7 @@ bool cd_canvas_fit(cd_canvas *canvas, cd_gpu *gpu, uint32_t width, uint32_t heig
         .format = canvas->format,
         .width = width,
         .height = height,
+        .mips = canvas->mips,
         .usage = CD_USAGE_SAMPLED | CD_USAGE_STORAGE | CD_USAGE_ATTACHMENT | CD_USAGE_HOST_READ, /* for users' passes */
     };
     desc.usage |= padding;
@@ -33,5 +34,5 @@ cd_graph_image cd_canvas_import(cd_canvas *canvas, const cd_context *context) {
 void cd_canvas_free(cd_canvas *canvas, cd_gpu *gpu) {
     if (canvas->image.id)
         cd_image_destroy(gpu, canvas->image);
-    *canvas = (cd_canvas){.label = canvas->label, .format = canvas->format};
+    *canvas = (cd_canvas){.label = canvas->label, .format = canvas->format, .mips = canvas->mips};
 }

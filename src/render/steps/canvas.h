@@ -4,10 +4,11 @@
 
 #include "render/steps/context.h"
 
-/* Set the label and the format, and leave the rest zero. */
+/* Set the label, the format and any mips, and leave the rest zero. */
 typedef struct cd_canvas {
     const char *label;
     cd_format format;
+    uint32_t mips;
     cd_image image;
     uint32_t width, height, padding;
 } cd_canvas;

@@ -1,5 +1,6 @@
 #include "render/steps/context.h"
 
+#include "render/steps/canvas.h"
 #include "render/steps/transfers.h"
 
 cd_context cd_context_begin(cd_backend *backend, const cd_graph_options *options) {
@@ -38,6 +39,27 @@ cd_graph_image cd_context_create_image(const cd_context *context, const char *la
     cd_image_desc desc = {label, .format = format, .width = context->image_width, .height = context->image_height,
                           .usage = context->padding};
     return cd_graph_create_image(context->graph, &desc);
+}
+
+cd_graph_image cd_context_keep_image(const cd_context *context, cd_kept_image which, const char *label, cd_format format,
+                                     uint32_t mips) {
+    if (!context->kept_images)
+        return cd_graph_create_image(context->graph,
+                                     &(cd_image_desc){label, .format = format, .width = context->image_width,
+                                                      .height = context->image_height, .mips = mips,
+                                                      .usage = context->padding});
+    cd_canvas *canvas = &context->kept_images[which];
+    if (canvas->format != format || canvas->mips != mips) {
+        cd_canvas_free(canvas, context->backend->gpu);
+        *canvas = (cd_canvas){label, format, .mips = mips};
+    }
+    return cd_canvas_import(canvas, context);
+}
+
+uint32_t cd_context_count_layers(const cd_context *context) {
+    return context->features & CD_FEATURE_MANY_VIEWS ? context->view_count
+           : context->features & CD_FEATURE_CPU      ? context->backend->cpu_layers
+                                                     : 1;
 }
 
 uint64_t cd_context_count_pixels(const cd_context *context) {

@@ -28,6 +28,14 @@ typedef struct cd_scene_buffers {
     uint32_t target_count;
 } cd_scene_buffers;
 
+/* The images that a sparse sample reads beyond the pixels that it shades. */
+typedef enum cd_kept_image {
+    CD_KEPT_GBUFFER,
+    CD_KEPT_REFLECTED, /* this and the next are each followed by that of the unlit colour */
+    CD_KEPT_REFRACTED = CD_KEPT_REFLECTED + 2,
+    CD_KEPT_COUNT = CD_KEPT_REFRACTED + 2
+} cd_kept_image;
+
 typedef struct cd_context {
     cd_backend *backend;
     cd_graph *graph;
@@ -49,6 +57,10 @@ typedef struct cd_context {
     const cd_view *view; /* of a picture: with this sample's jitter, and the clip planes that are in use */
     bool temporal;       /* it has TAA */
     cd_buffer_slice constants;
+
+    /* Of adaptive sampling; see adaptive/adaptive.h. The buffers are none where every pixel is shaded. */
+    struct cd_canvas *kept_images; /* by cd_kept_image, or NULL */
+    cd_graph_buffer quad_list, quad_shapes;
 } cd_context;
 
 /* Starts the backend's graph anew, and gives a context for passes that need no scene and no view. */
@@ -64,6 +76,11 @@ cd_context cd_context_add_views(const cd_context *base, cd_constants *values, ui
 /* Transient resources; an image has the picture's size. */
 cd_graph_buffer cd_context_create_buffer(const cd_context *context, const char *label, uint64_t size);
 cd_graph_image cd_context_create_image(const cd_context *context, const char *label, cd_format format);
+/* The same, with these mips. With adaptive sampling, it still holds what the samples before have written. */
+cd_graph_image cd_context_keep_image(const cd_context *context, cd_kept_image which, const char *label, cd_format format,
+                                     uint32_t mips);
+/* The z of a dispatch over pixels; see THREAD_PIXEL. */
+uint32_t cd_context_count_layers(const cd_context *context);
 /* Of all the views. */
 uint64_t cd_context_count_pixels(const cd_context *context);
 /* A buffer with so many bytes for each of those. */

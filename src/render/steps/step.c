@@ -340,10 +340,10 @@ void cd_step_run_groups(cd_step *step, uint64_t count) {
 static void cover_rows(cd_step *step, uint32_t rows) {
     uint32_t side = step->table.id ? 1 : CD_PIXEL_GROUP;
     bool many = step->context->features & CD_FEATURE_MANY_VIEWS;
-    uint32_t layers = !step->table.id && !many && (step->context->features & CD_FEATURE_CPU) ? 8 : 1;
-    step->group_rows = side * layers;
+    uint32_t layers = step->table.id && !many ? 1 : cd_context_count_layers(step->context);
+    step->group_rows = many ? side : side * layers;
     cd_step_run(step, (uint32_t)cd_divide_up(step->context->width, side),
-                (uint32_t)cd_divide_up(rows, step->group_rows), many ? step->context->view_count : layers);
+                (uint32_t)cd_divide_up(rows, step->group_rows), layers);
 }
 
 void cd_step_run_pixels(cd_step *step) {
@@ -365,6 +365,23 @@ void cd_step_run_rows(cd_step *step, uint32_t first_row, uint32_t rows, uint64_t
 void cd_step_run_bands(cd_step *step, uint64_t work) {
     if (step)
         cd_step_run_rows(step, 0, step->context->height, work);
+}
+
+void cd_step_reach_quads(cd_step *step) {
+    if (step) {
+        cd_step_reach(step, step->context->quad_list);
+        cd_step_reach(step, step->context->quad_shapes);
+    }
+}
+
+void cd_step_skip_converged(cd_step *step, uint32_t threads) {
+    cd_step_reach_quads(step);
+    if (!step || !step->context->quad_list.id || (step->band_groups > 0 && step->band_groups < step->groups[1]))
+        return; /* bands stay as they are, and their threads beyond the list do nothing */
+    step->band_groups = 0;
+    step->indirect = step->context->quad_list;
+    step->indirect_offset = threads * sizeof(uint32_t);
+    cd_pass_read_buffer(step->pass, step->indirect, CD_ACCESS_INDIRECT);
 }
 
 void cd_step_run_queue(cd_step *step, cd_graph_buffer counters, uint32_t queue) {

@@ -50,6 +50,11 @@ void cd_step_run_pixels(cd_step *step);
 void cd_step_run_bands(cd_step *step, uint64_t work);
 /* Likewise, for some of the rows. */
 void cd_step_run_rows(cd_step *step, uint32_t first_row, uint32_t rows, uint64_t work);
+/* May follow any of those three: in a sparse sample, only the listed quads get threads. `threads` is CD_LIST_PIXELS for
+ * a shader that uses SHADED_PIXEL, and CD_LIST_QUADS for SHADED_QUAD. */
+void cd_step_skip_converged(cd_step *step, uint32_t threads);
+/* For a step over all pixels that uses IS_SHADED. */
+void cd_step_reach_quads(cd_step *step);
 /* A group, or a drawn instance, for each item of a work queue. `counters` is the version from before this step. */
 void cd_step_run_queue(cd_step *step, cd_graph_buffer counters, uint32_t queue);
 

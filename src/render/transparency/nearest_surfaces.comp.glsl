@@ -10,6 +10,7 @@ layout(push_constant, scalar) uniform Arguments {
     Words heads;
     Fragments fragments;
     PairsOut surfaces;
+    uint everywhere;
 };
 
 #include "render/camera.glsl"
@@ -17,7 +18,7 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/shading/maps.glsl"
 
 void main() {
-    uvec2 pixel = THREAD_PIXEL;
+    uvec2 pixel = everywhere != 0 ? THREAD_PIXEL : SHADED_PIXEL(0);
     if (IS_OUTSIDE(pixel))
         return;
     uvec2 seen = visibility.at[PIXEL_INDEX(pixel)];

@@ -27,14 +27,17 @@ static void read_lists(cd_step *step, const cd_visibility *opaque, const cd_frag
 }
 
 cd_visibility cd_add_nearest_surfaces(const cd_context *context, const cd_visibility *opaque,
-                                      const cd_fragment_lists *lists) {
+                                      const cd_fragment_lists *lists, bool everywhere) {
     cd_visibility surfaces = *opaque;
     surfaces.pixels = cd_context_create_pixels(context, "nearest surfaces", sizeof(uint64_t));
     cd_step *step = cd_step_add(context, "nearest surfaces",
                                 (cd_kernel){&cd_shader_nearest_surfaces_comp, .features = CD_FEATURE_TEXTURES});
     read_lists(step, opaque, lists);
     cd_step_write(step, "surfaces", &surfaces.pixels);
+    cd_step_word(step, "everywhere", everywhere);
     cd_step_run_pixels(step);
+    if (!everywhere)
+        cd_step_skip_converged(step, CD_LIST_PIXELS);
     return surfaces;
 }
 
@@ -46,8 +49,8 @@ void cd_add_transparency(const cd_context *context, const cd_visibility *opaque,
     for (uint32_t glass = 0; glass <= ((context->features & CD_FEATURE_TRANSMISSION) != 0); glass++) {
         cd_colors behind = {0};
         if (glass) {
-            behind.lit = cd_add_blur(context, "blur behind glass", colors->lit);
-            behind.unlit = cd_add_blur(context, "blur behind glass, unlit", colors->unlit);
+            behind.lit = cd_add_kept_blur(context, CD_KEPT_REFRACTED, "blur behind glass", colors->lit);
+            behind.unlit = cd_add_kept_blur(context, CD_KEPT_REFRACTED + 1, "blur behind glass, unlit", colors->unlit);
         }
         uint32_t variant = (glass ? REFRACTS : 0) | (context->values->fog_record.density > 0 ? FOGGED : 0);
         cd_step *step = cd_step_add(context, glass ? "glass" : "transparent",
@@ -61,5 +64,6 @@ void cd_add_transparency(const cd_context *context, const cd_visibility *opaque,
         cd_step_modify(step, "color_image", &colors->lit);
         cd_step_modify(step, "unlit_image", &colors->unlit);
         cd_step_run_bands(step, TYPICAL_LAYERS * cd_lights_estimate_work(context, lights));
+        cd_step_skip_converged(step, CD_LIST_PIXELS);
     }
 }

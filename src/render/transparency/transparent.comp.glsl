@@ -74,7 +74,7 @@ void blend_user_fragment(uint index, uint flags, uvec2 pixel, vec4 veil, inout v
 }
 
 void main() {
-    uvec2 pixel = BAND_PIXEL;
+    uvec2 pixel = SHADED_PIXEL(first_row);
     if (IS_OUTSIDE(pixel))
         return;
     uint head = heads.at[PIXEL_INDEX(pixel)], glass = 0;

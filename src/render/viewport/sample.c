@@ -14,12 +14,21 @@ typedef struct geometry {
     cd_particle_layers particles;
 } geometry;
 
+/* Where triangles are large, the pyramid and the second phase cost more than they save. The first sample still makes a
+ * pyramid for the last, whose counts are reported. */
+static bool is_worth_occluding(const cd_context *context, const cd_picture_plan *plan) {
+    const uint64_t PIXELS = context->features & CD_FEATURE_CPU ? 256 : 64; /* for each cluster */
+    uint32_t sample = context->values->sample_index;
+    return sample == 0 || sample == plan->sample_count - 1 || plan->chunk ||
+           plan->state->scene->instances.cluster_count * PIXELS > cd_context_count_pixels(context);
+}
+
 /* Imports the depth pyramid, and tells the constants what it holds. None without occlusion culling. */
 static cd_graph_buffer take_over_depths(const cd_context *context, const cd_picture_plan *plan, cd_transfers *uploads) {
     cd_constants *values = context->values;
     cd_depth_history *depths = plan->desc->continuous ? &plan->state->history.depths : &plan->scratch->depths;
     uint64_t size = cd_depth_pyramid_lay_out(values);
-    if (context->settings->culling != CD_CULLING_OCCLUSION)
+    if (context->settings->culling != CD_CULLING_OCCLUSION || !is_worth_occluding(context, plan))
         return CD_NO_BUFFER;
     values->cull_occluded = true;
     if (plan->chunk) {
@@ -45,7 +54,8 @@ static cd_graph_buffer add_cleared(const cd_context *context, cd_transfers *uplo
     return buffer;
 }
 
-static geometry add_geometry(const cd_context *context, const cd_picture_plan *plan, cd_transfers *uploads,
+/* It leaves the quads that are to be shaded in the context. */
+static geometry add_geometry(cd_context *context, const cd_picture_plan *plan, cd_transfers *uploads,
                              cd_graph_buffer previous_instances, cd_graph_buffer *counters) {
     bool transparent = context->features & CD_FEATURE_TRANSPARENCY;
     cd_graph_buffer pixels = add_cleared(context, uploads, "visibility", sizeof(uint64_t));
@@ -60,7 +70,12 @@ static geometry add_geometry(const cd_context *context, const cd_picture_plan *p
     if (transparent) {
         made.lists = cd_add_fragments(context, &made.opaque, heads, pyramid, counters);
         cd_add_fragment_sorting(context, &made.lists);
-        made.surfaces = cd_add_nearest_surfaces(context, &made.opaque, &made.lists);
+    }
+    cd_add_quad_selection(context, &plan->scratch->adaptive, &made.opaque, &made.lists);
+    if (transparent) {
+        bool everywhere = context->values->sample_index == plan->sample_count - 1 ||
+                          plan->state->scene->particles.count > 0 || (context->features & CD_FEATURE_USER_SHADERS);
+        made.surfaces = cd_add_nearest_surfaces(context, &made.opaque, &made.lists, everywhere);
         cd_add_user_surfaces(context, &made.user_draws, previous_instances, made.opaque.pixels, &made.surfaces);
     }
     return made;
@@ -205,6 +220,7 @@ static void add_post(const cd_context *context, const cd_picture_plan *plan, cd_
     cd_graph_image radiance = CD_NO_IMAGE; /* where it differs from the colour that is tone mapped */
     if (plan->sample_count > 1) {
         cd_add_particle_layer(context, particles, CD_PARTICLES_IN_FRONT, gains, &colors);
+        cd_add_quad_measures(context, &plan->scratch->adaptive, &colors, gains);
         if (perceptual && gives_radiance)
             radiance = cd_add_accumulation(context, &plan->scratch->mean_radiance, colors.lit, gains, false);
         colors.lit = cd_add_accumulation(context, &plan->scratch->mean_color, colors.lit, gains, perceptual);
@@ -283,6 +299,15 @@ static void add_delivery(const cd_context *context, const cd_picture_plan *plan,
     }
 }
 
+/* Users' passes are promised whole images, rays have no indirect launch, and the samples share out a froxel's points. */
+static bool may_adapt(const cd_picture_plan *plan) {
+    const cd_draw_desc *desc = plan->desc;
+    return (plan->features & CD_FEATURE_STILL) && plan->sample_count > 1 && desc->settings.view == CD_VIEW_FINAL &&
+           desc->settings.adaptive != CD_OFF && !(plan->outputs & CD_OUTPUT_MASKS) &&
+           cd_pass_lists_count(plan->passes) == 0 && !desc->attachment[0] && !plan->needs_rays &&
+           !cd_fog_is_volumetric(&desc->fog);
+}
+
 void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submission) {
     const uint32_t SHADED = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE);
     cd_view_state *state = plan->state;
@@ -296,6 +321,8 @@ void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submi
         return;
     if (shades && (context.features & CD_FEATURE_GI))
         cd_gi_lay_out(&context, plan->chunk ? plan->chunk->count : 1, &plan->gi, find_gi_store(&context, plan));
+    if (shades && !temporal && may_adapt(plan))
+        cd_adaptive_lay_out(&context, plan->chunk ? plan->chunk->count : 1, &plan->scratch->adaptive);
     if (!plan->path_traced)
         cd_froxels_lay_out(&context, plan->chunk ? plan->chunk->count : 1);
     if (plan->chunk)

@@ -30,6 +30,7 @@ cd_scratch *cd_scratch_pool_take(cd_scratch_pool *pool, uint32_t width, uint32_t
             .display = {"display", CD_FORMAT_RGBA8},
             .composed = {"composed picture", CD_FORMAT_RGBA8},
             .gi = cd_gi_store_empty(),
+            .adaptive = cd_adaptive_store_empty(),
             .depths.pyramid.label = "depth pyramid",
         };
     found->last_used = pool->frame;
@@ -47,6 +48,7 @@ static void free_from(cd_scratch **link, cd_gpu *gpu) {
             cd_canvas_free(canvases[i], gpu);
         cd_table_free(gpu, &scratch->depths.pyramid);
         cd_gi_store_free(&scratch->gi, gpu);
+        cd_adaptive_store_free(&scratch->adaptive, gpu);
         *link = scratch->next;
         free(scratch);
     }

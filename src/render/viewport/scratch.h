@@ -3,6 +3,7 @@
 #ifndef CD_RENDER_VIEWPORT_SCRATCH_H
 #define CD_RENDER_VIEWPORT_SCRATCH_H
 
+#include "render/adaptive/adaptive.h"
 #include "render/gi/gi.h"
 #include "render/steps/canvas.h"
 
@@ -21,6 +22,7 @@ typedef struct cd_scratch {
     cd_canvas mean_color, mean_radiance, mean_unlit; /* of a still's samples */
     cd_canvas display, composed;
     cd_gi_store gi;
+    cd_adaptive_store adaptive;
     cd_depth_history depths; /* of stills, for which it only saves time */
 } cd_scratch;
 
