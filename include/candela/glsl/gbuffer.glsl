@@ -16,10 +16,18 @@ struct cd_surface {
     bool unlit, layered;
 };
 
+// Rounds numbers within 2^22 of zero. It avoids a cast, which the CPU driver does lane by lane.
+ivec3 cd_round(vec3 v) {
+    const float BIAS = 3 << 22; // floats this large are whole numbers
+    return floatBitsToInt(v + BIAS) - floatBitsToInt(BIAS);
+}
+
 // Cigolle and others, "A Survey of Efficient Representations for Independent Unit Vectors", 2014.
 uint cd_pack_direction(vec3 v) {
     vec2 p = v.xy * (1 / (abs(v.x) + abs(v.y) + abs(v.z)));
-    return packSnorm2x16(v.z < 0 ? (1 - abs(p.yx)) * vec2(p.x < 0 ? -1 : 1, p.y < 0 ? -1 : 1) : p);
+    p = v.z < 0 ? (1 - abs(p.yx)) * vec2(p.x < 0 ? -1 : 1, p.y < 0 ? -1 : 1) : p;
+    uvec3 bits = uvec3(cd_round(vec3(clamp(p, -1, 1) * 32767, 0)));
+    return bits.x & 0xffff | bits.y << 16;
 }
 
 vec3 cd_unpack_direction(uint bits) {
@@ -29,13 +37,13 @@ vec3 cd_unpack_direction(uint bits) {
 }
 
 uvec4 cd_pack_surface(cd_surface surface) {
-    uvec3 color = uvec3(sqrt(clamp(surface.base_color, 0, 1)) * 1023 + 0.5);
-    uvec3 response =
-        uvec3(clamp(vec3(surface.roughness, surface.metallic, surface.occlusion), 0, 1) * vec3(4095, 1023, 1023) + 0.5);
+    uvec3 color = uvec3(cd_round(sqrt(clamp(surface.base_color, 0, 1)) * 1023));
+    vec3 shares = clamp(vec3(surface.roughness, surface.metallic, surface.occlusion), 0, 1);
+    uvec3 response = uvec3(cd_round(shares * vec3(4095, 1023, 1023)));
     // The exponent reaches higher than RGB9E5's, to 2^20, for the sake of bright lamps.
     vec3 emissive = clamp(surface.emissive, 0, 1046528);
     int exponent = max((floatBitsToInt(max(emissive.r, max(emissive.g, emissive.b)) * 1.001) >> 23) - 115, 0);
-    uvec3 mantissas = uvec3(emissive * intBitsToFloat((147 - exponent) << 23) + 0.5);
+    uvec3 mantissas = uvec3(cd_round(emissive * intBitsToFloat((147 - exponent) << 23)));
     return uvec4(color.r | color.g << 10 | color.b << 20 | uint(surface.unlit) << 30 | uint(surface.layered) << 31,
                  cd_pack_direction(surface.normal),
                  response.x | response.y << 12 | response.z << 22,

@@ -92,9 +92,7 @@ void cd_add_quad_measures(const cd_context *context, const cd_adaptive_store *st
                           cd_graph_buffer gains) {
     if (!context->kept_images || 2 * (context->values->sample_index + 1) > context->values->sample_count)
         return;
-    cd_context quads = *context;
-    quads.width = (context->width + 1) / 2;
-    quads.height = (context->height + 1) / 2;
+    cd_context quads = cd_context_cover_quads(context);
     cd_graph_buffer tones = cd_table_import(context->graph, &store->tones);
     cd_step *step =
         cd_step_add(&quads, "measure quads", (cd_kernel){&cd_shader_measure_quads_comp, .features = CD_FEATURE_UNLIT});

@@ -73,9 +73,7 @@ void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_
                     sums = asked->visibility.id == asked->opaque.id ? gi->reflections : CD_NO_BUFFER;
     paths pass = {"trace reflections", CD_JOB_REFLECTIONS, 0, ray_count, .results = &requests, .picture = *asked};
     pass.split = cd_gi_split_reflections(context);
-    cd_context threads = *context;
-    threads.width = pass.split > 1 ? context->width : (context->width + 1) / 2;
-    threads.height = pass.split > 1 ? context->height : (context->height + 1) / 2;
+    cd_context threads = pass.split > 1 ? *context : cd_context_cover_quads(context);
     cd_step *step = add_paths(&threads, gi, pass);
     cd_step_run_bands(step, (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
     cd_step_skip_converged(step, pass.split > 1 ? CD_LIST_PIXELS : CD_LIST_QUADS);
@@ -161,6 +159,8 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
 
 static void add_gathering(const cd_context *grid, uint32_t rays, const cd_gi *gi, cd_graph_buffer *sums) {
     uint32_t split = cd_gi_split(grid, rays), most = PASS_RAYS * split;
+    if (!grid->temporal) /* a probe in the open stops half way */
+        most = CD_MIN(most, rays / 2);
     for (uint32_t first = 0; first < rays; first += most) {
         paths pass = {"gather at probes", CD_JOB_PROBES, first, CD_MIN(rays - first, most), rays, sums, .split = split};
         cd_context tracing = *grid;

@@ -13,7 +13,10 @@ bool begin_probe(inout Thread thread) {
     thread.facet = facet.xyz;
     thread.ignored = probe.ignored;
     thread.history = probe.history;
-    return exists && probe.normal != 0;
+    // Under an open sky there is little noise, so a still's probe there does with half of its rays.
+    bool has_enough = frame_rays >= CD_PROBE_STRATA && frame.sample_count > 1 && 2 * first_ray >= frame_rays &&
+        exists && probe.normal != 0 && ProbeSums(results).at[thread.index].sky.w > 0.4;
+    return exists && probe.normal != 0 && !has_enough;
 }
 
 Path start_probe_path(Thread thread, uint ray) {

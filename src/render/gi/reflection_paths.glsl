@@ -59,7 +59,7 @@ Path start_reflection_path(inout Thread thread, uint number) {
             vec3(sample_disc(random) * (ray_count > 1 ? 2 * thread.own.w : 0), 1);
     direction = normalize(keep_above(direction, facet.xyz));
     float share =
-        frame.sample_count > 1 ? frame.sample_share : 0.618034 * frame.noise_index;
+        frame.sample_count > 1 ? (frame.sample_index + 0.5) / frame.sample_count : 0.618034 * frame.noise_index;
     float chance = fract(lattice_noise(pixel.yx, 0).x + fract(share) + float(ray) / ray_count);
     uint seed = hash(pixel.x / 8 + (pixel.y / 4 << 16)) + frame.noise_index * ray_count + ray;
     return Path(origin, direction, direction, origin, 0, random, seed, chance, NO_INSTANCE,

@@ -6,6 +6,8 @@
 
 #include "shaders.h"
 
+#include <math.h>
+
 cd_taa_history cd_taa_history_empty(void) {
     return (cd_taa_history){
         .color = {{"colour history", CD_FORMAT_RGBA32F}, {"colour history", CD_FORMAT_RGBA32F}},
@@ -34,6 +36,7 @@ cd_colors cd_add_taa(const cd_context *context, cd_taa_history *history, cd_grap
                      cd_graph_image motion, const cd_colors *latest, cd_graph_buffer gains, bool perceptual) {
     uint32_t side = history->frames % 2;
     bool continues = history->frames > 0;
+    cd_context quads = cd_context_cover_quads(context);
     cd_graph_image motion_before = continues ? cd_canvas_import(&history->motion[!side], context) : CD_NO_IMAGE;
     cd_graph_image kept_motion = cd_canvas_import(&history->motion[side], context), results[2] = {0};
     for (int unlit = 0; unlit <= (latest->unlit.id != 0); unlit++) {
@@ -41,12 +44,13 @@ cd_colors cd_add_taa(const cd_context *context, cd_taa_history *history, cd_grap
         cd_canvas *canvases = unlit ? history->unlit : history->color;
         cd_graph_image kept = cd_canvas_import(&canvases[side], context);
         results[unlit] = cd_context_create_image(context, label, CD_FORMAT_RGBA32F);
-        cd_step *step = cd_step_add(context, label, (cd_kernel){&cd_shader_taa_comp});
+        cd_step *step = cd_step_add(&quads, label, (cd_kernel){&cd_shader_taa_comp});
         cd_step_read_constants(step);
         cd_step_read(step, "gains", gains);
         cd_step_read(step, "visibility", surfaces);
         cd_step_sample(step, "latest", unlit ? latest->unlit : latest->lit);
-        cd_step_sample(step, "motion", motion);
+        cd_step_sample(step, "motion", history->scene_changes ? motion : CD_NO_IMAGE);
+        cd_step_word(step, "has_motion", history->scene_changes);
         cd_step_sample(step, "history", continues ? cd_canvas_import(&canvases[!side], context) : CD_NO_IMAGE);
         cd_step_sample(step, "motion_before", motion_before);
         cd_step_store(step, "result", &results[unlit]);
@@ -57,7 +61,7 @@ cd_colors cd_add_taa(const cd_context *context, cd_taa_history *history, cd_grap
         cd_step_word(step, "perceptual", perceptual && !unlit);
         cd_step_word(step, "scene_changes", history->scene_changes);
         cd_float2 jitter = cd_find_jitter_in_time(history->frames);
-        cd_step_floats(step, "jitter", (float[]){jitter.x, jitter.y}, 2);
+        cd_step_float(step, "nearness", 0.5F * expf(-5 * (jitter.x * jitter.x + jitter.y * jitter.y)));
         cd_step_run_pixels(step);
     }
     return (cd_colors){results[0], results[1]};

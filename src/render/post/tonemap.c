@@ -17,6 +17,12 @@ void cd_add_tonemap(const cd_context *context, const cd_colors *colors, cd_graph
     cd_step_read(step, "visibility", visibility);
     cd_step_sample(step, "color_image", colors->lit);
     cd_step_sample(step, "unlit_image", colors->unlit);
-    cd_step_store(step, "display", display);
+    /* lavapipe stores to a buffer and copies that in a fifth of the time that it takes to store to an image. */
+    bool packs = (context->features & (CD_FEATURE_CPU | CD_FEATURE_MANY_VIEWS)) == CD_FEATURE_CPU;
+    cd_graph_buffer packed = packs ? cd_context_create_pixels(context, "packed colours", sizeof(uint32_t)) : CD_NO_BUFFER;
+    cd_step_write(step, "packed", &packed);
+    cd_step_store(step, "display", packs ? NULL : display);
     cd_step_run_pixels(step);
+    if (packs)
+        cd_transfers_copy_to_image(cd_transfers_add(context, "copy to the display"), packed, 0, display, 0);
 }

@@ -8,6 +8,7 @@ layout(push_constant, scalar) uniform Arguments {
     Constants constants;
     Floats gains;
     Pairs visibility;
+    WordsOut packed; // in place of the image, on a CPU
     uint color_image, unlit_image;
     uint display;
 };
@@ -31,5 +32,11 @@ void main() {
         color.rgb = srgb_from_linear(color.rgb);
     if (HAS(ENVIRONMENT_MAP) && fetch_pair(visibility, PIXEL_INDEX(pixel)).y == 0)
         color.rgb += dither_background(pixel);
-    imageStore(cd_images_2d[display], TEXEL(pixel), color);
+    if (HAS(CPU) && !HAS(MANY_VIEWS)) {
+        color = clamp(color, 0, 1) * 255;
+        uvec4 bytes = uvec4(to_whole(color.rg), to_whole(color.ba));
+        packed.at[PIXEL_INDEX(pixel)] = bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
+    } else {
+        imageStore(cd_images_2d[display], TEXEL(pixel), color);
+    }
 }

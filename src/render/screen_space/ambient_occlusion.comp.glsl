@@ -7,6 +7,8 @@
 #include "render/common.glsl"
 #include <candela/glsl/gbuffer.glsl>
 
+// With TAA, the four pixels of a quad take turns, and spread_occlusion.comp.glsl gives the rest theirs.
+layout(constant_id = 2) const uint BY_QUADS = 0;
 layout(local_size_x = CD_PIXEL_GROUP, local_size_y = CD_PIXEL_GROUP) in;
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
@@ -16,6 +18,10 @@ layout(push_constant, scalar) uniform Arguments {
     uint slices;
     float radius; // in metres; 0 for a share of the picture
 };
+
+// A copy, since lavapipe hoists no load out of a loop.
+#undef frame
+cd_constants frame;
 
 #include "render/camera.glsl"
 #include "render/screen_space/ambient_occlusion.glsl"
@@ -30,17 +36,11 @@ float arc(float cosine, vec2 tilt) {
 }
 
 uint bits_below(float share) {
-    uint count = uint(clamp(share * 32, 0, 32));
+    uint count = to_whole(floor(clamp(share.xx * 32, 0, 32))).x;
     return count == 32 ? ~0u : (1u << count) - 1;
 }
 
-void main() {
-    uvec2 pixel = SHADED_PIXEL(0);
-    if (IS_OUTSIDE(pixel))
-        return;
-    uint depth = visibility.at[PIXEL_INDEX(pixel)].y;
-    if (depth == 0)
-        return;
+mat2x4 find_occlusion(uvec2 pixel, uint depth) {
     float z = distance_from_depth(frame.camera, uintBitsToFloat(depth)), width = pixel_width(z);
     vec3 position = view_from_pixel(frame.camera, pixel, z), view = -normalize(ray_direction(frame.camera, pixel));
     vec3 normal = view_from_world(frame.camera,
@@ -54,7 +54,7 @@ void main() {
     float reach = looks_far ? occlusion_reach(radius, z) : short_reach;
     uint steps = looks_far ? 10 : 3;
     float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / steps);
-    vec2 noise = pixel_noise(pixel);
+    vec2 noise = pixel_noise(BY_QUADS != 0 ? pixel / 2 : pixel);
 
     float whole = 0, lost = 0, irradiance =
         dot(environment_irradiance(world_from_view(frame.camera, normal)), LUMINANCE);
@@ -75,7 +75,7 @@ void main() {
         float heaviest = 0;
         float away = pow(growth, fract(noise.y + 0.618 * side));
         for (int i = 0; i < steps; i++, away *= growth) {
-            ivec2 at = ivec2(round(pixel + heading * (away + i)));
+            ivec2 at = to_whole(pixel + heading * (away + i));
             uint there = IS_OUTSIDE(uvec2(at)) ? 0 : visibility.at[PIXEL_INDEX(at)].y;
             vec3 front = view_from_pixel(frame.camera, at, distance_from_depth(frame.camera, uintBitsToFloat(there))) -
                 position;
@@ -117,6 +117,27 @@ void main() {
                                         irradiance), 0);
     }
     vec3 bend = bend_normal(normal, blocked.xyz);
-    occlusion.at[PIXEL_INDEX(pixel)] = pack_occlusion(mat2x4(vec4(world_from_view(frame.camera, bend), kept),
-                                                             vec4(bounced / whole, 0)));
+    return mat2x4(vec4(world_from_view(frame.camera, bend), kept), vec4(bounced / whole, 0));
+}
+
+void main() {
+    frame = constants.at[ENTER_LAYER_VIEW];
+    uvec2 place = SHADED_PIXEL(0), pixel = BY_QUADS != 0 ? 2 * place : place;
+    if (IS_OUTSIDE(pixel))
+        return;
+    uint depth = 0, tried = 0;
+    do { // a quad takes the first of its pixels that shows a surface
+        uint turn = frame.noise_index + place.x + 2 * place.y + tried;
+        if (BY_QUADS != 0)
+            pixel = min(2 * place + uvec2(turn, turn ^ turn >> 1) % 2, uvec2(frame.width, frame.height) - 1);
+        depth = visibility.at[PIXEL_INDEX(pixel)].y;
+    } while (BY_QUADS != 0 && depth == 0 && ++tried < 4);
+    uvec2 found = depth != 0 ? pack_occlusion(find_occlusion(pixel, depth)) : uvec2(0);
+    if (BY_QUADS != 0) {
+        uint index = 2 * (place.y * ((frame.width + 1) / 2) + place.x);
+        occlusion.at[index] = found;
+        occlusion.at[index + 1] = uvec2(depth, pixel.x | pixel.y << 16);
+    } else if (depth != 0) {
+        occlusion.at[PIXEL_INDEX(pixel)] = found;
+    }
 }

@@ -94,7 +94,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     if (FOGGED != 0 && IN_FRONT != 0) // the fog has been drawn by then
         worth *= find_fog_transmittance(point.position, point.view, point.z / -dot(point.view, frame.camera.forward));
     if (worth == 0)
-        return vec4(0, 0, 0, roughness);
+        return vec4(0, 0, 0, -roughness);
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
     float contrast = measure_contrast(worth * max3(weight), roughness);

@@ -218,7 +218,7 @@ vec3 specular_occlusion(Bsdf r, Ambient ambient, float baked) {
 // The environment's mean radiance over the specular lobe. One lookup takes every lobe as round (Karis, 2013). A still
 // can afford the true shape: its samples share out directions over the lobe, each read at a part of the roughness.
 vec3 lobe_radiance(Bsdf r) {
-    const uint TAPS = 8;
+    const uint TAPS = 4;
     const float FILTERED = 0.6; // of the roughness; the directions make up the rest of alpha squared
     // The lookup is exact head on, and near enough for the sharpest lobes.
     float shaped = max(fade(0.7, 0.95, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1));

@@ -68,7 +68,7 @@ vec4 sample_map(Hit hit, Attributes attributes, uint which) {
     vec2 along = (lengths.x > lengths.y ? right : down) / taps;
     float level = log2(max(max(longest / taps, min(lengths.x, lengths.y)), 1e-6));
     vec4 sum = vec4(0);
-    FOR_EACH(i, 0, uint(taps), sum += read_map(map, uv + along * (i - (taps - 1) / 2), level);)
+    FOR_EACH(i, 0, uint(to_whole(taps.xx).x), sum += read_map(map, uv + along * (i - (taps - 1) / 2), level);)
     return sum / taps;
 }
 

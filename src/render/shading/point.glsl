@@ -37,7 +37,7 @@ float dither_background(uvec2 pixel) {
 
 // 12 bits for each of the direction's two coordinates, and 8 for the logarithm of the lift over the distance.
 uint pack_geometric_normal(vec4 geometric_normal, float z) {
-    uint lift = uint(clamp((log2(max(geometric_normal.w / z, 1e-9)) + 21) * 12, 0, 255));
+    uint lift = to_whole(floor(clamp((log2(max(geometric_normal.ww / z, 1e-9)) + 21) * 12, 0, 255))).x;
     return cd_pack_direction(geometric_normal.xyz) & 0xfff0fff0 | lift & 15 | lift >> 4 << 16;
 }
 
@@ -49,11 +49,15 @@ vec4 unpack_geometric_normal(uint bits, float z) {
 // Ambient occlusion: how the normal bends towards open space (the bent normal), and the share of the environment's
 // light that arrives; then what arrives by way of other surfaces, as a share of the same.
 uvec2 pack_occlusion(mat2x4 occlusion) {
-    return uvec2(packSnorm4x8(occlusion[0]), packUnorm4x8(occlusion[1] / 2));
+    vec4 first = clamp(occlusion[0], -1, 1) * 127;
+    uvec4 a = uvec4(to_whole(first.xy), to_whole(first.zw)) & 255u;
+    uvec3 b = uvec3(cd_round(clamp(occlusion[1].rgb / 2, 0, 1) * 255));
+    return uvec2(a.x | a.y << 8 | a.z << 16 | a.w << 24, b.r | b.g << 8 | b.b << 16);
 }
 
 mat2x4 unpack_occlusion(uvec2 bits) {
-    return mat2x4(unpackSnorm4x8(bits.x), unpackUnorm4x8(bits.y) * 2);
+    return mat2x4(vec4(ivec4(bits.xxxx << uvec4(24, 16, 8, 0)) >> 24) * (1.0 / 127),
+                  vec4(ivec3(bits.yyy >> uvec3(0, 8, 16) & 255u), 0) * (2.0 / 255));
 }
 
 // As glTF says, points and lines without normals add their emission. An unlit material has none.

@@ -33,11 +33,12 @@ Trace trace_screen(vec3 origin, vec3 direction) {
         return trace;
     float s = 0;
     int level = -1; // the pixels themselves
+    ivec2 ahead = to_whole(forwards);
     for (int i = 0; i < MOST_STEPS && s < end && !trace.hit; i++) {
         vec3 at = start + along * s;
         int shift = level < 0 ? 0 : level + CD_PYRAMID_SHIFT;
-        ivec2 cell = ivec2(clamp(at.xy, vec2(0), size - 1)) >> shift;
-        vec2 exits = (vec2(cell + ivec2(forwards) << shift) - start.xy) * per_pixel;
+        ivec2 cell = to_whole(floor(clamp(at.xy, vec2(0), size - 1))) >> shift;
+        vec2 exits = (vec2(cell + ahead << shift) - start.xy) * per_pixel;
         float exit = min(min(exits.x, exits.y), end), exit_depth = start.z + along.z * exit;
         float surface = level < 0 ? opaque_depth(cell) : nearest.at[pyramid_index(level, cell)];
         if (surface == 0 || min(at.z, exit_depth) > surface) {

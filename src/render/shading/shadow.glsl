@@ -84,7 +84,8 @@ float penumbra(Receiver receiver, cd_shadow_map map, float blocker_z) {
 
 // Percentage-closer soft shadows (Fernando, 2005), on spirals of the golden angle.
 float map_visibility(Point point, uint index, bool soft) {
-    const int SEARCH_TAPS = 16, FILTER_TAPS = 32;
+    const int SEARCH_TAPS = 16;
+    int filter_taps = frame.footprint < 1 ? 16 : 32; // samples or frames share them out
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
     cd_shadow_map map = ShadowMaps(frame.shadow_maps).at[index];
     Receiver receiver = find_receiver(point, map);
@@ -108,11 +109,11 @@ float map_visibility(Point point, uint index, bool soft) {
     if (radius <= 1)
         return filter_narrow(receiver);
     float lit = 0;
-    for (int i = 0; i < FILTER_TAPS; i++, towards = GOLDEN_TURN * towards) {
-        vec2 at = receiver.texel + towards * sqrt((i + noise.y) / FILTER_TAPS * (radius * radius + 1));
+    for (int i = 0; i < filter_taps; i++, towards = GOLDEN_TURN * towards) {
+        vec2 at = receiver.texel + towards * sqrt((i + noise.y) / filter_taps * (radius * radius + 1));
         lit += find_light(receiver, to_whole(at));
     }
-    return lit / FILTER_TAPS;
+    return lit / filter_taps;
 }
 
 // The cascade depends on the distance from the eye, so turning the camera does not change it. The fraction is the share
@@ -153,7 +154,8 @@ float light_visibility(Point point, cd_light_record light, vec3 to_light) {
         to_light = center - lift;
     }
     float map = choose_shadow_map(point, shadow, to_light), lit = 0;
-    FOR_EACH(i, uint(map), uint(ceil(map)) + 1,
+    uvec2 maps = to_whole(vec2(floor(map), ceil(map)));
+    FOR_EACH(i, maps.x, maps.y + 1,
              lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + i, frame.soft_shadows != 0);)
     return lit;
 }

@@ -26,6 +26,13 @@ cd_context cd_context_add_views(const cd_context *base, cd_constants *values, ui
     return context;
 }
 
+cd_context cd_context_cover_quads(const cd_context *context) {
+    cd_context quads = *context;
+    quads.width = (context->width + 1) / 2;
+    quads.height = (context->height + 1) / 2;
+    return quads;
+}
+
 cd_graph_buffer cd_context_create_buffer(const cd_context *context, const char *label, uint64_t size) {
     /* Sizes go up in steps of an eighth, so that a scene that grows does not place its buffers anew each frame. */
     uint64_t step = 256;

@@ -73,6 +73,9 @@ typedef struct cd_transfers cd_transfers;
  * once for each view, and a view's pixels start at its `first_pixel`. */
 cd_context cd_context_add_views(const cd_context *base, cd_constants *values, uint32_t count, cd_transfers *uploads);
 
+/* The same context, for a step with one thread for each quad of 2 by 2 pixels. */
+cd_context cd_context_cover_quads(const cd_context *context);
+
 /* Transient resources; an image has the picture's size. */
 cd_graph_buffer cd_context_create_buffer(const cd_context *context, const char *label, uint64_t size);
 cd_graph_image cd_context_create_image(const cd_context *context, const char *label, cd_format format);
