@@ -1,4 +1,5 @@
 /* The life of a device. */
+#include "base/os/pages.h"
 #include "base/os/spread.h"
 #include "gpu/internal.h"
 
@@ -80,6 +81,18 @@ static bool create_handle(cd_gpu *gpu, bool pin_threads, cd_error *error) {
     return true;
 }
 
+/* Lavapipe's memory is a mapped file in /tmp or in $XDG_RUNTIME_DIR. That is written to the disk, or ends the process
+ * when the folder is full. Only sparse and exported memory need the file, and this is neither. */
+static void take_off_disk(VmaAllocator allocator, uint32_t type, VkDeviceMemory memory, VkDeviceSize size, void *user) {
+    (void)allocator, (void)type;
+    const cd_gpu *gpu = user;
+    void *start;
+    if (vkMapMemory(gpu->device, memory, 0, size, 0, &start) == VK_SUCCESS) {
+        cd_pages_make_private(start, size);
+        vkUnmapMemory(gpu->device, memory);
+    }
+}
+
 static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
     if (!create_handle(gpu, pin_threads, error))
         return false;
@@ -102,6 +115,9 @@ static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
         .physicalDevice = gpu->physical,
         .device = gpu->device,
         .preferredLargeHeapBlockSize = MEMORY_BLOCK_BYTES,
+        .pDeviceMemoryCallbacks = gpu->properties.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE
+                                      ? &(VmaDeviceMemoryCallbacks){take_off_disk, .pUserData = gpu}
+                                      : NULL,
         .instance = instance,
         .vulkanApiVersion = VK_API_VERSION_1_3,
     };
