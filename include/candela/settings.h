@@ -113,7 +113,7 @@ typedef struct cd_render_settings {
      * sharp. It applies where the colour is the only output, and not to render targets or the batch renderer. */
     float render_scale;
     cd_switch adaptive; /* a still of 8 samples or more shades a pixel only until it has converged; on by default */
-    uint64_t given; /* CD_GIVEN bits: these fields win over the scene's even where they are zero or false */
+    uint64_t given;     /* CD_GIVEN bits: these fields win over the scene's even where they are zero or false */
 } cd_render_settings;
 
 /* {.ground = false, .exposure = 0, .given = CD_GIVEN(ground) | CD_GIVEN(exposure)} draws with no ground and with

@@ -421,8 +421,8 @@ bool cd_shader_check_capabilities(const cd_gpu *gpu, cd_shader_code code, cd_sha
 
 typedef struct cd_pipeline_cache {
     VkPipelineCache handle; /* may be null */
-    char *path, *binaries; /* the second is a folder, for shader objects */
-    uint64_t checksum; /* of what was read */
+    char *path, *binaries;  /* the second is a folder, for shader objects */
+    uint64_t checksum;      /* of what was read */
     atomic_bool used, has_new_binaries;
 } cd_pipeline_cache;
 
@@ -445,7 +445,8 @@ typedef struct cd_shader_objects {
 
 bool cd_device_wants_shader_objects(VkPhysicalDevice device, const cd_device_info *info);
 void cd_shader_objects_start(cd_gpu *gpu);
-/* Any thread may call these two. `fresh` may be NULL; it gets the binary of a shader that the cache has only now got. */
+/* Any thread may call these two. `fresh` may be NULL; it gets the binary of a shader that the cache has only now got.
+ */
 VkResult cd_shader_object_create(cd_gpu *gpu, cd_shader_code code, const VkSpecializationInfo *constants,
                                  bool full_subgroups, VkShaderEXT *shader, cd_bytes *fresh);
 VkResult cd_shader_object_load(const cd_gpu *gpu, cd_bytes binary, VkShaderEXT *shader);

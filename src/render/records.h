@@ -23,7 +23,7 @@
 #define CD_SPECULAR_LEVELS 6
 #define CD_SPECULAR_CURVE 1.5    /* roughness = (mip / last)^this, which keeps each lobe about as wide as a texel */
 #define CD_ENVIRONMENT_CELLS 32  /* a side of a face, as the broad lobes see it */
-#define CD_ENVIRONMENT_PATCH 4 /* cells a side that count as one where a lobe is smooth */
+#define CD_ENVIRONMENT_PATCH 4   /* cells a side that count as one where a lobe is smooth */
 #define CD_BACKGROUND_QUEUE 2500 /* CD_QUEUE_BACKGROUND, for GLSL */
 #define CD_METER_GRID 64         /* points a side at which exposure is metered */
 #define CD_METER_BINS 128        /* two a stop, with a luminance of 1 in the middle */
@@ -157,8 +157,8 @@ CD_STRUCT(cd_constants) {
     cd_address material_indices; /* from the scene's slots to the engine's table */
     cd_address copy_slots;       /* of a batch: for each slot, its part + 1, or 0 where all copies share it */
     cd_address copy_parts;       /* this view's: a record for each part, then each as it was before, then each tint */
-    cd_address probes, probe_light; /* of global illumination; see shading/probes.glsl */
-    cd_address tints;               /* a cd_tint_record for each of the first `tint_count` slots */
+    cd_address probes, probe_light;    /* of global illumination; see shading/probes.glsl */
+    cd_address tints;                  /* a cd_tint_record for each of the first `tint_count` slots */
     cd_address quad_list, quad_shapes; /* of adaptive sampling; see SHADED_PIXEL */
     uint32_t quad_capacity;            /* of one view */
     uint32_t is_sparse;                /* this sample shades only the listed quads */

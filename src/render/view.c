@@ -74,35 +74,47 @@ static uint32_t choose_slope(uint32_t count) {
     return best;
 }
 
+/* With an odd number, each point of a lattice but the centre has one opposite. An even count of samples leaves one out.
+ */
+static uint32_t count_strata(uint32_t count) {
+    return count < FEWEST_IN_LATTICE ? count : count | 1;
+}
+
 /* Points of a lattice, or a few of Hammersley's, wrapped round so that that of stratum 0 is the pixel's centre. */
-static cd_float2 sample_offset(uint32_t stratum, uint32_t count, uint32_t slope) {
-    float x = (float)stratum / (float)count;
-    float y = slope > 1 ? (float)(stratum * slope % count) / (float)count : reverse_bits(stratum);
-    float inset = 1 - 0.25F / (float)count; /* a point on the rim has no partner opposite */
+static cd_float2 sample_offset(uint32_t stratum, uint32_t strata, uint32_t slope) {
+    float x = (float)stratum / (float)strata;
+    float y = slope > 1 ? (float)(stratum * slope % strata) / (float)strata : reverse_bits(stratum);
+    float inset = slope > 1 ? 1 : 1 - 0.25F / (float)strata; /* a point on the rim has no partner opposite */
     return (cd_float2){to_tent(inset * (x < 0.5F ? x : x - 1)), to_tent(inset * (y < 0.5F ? y : y - 1))};
 }
 
-uint32_t cd_find_sample_stratum(uint32_t sample, uint32_t count) {
+static uint32_t find_stratum(uint32_t sample, uint32_t count) {
     uint32_t pairs = (count - 1) / 2, span = 1, found = 0;
     if (count < FEWEST_IN_LATTICE || sample >= 2 * pairs)
-        return sample + 1 == count ? 0 : count < FEWEST_IN_LATTICE ? sample + 1 : count / 2;
+        return sample + 1 == count ? 0 : count < FEWEST_IN_LATTICE ? sample + 1 : 1;
     while (span <= pairs)
         span *= 2;
     for (uint32_t i = 1, passed = 0; passed <= sample / 2; i++) {
         found = (uint32_t)(reverse_bits(i) * (float)span);
         passed += found <= pairs;
     }
-    return sample % 2 ? count - found : found;
+    found += count % 2 == 0;
+    return sample % 2 ? count_strata(count) - found : found;
+}
+
+float cd_find_sample_share(uint32_t sample, uint32_t count) {
+    float share = (float)find_stratum(sample, count) / (float)count_strata(count);
+    return count < FEWEST_IN_LATTICE ? share + 0.5F / (float)count : share + (share < 0.5F ? 0.5F : -0.5F);
 }
 
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count) {
     if (sample == sample_count - 1)
         return view;
-    uint32_t slope = sample_count >= FEWEST_IN_LATTICE ? choose_slope(sample_count) : 1;
-    cd_float2 offset = sample_offset(cd_find_sample_stratum(sample, sample_count), sample_count, slope);
+    uint32_t strata = count_strata(sample_count), slope = sample_count >= FEWEST_IN_LATTICE ? choose_slope(strata) : 1;
+    cd_float2 offset = sample_offset(find_stratum(sample, sample_count), strata, slope);
     double x = 0, y = 0;
     for (uint32_t i = 1; i < sample_count; i++) {
-        cd_float2 other = sample_offset(i, sample_count, slope);
+        cd_float2 other = sample_offset(i, strata, slope);
         x += other.x;
         y += other.y;
     }

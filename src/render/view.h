@@ -12,9 +12,9 @@ cd_view cd_view_fit(cd_view view, cd_box bounds);
 cd_view cd_view_scale(cd_view view, double x, double y);
 /* Moves it by a sample's offset within the pixel. The offsets average to zero, and the last is zero. */
 cd_view cd_view_jitter(cd_view view, uint32_t sample, uint32_t sample_count);
-/* Which of the `count` columns of a pixel the sample lies in. From 8 samples on, they come in opposite pairs, and the
- * first few are spread evenly. */
-uint32_t cd_find_sample_stratum(uint32_t sample, uint32_t count);
+/* From 0 to 1, in a stratum of the sample's own. From 8 samples on, these and the offsets come in opposite pairs, of
+ * which the first few are spread evenly. */
+float cd_find_sample_share(uint32_t sample, uint32_t count);
 /* As cd_view_jitter, for a frame of TAA. The first offset is zero. */
 cd_view cd_view_jitter_in_time(cd_view view, uint32_t frame);
 /* By how many pixels that moves it. */

@@ -13,24 +13,12 @@ static group find_group(const cd_field *field) {
     static const struct {
         const char *start;
         group group;
-    } starts[] = {{"background", GROUP_ENVIRONMENT},
-                  {"ground", GROUP_ENVIRONMENT},
-                  {"effects", GROUP_EFFECTS},
-                  {"shadows", GROUP_EFFECTS},
-                  {"gi", GROUP_EFFECTS},
-                  {"ssao", GROUP_EFFECTS},
-                  {"reflections", GROUP_EFFECTS},
-                  {"taa", GROUP_EFFECTS},
-                  {"bloom", GROUP_EFFECTS},
-                  {"adaptive", GROUP_SPEED},
-                  {"render_scale", GROUP_SPEED},
-                  {"raster", GROUP_SPEED},
-                  {"culling", GROUP_SPEED},
-                  {"lod", GROUP_SPEED},
-                  {"time_limit", GROUP_PATHS},
-                  {"bounces", GROUP_PATHS},
-                  {"aperture", GROUP_PATHS},
-                  {"focus", GROUP_PATHS},
+    } starts[] = {{"background", GROUP_ENVIRONMENT}, {"ground", GROUP_ENVIRONMENT}, {"effects", GROUP_EFFECTS},
+                  {"shadows", GROUP_EFFECTS},        {"gi", GROUP_EFFECTS},         {"ssao", GROUP_EFFECTS},
+                  {"reflections", GROUP_EFFECTS},    {"taa", GROUP_EFFECTS},        {"bloom", GROUP_EFFECTS},
+                  {"adaptive", GROUP_SPEED},         {"render_scale", GROUP_SPEED}, {"raster", GROUP_SPEED},
+                  {"culling", GROUP_SPEED},          {"lod", GROUP_SPEED},          {"time_limit", GROUP_PATHS},
+                  {"bounces", GROUP_PATHS},          {"aperture", GROUP_PATHS},     {"focus", GROUP_PATHS},
                   {"denoise", GROUP_PATHS}};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(field->name, starts[i].start, strlen(starts[i].start)) == 0)

@@ -12,7 +12,7 @@
 
 #define MAX_CACHE_BYTES (64u << 20) /* a cache only grows, so one beyond this size is discarded */
 
-#define MAX_BINARIES 4096            /* likewise; each has some 40 KB */
+#define MAX_BINARIES 4096 /* likewise; each has some 40 KB */
 
 /* A checksum follows the data in a file, because drivers do not validate what they are given. */
 static uint64_t checksum(cd_bytes bytes) {

@@ -40,7 +40,8 @@ VkResult cd_shader_object_load(const cd_gpu *gpu, cd_bytes binary, VkShaderEXT *
                                   .setLayoutCount = 1,
                                   .pSetLayouts = &gpu->bindless.set_layout,
                                   .pushConstantRangeCount = 1,
-                                  .pPushConstantRanges = &(VkPushConstantRange){gpu->shader_stages, 0, CD_MAX_PUSH_BYTES}};
+                                  .pPushConstantRanges =
+                                      &(VkPushConstantRange){gpu->shader_stages, 0, CD_MAX_PUSH_BYTES}};
     return gpu->shader_objects.vkCreateShadersEXT(gpu->device, 1, &info, NULL, shader);
 }
 
@@ -71,7 +72,8 @@ VkResult cd_shader_object_create(cd_gpu *gpu, cd_shader_code code, const VkSpeci
                                   .setLayoutCount = 1,
                                   .pSetLayouts = &gpu->bindless.set_layout,
                                   .pushConstantRangeCount = 1,
-                                  .pPushConstantRanges = &(VkPushConstantRange){gpu->shader_stages, 0, CD_MAX_PUSH_BYTES},
+                                  .pPushConstantRanges =
+                                      &(VkPushConstantRange){gpu->shader_stages, 0, CD_MAX_PUSH_BYTES},
                                   .pSpecializationInfo = constants};
     char *path = locate(gpu, &info);
     cd_bytes binary = cd_pipeline_cache_read(path);

@@ -7,7 +7,7 @@
 #define FEWEST_ON_SURFACES 8 /* a quad that shows a surface takes at least one such part of the samples */
 #define FEWEST_IN_THE_SKY 16
 /* The deviation among a pixel's samples, as a share of white, that asks for all of them. One of half that gets half. */
-#define FULL_DEVIATION (12 / 255.0F)
+#define FULL_DEVIATION (20 / 255.0F)
 
 cd_adaptive_store cd_adaptive_store_empty(void) {
     return (cd_adaptive_store){{"shaded quads"}, {"shapes of quads"}, {"tones of quads"}};
@@ -24,8 +24,8 @@ void cd_adaptive_store_free(cd_adaptive_store *store, cd_gpu *gpu) {
 void cd_adaptive_lay_out(cd_context *context, uint32_t view_count, cd_adaptive_store *store) {
     cd_constants *values = context->values;
     cd_gpu *gpu = context->backend->gpu;
-    uint64_t quads = view_count * cd_align_up(values->width, CD_PIXEL_GROUP) / 2 *
-                     (cd_align_up(values->height, CD_PIXEL_GROUP) / 2);
+    uint64_t quads =
+        view_count * cd_align_up(values->width, CD_PIXEL_GROUP) / 2 * (cd_align_up(values->height, CD_PIXEL_GROUP) / 2);
     cd_error error;
     if (!cd_table_reserve(gpu, &store->list, (CD_LIST_COUNTS + view_count + quads) * sizeof(uint32_t), &error) ||
         !cd_table_reserve(gpu, &store->shapes, quads * sizeof(cd_float4), &error) ||
@@ -41,7 +41,8 @@ void cd_adaptive_lay_out(cd_context *context, uint32_t view_count, cd_adaptive_s
 /* The deviation up to which a quad may stop now, or 0. Only whole pairs of opposite samples leave no bias. */
 static float find_tolerance(const cd_constants *values, uint32_t fewest) {
     uint32_t done = values->sample_index;
-    bool may_stop = (done & (done - 1)) == 0 && done * fewest >= values->sample_count && 2 * done <= values->sample_count;
+    bool may_stop =
+        (done & (done - 1)) == 0 && done * fewest >= values->sample_count && 2 * done <= values->sample_count;
     return may_stop ? FULL_DEVIATION * (float)done / (float)values->sample_count : 0;
 }
 

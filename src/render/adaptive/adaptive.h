@@ -1,6 +1,6 @@
-/* Adaptive sampling of a still (after Mitchell, 1987). Every sample is rasterised, but a quad of 2 by 2 pixels is shaded
- * only until it has converged, and again where a sample finds a surface that those before have missed. A sample that is
- * not shaded counts as the mean of those before. */
+/* Adaptive sampling of a still (after Mitchell, 1987). Every sample is rasterised, but a quad of 2 by 2 pixels is
+ * shaded only until it has converged, and again where a sample finds a surface that those before have missed. A sample
+ * that is not shaded counts as the mean of those before. */
 #ifndef CD_RENDER_ADAPTIVE_ADAPTIVE_H
 #define CD_RENDER_ADAPTIVE_ADAPTIVE_H
 

@@ -2,7 +2,8 @@
 #ifndef CD_RENDER_ADAPTIVE_RECORDS_H
 #define CD_RENDER_ADAPTIVE_RECORDS_H
 
-/* A subgroup selects among a block of quads. On a CPU it takes a square tile of blocks, which fills its lanes better. */
+/* A subgroup selects among a block of quads. On a CPU it takes a square tile of blocks, which fills its lanes better.
+ */
 #define CD_BLOCK_COLUMNS 4
 #define CD_TILE_BLOCKS 4
 

@@ -78,7 +78,7 @@ void cd_add_gi_reflections(const cd_context *context, const cd_gi *gi, const cd_
     cd_step_run_bands(step, (uint64_t)PATH_WORK * ray_count * cd_context_count_pixels(context));
     cd_step_skip_converged(step, pass.split > 1 ? CD_LIST_PIXELS : CD_LIST_QUADS);
     step = cd_step_add(context, "add reflections",
-                                (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT});
+                       (cd_kernel){&cd_shader_resolve_reflections_comp, .features = CD_FEATURE_UNLIT});
     cd_step_read_constants(step);
     cd_step_read(step, "visibility", asked->visibility);
     cd_step_read(step, "requests", requests);
@@ -159,8 +159,6 @@ static void add_cache(const cd_context *grid, const cd_gi_plan *plan, cd_gi *gi)
 
 static void add_gathering(const cd_context *grid, uint32_t rays, const cd_gi *gi, cd_graph_buffer *sums) {
     uint32_t split = cd_gi_split(grid, rays), most = PASS_RAYS * split;
-    if (!grid->temporal) /* a probe in the open stops half way */
-        most = CD_MIN(most, rays / 2);
     for (uint32_t first = 0; first < rays; first += most) {
         paths pass = {"gather at probes", CD_JOB_PROBES, first, CD_MIN(rays - first, most), rays, sums, .split = split};
         cd_context tracing = *grid;

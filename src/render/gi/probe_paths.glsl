@@ -13,10 +13,7 @@ bool begin_probe(inout Thread thread) {
     thread.facet = facet.xyz;
     thread.ignored = probe.ignored;
     thread.history = probe.history;
-    // Under an open sky there is little noise, so a still's probe there does with half of its rays.
-    bool has_enough = frame_rays >= CD_PROBE_STRATA && frame.sample_count > 1 && 2 * first_ray >= frame_rays &&
-        exists && probe.normal != 0 && ProbeSums(results).at[thread.index].sky.w > 0.4;
-    return exists && probe.normal != 0 && !has_enough;
+    return exists && probe.normal != 0;
 }
 
 Path start_probe_path(Thread thread, uint ray) {

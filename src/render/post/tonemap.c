@@ -19,7 +19,8 @@ void cd_add_tonemap(const cd_context *context, const cd_colors *colors, cd_graph
     cd_step_sample(step, "unlit_image", colors->unlit);
     /* lavapipe stores to a buffer and copies that in a fifth of the time that it takes to store to an image. */
     bool packs = (context->features & (CD_FEATURE_CPU | CD_FEATURE_MANY_VIEWS)) == CD_FEATURE_CPU;
-    cd_graph_buffer packed = packs ? cd_context_create_pixels(context, "packed colours", sizeof(uint32_t)) : CD_NO_BUFFER;
+    cd_graph_buffer packed =
+        packs ? cd_context_create_pixels(context, "packed colours", sizeof(uint32_t)) : CD_NO_BUFFER;
     cd_step_write(step, "packed", &packed);
     cd_step_store(step, "display", packs ? NULL : display);
     cd_step_run_pixels(step);

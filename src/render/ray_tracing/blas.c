@@ -120,7 +120,8 @@ static bool build_batch(cd_scene *scene, size_t *next, cd_error *error) {
             triangles += get_instance(scene, mesh->first_member + i)->geometry->source->triangle_count;
     }
     cd_graph_build_bottom_levels(graph, builds, count);
-    if (count > 0 && !(cd_backend_submit(scene->backend, error) && cd_structures_compact(scene->gpu, rigid, rigid_count, error)))
+    if (count > 0 &&
+        !(cd_backend_submit(scene->backend, error) && cd_structures_compact(scene->gpu, rigid, rigid_count, error)))
         return false;
     for (size_t i = first; i < *next; i++) {
         if (all->meshes.items[i].member_count > 0)

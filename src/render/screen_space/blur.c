@@ -20,8 +20,8 @@ cd_format cd_choose_radiance_format(const cd_render_settings *settings) {
     return settings->exposure > 0 ? CD_FORMAT_RGBA16F : CD_FORMAT_RGBA32F;
 }
 
-static cd_graph_image add_levels(const cd_context *context, cd_kept_image which, const char *label, cd_graph_image color,
-                                 bool only_first) {
+static cd_graph_image add_levels(const cd_context *context, cd_kept_image which, const char *label,
+                                 cd_graph_image color, bool only_first) {
     uint32_t levels = cd_count_blur_levels(context->width, context->height);
     cd_graph_image blurred =
         cd_context_keep_image(context, which, label, cd_choose_radiance_format(context->settings), levels);
@@ -51,7 +51,8 @@ cd_graph_image cd_add_blur(const cd_context *context, const char *label, cd_grap
 }
 
 /* The coarser mips hardly change from one sample to the next, so they are made anew only now and then. */
-cd_graph_image cd_add_kept_blur(const cd_context *context, cd_kept_image which, const char *label, cd_graph_image color) {
+cd_graph_image cd_add_kept_blur(const cd_context *context, cd_kept_image which, const char *label,
+                                cd_graph_image color) {
     bool only_first = context->quad_list.id && context->values->sample_index % 6 != 3;
     return color.id ? add_levels(context, which, label, color, only_first) : color;
 }

@@ -10,7 +10,8 @@
 enum {
     SCATTERS = 1,
     IN_FRONT = 2,
-    FOGGED = 4
+    FOGGED = 4,
+    BY_QUADS = 8
 };
 
 static bool scatters(const cd_context *context) {
@@ -18,13 +19,15 @@ static bool scatters(const cd_context *context) {
            ((context->features & CD_FEATURE_GI) && cd_gi_sums_reflections(context));
 }
 
-static void add_to_color(const cd_context *context, const char *label, cd_graph_buffer visibility,
-                         cd_graph_image reflections, cd_graph_image *color) {
-    cd_step *step = cd_step_add(context, label, (cd_kernel){&cd_shader_add_reflections_comp});
+static void add_to_colors(const cd_context *context, bool by_quads, cd_graph_buffer visibility,
+                          cd_graph_buffer reflections, cd_colors *colors) {
+    cd_kernel kernel = {&cd_shader_add_reflections_comp, .features = CD_FEATURE_UNLIT, .variant = by_quads};
+    cd_step *step = cd_step_add(context, "add reflections", kernel);
     cd_step_read_constants(step);
     cd_step_read(step, "visibility", visibility);
-    cd_step_sample(step, "reflections", reflections);
-    cd_step_modify(step, "color_image", color);
+    cd_step_read(step, "reflections", reflections);
+    cd_step_modify(step, "color_image", &colors->lit);
+    cd_step_modify(step, "unlit_image", &colors->unlit);
     cd_step_run_pixels(step);
     cd_step_skip_converged(step, CD_LIST_PIXELS);
 }
@@ -35,9 +38,9 @@ bool cd_reflections_use_screen(const cd_context *context) {
                                               : context->settings->reflections != CD_EFFECT_TRACED);
 }
 
-/* Gives the step that finds each pixel's ray. It still lacks its results. */
-static cd_step *add_step(const cd_context *context, cd_kernel kernel, const cd_reflection_sources *from,
-                         cd_graph_buffer reflecting, const cd_colors *blurred) {
+/* Finds each pixel's ray, and without global illumination, follows it. */
+static void add_step(const cd_context *context, cd_kernel kernel, const cd_reflection_sources *from,
+                     cd_graph_buffer reflecting, const cd_colors *blurred, cd_graph_buffer *results) {
     kernel.features |= CD_FEATURE_ENVIRONMENT_MAP | CD_FEATURE_GI | CD_FEATURE_UNLIT;
     kernel.variant |= (scatters(context) ? SCATTERS : 0) | (context->values->fog_record.density > 0 ? FOGGED : 0);
     cd_step *step = kernel.traces ? cd_step_add_rays(context, "reflections", kernel, from->rays)
@@ -51,13 +54,7 @@ static cd_step *add_step(const cd_context *context, cd_kernel kernel, const cd_r
     cd_step_sample(step, "geometric_normals", from->gbuffer->geometric_normals);
     cd_step_sample(step, "blurred", blurred->lit);
     cd_step_sample(step, "blurred_unlit", blurred->unlit);
-    return step;
-}
-
-static void finish_step(cd_step *step, cd_graph_buffer *requests, cd_colors *reflected) {
-    cd_step_write(step, "requests", requests);
-    cd_step_store(step, "reflections", &reflected->lit);
-    cd_step_store(step, "unlit_reflections", &reflected->unlit);
+    cd_step_write(step, "requests", results);
     cd_step_run_pixels(step);
     cd_step_skip_converged(step, CD_LIST_PIXELS);
 }
@@ -68,7 +65,7 @@ static void add_through_bvh(const cd_context *context, cd_kernel kernel, const c
         cd_context_create_pixels(context, "reflected rays", CD_REQUEST_QUADS * sizeof(cd_float4)), reflecting,
         from->opaque->pixels, *blurred};
     kernel.features |= CD_FEATURE_STILL;
-    finish_step(add_step(context, kernel, from, reflecting, blurred), &asked.requests, &(cd_colors){0});
+    add_step(context, kernel, from, reflecting, blurred, &asked.requests);
     cd_add_gi_reflections(context, from->gi, &asked, scatters(context) ? 1 : CONE_RAYS, colors);
 }
 
@@ -92,14 +89,13 @@ cd_colors cd_add_reflections(const cd_context *context, const cd_reflection_sour
         add_through_bvh(context, kernel, from, visibility, &blurred, colors);
         return blurred;
     }
-    cd_colors reflected = {
-        cd_context_create_image(context, "reflections", cd_choose_radiance_format(context->settings))};
-    if (colors->unlit.id)
-        reflected.unlit = cd_context_create_image(context, "reflections, unlit", CD_FORMAT_RGBA16F);
-    finish_step(add_step(context, kernel, from, visibility, &blurred), NULL, &reflected);
-    add_to_color(context, "add reflections", visibility, reflected.lit, &colors->lit);
-    if (reflected.unlit.id)
-        add_to_color(context, "add reflections, unlit", visibility, reflected.unlit, &colors->unlit);
+    bool by_quads = context->temporal && !kernel.traces;
+    cd_context threads = by_quads ? cd_context_cover_quads(context) : *context;
+    cd_graph_buffer reflected =
+        cd_context_create_pixels(context, "reflections", (colors->unlit.id ? 2 : 1) * sizeof(cd_float4));
+    kernel.variant = by_quads ? BY_QUADS : 0;
+    add_step(&threads, kernel, from, visibility, &blurred, &reflected);
+    add_to_colors(&threads, by_quads, visibility, reflected, colors);
     return blurred;
 }
 

@@ -7,6 +7,7 @@ layout(constant_id = 2) const uint VARIANT = 0;
 const uint SCATTERS = VARIANT & 1; // there are more samples to come, so rays may spread over the lobe
 const uint IN_FRONT = VARIANT & 2; // it is for glass and blended surfaces, and needs global illumination
 const uint FOGGED = VARIANT & 4;
+const uint BY_QUADS = VARIANT & 8; // with TAA, a thread has a quad, whose rough pixels take turns
 layout(push_constant, scalar) uniform Arguments {
 #ifdef TRACED
     RAY_ARGUMENTS;
@@ -18,14 +19,15 @@ layout(push_constant, scalar) uniform Arguments {
 #ifndef TRACED
     Floats nearest;
 #endif
-    QuadsOut requests;
-    uint gbuffer, geometric_normals, blurred, blurred_unlit, reflections, unlit_reflections;
+    QuadsOut requests; // or without global illumination, the results; see reflected.glsl
+    uint gbuffer, geometric_normals, blurred, blurred_unlit;
 };
 
 #include "render/camera.glsl"
 #include "render/shading/light.glsl"
 #include "render/shading/material.glsl"
 #include "render/fog/medium.glsl"
+#include "render/screen_space/reflected.glsl"
 
 // Each of these includes defines find_reflected: the light along a ray, and how far to trust it.
 #ifdef TRACED
@@ -100,7 +102,8 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     float contrast = measure_contrast(worth * max3(weight), roughness);
     bool takes_turns = is_sparse(contrast, roughness);
     if (SCATTERS != 0) {
-        vec2 random = (takes_turns ? lattice_noise(pixel, frame.noise_index / 4) : pixel_noise(pixel)).yx;
+        vec2 random = (takes_turns ? lattice_noise(pixel, frame.noise_index / 4) :
+                       pixel_noise(BY_QUADS != 0 && roughness >= SHARED_ROUGHNESS ? pixel / 2 : pixel)).yx;
         vec3 across = normalize(cross(normal, vec3(0.6, 0.64, 0.48)));
         mat3 axes = mat3(across, cross(normal, across), normal);
         vec3 view = vec3(r.view * mat2x3(axes), clamped_cosine(normal, r.view));
@@ -146,19 +149,37 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     return vec4(clamp(light[LIT], -frame.brightest, frame.brightest), roughness);
 }
 
-void main() {
-    uvec2 pixel = SHADED_PIXEL(0);
-    if (IS_OUTSIDE(pixel))
-        return;
+// A rough pixel whose turn it is not needs no ray.
+bool borrows(uvec2 pixel, out float roughness) {
+    cd_surface surface = cd_unpack_surface(texelFetch(cd_utextures_2d[gbuffer], TEXEL(pixel), 0));
+    roughness = surface.roughness;
+    return pixel != find_turn(pixel / 2) && roughness >= SHARED_ROUGHNESS && !surface.layered && !surface.unlit;
+}
+
+void reflect_pixel(uvec2 pixel) {
     uvec2 seen = reflecting.at[PIXEL_INDEX(pixel)];
     vec3 unlit = vec3(0);
-    bool reflects = seen.y != (IN_FRONT != 0 ? visibility.at[PIXEL_INDEX(pixel)].y : 0);
-    vec4 lit = reflects ? reflect_scene(pixel, seen, unlit) : vec4(0);
+    vec4 lit = vec4(0);
+    if (seen.y != (IN_FRONT != 0 ? visibility.at[PIXEL_INDEX(pixel)].y : 0)) {
+        if (BY_QUADS != 0 && borrows(pixel, lit.a))
+            lit.a += BORROWS;
+        else
+            lit = reflect_scene(pixel, seen, unlit);
+    }
     if (HAS(GI)) {
         requests.at[REQUEST_RAY(pixel)] = requested_ray;
-        return;
+    } else {
+        requests.at[REFLECTED(pixel)] = floatBitsToUint(lit);
+        if (HAS(UNLIT))
+            requests.at[REFLECTED(pixel) + 1] = floatBitsToUint(vec4(unlit, 0));
     }
-    imageStore(cd_images_2d[reflections], TEXEL(pixel), lit);
-    if (HAS(UNLIT))
-        imageStore(cd_images_2d[unlit_reflections], TEXEL(pixel), vec4(unlit, lit.a));
+}
+
+void main() {
+    uvec2 place = SHADED_PIXEL(0), first = BY_QUADS != 0 ? find_turn(place) : place;
+    FOR_EACH(i, 0, (BY_QUADS != 0 ? 4 : 1), {
+        uvec2 pixel = first ^ uvec2(i % 2, i / 2);
+        if (!IS_OUTSIDE(pixel))
+            reflect_pixel(pixel);
+    })
 }

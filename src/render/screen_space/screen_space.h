@@ -28,7 +28,8 @@ void cd_add_front_reflections(const cd_context *context, const cd_reflection_sou
 /* A copy with mips that are more and more blurred, which glass, reflections and bloom read; none for none. */
 cd_graph_image cd_add_blur(const cd_context *context, const char *label, cd_graph_image color);
 /* The same for one sample, which may be sparse. */
-cd_graph_image cd_add_kept_blur(const cd_context *context, cd_kept_image which, const char *label, cd_graph_image color);
+cd_graph_image cd_add_kept_blur(const cd_context *context, cd_kept_image which, const char *label,
+                                cd_graph_image color);
 uint32_t cd_count_blur_levels(uint32_t width, uint32_t height);
 void cd_step_run_blur_level(cd_step *step, const cd_context *context, uint32_t level);
 /* Of the images that hold an effect's radiance. */

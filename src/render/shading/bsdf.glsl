@@ -218,7 +218,7 @@ vec3 specular_occlusion(Bsdf r, Ambient ambient, float baked) {
 // The environment's mean radiance over the specular lobe. One lookup takes every lobe as round (Karis, 2013). A still
 // can afford the true shape: its samples share out directions over the lobe, each read at a part of the roughness.
 vec3 lobe_radiance(Bsdf r) {
-    const uint TAPS = 4;
+    const uint TAPS = 8;
     const float FILTERED = 0.6; // of the roughness; the directions make up the rest of alpha squared
     // The lookup is exact head on, and near enough for the sharpest lobes.
     float shaped = max(fade(0.7, 0.95, r.nv) * smoothstep(0.05, 0.1, r.roughness), min(10 * r.layers.anisotropy, 1));
@@ -238,8 +238,9 @@ vec3 lobe_radiance(Bsdf r) {
     mat3 axes = mat3(tangent, cross(r.normal, tangent), r.normal);
     vec3 view = vec3(r.view * mat2x3(axes), r.nv);
     vec4 sum = vec4(0);
+    float turn = frame.sample_index % 2 * 0.5 + frame.sample_index / 2 * 0.190983; // a pair's are opposite
     FOR_EACH(i, 0, TAPS, {
-        vec2 random = vec2((i + frame.sample_share) / TAPS, fract((i + frame.sample_index) * 0.618034));
+        vec2 random = vec2((i + frame.sample_share) / TAPS, fract(i * 0.618034 + turn));
         vec3 light;
         vec3 between;
         float weight;

@@ -76,6 +76,17 @@ float filter_narrow(Receiver receiver) {
     return lit;
 }
 
+// The same on average, from 2 by 2 texels: that spline is a tent, blurred by another.
+float filter_narrow_by_chance(Receiver receiver, vec2 noise) {
+    vec2 even = 2 * noise - 1, at = receiver.texel + sign(even) * (1 - sqrt(1 - abs(even))), corner = floor(at);
+    float lit = 0;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        vec2 weights = 1 - abs(corner + vec2(i % 2, i / 2) - at);
+        lit += find_light(receiver, to_whole(corner) + ivec2(i % 2, i / 2)) * (weights.x * weights.y);
+    }
+    return lit;
+}
+
 // The radius in texels of the light's disc, as it is seen from the receiver at a blocker's distance.
 float penumbra(Receiver receiver, cd_shadow_map map, float blocker_z) {
     float radius = map.light_radius * (receiver.z - blocker_z) * map.camera.focal.x;
@@ -85,7 +96,8 @@ float penumbra(Receiver receiver, cd_shadow_map map, float blocker_z) {
 // Percentage-closer soft shadows (Fernando, 2005), on spirals of the golden angle.
 float map_visibility(Point point, uint index, bool soft) {
     const int SEARCH_TAPS = 16;
-    int filter_taps = frame.footprint < 1 ? 16 : 32; // samples or frames share them out
+    bool is_shared = frame.footprint < 1; // among samples or frames
+    int filter_taps = is_shared ? 16 : 32;
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
     cd_shadow_map map = ShadowMaps(frame.shadow_maps).at[index];
     Receiver receiver = find_receiver(point, map);
@@ -106,6 +118,8 @@ float map_visibility(Point point, uint index, bool soft) {
         }
         radius = min(radius / max(count, 1), widest);
     }
+    if (is_shared && widest > 1 && radius == 0) // the search has found no blocker, so this is nearly always 1
+        return filter_narrow_by_chance(receiver, noise);
     if (radius <= 1)
         return filter_narrow(receiver);
     float lit = 0;

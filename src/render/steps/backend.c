@@ -69,7 +69,8 @@ static bool make_ray_pipeline(cd_gpu *gpu, const cd_pipeline_desc *plain, cd_ker
 
 typedef uint32_t specialisation[3];
 
-static cd_pipeline_desc describe(const cd_backend *backend, const cd_kernel_pipeline *wanted, specialisation constants) {
+static cd_pipeline_desc describe(const cd_backend *backend, const cd_kernel_pipeline *wanted,
+                                 specialisation constants) {
     const cd_kernel *kernel = &wanted->kernel;
     constants[0] = kernel->features;
     constants[1] = backend->device->subgroup_size;
@@ -84,7 +85,8 @@ static cd_pipeline_desc describe(const cd_backend *backend, const cd_kernel_pipe
     return desc;
 }
 
-bool cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel kernel, size_t *index, cd_error *error) {
+bool cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel kernel, size_t *index,
+                              cd_error *error) {
     for (*index = 0; *index < backend->pipelines.count; ++*index) {
         const cd_kernel *known = &backend->pipelines.items[*index].kernel;
         if (known->code == kernel.code && known->fragment == kernel.fragment && known->features == kernel.features &&
@@ -104,7 +106,9 @@ bool cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel 
 }
 
 static bool make_new_pipelines(cd_backend *backend, cd_error *error) {
-    enum { AT_ONCE = 64 };
+    enum {
+        AT_ONCE = 64
+    };
     for (size_t next = 0;;) {
         cd_kernel_pipeline *wanted[AT_ONCE];
         specialisation constants[AT_ONCE];

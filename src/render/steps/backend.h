@@ -19,7 +19,7 @@ typedef struct cd_kernel {
 typedef struct cd_kernel_pipeline {
     cd_kernel kernel;
     const char *label;
-    cd_pipeline pipeline; /* zero until a graph that has it is submitted */
+    cd_pipeline pipeline;   /* zero until a graph that has it is submitted */
     cd_binding_table table; /* of one that traces */
     cd_shader_info *info;   /* tells its arguments */
 } cd_kernel_pipeline;

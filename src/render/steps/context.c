@@ -48,13 +48,12 @@ cd_graph_image cd_context_create_image(const cd_context *context, const char *la
     return cd_graph_create_image(context->graph, &desc);
 }
 
-cd_graph_image cd_context_keep_image(const cd_context *context, cd_kept_image which, const char *label, cd_format format,
-                                     uint32_t mips) {
+cd_graph_image cd_context_keep_image(const cd_context *context, cd_kept_image which, const char *label,
+                                     cd_format format, uint32_t mips) {
     if (!context->kept_images)
-        return cd_graph_create_image(context->graph,
-                                     &(cd_image_desc){label, .format = format, .width = context->image_width,
-                                                      .height = context->image_height, .mips = mips,
-                                                      .usage = context->padding});
+        return cd_graph_create_image(
+            context->graph, &(cd_image_desc){label, .format = format, .width = context->image_width,
+                                             .height = context->image_height, .mips = mips, .usage = context->padding});
     cd_canvas *canvas = &context->kept_images[which];
     if (canvas->format != format || canvas->mips != mips) {
         cd_canvas_free(canvas, context->backend->gpu);

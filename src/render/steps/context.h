@@ -80,8 +80,8 @@ cd_context cd_context_cover_quads(const cd_context *context);
 cd_graph_buffer cd_context_create_buffer(const cd_context *context, const char *label, uint64_t size);
 cd_graph_image cd_context_create_image(const cd_context *context, const char *label, cd_format format);
 /* The same, with these mips. With adaptive sampling, it still holds what the samples before have written. */
-cd_graph_image cd_context_keep_image(const cd_context *context, cd_kept_image which, const char *label, cd_format format,
-                                     uint32_t mips);
+cd_graph_image cd_context_keep_image(const cd_context *context, cd_kept_image which, const char *label,
+                                     cd_format format, uint32_t mips);
 /* The z of a dispatch over pixels; see THREAD_PIXEL. */
 uint32_t cd_context_count_layers(const cd_context *context);
 /* Of all the views. */

@@ -30,7 +30,7 @@ struct cd_step {
     cd_pass *pass;
     const cd_backend *backend; /* NULL for one of draws */
     size_t pipeline;           /* among the backend's */
-    cd_binding_table table; /* of one that traces */
+    cd_binding_table table;    /* of one that traces */
     bool draws;
     uint8_t push[CD_MAX_PUSH_BYTES];
     uint32_t push_size;

@@ -76,7 +76,7 @@ cd_context cd_picture_add_context(const cd_context *base, const cd_picture_plan 
         .instance_stride = (uint32_t)cd_align_up(scene->instances.slots.count, base->backend->device->subgroup_size),
         .sample_index = sample,
         .sample_count = plan->sample_count,
-        .sample_share = ((float)cd_find_sample_stratum(sample, plan->sample_count) + 0.5F) / (float)plan->sample_count,
+        .sample_share = cd_find_sample_share(sample, plan->sample_count),
         .quad_list = base->backend->nothing_address,
         .quad_shapes = base->backend->nothing_address,
         .noise_index = temporal ? state->history.taa.frames : sample,

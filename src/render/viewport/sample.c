@@ -299,7 +299,8 @@ static void add_delivery(const cd_context *context, const cd_picture_plan *plan,
     }
 }
 
-/* Users' passes are promised whole images, rays have no indirect launch, and the samples share out a froxel's points. */
+/* Users' passes are promised whole images, rays have no indirect launch, and the samples share out a froxel's points.
+ */
 static bool may_adapt(const cd_picture_plan *plan) {
     const cd_draw_desc *desc = plan->desc;
     return (plan->features & CD_FEATURE_STILL) && plan->sample_count > 1 && desc->settings.view == CD_VIEW_FINAL &&
