@@ -38,6 +38,8 @@ dependencies:
   - libpng=1.6
   - libjpeg-turbo=3.2
   - libwebp-base=1.6
+  - libavif=1.4
+  - libtiff=4.7
   - openexr=3.4
   - zlib=1.3
   - zstd=1.5

@@ -19,6 +19,8 @@ LOADED_AT_RUN_TIME = [
     "libfreetype.so.6",
     "libharfbuzz.so.0",
     "libfribidi.so.0",
+    "libtiff.so.6",
+    "libavif.so.16",
     "libglfw.so.3",
     "libSDL3.so.0",  # ImGui links SDL 2, which loads SDL 3 as it starts
     "libEGL.so.1",  # NVIDIA's Vulkan driver loads it

@@ -17,12 +17,15 @@ foreach(module vulkan zlib libzstd jansson libpng libjpeg libwebpdecoder)
 endforeach()
 
 add_library(candela_dependencies INTERFACE)
-# These three are loaded at run time, so only their headers are needed.
+# These are loaded at run time, so only their headers are needed.
 foreach(header freetype2/ft2build.h harfbuzz/hb.h fribidi/fribidi.h)
     cmake_path(GET header PARENT_PATH folder)
     find_path(CANDELA_${folder}_HEADERS ${header} REQUIRED)
     target_include_directories(candela_dependencies SYSTEM INTERFACE ${CANDELA_${folder}_HEADERS}/${folder})
 endforeach()
+find_path(CANDELA_tiff_HEADERS tiffio.h REQUIRED)
+find_path(CANDELA_avif_HEADERS avif/avif.h REQUIRED)
+target_include_directories(candela_dependencies SYSTEM INTERFACE ${CANDELA_tiff_HEADERS} ${CANDELA_avif_HEADERS})
 target_link_libraries(candela_dependencies INTERFACE
     PkgConfig::vulkan
     PkgConfig::zlib

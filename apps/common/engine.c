@@ -12,6 +12,7 @@ static bool may_trace_rays(const options *o) {
 cd_engine *create_engine(const options *o, cd_logger logger, cd_error *error) {
     cd_engine_desc desc = {.device = o->device, .validation = o->validate ? CD_ON : CD_DEFAULT, .logger = logger};
     desc.pin_threads = true;
+    desc.texture_budget = o->texture_budget;
     desc.rays = may_trace_rays(o) ? CD_ON : CD_OFF;
     cd_engine *engine = cd_engine_create(&desc, error);
     bool ok = engine != NULL;

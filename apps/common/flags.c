@@ -174,6 +174,14 @@ static bool set_device(options *o, const char *text, cd_error *error) {
            fail(error, CD_ERROR_ARGUMENT, "\"%s\" is not auto|cpu|gpu|cuda:N|INDEX|UUID", text);
 }
 
+static bool set_texture_budget(options *o, const char *text, cd_error *error) {
+    double mebibytes;
+    if (!parse_positive(text, &mebibytes, error))
+        return false;
+    o->texture_budget = (uint64_t)ceil(fmin(mebibytes, 1e12) * (1 << 20));
+    return true;
+}
+
 static bool set_environment(options *o, const char *text, cd_error *error) {
     text = find_word(text, (const char *[]){"none", "studio", "sky", "dusk", NULL});
     bool none = strcmp(text, "none") == 0, even = !text[strspn(text, "0123456789.,+-eE ")];
@@ -360,6 +368,11 @@ const flag flags[] = {
      "The device that draws, as `candela devices` lists it. Default: a GPU, or the CPU if no GPU can be used. A device "
      "that you name never falls back",
      set_device},
+    {"--texture-budget", "MIB", DRAWING | COMMAND_BATCH | COMMAND_VIEW,
+     "The device memory for textures. Above it, the largest lose their top mips, with a warning. Default: two thirds "
+     "of "
+     "the device's free memory",
+     set_texture_budget},
     {"--scene", "INDEX|NAME", LOADING | JOBS,
      "The scene to load from a model file that has several. Default: the file's default scene", INTO(scene)},
     {"--allow-folder", "FOLDER", LOADING | COMMAND_BATCH | COMMAND_VIEW,

@@ -50,6 +50,7 @@ typedef struct options {
     int file_count;
     bool help, json, validate, strict;
     const char *device, *scene, *variant;
+    uint64_t texture_budget; /* in bytes, or 0 */
     assignment assignments[MAX_ASSIGNMENTS];
     int assignment_count;
     const char *folders[MAX_FOLDERS];

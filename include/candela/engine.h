@@ -17,6 +17,9 @@ typedef struct cd_engine_desc {
     cd_window *window;    /* that its frames can be shown in, or NULL; it must outlive the engine */
     cd_switch rays;       /* on by default; off, an NVIDIA device opens sooner and with less memory */
     bool pin_threads;     /* as in cd_gpu_desc */
+    /* The bytes of device memory for the textures of all its worlds. Above it, the largest lose their top mips, with a
+     * warning. The default is two thirds of the memory that is free when the device is opened. */
+    uint64_t texture_budget;
 } cd_engine_desc;
 
 /* As "1.2.3". */

@@ -47,6 +47,8 @@ typedef struct cd_device_info {
     bool has_rays;           /* it supports ray-tracing pipelines (see rays.h) */
     int32_t cuda_index;      /* the N of "cuda:N", or -1 if it is not an NVIDIA card or is excluded */
     bool excluded;           /* CUDA_VISIBLE_DEVICES hides it, so only its index or UUID opens it */
+    bool has_bc;             /* it samples the block-compressed formats BC1 to BC7 */
+    uint64_t texture_budget; /* as in cd_gpu_desc, with the default filled in; 0 in cd_device_list */
 } cd_device_info;
 
 /* Fills up to `capacity` entries and returns the number of devices. If there are none, it returns 0 and sets the error.
@@ -65,6 +67,7 @@ typedef enum cd_simulate {
     CD_SIMULATE_SEPARATE_QUEUES = 2, /* async passes and large uploads are submitted separately */
     CD_SIMULATE_SEPARATE_MEMORY = 4, /* device buffers are staged, even if the host can map them */
     CD_SIMULATE_NO_RAYS = 8,         /* has_rays is false, and the extensions stay off */
+    CD_SIMULATE_NO_BC = 16,          /* has_bc is false, and the feature stays off */
 } cd_simulate;
 
 typedef enum cd_surface_kind {
@@ -94,6 +97,9 @@ typedef struct cd_gpu_desc {
     cd_surface surface; /* the window for cd_gpu_present. Only a device that can present to it is chosen. */
     /* Pins each worker of the CPU driver to its own cores. Use it only if your program has the cores to itself. */
     bool pin_threads;
+    /* The bytes that a renderer should give to textures. The default is two thirds of the device's memory that is free
+     * when it is opened. The GPU layer only reports it, in cd_device_info. */
+    uint64_t texture_budget;
 } cd_gpu_desc;
 
 CD_API cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error);
@@ -183,6 +189,22 @@ typedef enum cd_format {
     CD_FORMAT_RG32UI,
     CD_FORMAT_RGBA32UI,
     CD_FORMAT_DEPTH32F,
+    /* Blocks of 4x4 texels, on a device with has_bc. Data holds whole blocks, also where a side is no multiple of 4.
+     * Such an image can be uploaded, copied, read and sampled. It cannot be 3D, and its mips cannot be generated. */
+    CD_FORMAT_BC1, /* RGB, and one bit of alpha */
+    CD_FORMAT_BC1_SRGB,
+    CD_FORMAT_BC2, /* RGB, and four bits of alpha */
+    CD_FORMAT_BC2_SRGB,
+    CD_FORMAT_BC3, /* RGBA */
+    CD_FORMAT_BC3_SRGB,
+    CD_FORMAT_BC4, /* R */
+    CD_FORMAT_BC4_SIGNED,
+    CD_FORMAT_BC5, /* RG */
+    CD_FORMAT_BC5_SIGNED,
+    CD_FORMAT_BC6H, /* RGB, as half floats */
+    CD_FORMAT_BC6H_SIGNED,
+    CD_FORMAT_BC7, /* RGBA */
+    CD_FORMAT_BC7_SRGB,
 } cd_format;
 
 typedef enum cd_image_kind {
@@ -241,7 +263,7 @@ CD_API bool cd_image_upload(cd_gpu *gpu, cd_image image, cd_image_range range, c
                             cd_error *error);
 /* Replaces a rectangle (x, y, width, height) of the first mip of a 2D image. `data` points at the rectangle's first
  * texel, and its rows start `row_bytes` apart, or are tightly packed if that is 0. The other mips are left as they are.
- */
+ * In a compressed image, the rectangle covers whole blocks or ends at the image's edge, and a row is one of blocks. */
 CD_API bool cd_image_upload_region(cd_gpu *gpu, cd_image image, const uint32_t rectangle[4], const void *data,
                                    uint64_t row_bytes, cd_error *error);
 /* Generates every other mip from the first, in order with uploads. sRGB formats are filtered in linear light, and
@@ -250,8 +272,10 @@ CD_API bool cd_image_generate_mips(cd_gpu *gpu, cd_image image, cd_error *error)
 /* Waits for the device, and then copies a range to `data`, packed as for cd_image_upload. */
 CD_API bool cd_image_read(cd_gpu *gpu, cd_image image, cd_image_range range, void *data, uint64_t size,
                           cd_error *error);
-/* Returns the bytes in one texel, or 0 for an unknown format. */
+/* Returns the bytes in one texel, or in one block of a compressed format, or 0 for an unknown format. */
 CD_API uint32_t cd_format_get_size(cd_format format);
+/* Returns the width and height of a block in texels: 4 for a compressed format, 1 for others, 0 for an unknown one. */
+CD_API uint32_t cd_format_get_block_side(cd_format format);
 /* Returns a name such as "RGBA8", or NULL for an unknown format. */
 CD_API const char *cd_format_get_name(cd_format format);
 /* Presents an image in the device's window, after all the work submitted so far. The image must be CD_FORMAT_RGBA8 and

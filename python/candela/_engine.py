@@ -65,17 +65,23 @@ class Engine(Closable):
         *,
         validate: bool = False,
         pin_threads: bool = False,
+        texture_budget: int | None = None,
         window: "Window | None" = None,
     ) -> None:
         """`device` is "auto", "cpu", "gpu", "cuda:N", an index or a UUID. Only "auto" falls back on the CPU.
 
         `pin_threads` gives each worker of the CPU driver its own cores, for a program that has them to itself.
+        `texture_budget` is the bytes of device memory above which textures lose their top mips, with a warning. By
+        default it is two thirds of what is free.
         `window` is where its worlds `present` their frames, and get their input.
         """
         messages: deque[str] = deque()
         log = LOG_FUNCTION(lambda _, level, text: messages.append(decode(text)) if level > c.CD_LOG_DEBUG else None)
         desc = c.cd_engine_desc(device=encode(str(device).lower()), validation=c.CD_ON if validate else c.CD_DEFAULT)
         desc.pin_threads = pin_threads
+        if texture_budget is not None and not 1 <= texture_budget < 2**64:
+            raise ValueError(f"texture_budget is {texture_budget}, but must be a number of bytes from 1 up")
+        desc.texture_budget = int(texture_budget or 0)
         desc.logger.write = ctypes.cast(log, ctypes.c_void_p)
 
         def destroy(address: int, kept: object = log) -> None:

@@ -22,6 +22,7 @@ cd_engine *cd_engine_create(const cd_engine_desc *given, cd_error *error) {
     engine->gpu_desc.validation = desc.validation;
     engine->gpu_desc.logger = desc.logger;
     engine->gpu_desc.pin_threads = desc.pin_threads;
+    engine->gpu_desc.texture_budget = desc.texture_budget;
     engine->gpu_desc.simulate = desc.rays == CD_OFF ? CD_SIMULATE_NO_RAYS : 0;
     engine->gpu_desc.surface = desc.window ? cd_window_get_surface(desc.window) : (cd_surface){0};
     engine->window = desc.window;

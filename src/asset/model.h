@@ -167,5 +167,7 @@ typedef struct cd_read_options {
 /* End each result with cd_shared_release. */
 cd_model_data *cd_model_data_read(const char *path, const cd_read_options *options, cd_error *error);
 cd_pixels *cd_pixels_read(const char *path, cd_sources *sources, cd_error *error);
+/* The same, but it also takes a cube map, and gives its first face. */
+cd_pixels *cd_pixels_read_faces(const char *path, cd_sources *sources, cd_error *error);
 
 #endif

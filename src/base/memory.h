@@ -21,6 +21,10 @@ static inline uint64_t cd_align_up(uint64_t value, uint64_t alignment) {
     return cd_divide_up(value, alignment) * alignment;
 }
 
+static inline uint32_t cd_mip_size(uint32_t size, uint32_t mip) {
+    return size >> mip ? size >> mip : 1;
+}
+
 /* A dynamic array. A zeroed one is empty, and free(array.items) releases it. The macros take its address, and evaluate
  * that more than once. */
 #define CD_ARRAY(type)                                                                                                 \

@@ -65,10 +65,6 @@ static inline uint32_t cd_image_layer_count(const cd_image_desc *desc) {
     return desc->kind == CD_IMAGE_3D ? 1 : desc->layers;
 }
 
-static inline uint32_t cd_mip_size(uint32_t size, uint32_t mip) {
-    return size >> mip ? size >> mip : 1;
-}
-
 bool cd_buffer_get_desc(const cd_gpu *gpu, cd_buffer buffer, cd_buffer_desc *desc, cd_error *error);
 /* These return one entry for a buffer, and one for each layer of each mip of an image. */
 cd_pending *cd_buffer_get_pending(cd_gpu *gpu, cd_buffer buffer, cd_error *error);

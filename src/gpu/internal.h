@@ -10,6 +10,7 @@
 #include "gpu/padding.h"
 #include "gpu/pipelines.h"
 #include "gpu/ray_tracing/rays.h"
+#include "gpu/swizzle.h"
 
 #include <vma/vk_mem_alloc.h>
 #include <vulkan/vulkan.h>
@@ -107,6 +108,8 @@ typedef struct cd_properties {
 /* `names` is NULL-terminated. */
 bool cd_device_has_extensions(VkPhysicalDevice device, const char *const *names);
 void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties);
+/* The bytes of the device's largest heap that no process uses, or all of them where the driver does not tell. */
+uint64_t cd_device_get_free_memory(VkPhysicalDevice device);
 void cd_device_describe(VkPhysicalDevice device, cd_device_info *info);
 /* Chooses the features that Candela requires, and the optional ones that the device has. */
 void cd_device_choose_features(VkPhysicalDevice device, const cd_device_info *info, cd_features *features);
@@ -251,7 +254,16 @@ void cd_buffer_storage_release(cd_gpu *gpu, cd_buffer_storage *storage);
 
 /* format.c */
 
-#define CD_FORMAT_COUNT (CD_FORMAT_DEPTH32F + 1)
+#define CD_FORMAT_COUNT (CD_FORMAT_BC7_SRGB + 1)
+
+static inline bool cd_format_is_compressed(cd_format format) {
+    return format >= CD_FORMAT_BC1;
+}
+
+/* How many blocks cover a row or a column of texels. */
+static inline uint64_t cd_format_count_blocks(cd_format format, uint32_t texels) {
+    return cd_format_is_compressed(format) ? cd_divide_up(texels, 4) : texels;
+}
 
 VkFormat cd_format_to_vulkan(cd_format format);
 VkImageAspectFlags cd_format_get_aspect(cd_format format);

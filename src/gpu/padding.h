@@ -9,7 +9,7 @@
 
 #include <candela/gpu.h>
 
-/* A usage bit for 2D images. If the image is created with data, each mip repeats its first column and row after its
+/* A usage bit for 2D images. Once the image has been uploaded, each mip repeats its first column and row after its
  * last, so that bilinear filtering wraps. */
 #define CD_USAGE_PADDED 0x40000000u
 

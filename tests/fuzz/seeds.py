@@ -5,6 +5,7 @@ import io
 import json
 import struct
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,9 @@ from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support import fbx
+from support.dds import dds, solid_bc6h, solid_bc7
 from support.gltf import CORNERS, Gltf
-from support.ktx2 import ktx2, solid_uastc, striped_etc1s
+from support.ktx2 import key, ktx2, solid_uastc, striped_etc1s
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -185,6 +187,30 @@ def fbx_files() -> list[bytes]:
     return [file.encode(binary) for file in (rig, paints, stage) for binary in (False, True)]
 
 
+def ktx2_files() -> list[bytes]:
+    noise, keys = np.random.default_rng(0).bytes(96), key("KTXorientation", "lu") + key("KTXswizzle", "bg01")
+    return [
+        solid_uastc((1, 2, 3, 4)),
+        striped_etc1s(),
+        ktx2(2, noise[:16], noise[:4], keys=keys),
+        ktx2(8, noise[:64], noise[:16], model=166),
+        ktx2(5, noise[:64], noise[:16], noise[:16], form=145),
+        ktx2(4, zlib.compress(noise), form=143, faces=6, scheme=3),
+        *(ktx2(2, noise[:64], form=form) for form in (4, 97, 109, 122, 123, 131, 142)),
+    ]
+
+
+def dds_files() -> list[bytes]:
+    noise = np.random.default_rng(0).bytes(96)
+    return [
+        *(image("DDS", mode) for mode in ("L", "LA", "RGB", "RGBA")),
+        *(dds((5, 3), code, noise, levels=3) for code in (b"DXT1", b"DXT2", b"DXT5", b"BC4S", b"ATI2", 96, 98)),
+        *(dds((2, 1), form, noise, levels=2) for form in (2, 11, 24, 26, b"q\0\0\0")),
+        dds((4, 4), 95, solid_bc6h((1, 2, 3)) * 6, cube=True),
+        dds((1, 1), 99, solid_bc7((1, 2, 3, 4))),
+    ]
+
+
 def make_seeds() -> dict[str, list[bytes]]:
     facet = b"facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n"
     runs = b"\3\1\0\3\1\0\1\0\0\0\0\2\1\0\0\1"
@@ -203,7 +229,8 @@ def make_seeds() -> dict[str, list[bytes]]:
         "scene": [path.read_bytes() for path in sorted(ROOT.glob("[te]*/**/*.scene.json"))],
         "shader": [path.read_bytes() for path in sorted(ROOT.glob("examples/**/*.shader"))],
         "hdr": [radiance + b"\2\2\0\10" + b"\x88\x80" * 3 + b"\10" + b"\x81" * 8, radiance + b"\x80" * 32],
-        "ktx2": [solid_uastc((1, 2, 3, 4)), striped_etc1s(), ktx2(1, bytes(4)), ktx2(8, bytes(range(64)), model=166)],
+        "ktx2": ktx2_files(),
+        "dds": dds_files(),
         "tga": [image("TGA", mode, rle=rle) for mode in ("P", "LA", "RGBA") for rle in (False, True)],
         "bmp": [
             *(image("BMP", mode) for mode in ("1", "P", "RGB", "RGBA")),

@@ -110,8 +110,32 @@ static void fuzz_tga(const uint8_t *data, size_t size) {
         decode(cd_tga_decode, data, size);
 }
 
+/* Checks the chain of mips, and sends any blocks through their decoder and their encoder. */
+static void decode_texture(cd_pixels *(*decoder)(const uint8_t *, size_t, cd_error *), const uint8_t *data,
+                           size_t size) {
+    cd_error error = {0};
+    cd_pixels *first = decoder(data, size, &error);
+    require(first || error.code != CD_OK);
+    for (const cd_pixels *image = first; image; image = image->next_mip ? image->next_mip : image->next_face) {
+        const cd_pixels *mip = image->next_mip;
+        require(!mip || (mip->width == CD_MAX(image->width / 2, 1) && mip->height == CD_MAX(image->height / 2, 1) &&
+                         mip->type == image->type && mip->compression == image->compression));
+        if (!image->compression)
+            continue;
+        cd_pixels *texels = cd_pixels_decompress(image, NULL, NULL);
+        require(texels && cd_pixels_have_alpha(texels) == cd_pixels_have_alpha(image));
+        cd_shared_release(cd_pixels_compress(texels, image->compression, NULL, NULL));
+        cd_shared_release(texels);
+    }
+    cd_shared_release(first);
+}
+
 static void fuzz_ktx2(const uint8_t *data, size_t size) {
-    decode(cd_ktx2_decode, data, size);
+    decode_texture(cd_ktx2_decode, data, size);
+}
+
+static void fuzz_dds(const uint8_t *data, size_t size) {
+    decode_texture(cd_dds_decode, data, size);
 }
 
 static void fuzz_bmp(const uint8_t *data, size_t size) {
@@ -157,7 +181,7 @@ fuzz_target *fuzz_find_target(const char *name) {
     } targets[] = {{"gltf", fuzz_gltf}, {"obj", fuzz_obj},     {"mtl", fuzz_mtl},       {"ply", fuzz_ply},
                    {"stl", fuzz_stl},   {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr},
                    {"tga", fuzz_tga},   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx},
-                   {"ktx2", fuzz_ktx2}};
+                   {"ktx2", fuzz_ktx2}, {"dds", fuzz_dds}};
     for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
         if (strcmp(name, targets[i].name) == 0)
             return targets[i].run;

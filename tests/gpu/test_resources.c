@@ -124,7 +124,7 @@ static void every_kind_and_format_of_image_keeps_its_mips_and_layers(void **stat
                   {CD_IMAGE_2D_ARRAY, 5, 3, 3 * 42},
                   {CD_IMAGE_CUBE, 7, 0, 6 * (49 + 9 + 1)},
                   {CD_IMAGE_3D, 5, 4, 4 * 35 + 2 * 6 + 1}};
-    assert_null(cd_format_get_name(CD_FORMAT_DEPTH32F + 1));
+    assert_null(cd_format_get_name(CD_FORMAT_BC7_SRGB + 1));
     for (cd_format format = 0; format <= CD_FORMAT_DEPTH32F; format++) {
         for (int i = 0; i < (format == CD_FORMAT_DEPTH32F ? 3 : 4); i++) {
             cd_image image = make_image(
@@ -140,6 +140,39 @@ static void every_kind_and_format_of_image_keeps_its_mips_and_layers(void **stat
     }
     free(data);
     close_gpu(gpu);
+}
+
+static void compressed_images_keep_their_blocks(void **state) {
+    (void)state;
+    cd_error error;
+    cd_gpu *gpu = open_gpu(SIMULATE_DISCRETE);
+    size_t large = (size_t)16 * 1024 * 514; /* more than one staging buffer */
+    uint8_t *data = random_bytes(6, large);
+    for (cd_format format = CD_FORMAT_BC1; format <= CD_FORMAT_BC7_SRGB; format++) {
+        cd_image image = make_image(gpu, (cd_image_desc){"i", CD_IMAGE_CUBE, format, 10, 10, .mips = CD_ALL_MIPS});
+        size_t size = (size_t)6 * (9 + 4 + 1 + 1) * cd_format_get_size(format);
+        assert_int_equal(cd_format_get_block_side(format), 4);
+        assert_ok(cd_image_upload(gpu, image, WHOLE, data, size, &error), error);
+        check_image(gpu, image, WHOLE, data, size);
+        assert_false(cd_image_generate_mips(gpu, image, &error));
+        assert_error(error, CD_ERROR_UNSUPPORTED, "cannot be generated");
+        cd_image_destroy(gpu, image);
+    }
+    cd_image_desc desc = {.format = CD_FORMAT_BC7, .width = 4095, .height = 2054, .data = data};
+    cd_image image = make_image(gpu, desc);
+    assert_ok(cd_image_upload_region(gpu, image, (uint32_t[]){4092, 2048, 3, 6}, data, 0, &error), error);
+    memcpy(data + large - (size_t)16 * 1025, data, 16);
+    memcpy(data + large - 16, data + 16, 16);
+    check_image(gpu, image, WHOLE, data, large);
+    assert_false(cd_image_upload_region(gpu, image, (uint32_t[]){0, 0, 6, 4}, data, 0, &error));
+    assert_error(error, CD_ERROR_ARGUMENT, "cut through");
+    cd_image_destroy(gpu, image);
+    close_gpu(gpu);
+    gpu = open_gpu(CD_SIMULATE_NO_BC);
+    assert_false(cd_image_create(gpu, &desc, &error).id);
+    assert_error(error, CD_ERROR_UNSUPPORTED, "no compressed formats");
+    close_gpu(gpu);
+    free(data);
 }
 
 static void mips_of_srgb_are_filtered_in_linear_light(void **state) {
@@ -328,6 +361,7 @@ int main(void) {
         cmocka_unit_test(large_uploads_pass_through_bounded_staging),
         cmocka_unit_test(a_region_replaces_its_own_texels_alone),
         cmocka_unit_test(every_kind_and_format_of_image_keeps_its_mips_and_layers),
+        cmocka_unit_test(compressed_images_keep_their_blocks),
         cmocka_unit_test(mips_of_srgb_are_filtered_in_linear_light),
         cmocka_unit_test(a_resized_image_keeps_its_handle),
         cmocka_unit_test(the_bindless_table_grows_and_reuses_slots_safely),

@@ -31,8 +31,8 @@ STANDARD = re.compile(
 )
 VULKAN = re.compile(r"vulkan/.*|(vma/)?vk_mem_alloc\.h")
 LIBRARIES = re.compile(
-    r"(fribidi|hb|imgui|imgui_internal|jansson|jerror|jpeglib|meshoptimizer|openexr|png|zlib|zstd)\.h"
-    r"|(assimp|draco|freetype|OpenImageDenoise|webp|shaderc|spirv|spirv-tools|GLFW)/.*"
+    r"(fribidi|hb|imgui|imgui_internal|jansson|jerror|jpeglib|meshoptimizer|openexr|png|tiffio|zlib|zstd)\.h"
+    r"|(assimp|avif|draco|freetype|OpenImageDenoise|webp|shaderc|spirv|spirv-tools|GLFW)/.*"
 )
 
 

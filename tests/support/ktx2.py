@@ -3,12 +3,29 @@
 import struct
 
 
-def ktx2(size: int, level: bytes, *, model: int = 1, scheme: int = 0, keys: bytes = b"", shared: bytes = b"") -> bytes:
-    """A square of one level. The model is 1 for RGBA8, 163 for ETC1S, or 166 for UASTC."""
+def ktx2(
+    size: int,
+    *levels: bytes,
+    model: int = 1,
+    form: int = 37,
+    faces: int = 1,
+    scheme: int = 0,
+    keys: bytes = b"",
+    shared: bytes = b"",
+) -> bytes:
+    """A square, largest level first. The model is 1 for the Vulkan format `form`, 163 for ETC1S, or 166 for UASTC."""
     descriptor = struct.pack("<IIHH4B28x", 44, 0, 2, 40, model, 1, 1, 0)
-    parts = (104, 44, 148, len(keys), 148 + len(keys), len(shared), 148 + len(keys) + len(shared), len(level), 0)
-    header = struct.pack("<13I5Q", 37 * (model == 1), 1, size, size, 0, 0, 1, 1, scheme, *parts)
-    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + descriptor + keys + shared + level
+    start = 80 + 24 * len(levels)
+    parts = (start, 44, start + 44, len(keys), start + 44 + len(keys), len(shared))
+    header = struct.pack("<13I2Q", form * (model == 1), 1, size, size, 0, 0, faces, len(levels), scheme, *parts)
+    for i, level in enumerate(levels):
+        header += struct.pack("<3Q", parts[4] + len(shared) + sum(map(len, levels[i + 1 :])), len(level), 0)
+    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + descriptor + keys + shared + b"".join(reversed(levels))
+
+
+def key(name: str, value: str) -> bytes:
+    entry = f"{name}\0{value}\0".encode()
+    return struct.pack("<I", len(entry)) + entry + bytes(-len(entry) % 4)
 
 
 def pack_bits(*fields: tuple[int, int]) -> bytes:

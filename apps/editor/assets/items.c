@@ -12,7 +12,7 @@ static const struct {
     [ITEM_MODEL] = {".glb .gltf .obj .ply .stl .fbx .dae ", ICON_MESH, CD_TYPE_MODEL},
     [ITEM_MESH] = {"", ICON_MESH, CD_TYPE_MESH},
     [ITEM_MATERIAL] = {".shader ", ICON_MATERIAL, CD_TYPE_MATERIAL},
-    [ITEM_TEXTURE] = {".png .jpg .jpeg .webp .ktx2 .tga .bmp ", ICON_IMAGE, CD_TYPE_TEXTURE},
+    [ITEM_TEXTURE] = {".png .jpg .jpeg .webp .avif .tif .tiff .ktx2 .dds .tga .bmp ", ICON_IMAGE, CD_TYPE_TEXTURE},
     [ITEM_ENVIRONMENT] = {".hdr .exr ", ICON_SKY, CD_TYPE_ENVIRONMENT},
     [ITEM_FONT] = {".ttf .otf .ttc ", ICON_FONT, CD_TYPE_FONT},
     [ITEM_OBJECT] = {"", ICON_OBJECT, CD_TYPE_OBJECT},

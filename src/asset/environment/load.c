@@ -26,6 +26,11 @@ static void decode_image(const cd_pixels *image, float *out) {
 }
 
 cd_pixels *cd_environment_from_panorama(cd_pixels *image, cd_error *error) {
+    if (image && image->compression) {
+        cd_pixels *blocks = image;
+        image = cd_pixels_decompress(blocks, NULL, error);
+        cd_shared_release(blocks);
+    }
     if (!image || image->type == CD_PIXEL_FLOAT)
         return image;
     cd_pixels *map = cd_pixels_create(image->width, image->height, CD_PIXEL_FLOAT, error);
@@ -85,10 +90,24 @@ static cd_pixels *read_faces(const char *pattern, const char *mark, cd_sources *
     return NULL;
 }
 
+/* The file holds a panorama or a cube map. */
+static cd_pixels *read_file(const char *path, cd_sources *sources, cd_jobs *jobs, cd_error *error) {
+    cd_pixels *faces[CD_CUBE_FACES] = {cd_pixels_read_faces(path, sources, error)};
+    if (!faces[0] || !faces[0]->next_face)
+        return cd_environment_from_panorama(faces[0], error);
+    for (int i = 1; i < CD_CUBE_FACES; i++) {
+        faces[i] = faces[i - 1]->next_face;
+        faces[i - 1]->next_face = NULL;
+    }
+    cd_pixels *map = cd_environment_from_faces(faces, jobs, error);
+    if (!map)
+        cd_error_prefix(error, "%s", path);
+    return map;
+}
+
 cd_pixels *cd_environment_read(const char *path, cd_sources *sources, cd_jobs *jobs, cd_error *error) {
     if (cd_environment_is_generated(path))
         return cd_environment_generate(path, jobs, error);
     const char *mark = strstr(cd_path_get_name(path), FACE_MARK);
-    return mark ? read_faces(path, mark, sources, jobs, error)
-                : cd_environment_from_panorama(cd_pixels_read(path, sources, error), error);
+    return mark ? read_faces(path, mark, sources, jobs, error) : read_file(path, sources, jobs, error);
 }

@@ -7,6 +7,7 @@
 static bool is_supported(const char *name) {
     static const char *const extensions[] = {
         "EXT_mesh_gpu_instancing",
+        "EXT_texture_avif",
         "EXT_texture_webp",
         "KHR_animation_pointer",
         "KHR_draco_mesh_compression",
@@ -31,12 +32,10 @@ static bool is_supported(const char *name) {
         "KHR_meshopt_compression",
         "KHR_texture_basisu",
         "KHR_texture_transform",
+        "MSFT_texture_dds",
         /* These change no picture. */
         "KHR_xmp",
         "KHR_xmp_json_ld",
-        /* A texture takes its plain image, and where it has none, a warning names the one that is left out. */
-        "EXT_texture_avif",
-        "MSFT_texture_dds",
     };
     for (size_t i = 0; i < CD_COUNT_OF(extensions); i++)
         if (strcmp(name, extensions[i]) == 0)

@@ -189,6 +189,8 @@ bool cd_gltf_decode_draco(cd_gltf *gltf);
 bool cd_gltf_read_cameras(cd_gltf *gltf);
 bool cd_gltf_read_lights(cd_gltf *gltf);
 bool cd_gltf_read_materials(cd_gltf *gltf);
+/* The index of the image that a texture shows, or NULL. */
+const json_t *cd_gltf_find_texture_source(const json_t *texture);
 bool cd_gltf_read_variants(cd_gltf *gltf);
 bool cd_gltf_read_nodes(cd_gltf *gltf);
 /* Reads a mesh when the first node names it. */

@@ -41,17 +41,22 @@ static cd_sampling read_sampling(cd_gltf *gltf, const json_t *sampler) {
     return sampling;
 }
 
-/* Gives the image. WebP comes first, as it is the one that was meant. A texture with no plain image takes that of
- * another extension. KTX2 comes after a plain image, which has lost less. */
+/* An extension's image is the one that was meant, and the plain one its fallback. But ETC1S and UASTC come last, since
+ * they have lost more and take no less memory. */
+const json_t *cd_gltf_find_texture_source(const json_t *texture) {
+    static const char *const extensions[] = {"MSFT_texture_dds", "EXT_texture_webp", "EXT_texture_avif", NULL,
+                                             "KHR_texture_basisu"};
+    const json_t *source = NULL, *all = json_object_get(texture, "extensions");
+    for (size_t i = 0; !source && i < CD_COUNT_OF(extensions); i++)
+        source = json_object_get(extensions[i] ? json_object_get(all, extensions[i]) : texture, "source");
+    return source;
+}
+
+/* Gives the image. */
 static uint32_t read_texture(cd_gltf *gltf, uint32_t index, cd_sampling *sampling) {
     const json_t *samplers = json_object_get(gltf->root, "samplers");
     const json_t *texture = cd_gltf_enter(gltf, json_object_get(gltf->root, "textures"), "texture", index);
-    const json_t *source = json_object_get(cd_gltf_extension(gltf, texture, "EXT_texture_webp"), "source");
-    source = source ? source : json_object_get(texture, "source");
-    static const char *const extensions[] = {"KHR_texture_basisu", "EXT_texture_avif", "MSFT_texture_dds"};
-    for (size_t i = 0; !source && i < CD_COUNT_OF(extensions); i++)
-        source = json_object_get(cd_gltf_extension(gltf, texture, extensions[i]), "source");
-    uint32_t image = cd_gltf_index(gltf, source, "image", gltf->model->images.count);
+    uint32_t image = cd_gltf_index(gltf, cd_gltf_find_texture_source(texture), "image", gltf->model->images.count);
     uint32_t sampler = cd_gltf_index(gltf, json_object_get(texture, "sampler"), "sampler", json_array_size(samplers));
     *sampling = read_sampling(gltf, sampler != CD_NONE ? cd_gltf_enter(gltf, samplers, "sampler", sampler) : NULL);
     return image;

@@ -41,8 +41,7 @@ static bool name_images(cd_gltf *gltf) {
         return cd_gltf_fail_memory(gltf);
     for (size_t i = json_array_size(textures); i-- > 0;) {
         const json_t *texture = json_array_get(textures, i), *name = json_object_get(texture, "name");
-        const json_t *webp = json_object_get(json_object_get(texture, "extensions"), "EXT_texture_webp");
-        const json_t *source = json_object_get(webp ? webp : texture, "source");
+        const json_t *source = cd_gltf_find_texture_source(texture);
         double image = json_is_number(source) ? json_number_value(source) : -1;
         if (json_string_length(name) > 0 && image >= 0 && image < (double)count)
             namers[(size_t)image] = name;

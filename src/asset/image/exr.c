@@ -1,11 +1,8 @@
 /* Reads the first part of an OpenEXR file: its data window, at the largest level. */
 #include "asset/image/codecs.h"
 
-#include <math.h>
 #include <openexr.h>
 #include <string.h>
-
-#define LARGEST_HALF 65504.0f /* stands for infinity, which a sun that was too bright for halves becomes */
 
 typedef struct exr_input {
     const uint8_t *data;
@@ -78,7 +75,7 @@ static void finish_row(const exr_input *input, float *pixel, int32_t width) {
         if (!input->has_alpha)
             pixel[3] = 1;
         for (int i = 0; i < 4; i++)
-            pixel[i] = pixel[i] > 0 ? (isinf(pixel[i]) ? LARGEST_HALF : pixel[i]) : 0;
+            pixel[i] = cd_texel_make_finite(pixel[i]);
     }
 }
 

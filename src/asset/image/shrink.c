@@ -60,27 +60,35 @@ static void shrink_rows(void *user, size_t begin, size_t end, uint32_t thread) {
     }
 }
 
-const cd_pixels *cd_pixels_fit(const cd_pixels *pixels, uint32_t side, bool srgb, cd_jobs *jobs,
-                               const cd_logger *logger, cd_error *error) {
-    if (pixels->is_target || (pixels->width <= side && pixels->height <= side))
-        return cd_shared_retain(pixels);
+cd_pixels *cd_pixels_shrink(const cd_pixels *pixels, uint32_t width, uint32_t height, bool srgb, cd_jobs *jobs,
+                            cd_error *error) {
     srgb = srgb && pixels->type != CD_PIXEL_FLOAT;
     float *linear = srgb ? malloc(65536 * sizeof *linear) : NULL;
     if (srgb && !linear) {
         cd_error_memory(error);
         return NULL;
     }
-    for (int code = 0; linear && code < 65536; code++)
+    for (int code = 0; linear && code < 65536; code += pixels->type == CD_PIXEL_UINT8 ? 257 : 1)
         linear[code] = cd_srgb_decode((float)code / 65535);
+    cd_pixels *texels = cd_pixels_decompress(pixels, jobs, error);
+    cd_pixels *shrunk = texels ? cd_pixels_create(width, height, pixels->type, error) : NULL;
+    if (shrunk)
+        cd_jobs_loop(jobs, height, 4, shrink_rows, &(shrinking){texels, shrunk, linear});
+    cd_shared_release(texels);
+    free(linear);
+    return shrunk;
+}
+
+const cd_pixels *cd_pixels_fit(const cd_pixels *pixels, uint32_t side, bool srgb, cd_jobs *jobs,
+                               const cd_logger *logger, cd_error *error) {
+    if (pixels->is_target || (pixels->width <= side && pixels->height <= side))
+        return cd_shared_retain(pixels);
     cd_pixels *fitted =
-        cd_pixels_create(CD_MIN(pixels->width, side), CD_MIN(pixels->height, side), pixels->type, error);
-    if (fitted) {
-        cd_jobs_loop(jobs, fitted->height, 4, shrink_rows, &(shrinking){pixels, fitted, linear});
+        cd_pixels_shrink(pixels, CD_MIN(pixels->width, side), CD_MIN(pixels->height, side), srgb, jobs, error);
+    if (fitted)
         cd_log(logger, CD_LOG_WARNING,
                "%s: it is %ux%u, and the device allows %u pixels a side, so it is scaled down to %ux%u",
                pixels->label ? pixels->label : "an image", pixels->width, pixels->height, side, fitted->width,
                fitted->height);
-    }
-    free(linear);
     return fitted;
 }

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+#define DAMAGED "the KTX2 image is damaged: its ETC1S data does not decode"
+#define HEADER_SIZE 20
+#define IMAGE_SIZE 20
 #define LONGEST_CODE 16
 #define MOST_SYMBOLS (1u << 14)
 #define REPEATED_PREDICTIONS 256 /* the symbol that starts a run */
@@ -15,7 +18,8 @@ typedef struct huffman {
     uint16_t symbols[MOST_SYMBOLS];    /* in the order of their codes */
 } huffman;
 
-typedef struct decoding {
+typedef struct cd_etc1s {
+    const uint8_t *images; /* their descriptions */
     cd_bits bits;
     bool damaged;
     uint32_t endpoint_count, selector_count, history_size;
@@ -208,31 +212,42 @@ static bool begin_section(decoding *d, cd_bits whole, uint64_t offset, uint64_t 
     return !d->damaged;
 }
 
-bool cd_etc1s_decode(cd_bits global, size_t image_count, cd_bits level, cd_pixels *pixels, cd_error *error) {
-    enum {
-        HEADER_SIZE = 20,
-        IMAGE_SIZE = 20
-    };
+cd_etc1s *cd_etc1s_open(cd_bits global, uint32_t image_count, cd_error *error) {
     static void (*const sections[])(decoding *) = {read_endpoints, read_selectors, read_tables};
     decoding *d = calloc(1, sizeof *d);
-    if (!d)
-        return cd_fail_memory(error);
+    if (!d) {
+        cd_error_memory(error);
+        return NULL;
+    }
     uint64_t offset = HEADER_SIZE + IMAGE_SIZE * (uint64_t)image_count;
     if (offset <= global.size) {
         d->endpoint_count = cd_bytes_get_uint16(global.data);
         d->selector_count = cd_bytes_get_uint16(global.data + 2);
+        d->images = global.data + HEADER_SIZE;
     }
     d->damaged = d->endpoint_count == 0 || d->selector_count == 0;
     for (size_t i = 0; i < CD_COUNT_OF(sections) && !d->damaged; i++, offset += d->bits.size)
         if (begin_section(d, global, offset, cd_bytes_get_uint32(global.data + 4 + 4 * i)))
             sections[i](d);
-    for (size_t i = 0; i < 2 && !d->damaged; i++) {
-        const uint8_t *slice = global.data + HEADER_SIZE + 4 + 8 * i;
-        uint32_t size = cd_bytes_get_uint32(slice + 4);
-        if ((i == 0 || size > 0) && begin_section(d, level, cd_bytes_get_uint32(slice), size))
-            read_slice(d, pixels, i == 1);
-    }
-    bool damaged = d->damaged;
+    if (!d->damaged)
+        return d;
     free(d);
-    return !damaged || cd_fail(error, CD_ERROR_FORMAT, "the KTX2 image is damaged: its ETC1S data does not decode");
+    cd_error_set(error, CD_ERROR_FORMAT, DAMAGED);
+    return NULL;
+}
+
+cd_pixels *cd_etc1s_decode(cd_etc1s *codebooks, size_t image, cd_bits level, uint32_t width, uint32_t height,
+                           cd_error *error) {
+    cd_pixels *pixels = cd_pixels_create(width, height, CD_PIXEL_UINT8, error);
+    for (size_t i = 0; pixels && i < 2 && !codebooks->damaged; i++) {
+        const uint8_t *slice = codebooks->images + IMAGE_SIZE * image + 4 + 8 * i;
+        uint32_t size = cd_bytes_get_uint32(slice + 4);
+        if ((i == 0 || size > 0) && begin_section(codebooks, level, cd_bytes_get_uint32(slice), size))
+            read_slice(codebooks, pixels, i == 1);
+    }
+    if (!codebooks->damaged)
+        return pixels;
+    cd_shared_release(pixels);
+    cd_error_set(error, CD_ERROR_FORMAT, DAMAGED);
+    return NULL;
 }

@@ -28,8 +28,12 @@ static inline uint32_t cd_bits_read(cd_bits *bits, uint32_t count) {
 /* Fills an 8-bit image from its blocks of 16 bytes. An invalid block is magenta, as the specification asks. */
 void cd_uastc_decode(const uint8_t *blocks, bool srgb, cd_pixels *pixels);
 
-/* Fills an 8-bit image with the first image of a file's largest level. `global` is the file's BasisLZ data, which
- * describes `image_count` images. A second slice becomes alpha. */
-bool cd_etc1s_decode(cd_bits global, size_t image_count, cd_bits level, cd_pixels *pixels, cd_error *error);
+typedef struct cd_etc1s cd_etc1s;
+
+/* Reads the codebooks in a file's BasisLZ data, which describes `image_count` images. Release it with free(). */
+cd_etc1s *cd_etc1s_open(cd_bits global, uint32_t image_count, cd_error *error);
+/* Decodes one of those images from its level's data. A second slice becomes alpha. */
+cd_pixels *cd_etc1s_decode(cd_etc1s *codebooks, size_t image, cd_bits level, uint32_t width, uint32_t height,
+                           cd_error *error);
 
 #endif

@@ -50,9 +50,9 @@ static cd_pixels *create_for(const cd_pixels *a, const cd_pixels *b, cd_error *e
 
 /* Opacity is in alpha where the image has any, and else in its grey. */
 static cd_pixels *pack_opacity(const cd_pixels *color, const cd_pixels *opacity, cd_error *error) {
-    bool has_alpha = color == opacity;
-    for (size_t i = 0; !has_alpha && i < count_pixels(opacity); i++)
-        has_alpha = get_value(opacity, i, 3) < 1;
+    if (color == opacity)
+        return cd_shared_retain(opacity);
+    bool has_alpha = cd_pixels_have_alpha(opacity);
     cd_pixels *packed = create_for(color, opacity, error);
     for (int channel = 0; packed && channel < 4; channel++)
         copy_channel(packed, channel, channel < 3 ? color : opacity, channel < 3 || has_alpha ? channel : 1);
@@ -74,13 +74,15 @@ static cd_pixels *pack_glossy_response(const cd_pixels *glossiness, const cd_pix
     return packed;
 }
 
-/* Many exporters put a normal map under the name of a bump map. Such a one is mostly blue. */
+/* Many exporters put a normal map under the name of a bump map. Such a one is mostly blue, or has only red and green.
+ */
 static cd_pixels *pack_bump(const cd_pixels *unused, const cd_pixels *bump, cd_error *error) {
     (void)unused;
-    double blueness = 0;
+    double sums[3] = {0};
     for (size_t i = 0; i < count_pixels(bump); i++)
-        blueness += get_value(bump, i, 2) - get_value(bump, i, 0);
-    if (blueness > 0.15 * (double)count_pixels(bump))
+        for (int channel = 0; channel < 3; channel++)
+            sums[channel] += get_value(bump, i, channel);
+    if (sums[2] - sums[0] > 0.15 * (double)count_pixels(bump) || (sums[2] == 0 && sums[0] > 0 && sums[1] > 0))
         return cd_shared_retain(bump);
     cd_pixels *normals = cd_pixels_create(bump->width, bump->height, CD_PIXEL_UINT16, error); /* slopes are gentle */
     size_t width = bump->width, height = bump->height;
@@ -132,8 +134,13 @@ static bool infer_masks(cd_reader *reader) {
         uint32_t image = material->images[CD_MAP_BASE_COLOR];
         if (image == CD_NONE || material->desc.alpha_mode != CD_ALPHA_OPAQUE)
             continue;
-        if (!judged[image].known)
-            judged[image].is_cut_out = is_cut_out(model->images.items[image]);
+        if (!judged[image].known && cd_pixels_have_alpha(model->images.items[image])) {
+            cd_pixels *texels = cd_pixels_decompress(model->images.items[image], reader->options->jobs, reader->error);
+            if (!texels)
+                return false;
+            judged[image].is_cut_out = is_cut_out(texels);
+            cd_shared_release(texels);
+        }
         judged[image].known = true;
         material->desc.alpha_mode = judged[image].is_cut_out ? CD_ALPHA_MASK : CD_ALPHA_OPAQUE;
     }
@@ -145,6 +152,22 @@ typedef struct packer {
     cd_lookup made; /* from a pair of images to the packed one, plus one */
 } packer;
 
+/* Either may be NULL. An image that needs no packing stays compressed. */
+static cd_pixels *run_packer(cd_reader *reader, const packer *kind, const cd_pixels *a, const cd_pixels *b) {
+    cd_pixels *first = a ? cd_pixels_decompress(a, reader->options->jobs, reader->error) : NULL;
+    cd_pixels *second = a == b ? cd_shared_retain(first)
+                        : b    ? cd_pixels_decompress(b, reader->options->jobs, reader->error)
+                               : NULL;
+    cd_pixels *packed = (first || !a) && (second || !b) ? kind->pack(first, second, reader->error) : NULL;
+    if (packed && packed == second) {
+        cd_shared_release(packed);
+        packed = cd_shared_retain(b);
+    }
+    cd_shared_release(first);
+    cd_shared_release(second);
+    return packed;
+}
+
 /* Leaves the packed image in `*image`. */
 static bool pack(cd_reader *reader, packer *kind, uint32_t a, uint32_t b, uint32_t *image) {
     cd_model_data *model = reader->model;
@@ -153,7 +176,7 @@ static bool pack(cd_reader *reader, packer *kind, uint32_t a, uint32_t b, uint32
         const cd_pixels **images = model->images.items;
         if (atomic_load(&reader->image_bytes) > CD_MAX_DECOMPRESSED)
             return cd_fail(reader->error, CD_ERROR_LIMIT, "its images are past the limit when they are combined");
-        cd_pixels *packed = kind->pack(a == CD_NONE ? NULL : images[a], b == CD_NONE ? NULL : images[b], reader->error);
+        cd_pixels *packed = run_packer(reader, kind, a == CD_NONE ? NULL : images[a], b == CD_NONE ? NULL : images[b]);
         if (!packed)
             return false;
         atomic_fetch_add(&reader->image_bytes, cd_pixels_get_size(packed));
@@ -181,9 +204,13 @@ static bool pack_material(cd_reader *reader, packer packers[4], cd_model_materia
                   &images[CD_MAP_BASE_COLOR]))
             return false;
         desc->alpha = desc->alpha > 0 ? desc->alpha : 1;
+        cd_pixels *texels = cd_pixels_decompress(reader->model->images.items[images[CD_MAP_BASE_COLOR]],
+                                                 reader->options->jobs, reader->error);
+        if (!texels)
+            return false;
         if (desc->alpha_mode != CD_ALPHA_MASK)
-            desc->alpha_mode = desc->alpha < 1 ? CD_ALPHA_BLEND
-                                               : judge_opacity(reader->model->images.items[images[CD_MAP_BASE_COLOR]]);
+            desc->alpha_mode = desc->alpha < 1 ? CD_ALPHA_BLEND : judge_opacity(texels);
+        cd_shared_release(texels);
     }
     desc->roughness = roughness != CD_NONE ? 1 : desc->roughness;
     desc->metallic = metallic != CD_NONE ? 1 : desc->metallic;

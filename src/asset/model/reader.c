@@ -81,8 +81,8 @@ cd_pixels *cd_reader_decode_image(cd_reader *reader, const uint8_t *data, size_t
         return NULL;
     }
     cd_pixels *pixels = cd_pixels_decode(data, size, error);
-    if (pixels)
-        atomic_fetch_add(&reader->image_bytes, cd_pixels_get_size(pixels));
+    for (const cd_pixels *mip = pixels; mip; mip = mip->next_mip)
+        atomic_fetch_add(&reader->image_bytes, cd_pixels_get_size(mip));
     return pixels;
 }
 

@@ -96,7 +96,11 @@ static const void *write_region(const void *before, const void *user, cd_error *
     if (!check_region(pixels, &region, error))
         return NULL;
     const uint32_t rectangle[4] = {region.x, region.y, region.width, region.height};
-    return cd_pixels_update_region(pixels, rectangle, region.texels, region.row_bytes, error);
+    cd_pixels *texels = cd_pixels_decompress(pixels, NULL, error);
+    cd_pixels *updated =
+        texels ? cd_pixels_update_region(texels, rectangle, region.texels, region.row_bytes, error) : NULL;
+    cd_shared_release(texels);
+    return updated;
 }
 
 bool cd_texture_update_region(cd_assets *assets, cd_texture texture, const cd_texture_region *region, cd_error *error) {
@@ -132,8 +136,10 @@ cd_texture_info cd_texture_get_info(cd_assets *assets, cd_texture texture) {
 cd_texture_desc *cd_texture_read(cd_assets *assets, cd_texture texture, cd_error *error) {
     if (!cd_given(error, assets) || !cd_asset_retain_as(assets, texture.id, CD_TYPE_TEXTURE, error))
         return NULL;
-    const cd_pixels *pixels =
+    const cd_pixels *stored =
         cd_asset_wait(assets, texture.id, error) ? cd_asset_get_content(assets, texture.id, CD_TYPE_TEXTURE) : NULL;
+    const cd_pixels *pixels = stored ? cd_pixels_decompress(stored, cd_assets_get_jobs(assets), error) : NULL;
+    cd_shared_release(stored);
     cd_texture_desc *desc = pixels && !pixels->is_target ? malloc(sizeof *desc + cd_pixels_get_size(pixels)) : NULL;
     if (desc)
         *desc = (cd_texture_desc){NULL, pixels->width, pixels->height, (cd_texel_format)pixels->type,

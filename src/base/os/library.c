@@ -114,6 +114,17 @@ cd_library_function *cd_library_get_function(void *library, const char *name) {
     return (cd_library_function *)dlsym(library, name);
 }
 
+bool cd_library_load_functions(const char *name, const cd_library_import *imports, size_t count, cd_error *error) {
+    void *library = cd_library_load(name, error);
+    for (size_t i = 0; library && i < count; i++) {
+        cd_library_function **function = imports[i].pointer;
+        *function = cd_library_get_function(library, imports[i].name);
+        if (!*function)
+            return cd_fail(error, CD_ERROR_UNSUPPORTED, "%s has no %s", name, imports[i].name);
+    }
+    return library != NULL;
+}
+
 typedef struct library_search {
     size_t seen, wanted;
     char path[CD_PATH_SIZE];

@@ -2,6 +2,7 @@
 #ifndef CD_BASE_OS_LIBRARY_H
 #define CD_BASE_OS_LIBRARY_H
 
+#include "base/os/compiler.h"
 #include "base/os/path.h"
 
 #include <candela/error.h>
@@ -21,6 +22,19 @@ const void *cd_library_get_data(void *library, const char *name);
 
 typedef void cd_library_function(void);
 cd_library_function *cd_library_get_function(void *library, const char *name);
+
+typedef struct cd_library_import {
+    const char *name;
+    void *pointer; /* the address of a pointer to such a function */
+} cd_library_import;
+
+/* For a list of functions: the members of a struct named `library`, and the imports that fill them. */
+#define CD_LIBRARY_MEMBER(name) CD_TYPEOF(name) * (name);
+#define CD_LIBRARY_IMPORT(name) {#name, (void *)&library.name},
+
+/* Calls cd_library_load, and finds each of the functions. */
+bool cd_library_load_functions(const char *name, const cd_library_import *imports, size_t count, cd_error *error);
+
 /* How many libraries the process has loaded, by any means. */
 size_t cd_library_count_loaded(void);
 /* Keeps those loaded since the count was `first` until the process ends, whoever closes them. */

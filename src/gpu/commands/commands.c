@@ -377,7 +377,8 @@ void cd_commands_clear_image(cd_commands *commands, cd_image image, cd_image_ran
     if (!commands)
         return;
     const cd_image_record *record = find_image(commands, image, &range);
-    if (!record || !may_copy(commands) || !require(commands, value, "a clear needs a value"))
+    if (!record || !may_copy(commands) || !require(commands, value, "a clear needs a value") ||
+        !require(commands, !cd_format_is_compressed(record->desc.format), "a compressed image cannot be cleared"))
         return;
     VkClearValue clear = cd_format_make_clear_value(record->desc.format, value);
     VkImageSubresourceRange part = cd_image_range_to_vulkan(&record->desc, range);

@@ -140,6 +140,10 @@ static bool start(cd_gpu *gpu, const cd_gpu_desc *desc, cd_error *error) {
         gpu->info.has_atomics64 = false;
     if (desc->simulate & CD_SIMULATE_NO_RAYS)
         gpu->info.has_rays = false;
+    if (desc->simulate & CD_SIMULATE_NO_BC)
+        gpu->info.has_bc = false;
+    gpu->info.texture_budget =
+        desc->texture_budget ? desc->texture_budget : cd_device_get_free_memory(gpu->physical) / 3 * 2;
     gpu->shares_memory = gpu->info.kind == CD_DEVICE_CPU && !(desc->simulate & CD_SIMULATE_SEPARATE_MEMORY);
     cd_device_get_properties(gpu->physical, &gpu->properties);
     for (cd_format format = 0; format < CD_FORMAT_COUNT; format++) {

@@ -129,6 +129,7 @@ void cd_device_choose_features(VkPhysicalDevice device, const cd_device_info *in
     for (size_t i = 0; i < CD_COUNT_OF(optional); i++)
         *flag(features, optional[i]) = *flag(&offered, optional[i]);
     features->core.features.shaderInt64 = features->v12.shaderBufferInt64Atomics = atomics64;
+    features->core.features.textureCompressionBC = info->has_bc;
     features->v12.shaderSharedInt64Atomics = atomics64 && offered.v12.shaderSharedInt64Atomics;
     features->structures = (VkPhysicalDeviceAccelerationStructureFeaturesKHR){
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &features->rays, VK_TRUE};
@@ -165,6 +166,7 @@ static void check_abilities(VkPhysicalDevice device, const cd_properties *proper
     cd_features offered;
     get_features(device, &offered);
     info->has_atomics64 = offered.core.features.shaderInt64 && offered.v12.shaderBufferInt64Atomics;
+    info->has_bc = offered.core.features.textureCompressionBC;
     info->has_rays = cd_device_has_rays(device);
     const VkPhysicalDeviceLimits *limits = &properties->core.properties.limits;
     const char *missing = NULL, *unfiltered = find_unfiltered_format(device);
@@ -193,6 +195,23 @@ static cd_device_kind kind_of(VkPhysicalDeviceType type) {
     default:
         return CD_DEVICE_OTHER;
     }
+}
+
+uint64_t cd_device_get_free_memory(VkPhysicalDevice device) {
+    VkPhysicalDeviceMemoryBudgetPropertiesEXT shares = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+    bool tells = cd_device_has_extensions(device, (const char *[]){VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, NULL});
+    VkPhysicalDeviceMemoryProperties2 memory = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+                                                tells ? &shares : NULL};
+    vkGetPhysicalDeviceMemoryProperties2(device, &memory);
+    uint64_t largest = 0, unused = 0;
+    for (uint32_t i = 0; i < memory.memoryProperties.memoryHeapCount; i++) {
+        VkMemoryHeap heap = memory.memoryProperties.memoryHeaps[i];
+        if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) && heap.size > largest) {
+            largest = heap.size;
+            unused = tells ? shares.heapBudget[i] - CD_MIN(shares.heapUsage[i], shares.heapBudget[i]) : heap.size;
+        }
+    }
+    return unused;
 }
 
 void cd_device_describe(VkPhysicalDevice device, cd_device_info *info) {

@@ -23,10 +23,28 @@ static const struct {
     [CD_FORMAT_RG32UI] = {"RG32UI", VK_FORMAT_R32G32_UINT, 8, true},
     [CD_FORMAT_RGBA32UI] = {"RGBA32UI", VK_FORMAT_R32G32B32A32_UINT, 16, true},
     [CD_FORMAT_DEPTH32F] = {"DEPTH32F", VK_FORMAT_D32_SFLOAT, 4},
+    [CD_FORMAT_BC1] = {"BC1", VK_FORMAT_BC1_RGBA_UNORM_BLOCK, 8},
+    [CD_FORMAT_BC1_SRGB] = {"BC1_SRGB", VK_FORMAT_BC1_RGBA_SRGB_BLOCK, 8},
+    [CD_FORMAT_BC2] = {"BC2", VK_FORMAT_BC2_UNORM_BLOCK, 16},
+    [CD_FORMAT_BC2_SRGB] = {"BC2_SRGB", VK_FORMAT_BC2_SRGB_BLOCK, 16},
+    [CD_FORMAT_BC3] = {"BC3", VK_FORMAT_BC3_UNORM_BLOCK, 16},
+    [CD_FORMAT_BC3_SRGB] = {"BC3_SRGB", VK_FORMAT_BC3_SRGB_BLOCK, 16},
+    [CD_FORMAT_BC4] = {"BC4", VK_FORMAT_BC4_UNORM_BLOCK, 8},
+    [CD_FORMAT_BC4_SIGNED] = {"BC4_SIGNED", VK_FORMAT_BC4_SNORM_BLOCK, 8},
+    [CD_FORMAT_BC5] = {"BC5", VK_FORMAT_BC5_UNORM_BLOCK, 16},
+    [CD_FORMAT_BC5_SIGNED] = {"BC5_SIGNED", VK_FORMAT_BC5_SNORM_BLOCK, 16},
+    [CD_FORMAT_BC6H] = {"BC6H", VK_FORMAT_BC6H_UFLOAT_BLOCK, 16},
+    [CD_FORMAT_BC6H_SIGNED] = {"BC6H_SIGNED", VK_FORMAT_BC6H_SFLOAT_BLOCK, 16},
+    [CD_FORMAT_BC7] = {"BC7", VK_FORMAT_BC7_UNORM_BLOCK, 16},
+    [CD_FORMAT_BC7_SRGB] = {"BC7_SRGB", VK_FORMAT_BC7_SRGB_BLOCK, 16},
 };
 
 uint32_t cd_format_get_size(cd_format format) {
     return (uint32_t)format < CD_FORMAT_COUNT ? formats[format].size : 0;
+}
+
+uint32_t cd_format_get_block_side(cd_format format) {
+    return (uint32_t)format >= CD_FORMAT_COUNT ? 0 : cd_format_is_compressed(format) ? 4 : 1;
 }
 
 const char *cd_format_get_name(cd_format format) {

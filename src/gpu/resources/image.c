@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define ALL_USAGES (CD_USAGE_SAMPLED | CD_USAGE_STORAGE | CD_USAGE_ATTACHMENT | CD_USAGE_HOST_READ | CD_USAGE_PADDED)
+#define ALL_USAGES                                                                                                     \
+    (CD_USAGE_SAMPLED | CD_USAGE_STORAGE | CD_USAGE_ATTACHMENT | CD_USAGE_HOST_READ | CD_USAGE_PADDED |                \
+     CD_USAGE_GREY | CD_USAGE_OPAQUE)
 
 cd_image_record *cd_image_find(const cd_gpu *gpu, cd_image image, cd_error *error) {
     cd_image_record *record = gpu ? cd_pool_get(&gpu->images, image.id) : NULL;
@@ -41,6 +43,8 @@ bool cd_image_desc_resolve(const cd_gpu *gpu, cd_image_desc *desc, cd_error *err
         return cd_fail(error, CD_ERROR_ARGUMENT, "a 2D image has one layer; use CD_IMAGE_2D_ARRAY for more");
     if (desc->kind == CD_IMAGE_3D && (desc->format == CD_FORMAT_DEPTH32F || (desc->usage & CD_USAGE_ATTACHMENT)))
         return cd_fail(error, CD_ERROR_UNSUPPORTED, "a 3D image can neither hold depth nor be an attachment");
+    if (desc->kind == CD_IMAGE_3D && cd_format_is_compressed(desc->format))
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "a 3D image cannot be compressed");
     uint32_t all_mips = cd_get_bit_width(desc->width | desc->height | (desc->kind == CD_IMAGE_3D ? desc->layers : 1));
     desc->mips = desc->mips == CD_ALL_MIPS ? all_mips : CD_MAX(desc->mips, 1);
     if (desc->mips > all_mips)
@@ -70,12 +74,13 @@ VkExtent3D cd_image_get_extent(const cd_image_desc *desc, uint32_t mip) {
 }
 
 uint64_t cd_image_get_bytes(const cd_image_desc *desc, cd_image_range range) {
-    uint64_t texels = 0;
+    uint64_t blocks = 0;
     for (uint32_t mip = range.mip; mip < range.mip + range.mip_count; mip++) {
         VkExtent3D extent = cd_image_get_extent(desc, mip);
-        texels += (uint64_t)extent.width * extent.height * extent.depth * range.layer_count;
+        blocks += cd_format_count_blocks(desc->format, extent.width) *
+                  cd_format_count_blocks(desc->format, extent.height) * extent.depth * range.layer_count;
     }
-    return texels * cd_format_get_size(desc->format);
+    return blocks * cd_format_get_size(desc->format);
 }
 
 VkBufferImageCopy cd_image_make_copy(const cd_image_desc *desc, cd_image_range range, uint64_t buffer_offset) {
@@ -105,6 +110,9 @@ cd_image_record *cd_image_find_range(const cd_gpu *gpu, cd_image image, cd_image
 }
 
 static bool describe(const cd_gpu *gpu, const cd_image_desc *desc, VkImageCreateInfo *info, cd_error *error) {
+    if (cd_format_is_compressed(desc->format) && !gpu->info.has_bc)
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "the device has no compressed formats such as %s",
+                       cd_format_get_name(desc->format));
     bool depth = desc->format == CD_FORMAT_DEPTH32F;
     const struct {
         cd_usage usage;

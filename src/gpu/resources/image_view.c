@@ -49,6 +49,10 @@ const cd_image_view *cd_image_add_view(cd_gpu *gpu, cd_image_record *image, cd_i
     VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = image->handle,
                                   .viewType = view.type, .format = cd_format_to_vulkan(image->desc.format),
                                   .subresourceRange = cd_image_range_to_vulkan(&image->desc, view.range)};
+    if (usage == CD_USAGE_SAMPLED && (image->desc.usage & CD_USAGE_GREY))
+        info.components.g = info.components.b = VK_COMPONENT_SWIZZLE_R;
+    if (usage == CD_USAGE_SAMPLED && (image->desc.usage & CD_USAGE_OPAQUE))
+        info.components.a = VK_COMPONENT_SWIZZLE_ONE;
     if (!cd_vulkan_allocate(gpu, vkCreateImageView(gpu->device, &info, NULL, &view.handle), "make a view", error))
         return NULL;
     if (usage != CD_USAGE_ATTACHMENT) {

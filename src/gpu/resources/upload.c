@@ -6,7 +6,7 @@
 
 #define STAGING_BYTES (8u << 20)
 #define MAX_BATCH_IMAGES 1024 /* bounds the command buffer, as staging bounds the data */
-#define TEXEL_ALIGNMENT 16    /* the largest texel */
+#define TEXEL_ALIGNMENT 16    /* the largest texel or block */
 
 /* The first staging buffer that is free, so that a program with few uploads only ever makes one. */
 static bool open_batch(cd_gpu *gpu, cd_error *error) {
@@ -106,21 +106,24 @@ bool cd_buffer_upload(cd_gpu *gpu, cd_buffer buffer, uint64_t offset, const void
 }
 
 /* A rectangle of one layer, or of one slice of a 3D image, in as many runs of rows as staging needs. The rows of `data`
- * start `stride` bytes apart. */
+ * start `stride` bytes apart. In a compressed image they are rows of blocks. */
 static bool upload_plane(cd_gpu *gpu, cd_image image, VkBufferImageCopy plane, uint64_t row_bytes, const char *data,
                          uint64_t stride, cd_error *error) {
     cd_uploads *uploads = &gpu->uploads;
-    for (uint32_t row = 0; row < plane.imageExtent.height;) {
+    cd_format format = cd_image_find(gpu, image, NULL)->desc.format;
+    uint32_t side = cd_format_get_block_side(format);
+    uint32_t row_count = (uint32_t)cd_format_count_blocks(format, plane.imageExtent.height);
+    for (uint32_t row = 0; row < row_count;) {
         uploads->used = cd_align_up(uploads->used, TEXEL_ALIGNMENT);
         /* Either call may submit the batch. If make_room does, the image must be added to the next one. */
         char *room = cd_uploads_add_image(gpu, image, error) ? make_room(gpu, row_bytes, error) : NULL;
         if (!room || !cd_uploads_add_image(gpu, image, error))
             return false;
-        uint32_t rows = (uint32_t)CD_MIN(plane.imageExtent.height - row, (STAGING_BYTES - uploads->used) / row_bytes);
+        uint32_t rows = (uint32_t)CD_MIN(row_count - row, (STAGING_BYTES - uploads->used) / row_bytes);
         cd_image_copy copy = {image, plane};
         copy.region.bufferOffset = uploads->used;
-        copy.region.imageOffset.y += (int32_t)row;
-        copy.region.imageExtent.height = rows;
+        copy.region.imageOffset.y += (int32_t)(row * side);
+        copy.region.imageExtent.height = CD_MIN(rows * side, plane.imageExtent.height - row * side);
         if (!cd_array_push(&uploads->image_copies, copy))
             return cd_fail_memory(error);
         for (uint32_t i = 0; i < rows; i++)
@@ -145,8 +148,10 @@ bool cd_image_upload(cd_gpu *gpu, cd_image image, cd_image_range range, const vo
     bool ok = true;
     for (uint32_t mip = range.mip; ok && mip < range.mip + range.mip_count; mip++) {
         VkExtent3D extent = cd_image_get_extent(&record->desc, mip);
-        uint64_t row_bytes = (uint64_t)extent.width * cd_format_get_size(record->desc.format);
-        for (uint32_t i = 0; ok && i < range.layer_count * extent.depth; i++, next += row_bytes * extent.height) {
+        cd_format format = record->desc.format;
+        uint64_t row_bytes = cd_format_count_blocks(format, extent.width) * cd_format_get_size(format);
+        uint64_t plane_bytes = row_bytes * cd_format_count_blocks(format, extent.height);
+        for (uint32_t i = 0; ok && i < range.layer_count * extent.depth; i++, next += plane_bytes) {
             cd_image_range part = {mip, 1, range.layer + i / extent.depth, 1};
             VkBufferImageCopy plane = cd_image_make_copy(&record->desc, part, 0);
             plane.imageOffset.z = (int32_t)(i % extent.depth);
@@ -171,7 +176,13 @@ bool cd_image_upload_region(cd_gpu *gpu, cd_image image, const uint32_t rectangl
     if ((uint64_t)x + width > desc->width || (uint64_t)y + height > desc->height)
         return cd_fail(error, CD_ERROR_ARGUMENT, "image \"%s\": %u x %u texels at (%u, %u) do not fit in its %u x %u",
                        record->label, width, height, x, y, desc->width, desc->height);
-    uint64_t packed = (uint64_t)width * cd_format_get_size(desc->format), stride = row_bytes ? row_bytes : packed;
+    if (cd_format_is_compressed(desc->format) &&
+        (x % 4 || y % 4 || (width % 4 && x + width < desc->width) || (height % 4 && y + height < desc->height)))
+        return cd_fail(error, CD_ERROR_ARGUMENT,
+                       "image \"%s\": %u x %u texels at (%u, %u) cut through its 4 x 4 blocks", record->label, width,
+                       height, x, y);
+    uint64_t packed = cd_format_count_blocks(desc->format, width) * cd_format_get_size(desc->format);
+    uint64_t stride = row_bytes ? row_bytes : packed;
     if (stride < packed)
         return cd_fail(error, CD_ERROR_ARGUMENT, "image \"%s\": row_bytes is too small for a row of %u texels",
                        record->label, width);
@@ -193,6 +204,9 @@ bool cd_image_generate_mips(cd_gpu *gpu, cd_image image, cd_error *error) {
     /* A padded image needs its borders even with one mip. */
     if (!record || (record->desc.mips == 1 && !(record->desc.usage & CD_USAGE_PADDED)))
         return record != NULL;
+    if (cd_format_is_compressed(record->desc.format))
+        return cd_fail(error, CD_ERROR_UNSUPPORTED, "the mips of %s cannot be generated; give them to cd_image_upload",
+                       cd_format_get_name(record->desc.format));
     const VkFormatFeatureFlags blits = VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT;
     if ((gpu->format_features[record->desc.format] & blits) != blits)
         return cd_fail(error, CD_ERROR_UNSUPPORTED, "the device cannot generate mips of %s",

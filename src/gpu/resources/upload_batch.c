@@ -163,7 +163,7 @@ static void record_mips(const cd_gpu *gpu, VkCommandBuffer commands) {
 static void record_borders(const cd_gpu *gpu, VkCommandBuffer commands) {
     for (size_t i = 0, padded = 0; i < gpu->uploads.images.count; i++) {
         const cd_image_record *image = image_at(gpu, i);
-        if (!image || !image->needs_mips || !(image->desc.usage & CD_USAGE_PADDED))
+        if (!image || !(image->needs_mips || image->next_part > 0) || !(image->desc.usage & CD_USAGE_PADDED))
             continue;
         if (padded++ == 0)
             cd_record_barrier_between_copies(commands);

@@ -18,6 +18,8 @@ cd_gpu_assets cd_gpu_assets_empty(cd_backend *backend) {
 void cd_gpu_assets_trim(cd_gpu_assets *assets) {
     cd_gpu *gpu = assets->backend->gpu;
     cd_gpu_environments_trim(assets, KEPT_ENVIRONMENTS);
+    if (assets->budget.wanted != assets->budget.settled_at || assets->has_replaced_materials)
+        cd_texture_budget_settle(assets, NULL); /* after a failure, the textures keep the mips that they have */
     if (assets->heap_ranges.end == CD_HEAP_ALIGNMENT)
         cd_table_free(gpu, &assets->heap);
     if (assets->ray_ranges.end == 0)

@@ -48,16 +48,34 @@ typedef struct cd_gpu_geometry {
 typedef struct cd_gpu_texture {
     uint32_t references;
     const cd_pixels *pixels;
-    cd_image images[2]; /* linear and sRGB, each made when a map first needs it */
-    cd_image padded[2]; /* the same, for the standard material, where its size is one to pad */
-    cd_switch alpha;    /* whether any texel's is below 1; CD_DEFAULT until that is asked */
-    uint64_t revision;  /* of a render target: it rises whenever a different picture may have been drawn into it */
+    cd_image images[2];   /* linear and sRGB, each made when a map first needs it */
+    cd_image padded[2];   /* the same, for the standard material, where its size is one to pad */
+    cd_switch alpha;      /* whether any texel's is below 1; CD_DEFAULT until that is asked */
+    uint64_t revision;    /* of a render target: it rises whenever a different picture may have been drawn into it */
+    uint64_t id;          /* higher for later ones */
+    uint64_t whole_bytes; /* that its images would take with all their mips */
+    uint32_t dropped;     /* the top mips that its images lack, for the budget's sake */
+    bool is_pinned;       /* more than the table of materials names its images, so they cannot be replaced */
 } cd_gpu_texture;
+
+/* One of a texture's images. */
+typedef struct cd_texture_form {
+    bool srgb, padded;
+    uint32_t dropped;
+} cd_texture_form;
+
+typedef struct cd_texture_budget {
+    uint64_t wanted;                /* the sum of the textures' whole_bytes */
+    uint64_t settled_at, warned_at; /* what was wanted then */
+    bool has_news;                  /* a texture has been acquired since it was settled */
+    bool reduces;                   /* a texture may lack mips */
+} cd_texture_budget;
 
 typedef struct cd_gpu_material {
     uint32_t references;
     uint64_t hash;
     cd_material_record record;
+    bool is_replaced; /* an image of it has been, and the table still names the old one */
 } cd_gpu_material;
 
 /* An environment map, and what is filtered from it. */
@@ -85,11 +103,13 @@ typedef struct cd_gpu_assets {
     cd_table heap, ray_indices, bvh_table;
     cd_ranges heap_ranges, ray_ranges, bvh_ranges;
     cd_lookup geometries, textures, blases, bvhs; /* to the addresses of the entries */
+    cd_texture_budget budget;
 
     cd_table material_table;
     CD_ARRAY(cd_gpu_material) materials;
     CD_ARRAY(uint32_t) vacant_materials;
     cd_lookup material_lookup; /* from a record's hash to its index + 1 */
+    bool has_replaced_materials;
 
     CD_ARRAY(cd_gpu_environment *) environments;
     cd_image brdf, white;
@@ -101,7 +121,7 @@ typedef struct cd_gpu_assets {
 cd_gpu_assets cd_gpu_assets_empty(cd_backend *backend);
 /* Every reference must have been released. */
 void cd_gpu_assets_free(cd_gpu_assets *assets);
-/* Gives back the memory of the tables that are empty. */
+/* Gives back the memory of the tables that are empty, and settles the texture budget. */
 void cd_gpu_assets_trim(cd_gpu_assets *assets);
 /* The entry that a lookup holds for a key, or NULL. */
 void *cd_gpu_assets_find(const cd_lookup *lookup, uint64_t key);
@@ -127,20 +147,46 @@ cd_gpu_texture *cd_gpu_texture_acquire(cd_gpu_assets *assets, const cd_pixels *p
 cd_gpu_texture *cd_gpu_texture_replace(cd_gpu_assets *assets, cd_gpu_texture *old, const cd_pixels *pixels,
                                        cd_error *error);
 void cd_gpu_texture_release(cd_gpu_assets *assets, cd_gpu_texture *texture);
-/* Made where it is not there yet. With no texture, it is white. */
+/* Made where it is not there yet. With no texture, it is white. It pins the texture. */
 cd_image cd_gpu_texture_get_image(cd_gpu_assets *assets, cd_gpu_texture *texture, bool srgb, cd_error *error);
 /* Describes the texture as a map of the standard material. */
 bool cd_gpu_texture_fill_map(cd_gpu_assets *assets, cd_gpu_texture *texture, const cd_material_map *map, cd_map which,
                              cd_map_record *record, cd_error *error);
 bool cd_gpu_texture_has_alpha(cd_gpu_texture *texture);
+/* Sets the index and the sizes. */
+void cd_map_record_set_image(cd_map_record *record, const cd_gpu *gpu, cd_image image);
+
+static inline cd_image *cd_gpu_texture_find_image(cd_gpu_texture *texture, cd_texture_form form) {
+    return form.padded ? &texture->padded[form.srgb] : &texture->images[form.srgb];
+}
+
+/* texture_image.c */
+
+cd_image_desc cd_texture_image_describe(const cd_gpu_assets *assets, const cd_pixels *pixels, cd_texture_form form);
+/* In bytes, without what the driver adds for alignment. */
+uint64_t cd_texture_image_measure(const cd_gpu_assets *assets, const cd_pixels *pixels, cd_texture_form form);
+cd_image cd_texture_image_create(const cd_gpu_assets *assets, const cd_pixels *pixels, cd_texture_form form,
+                                 cd_error *error);
+uint32_t cd_gpu_assets_get_max_size(const cd_gpu_assets *assets);
 /* cd_pixels_fit, to the largest size that a texture may have. */
 const cd_pixels *cd_gpu_assets_fit_image(const cd_gpu_assets *assets, const cd_pixels *pixels, bool srgb,
                                          cd_error *error);
+
+/* texture_budget.c */
+
+/* Call it when a texture is made, gains an image, or loses its last reference. */
+void cd_texture_budget_count(cd_gpu_assets *assets, cd_gpu_texture *texture);
+/* Chooses how many mips each texture drops, and replaces the images of those for which that changes. No material's
+ * record may be half made. */
+bool cd_texture_budget_settle(cd_gpu_assets *assets, cd_error *error);
 
 /* materials.c: materials are shared by their value. Whoever holds one also holds the textures of its maps. */
 
 uint32_t cd_gpu_material_acquire(cd_gpu_assets *assets, const cd_material_record *record, cd_error *error);
 void cd_gpu_material_release(cd_gpu_assets *assets, uint32_t index);
+/* Changes every record that names `old`. The table follows with the second call. */
+void cd_gpu_materials_replace_image(cd_gpu_assets *assets, cd_image old, cd_image image);
+bool cd_gpu_materials_upload_replaced(cd_gpu_assets *assets, cd_error *error);
 
 /* material_record.c */
 

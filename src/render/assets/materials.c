@@ -52,3 +52,30 @@ void cd_gpu_material_release(cd_gpu_assets *assets, uint32_t index) {
         cd_lookup_remove(&assets->material_lookup, hash);
     assets->vacant_materials.items[assets->vacant_materials.count++] = index;
 }
+
+/* A record keeps its old hash, under which it is no longer found. */
+void cd_gpu_materials_replace_image(cd_gpu_assets *assets, cd_image old, cd_image image) {
+    uint32_t index = cd_image_get_index(assets->backend->gpu, old);
+    for (size_t i = 0; i < assets->materials.count; i++) {
+        cd_gpu_material *material = &assets->materials.items[i];
+        for (int map = 0; material->references > 0 && map < CD_MAP_COUNT; map++) {
+            if (material->record.maps[map].size && material->record.maps[map].image == index) {
+                cd_map_record_set_image(&material->record.maps[map], assets->backend->gpu, image);
+                material->is_replaced = assets->has_replaced_materials = true;
+            }
+        }
+    }
+}
+
+bool cd_gpu_materials_upload_replaced(cd_gpu_assets *assets, cd_error *error) {
+    for (size_t i = 0; assets->has_replaced_materials && i < assets->materials.count; i++) {
+        cd_gpu_material *material = &assets->materials.items[i];
+        if (material->is_replaced && material->references > 0 &&
+            !cd_table_write(assets->backend->gpu, &assets->material_table, i * sizeof material->record,
+                            &material->record, sizeof material->record, error))
+            return false;
+        material->is_replaced = false;
+    }
+    assets->has_replaced_materials = false;
+    return true;
+}

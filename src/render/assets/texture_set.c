@@ -20,6 +20,7 @@ bool cd_texture_set_use(cd_texture_set *set, cd_gpu_assets *assets, const cd_pix
     const cd_material_map how = {.sampling = {.wrap_u = wrap, .wrap_v = wrap, .anisotropy = 1}};
     cd_map_record map = {0};
     bool ok = cd_gpu_texture_fill_map(assets, set->items[at].texture, &how, CD_MAP_BASE_COLOR, &map, error);
+    set->items[at].texture->is_pinned = true;
     *record = (cd_texture_record){map.image, map.sampling, map.size, map.padded_size, map.modes};
     return ok;
 }

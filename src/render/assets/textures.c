@@ -2,7 +2,6 @@
 #include "render/assets/assets.h"
 
 #include "base/error.h"
-#include "base/srgb.h"
 #include "gpu/padding.h"
 
 #include <math.h>
@@ -12,68 +11,21 @@ _Static_assert(CD_COUNT_OF(((cd_material_record *)0)->maps) == CD_MAP_COUNT, "a 
 
 #define DEFAULT_ANISOTROPY 8
 
-/* No device decodes sRGB of 16 bits. */
-static uint16_t *linearize(const cd_pixels *pixels) {
-    size_t count = (size_t)pixels->width * pixels->height * 4;
-    uint16_t *linear = malloc((count + 65536) * sizeof *linear);
-    if (!linear)
-        return NULL;
-    uint16_t *table = linear + count;
-    for (int i = 0; i < 65536; i++)
-        table[i] = (uint16_t)lroundf(65535 * cd_srgb_decode((float)i / 65535));
-    const uint16_t *encoded = pixels->data;
-    for (size_t i = 0; i < count; i++)
-        linear[i] = i % 4 == 3 ? encoded[i] : table[encoded[i]];
-    return linear;
-}
-
-static cd_image create_image(cd_gpu *gpu, const cd_pixels *pixels, bool srgb, uint32_t padding, cd_error *error) {
-    cd_image_desc desc = {
-        .label = "texture",
-        .width = pixels->width,
-        .height = pixels->height,
-        .mips = CD_ALL_MIPS,
-        .usage = CD_USAGE_SAMPLED | padding,
-        .data = pixels->data,
-    };
-    uint16_t *converted = NULL;
-    if (pixels->type == CD_PIXEL_UINT8) {
-        desc.format = srgb ? CD_FORMAT_RGBA8_SRGB : CD_FORMAT_RGBA8;
-    } else if (pixels->type == CD_PIXEL_FLOAT) {
-        desc.format = CD_FORMAT_RGBA32F;
-    } else {
-        desc.format = CD_FORMAT_RGBA16;
-        if (srgb)
-            desc.data = converted = linearize(pixels);
-    }
-    if (!desc.data) {
-        cd_error_memory(error);
-        return (cd_image){0};
-    }
-    cd_image image = cd_image_create(gpu, &desc, error);
-    free(converted);
-    return image;
-}
-
-static uint32_t get_max_size(const cd_gpu_assets *assets) {
-    return CD_MIN(assets->backend->device->max_image_size, UINT16_MAX); /* a map's record has 16 bits for each side */
-}
-
-const cd_pixels *cd_gpu_assets_fit_image(const cd_gpu_assets *assets, const cd_pixels *pixels, bool srgb,
-                                         cd_error *error) {
-    return cd_pixels_fit(pixels, get_max_size(assets), srgb, assets->backend->jobs, &assets->backend->logger, error);
-}
-
 /* It is transparent black until something is drawn into it. */
 static bool create_target_images(cd_gpu *gpu, cd_gpu_texture *target, cd_error *error) {
-    cd_pixels black = {.width = target->pixels->width, .height = target->pixels->height};
-    black.data = calloc(1, cd_pixels_get_size(&black));
-    bool ok = black.data || cd_fail_memory(error);
+    void *black = calloc(1, cd_pixels_get_size(target->pixels));
+    bool ok = black || cd_fail_memory(error);
     for (int srgb = 0; ok && srgb < 2; srgb++) {
-        target->images[srgb] = create_image(gpu, &black, srgb, 0, error);
+        cd_image_desc desc = {"texture",
+                              .format = srgb ? CD_FORMAT_RGBA8_SRGB : CD_FORMAT_RGBA8,
+                              .width = target->pixels->width,
+                              .height = target->pixels->height,
+                              .mips = CD_ALL_MIPS,
+                              .data = black};
+        target->images[srgb] = cd_image_create(gpu, &desc, error);
         ok = target->images[srgb].id != 0;
     }
-    free(black.data);
+    free(black);
     return ok;
 }
 
@@ -89,9 +41,13 @@ cd_gpu_texture *cd_gpu_texture_acquire(cd_gpu_assets *assets, const cd_pixels *p
         cd_error_memory(error);
         return NULL;
     }
-    *texture = (cd_gpu_texture){1, cd_shared_retain(pixels), .alpha = pixels->is_target ? CD_ON : CD_DEFAULT};
-    if (!pixels->is_target || create_target_images(assets->backend->gpu, texture, error))
+    *texture = (cd_gpu_texture){1, cd_shared_retain(pixels), .alpha = pixels->is_target ? CD_ON : CD_DEFAULT,
+                                .id = ++assets->clock, .is_pinned = pixels->is_target};
+    if (!pixels->is_target || create_target_images(assets->backend->gpu, texture, error)) {
+        cd_texture_budget_count(assets, texture);
+        assets->budget.has_news = true;
         return texture;
+    }
     cd_gpu_texture_release(assets, texture);
     return NULL;
 }
@@ -103,6 +59,7 @@ void cd_gpu_texture_release(cd_gpu_assets *assets, cd_gpu_texture *texture) {
         cd_image_destroy(assets->backend->gpu, texture->images[srgb]);
         cd_image_destroy(assets->backend->gpu, texture->padded[srgb]);
     }
+    cd_texture_budget_count(assets, texture);
     cd_lookup_remove(&assets->textures, (uintptr_t)texture->pixels);
     cd_shared_release(texture->pixels);
     free(texture);
@@ -111,8 +68,8 @@ void cd_gpu_texture_release(cd_gpu_assets *assets, cd_gpu_texture *texture) {
 /* Whether its images hold its texels as they are: not padded, scaled down or converted. */
 static bool is_verbatim(const cd_gpu_assets *assets, const cd_gpu_texture *texture) {
     const cd_pixels *pixels = texture->pixels;
-    return !texture->padded[0].id && !texture->padded[1].id &&
-           CD_MAX(pixels->width, pixels->height) <= get_max_size(assets) &&
+    return !texture->padded[0].id && !texture->padded[1].id && texture->dropped == 0 &&
+           CD_MAX(pixels->width, pixels->height) <= cd_gpu_assets_get_max_size(assets) &&
            !(pixels->type == CD_PIXEL_UINT16 && texture->images[true].id);
 }
 
@@ -147,36 +104,44 @@ cd_gpu_texture *cd_gpu_texture_replace(cd_gpu_assets *assets, cd_gpu_texture *ol
     return texture;
 }
 
-static cd_image get_image(cd_gpu_assets *assets, cd_gpu_texture *texture, bool srgb, uint32_t padding,
-                          cd_error *error) {
-    cd_image *image = padding ? &texture->padded[srgb] : &texture->images[srgb];
-    if (image->id)
-        return *image;
-    const cd_pixels *fitted = cd_gpu_assets_fit_image(assets, texture->pixels, srgb, error);
-    if (fitted)
-        *image = create_image(assets->backend->gpu, fitted, srgb, padding, error);
-    cd_shared_release(fitted);
+static cd_image get_image(cd_gpu_assets *assets, cd_gpu_texture *texture, cd_texture_form form, cd_error *error) {
+    cd_image *image = cd_gpu_texture_find_image(texture, form);
+    if (!image->id) {
+        *image = cd_texture_image_create(assets, texture->pixels, form, error);
+        cd_texture_budget_count(assets, texture);
+    }
     return *image;
+}
+
+/* All the textures of a list of changes are acquired before any gets an image, so they share the budget evenly. */
+static bool make_room(cd_gpu_assets *assets, cd_error *error) {
+    return !assets->budget.has_news || cd_texture_budget_settle(assets, error);
 }
 
 cd_image cd_gpu_texture_get_image(cd_gpu_assets *assets, cd_gpu_texture *texture, bool srgb, cd_error *error) {
     cd_image_desc white = {.label = "white", .width = 1, .height = 1, .data = &(uint32_t){UINT32_MAX}};
     if (!texture && !assets->white.id)
         assets->white = cd_image_create(assets->backend->gpu, &white, error);
-    return texture ? get_image(assets, texture, srgb, 0, error) : assets->white;
+    if (!texture)
+        return assets->white;
+    if (!make_room(assets, error))
+        return (cd_image){0};
+    texture->is_pinned = true;
+    return get_image(assets, texture, (cd_texture_form){srgb, .dropped = texture->dropped}, error);
 }
 
 bool cd_gpu_texture_has_alpha(cd_gpu_texture *texture) {
-    const cd_pixels *pixels = texture->pixels;
-    size_t end = (size_t)pixels->width * pixels->height * 4;
-    for (size_t i = 3; texture->alpha == CD_DEFAULT && i < end; i += 4) {
-        if (pixels->type == CD_PIXEL_UINT8    ? ((const uint8_t *)pixels->data)[i] < UINT8_MAX
-            : pixels->type == CD_PIXEL_UINT16 ? ((const uint16_t *)pixels->data)[i] < UINT16_MAX
-                                              : ((const float *)pixels->data)[i] < 1)
-            texture->alpha = CD_ON;
-    }
-    texture->alpha = texture->alpha == CD_ON ? CD_ON : CD_OFF;
+    if (texture->alpha == CD_DEFAULT)
+        texture->alpha = cd_pixels_have_alpha(texture->pixels) ? CD_ON : CD_OFF;
     return texture->alpha == CD_ON;
+}
+
+void cd_map_record_set_image(cd_map_record *record, const cd_gpu *gpu, cd_image image) {
+    cd_image_desc desc = {0};
+    cd_image_get_desc(gpu, image, &desc, NULL);
+    record->image = cd_image_get_index(gpu, image);
+    record->size = desc.width | desc.height << 16;
+    record->padded_size = desc.usage & CD_USAGE_PADDED ? cd_padding_pack_size(desc.width, desc.height) : 0;
 }
 
 bool cd_gpu_texture_fill_map(cd_gpu_assets *assets, cd_gpu_texture *texture, const cd_material_map *map, cd_map which,
@@ -184,10 +149,14 @@ bool cd_gpu_texture_fill_map(cd_gpu_assets *assets, cd_gpu_texture *texture, con
     cd_gpu *gpu = assets->backend->gpu;
     bool srgb = which == CD_MAP_BASE_COLOR || which == CD_MAP_EMISSIVE || which == CD_MAP_SPECULAR_COLOR ||
                 which == CD_MAP_SHEEN_COLOR || which == CD_MAP_DIFFUSE_TRANSMISSION_COLOR;
-    uint32_t side = get_max_size(assets);
-    uint32_t width = CD_MIN(texture->pixels->width, side), height = CD_MIN(texture->pixels->height, side);
-    uint32_t padding = texture->pixels->is_target ? 0 : cd_padding_choose(gpu, CD_SIZE_OF_TEXTURE, width, height);
-    cd_image image = get_image(assets, texture, srgb, padding, error);
+    if (!make_room(assets, error))
+        return false;
+    cd_texture_form form = {srgb, .padded = texture->padded[srgb].id != 0, .dropped = texture->dropped};
+    if (!form.padded && !texture->images[srgb].id) {
+        cd_image_desc desc = cd_texture_image_describe(assets, texture->pixels, form);
+        form.padded = cd_padding_choose(gpu, CD_SIZE_OF_TEXTURE, desc.width, desc.height);
+    }
+    cd_image image = get_image(assets, texture, form, error);
     if (!image.id)
         return false;
 
@@ -199,7 +168,7 @@ bool cd_gpu_texture_fill_map(cd_gpu_assets *assets, cd_gpu_texture *texture, con
     uint32_t taps = sampling.anisotropy > 1 ? CD_MIN(sampling.anisotropy, 16) : 1;
     if (assets->backend->features & CD_FEATURE_CPU) /* see sample_map */
         sampling.anisotropy = 0;
-    if (padding) { /* read_padded_map wraps, and blends the mips */
+    if (form.padded) { /* read_padded_map wraps, and blends the mips */
         sampling.wrap_u = sampling.wrap_v = CD_WRAP_CLAMP;
         sampling.mip = CD_MIP_NEAREST;
     }
@@ -208,11 +177,9 @@ bool cd_gpu_texture_fill_map(cd_gpu_assets *assets, cd_gpu_texture *texture, con
     *record = (cd_map_record){
         .u = {cosine * map->scale[0], sine * map->scale[1], map->offset[0]},
         .v = {-sine * map->scale[0], cosine * map->scale[1], map->offset[1]},
-        .image = cd_image_get_index(gpu, image),
         .sampling = sampler << 5 | (taps - 1) << 1 | (map->uv_set != 0),
-        .size = width | height << 16,
-        .padded_size = padding ? cd_padding_pack_size(width, height) : 0,
         .modes = map->sampling.wrap_u | map->sampling.wrap_v << 8 | map->sampling.mip << 16,
     };
+    cd_map_record_set_image(record, gpu, image);
     return sampler != CD_NO_INDEX;
 }

@@ -49,7 +49,7 @@ vec4 read_map(cd_map_record map, vec2 uv, float level) {
 
 // White where there is no such map. Neighbouring threads hold other triangles, so the gradients come from the hit and
 // not from the hardware.
-vec4 sample_map(Hit hit, Attributes attributes, uint which) {
+vec4 filter_map(Hit hit, Attributes attributes, uint which) {
     if (!has_map(attributes, which))
         return vec4(1);
     cd_map_record map = MATERIAL.maps[which];
@@ -70,6 +70,14 @@ vec4 sample_map(Hit hit, Attributes attributes, uint which) {
     vec4 sum = vec4(0);
     FOR_EACH(i, 0, uint(to_whole(taps.xx).x), sum += read_map(map, uv + along * (i - (taps - 1) / 2), level);)
     return sum / taps;
+}
+
+// A normal map with no blue, such as BC5, holds only x and y, and gets its z here.
+vec4 sample_map(Hit hit, Attributes attributes, uint which) {
+    vec4 texel = filter_map(hit, attributes, which);
+    if (which == MAP_NORMAL || which == MAP_CLEARCOAT_NORMAL)
+        texel.b = texel.b > 0 ? texel.b : 0.5 + sqrt(max(0.25 - dot(texel.rg - 0.5, texel.rg - 0.5), 0));
+    return texel;
 }
 
 // With alpha: the constant, the vertex colours and the map.

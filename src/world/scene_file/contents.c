@@ -89,8 +89,11 @@ static bool write_texture(cd_scene_writer *writer, const cd_pixels *pixels, json
         return cd_scene_write_fields(writer, (cd_fields)CD_FIELDS(target_fields),
                                      &(target_entry){true, pixels->width, pixels->height}, into, error);
     cd_texture_desc desc = {NULL, pixels->width, pixels->height, (cd_texel_format)pixels->type};
-    return cd_scene_write_fields(writer, (cd_fields)CD_FIELDS(texture_fields), &desc, into, error) &&
-           cd_json_put(into, "texels", write_bytes(pixels->data, get_texel_bytes(&desc)), error);
+    cd_pixels *texels = cd_pixels_decompress(pixels, NULL, error);
+    bool ok = texels && cd_scene_write_fields(writer, (cd_fields)CD_FIELDS(texture_fields), &desc, into, error) &&
+              cd_json_put(into, "texels", write_bytes(texels->data, get_texel_bytes(&desc)), error);
+    cd_shared_release(texels);
+    return ok;
 }
 
 static bool write_material(cd_scene_writer *writer, const cd_material_desc *desc, json_t *into, cd_error *error) {
