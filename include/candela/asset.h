@@ -80,8 +80,8 @@ CD_API cd_model cd_model_load(cd_assets *assets, const char *path, const char *s
 /* Loads one mesh of a model file. `mesh` is an index or a name, and NULL takes the first. */
 CD_API cd_mesh cd_mesh_load(cd_assets *assets, const char *path, const char *mesh, cd_error *error);
 CD_API cd_texture cd_texture_load(cd_assets *assets, const char *path, cd_error *error);
-/* Loads an equirectangular image, or the six faces of a cube map if the path holds "{face}" (see docs/formats.md). The
- * names "studio", "sky" and "dusk" give generated environments. */
+/* Loads an equirectangular image, a cube map in KTX2 or DDS, or six faces if the path holds "{face}" (see
+ * docs/formats.md). The names "studio", "sky" and "dusk" give generated environments. */
 CD_API cd_environment cd_environment_load(cd_assets *assets, const char *path, cd_error *error);
 
 /* Loads a TrueType or OpenType font with outlines. Of a collection, it takes the first. */
@@ -222,7 +222,7 @@ typedef struct cd_texture_info {
 /* Returns zeros unless the texture is ready. */
 CD_API cd_texture_info cd_texture_get_info(cd_assets *assets, cd_texture texture);
 /* Copies out the texels of a texture that is no render target, and waits for it to load. The result has the size, the
- * format and the texels. Release it with free(). */
+ * format and the texels, which are decoded if its file was compressed. Release it with free(). */
 CD_API cd_texture_desc *cd_texture_read(cd_assets *assets, cd_texture texture, cd_error *error);
 
 /* Creates an environment from an equirectangular map of CD_TEXEL_FLOAT radiance. */

@@ -1,5 +1,6 @@
 /* libavif writes the files. */
 #include "asset/image/codecs.h"
+#include "asset/store/store.h"
 #include "base/os/library.h"
 #include "support/support.h"
 
@@ -106,12 +107,39 @@ static void turns_and_mirrors_are_applied(void **state) {
     }
 }
 
+static void write_file(const char *name, const void *data, size_t size) {
+    FILE *file = fopen(scratch_path(name), "wb");
+    assert_true(file && fwrite(data, size, 1, file) == 1 && fclose(file) == 0);
+}
+
+static void gltf_takes_it_before_its_fallback(void **state) {
+    (void)state;
+    static const char model[] =
+        "{\"asset\": {\"version\": \"2.0\"}, \"extensionsRequired\": [\"EXT_texture_avif\"],"
+        "\"images\": [{\"uri\": \"absent.png\"}, {\"uri\": \"a.avif\"}],"
+        "\"textures\": [{\"source\": 0, \"extensions\": {\"EXT_texture_avif\": {\"source\": 1}}}],"
+        "\"materials\": [{\"emissiveTexture\": {\"index\": 0}}], \"nodes\": [{\"mesh\": 0}],"
+        "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}, \"material\": 0}]}],"
+        "\"accessors\": [{\"componentType\": 5126, \"type\": \"VEC3\", \"count\": 3}]}";
+    avifRWData file = encode((avifImage){.depth = 8});
+    write_file("a.avif", file.data, file.size);
+    write_file("a.gltf", model, strlen(model));
+    library.avifRWDataFree(&file);
+    cd_error error;
+    cd_assets *assets = cd_assets_create(NULL, (cd_logger){0}, NULL);
+    cd_model loaded = cd_model_load(assets, scratch_path("a.gltf"), NULL, &error);
+    assert_ok(cd_asset_wait(assets, loaded.id, &error), error);
+    assert_int_equal(cd_texture_get_info(assets, cd_model_get_texture(assets, loaded, 1)).width, 3);
+    cd_assets_destroy(assets);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(other_images_load_neither_library),
         cmocka_unit_test(each_depth_keeps_its_precision_and_alpha),
         cmocka_unit_test(pq_becomes_radiance),
         cmocka_unit_test(turns_and_mirrors_are_applied),
+        cmocka_unit_test(gltf_takes_it_before_its_fallback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

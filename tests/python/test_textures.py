@@ -10,6 +10,7 @@ from PIL import Image
 
 import candela
 from candela import Camera, CandelaError, Environment, Material, Mesh, Texture
+from support.command import PLAIN as FLAGS
 from support.dds import count_blocks, dds, solid_bc6h, solid_bc7
 from support.gltf import Gltf
 from support.ktx2 import key, ktx2, pack_bits
@@ -78,7 +79,7 @@ def tiff(texels, order="<", planar=False, tile=0, alpha=2):
 class TextureTest(ModelTest):
     @classmethod
     def setUpClass(cls):
-        cls.engine = cls.enterClassContext(candela.Engine(DEVICE, validate=True))
+        cls.engine = cls.enterClassContext(candela.Engine(DEVICE, validate=True, texture_budget=200_000))
 
     def save(self, content):
         return self.write(f"{zlib.crc32(content)}.image", content)
@@ -171,7 +172,7 @@ class Device(TextureTest):
         with candela.World(engine) as world:
             corners, uvs = [(0, 1, 0), (0, 0, 0), (1, 0, 0), (1, 1, 0)], [(0, 0), (0, 1), (1, 1), (1, 0)]
             square = Mesh(engine, corners, [(0, 1, 2), (0, 2, 3)], uvs=uvs)
-            world.add(square, Material(engine, {slot: texture}, metallic=0, emissive=[slot == "emissive"] * 3))
+            world.add(square, Material(engine, {slot: texture}, metallic=0, emissive=[int(slot == "emissive")] * 3))
             (picture,) = world.render_views(size, [CAMERA], [output], "none", **PLAIN | options)
             return picture[output]
 
@@ -186,8 +187,9 @@ class Device(TextureTest):
         for dxgi in (95, 96):
             texture = self.load(dds((64, 64), dxgi, random_blocks("BC6H", 64, 64)))
             drawn = self.draw(texture, (64, 64), "emissive", "radiance")
-            np.testing.assert_allclose(np.maximum(drawn, 0), texture.read(), rtol=0.01, atol=0.01)
-        halves = np.float16([(0.3, 7, 900), (0.1, 3, 500)])
+            brightest = texture.read().max(2, keepdims=True)  # the G-buffer's channels share an exponent
+            np.testing.assert_allclose(np.maximum(drawn, 0) / brightest, texture.read() / brightest, atol=0.01)
+        halves = np.float16([(300, 70, 900), (100, 50, 500)])
         texture = self.load(dds((8, 4), 95, b"".join(solid_bc6h(half.view(np.uint16).tolist()) for half in halves)))
         np.testing.assert_allclose(self.draw(texture, (1, 1), "emissive", "radiance")[0, 0, :3], halves.mean(0), 0.02)
 
@@ -231,7 +233,7 @@ class Device(TextureTest):
 
     def test_the_path_tracer_and_the_batch_renderer_draw_blocks(self):
         content = dds((8, 8), 98, b"".join(map(solid_bc7, COLORS[:4])))
-        for options in ({"pipeline": "path_traced"}, {"batch_renderer": True}):
+        for options in ({"pipeline": "pathtrace"}, {"batch_renderer": True}):
             drawn = self.draw(self.load(content), (8, 8), "emissive", "radiance", **options)
             np.testing.assert_allclose(drawn[1::5, 1::5], np.reshape(COLORS[:4], (2, 2, 4)) / 255, atol=0.02)
 
@@ -255,40 +257,50 @@ class Device(TextureTest):
             models.append((file.save(self.folder / f"{mode}.glb"), alphas))
         for model, alphas in models:
             with candela.World(self.engine, model) as world:
-                drawn = world.render((12, 12), CAMERA, "radiance", "none", background="transparent", **PLAIN).radiance
+                drawn = world.render((12, 12), CAMERA, "radiance", "none", background="transparent", **PLAIN)[
+                    "radiance"
+                ]
                 np.testing.assert_allclose(drawn[5, 1::4, 3], alphas, atol=0.01)
 
     def test_cube_maps_are_environments(self):
         radiance = np.float16(COLORS) / 32
+        blocks = b"".join(solid_bc6h(face[:3].view(np.uint16).tolist()) * 5 for face in radiance)
         files = [
-            (dds((8, 8), 98, b"".join(solid_bc7(color) * 5 for color in COLORS), levels=2, cube=True), 1),
-            (
-                dds(
-                    (4, 4), 95, b"".join(solid_bc6h(face[:3].view(np.uint16).tolist()) for face in radiance), cube=True
-                ),
-                255 / 32,
-            ),
-            (ktx2(4, zlib.compress(radiance.repeat(16, 0).tobytes()), form=97, faces=6, scheme=3), 255 / 32),
+            dds((8, 8), 95, blocks, levels=2, cube=True),
+            ktx2(4, zlib.compress(radiance.repeat(16, 0).tobytes()), form=97, faces=6, scheme=3),
         ]
         axes = np.kron(np.eye(3), [[1], [-1]])
         with candela.World(self.engine) as world:
-            for content, gain in files:
+            for content in files:
                 sky = Environment.load(self.engine, self.save(content))
-                for axis, color in zip(axes, COLORS, strict=True):
+                for axis, color in zip(axes, radiance, strict=True):
                     camera = Camera(pose=candela.look_at((0, 0, 0), axis + 0.01), fov=5)
-                    drawn = world.render((4, 4), camera, "radiance", sky, **PLAIN).radiance
-                    np.testing.assert_allclose(drawn[1, 1] / (gain, gain, gain, 1), np.divide(color, 255), atol=0.01)
+                    drawn = world.render((4, 4), camera, "radiance", sky, **PLAIN)["radiance"]
+                    np.testing.assert_allclose(drawn[1, 1, :3], color[:3], atol=0.02)
 
     def test_the_budget_drops_top_mips_with_a_warning(self):
-        levels = [
-            solid_bc7(color) * count_blocks(side, side) for side, color in zip((128, 64, 32), COLORS, strict=False)
-        ]
-        path = self.write("a.ktx2", ktx2(128, *levels, form=145))
-        engine = self.enterContext(candela.Engine(DEVICE, validate=True, texture_budget=6000))
-        with self.assertWarnsRegex(Warning, r"texture budget .*a\.ktx2 is drawn at 64x64 in place of 128x128"):
-            drawn = self.draw(Texture.load(engine, path), (128, 128))
-        np.testing.assert_allclose(drawn[9, 9], (0, 1, 0), atol=0.01)
-        self.assertRaises(ValueError, candela.Engine, texture_budget=-1)
+        sides = zip((512, 256, 128), COLORS, strict=False)
+        self.write("a.ktx2", ktx2(512, *(solid_bc7(color) * (side // 4) ** 2 for side, color in sides), form=145))
         self.write("a.mtl", "newmtl a\nmap_Kd a.ktx2\n")
-        drawn = self.look(self.write("a.obj", QUAD), 26, "--texture-budget", 0.002)
-        np.testing.assert_allclose(drawn[9, 9], (0, 0, 1), atol=0.01)
+        model, close = self.write("a.obj", QUAD), Camera(pose=CAMERA.pose, ortho=0.001)
+        with candela.World(self.engine, model) as world:
+            with self.assertWarnsRegex(Warning, r'texture budget .*"a.*" is drawn at 256x256 in place of 512x512'):
+                drawn = world.render((4, 4), close, "albedo", "none", **PLAIN)["albedo"]
+            np.testing.assert_allclose(drawn[1, 1], (0, 1, 0), atol=0.01)
+        self.assertRaises(ValueError, candela.Engine, texture_budget=-1)
+        self.refuse(
+            1,
+            "128x128 in place of",
+            "render",
+            model,
+            *FLAGS,
+            "--size",
+            "4x4",
+            "--env",
+            "none",
+            "-o",
+            "a.png",
+            "--texture-budget",
+            0.03,
+            "--strict",
+        )

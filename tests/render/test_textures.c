@@ -21,13 +21,14 @@ static double measure_textures(const stage *s) {
     return (double)bytes / MIB;
 }
 
-/* Random blocks of BC7, in a DDS file with no mips. */
+/* Random blocks of BC7, in a DDS file with all its mips. */
 static cd_texture load_bc7(stage *s, const char *name, uint32_t width, uint32_t height) {
-    uint32_t header[37] = {0x20534444, 124, 0x1007, height, width, [19] = 32, 4, 0x30315844, [32] = 98, 3, 0, 1};
+    uint32_t header[37] = {0x20534444, 124,        0x1007,    height, width, [7] = 99, [19] = 32,
+                           4,          0x30315844, [32] = 98, 3,      0,     1};
     FILE *file = fopen(scratch_path(name), "wb");
     assert_true(file && fwrite(header, sizeof header, 1, file) == 1);
     uint64_t seed = 1;
-    for (uint32_t i = 0; i < (width + 3) / 4 * ((height + 3) / 4) * 4; i++)
+    for (uint32_t i = 0; i < (width + 3) / 4 * ((height + 3) / 4) * 8; i++)
         fwrite(&(uint32_t){random_below(&seed, UINT32_MAX)}, 4, 1, file);
     fclose(file);
     cd_error error;
@@ -52,40 +53,60 @@ static cd_object show(stage *s, cd_texture texture, double x, float scale) {
     return stage_add_box(s, (cd_vec3){1, 1, 1}, stage_material(s, desc), (cd_vec3){x, 0, 0});
 }
 
-/* The third stage is that of a CPU that has seen too many sizes, and pads the small image. */
+/* One engine, with room for a little more than one whole texture of RGBA8, serves both tests. */
+static stage budgeted;
+static int warnings;
+
+static void count_warnings(void *user, cd_log_level level, const char *message) {
+    (void)user;
+    if (level == CD_LOG_WARNING && strstr(message, "texture budget"))
+        warnings++;
+    else if (level >= CD_LOG_WARNING)
+        print_error("%s\n", message);
+}
+
+static int open_budgeted(void **state) {
+    (void)state;
+    stage_open(&budgeted, 0);
+    budgeted.engine->gpu_desc.texture_budget = (uint64_t)(1.1 * WHOLE_MIB * MIB);
+    budgeted.engine->gpu_desc.logger = (cd_logger){count_warnings};
+    return 0;
+}
+
+static int close_budgeted(void **state) {
+    (void)state;
+    stage_close(&budgeted);
+    return 0;
+}
+
+/* The device without BC has also seen so many sizes that, if it is the CPU, it pads the small image. */
 static void bc7_takes_a_quarter_and_looks_the_same_where_it_is_decoded(void **state) {
     (void)state;
-    cd_picture *pictures[3];
-    double taken[3];
-    for (int i = 0; i < 3; i++) {
-        stage s;
-        stage_open(&s, i == 1 ? CD_SIMULATE_NO_BC : 0);
-        for (uint32_t height = 1; i == 2 && height < 100; height++)
-            cd_padding_choose(stage_get_gpu(&s), CD_SIZE_OF_TEXTURE, 3, height);
-        show(&s, load_bc7(&s, "large.dds", SIDE, SIDE), -0.6, 0.01F);
-        show(&s, load_bc7(&s, "small.dds", 7, 5), 0.6, 1);
-        pictures[i] = stage_draw(&s, COLOR);
-        taken[i] = measure_textures(&s);
-        stage_close(&s);
+    stage stages[2] = {budgeted};
+    stages[0].world = cd_world_create(budgeted.engine);
+    stage_open(&stages[1], CD_SIMULATE_NO_BC);
+    for (uint32_t height = 1; height < 100; height++)
+        cd_padding_choose(stage_get_gpu(&stages[1]), CD_SIZE_OF_TEXTURE, 3, height);
+    cd_picture *pictures[2];
+    double taken[2];
+    for (int i = 0; i < 2; i++) {
+        show(&stages[i], load_bc7(&stages[i], "large.dds", SIDE, SIDE), -0.6, 0.01F);
+        show(&stages[i], load_bc7(&stages[i], "small.dds", 7, 5), 0.6, 4);
+        pictures[i] = stage_draw(&stages[i], COLOR);
+        taken[i] = measure_textures(&stages[i]);
     }
     assert_float_equal(taken[0] / taken[1], 0.25, 0.01);
     assert_float_equal(taken[1], WHOLE_MIB, 0.05);
-    assert_true(color_psnr(pictures[0], pictures[1]) > 50 && color_psnr(pictures[0], pictures[2]) > 50);
-    for (int i = 0; i < 3; i++)
-        cd_picture_destroy(pictures[i]);
-}
-
-static void count_warnings(void *user, cd_log_level level, const char *message) {
-    *(int *)user += level == CD_LOG_WARNING && strstr(message, "texture budget");
+    assert_true(color_psnr(pictures[0], pictures[1]) > 50);
+    cd_picture_destroy(pictures[0]);
+    cd_picture_destroy(pictures[1]);
+    cd_world_destroy(stages[0].world);
+    stage_close(&stages[1]);
 }
 
 static void all_worlds_share_the_budget_and_get_their_mips_back(void **state) {
     (void)state;
-    stage s;
-    int warnings = 0;
-    stage_open(&s, 0);
-    s.engine->gpu_desc.texture_budget = (uint64_t)(1.1 * WHOLE_MIB * MIB);
-    s.engine->gpu_desc.logger = (cd_logger){count_warnings, &warnings};
+    stage s = budgeted;
     show(&s, create_plain(&s, 0xff2040ff), 0, 1);
     cd_picture *before = stage_draw(&s, COLOR);
     assert_float_equal(measure_textures(&s), WHOLE_MIB, 0.05);
@@ -108,7 +129,6 @@ static void all_worlds_share_the_budget_and_get_their_mips_back(void **state) {
     cd_picture_destroy(before);
     cd_picture_destroy(during);
     cd_picture_destroy(after);
-    stage_close(&s);
 }
 
 int main(void) {
@@ -116,5 +136,5 @@ int main(void) {
         cmocka_unit_test(bc7_takes_a_quarter_and_looks_the_same_where_it_is_decoded),
         cmocka_unit_test(all_worlds_share_the_budget_and_get_their_mips_back),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, open_budgeted, close_budgeted);
 }
