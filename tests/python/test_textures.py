@@ -150,6 +150,15 @@ class Host(TextureTest):
             self.load(tiff(np.uint8([[(51, 17, 0, 51)]]), alpha=1)).read(), [[(255, 85, 0, 51)]]
         )
 
+    def test_a_gltf_texture_falls_back_where_its_dds_cannot_be_read(self):
+        Image.new("RGB", (3, 2)).save(self.folder / "a.png")
+        file = Gltf()
+        file.node(mesh=file.square(file.material(texture=file.texture("a.png"))))
+        file.doc["textures"][0]["extensions"] = {"MSFT_texture_dds": {"source": file.add("images", {"uri": "a.dds"})}}
+        self.assertEqual(self.info(file.save(self.folder / "a.glb"))["warnings"], [])
+        (self.folder / "a.png").unlink()
+        self.assertEqual(len(self.info("a.glb")["warnings"]), 1)
+
     def test_bad_files_are_refused_with_the_cause(self):
         block = solid_bc7(COLORS[0])
         for content, cause in (

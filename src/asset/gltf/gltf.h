@@ -59,14 +59,18 @@ typedef struct cd_recipe {
     const cd_accessor *more[]; /* joints and weights of each set, then the attributes of each target */
 } cd_recipe;
 
+typedef struct cd_gltf_image_source {
+    const char *uri; /* unless the image is in `bytes` */
+    cd_span bytes;
+} cd_gltf_image_source;
+
 /* A geometry to build or an image to decode. */
 typedef struct cd_gltf_task {
     const cd_recipe *recipe; /* NULL for an image */
     uint32_t index;          /* of the image, or of the first mesh that has the geometry */
     uint32_t primitive;
-    const char *uri; /* of the image, unless it is in `bytes` */
-    cd_span bytes;
-    size_t cost; /* the largest start first */
+    cd_gltf_image_source image, fallback; /* the latter is tried where an extension's image cannot be read */
+    size_t cost;                          /* the largest start first */
     void *result;
     uint32_t lost;   /* triangles; see cd_recipe_build */
     cd_error *error; /* where there is no result; NULL if memory ran out */

@@ -11,15 +11,42 @@ typedef struct schedule {
     cd_gltf_task **order;
 } schedule;
 
-static bool plan_image(cd_gltf *gltf, uint32_t index) {
+static bool locate_image(cd_gltf *gltf, uint32_t index, cd_gltf_image_source *source) {
     const json_t *image = cd_gltf_enter(gltf, json_object_get(gltf->root, "images"), "image", index);
     const json_t *view = json_object_get(image, "bufferView");
-    cd_gltf_task task = {.index = index, .uri = view ? NULL : cd_gltf_text(gltf, image, "uri", NULL)};
+    source->uri = view ? NULL : cd_gltf_text(gltf, image, "uri", NULL);
     size_t stride;
-    if (gltf->failed || (view && !cd_gltf_view(gltf, view, &task.bytes, &stride)))
+    return !gltf->failed && (!view || cd_gltf_view(gltf, view, &source->bytes, &stride));
+}
+
+static bool plan_image(cd_gltf *gltf, uint32_t index, uint32_t fallback) {
+    cd_gltf_task task = {.index = index};
+    if (!locate_image(gltf, index, &task.image) || (fallback != index && !locate_image(gltf, fallback, &task.fallback)))
         return false;
-    task.cost = task.uri ? (size_t)1 << 20 : task.bytes.size; /* a file's size is not known yet */
+    task.cost = task.image.uri ? (size_t)1 << 20 : task.image.bytes.size; /* a file's size is not known yet */
     return cd_array_push(&gltf->tasks, task) || cd_gltf_fail_memory(gltf);
+}
+
+/* CD_NONE unless it is the index of an image. */
+static uint32_t to_image(const cd_gltf *gltf, const json_t *source) {
+    double image = json_is_number(source) ? json_number_value(source) : -1;
+    return image >= 0 && image < (double)gltf->model->images.count ? (uint32_t)image : CD_NONE;
+}
+
+/* For each image, the plain one of a texture that shows it through an extension, or else itself. */
+static const uint32_t *find_fallbacks(cd_gltf *gltf) {
+    const json_t *textures = json_object_get(gltf->root, "textures");
+    uint32_t *fallbacks = cd_gltf_borrow(gltf, gltf->model->images.count, sizeof *fallbacks);
+    for (uint32_t i = 0; fallbacks && i < gltf->model->images.count; i++)
+        fallbacks[i] = i;
+    for (size_t i = 0; fallbacks && i < json_array_size(textures); i++) {
+        const json_t *texture = json_array_get(textures, i);
+        uint32_t shown = to_image(gltf, cd_gltf_find_texture_source(texture)),
+                 plain = to_image(gltf, json_object_get(texture, "source"));
+        if (shown != CD_NONE && plain != CD_NONE)
+            fallbacks[shown] = plain;
+    }
+    return fallbacks;
 }
 
 /* NULL where memory runs out. */
@@ -41,10 +68,9 @@ static bool name_images(cd_gltf *gltf) {
         return cd_gltf_fail_memory(gltf);
     for (size_t i = json_array_size(textures); i-- > 0;) {
         const json_t *texture = json_array_get(textures, i), *name = json_object_get(texture, "name");
-        const json_t *source = cd_gltf_find_texture_source(texture);
-        double image = json_is_number(source) ? json_number_value(source) : -1;
-        if (json_string_length(name) > 0 && image >= 0 && image < (double)count)
-            namers[(size_t)image] = name;
+        uint32_t image = to_image(gltf, cd_gltf_find_texture_source(texture));
+        if (json_string_length(name) > 0 && image != CD_NONE)
+            namers[image] = name;
     }
     for (size_t i = 0; i < count; i++) {
         const json_t *image = json_array_get(images, i), *name = json_object_get(image, "name");
@@ -63,6 +89,7 @@ bool cd_gltf_plan_images(cd_gltf *gltf) {
     if (!name_images(gltf))
         return false;
     bool *planned = cd_gltf_borrow(gltf, model->images.count, sizeof *planned);
+    const uint32_t *fallbacks = find_fallbacks(gltf);
     for (size_t i = 0; i < model->materials.count && !gltf->failed; i++) {
         const cd_model_material *material = &model->materials.items[i];
         if (!gltf->materials[i].used)
@@ -70,25 +97,25 @@ bool cd_gltf_plan_images(cd_gltf *gltf) {
         for (int kind = 0; kind < CD_MAP_COUNT + CD_SEPARATE_COUNT; kind++) {
             uint32_t image = kind < CD_MAP_COUNT ? material->images[kind] : material->separate[kind - CD_MAP_COUNT];
             if (image != CD_NONE && !planned[image])
-                planned[image] = plan_image(gltf, image);
+                planned[image] = plan_image(gltf, image, fallbacks[image]);
         }
     }
     return !gltf->failed;
 }
 
-static cd_pixels *decode_image(const cd_gltf *gltf, const cd_gltf_task *task, cd_error *error) {
-    if (task->bytes.data)
-        return cd_reader_decode_image(gltf->reader, task->bytes.data, task->bytes.size, error);
-    if (!task->uri) {
+static cd_pixels *decode_image(const cd_gltf *gltf, const cd_gltf_image_source *source, cd_error *error) {
+    if (source->bytes.data)
+        return cd_reader_decode_image(gltf->reader, source->bytes.data, source->bytes.size, error);
+    if (!source->uri) {
         cd_error_set(error, CD_ERROR_FORMAT, "it has neither a uri nor a buffer view");
         return NULL;
     }
     cd_bytes bytes;
-    if (!cd_gltf_fetch(gltf, task->uri, true, &bytes, error))
+    if (!cd_gltf_fetch(gltf, source->uri, true, &bytes, error))
         return NULL;
     cd_pixels *pixels = cd_reader_decode_image(gltf->reader, bytes.data, bytes.size, error);
-    if (!pixels && !cd_text_begins_in_any_case(task->uri, "data:"))
-        cd_error_prefix(error, "%s", task->uri);
+    if (!pixels && !cd_text_begins_in_any_case(source->uri, "data:"))
+        cd_error_prefix(error, "%s", source->uri);
     free(bytes.data);
     return pixels;
 }
@@ -103,7 +130,9 @@ static void run_tasks(void *user, size_t begin, size_t end, uint32_t thread) {
         if (task->recipe)
             task->result = cd_recipe_build(task->recipe, options->jobs, &task->lost, &error);
         else
-            task->result = decode_image(work->gltf, task, &error);
+            task->result = decode_image(work->gltf, &task->image, &error);
+        if (!task->result && error.code != CD_ERROR_MEMORY && (task->fallback.uri || task->fallback.bytes.data))
+            task->result = decode_image(work->gltf, &task->fallback, &error);
         task->error = cd_reader_end_task(work->gltf->reader, task->result, &error);
     }
 }
@@ -133,7 +162,7 @@ static bool take_result(cd_gltf *gltf, const cd_gltf_task *task) {
         return cd_gltf_fail(gltf, task->error->code, "is damaged: %s", task->error->message);
     const json_t *image = json_array_get(json_object_get(gltf->root, "images"), task->index);
     const char *name = json_string_value(json_object_get(image, "name"));
-    if (name && name[0] && !task->uri)
+    if (name && name[0] && !task->image.uri)
         cd_gltf_set_subject(gltf, "image %u \"%.70s\"", task->index, name);
     cd_gltf_warn(gltf, "%s is left out: %s", gltf->subject, task->error->message);
     return !gltf->failed;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <tiffio.h>
 
-#define MOST_CHUNK_BYTES ((tmsize_t)CD_PIXELS_MAX_COUNT * 16)
+#define BEST_RATIO 32768 /* that of Zstandard */
 
 // clang-format off
 #define FUNCTIONS(X)                                                                                                   \
@@ -162,7 +162,7 @@ static bool read_samples(const tiff_input *input, cd_pixels *pixels, cd_error *e
         .height = get_long(input, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP),
         .size = tiled ? library.TIFFTileSize(input->file) : library.TIFFStripSize(input->file),
     };
-    if (part.width == 0 || part.height == 0 || part.size <= 0 || part.size > MOST_CHUNK_BYTES)
+    if (part.width == 0 || part.height == 0 || part.size <= 0 || (uint64_t)part.size / BEST_RATIO > input->size)
         return fail_reading(input, error);
     part.data = calloc(1, (size_t)part.size);
     if (!part.data)
@@ -202,8 +202,13 @@ static cd_pixels *read_image(tiff_input *input, cd_error *error) {
     bool direct = meaning <= PHOTOMETRIC_RGB && input->samples >= input->colors && input->format <= SAMPLEFORMAT_VOID &&
                   (bits == 16 || bits == 32 || bits == (floats ? 64 : 8));
     cd_pixel_type type = !direct || bits == 8 ? CD_PIXEL_UINT8 : floats ? CD_PIXEL_FLOAT : CD_PIXEL_UINT16;
-    cd_pixels *pixels =
-        cd_pixels_create(get_long(input, TIFFTAG_IMAGEWIDTH), get_long(input, TIFFTAG_IMAGELENGTH), type, error);
+    uint32_t width = get_long(input, TIFFTAG_IMAGEWIDTH), height = get_long(input, TIFFTAG_IMAGELENGTH);
+    if ((uint64_t)width * height / 8 / BEST_RATIO * bits > input->size) {
+        cd_error_set(error, CD_ERROR_FORMAT, "the TIFF image is too short for the size that it states, %ux%u", width,
+                     height);
+        return NULL;
+    }
+    cd_pixels *pixels = cd_pixels_create(width, height, type, error);
     if (!pixels || !(direct ? read_samples(input, pixels, error) : read_converted(input, orientation, pixels, error))) {
         cd_shared_release(pixels);
         return NULL;
