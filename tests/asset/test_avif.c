@@ -72,9 +72,10 @@ static void each_depth_keeps_its_precision_and_alpha(void **state) {
     for (uint32_t depth = 8; depth <= 12; depth += 2) {
         cd_pixels *pixels = write_and_read((avifImage){.depth = depth});
         assert_int_equal(pixels->type, depth == 8 ? CD_PIXEL_UINT8 : CD_PIXEL_UINT16);
+        const uint16_t *wanted = (const uint16_t *)texels;
         for (size_t i = 0; i < 24; i++)
             assert_float_equal(depth == 8 ? ((uint8_t *)pixels->data)[i] * 257 : ((uint16_t *)pixels->data)[i],
-                               texels[i / 12][i / 4 % 3][i % 4], (float)(65536 >> depth));
+                               wanted[i], ldexpf(1, 16 - (int)depth));
         cd_shared_release(pixels);
     }
 }

@@ -48,7 +48,7 @@ static void stored_mips_of_real_files_show_the_same_picture(void **state) {
             size_t off = 0, size = cd_pixels_get_size(mip);
             for (size_t at = 0; at < size; at++)
                 off += (size_t)abs(((uint8_t *)mip->data)[at] - ((uint8_t *)mean->data)[at]);
-            assert_uint_in_range(off / size, 0, 8);
+            assert_uint_in_range(off, 0, 9 * size - 1);
             cd_shared_release(mean);
         }
         cd_shared_release(top);

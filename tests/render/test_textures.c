@@ -28,9 +28,9 @@ static cd_texture load_bc7(stage *s, const char *name, uint32_t width, uint32_t 
     FILE *file = fopen(scratch_path(name), "wb");
     assert_true(file && fwrite(header, sizeof header, 1, file) == 1);
     uint64_t seed = 1;
-    for (uint32_t i = 0; i < (width + 3) / 4 * ((height + 3) / 4) * 8; i++)
+    for (uint32_t i = 0; file && i < (width + 3) / 4 * ((height + 3) / 4) * 8; i++)
         fwrite(&(uint32_t){random_below(&seed, UINT32_MAX)}, 4, 1, file);
-    fclose(file);
+    assert_true(file && fclose(file) == 0);
     cd_error error;
     cd_texture texture = cd_texture_load(s->assets, scratch_path(name), &error);
     assert_ok(cd_asset_wait(s->assets, texture.id, &error), error);
