@@ -77,6 +77,10 @@ CD_API cd_future *cd_render_ahead(cd_world *world, const cd_render_desc *desc, c
  * still disturbs it. To keep apart the runs of cameras that are only poses, give each a cd_viewport. */
 CD_API const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, cd_error *error);
 
+/* Compiles the shaders that such frames need, by drawing two that are not shown. The world then keeps to shaders that
+ * serve every kind of material it holds now, so adding or removing those kinds never compiles again. */
+CD_API bool cd_render_warm_up(cd_world *world, const cd_render_desc *desc, cd_error *error);
+
 /* Finds the shadow that the setting `ground` would show, as far as it is more than faint. It waits for the world's
  * meshes and the environment. */
 CD_API bool cd_render_find_shadow(cd_world *world, const cd_render_desc *desc, cd_shadow_outline *shadow,

@@ -475,6 +475,19 @@ class World(Closable):
         self.engine._give_warnings()
         return picture
 
+    def warm_up(
+        self,
+        size: tuple[int, int] = DEFAULT_SIZE,
+        camera: Camera | None = None,
+        outputs: Output | Iterable[Output] = ("color",),
+        environment: Sky | None = None,
+        **settings: Unpack[Settings],
+    ) -> None:
+        """Compiles the shaders that such frames need. Adding or removing the kinds of material that the world holds
+        now then never compiles again."""
+        self._call(c.cd_render_warm_up, ctypes.byref(self._describe(size, camera, environment, settings, outputs)))
+        self.engine._give_warnings()
+
     def orbit(
         self,
         count: int,

@@ -97,6 +97,7 @@ typedef struct cd_frame_desc {
     bool (*progress)(void *user, double done); /* as in cd_render_desc */
     void *user;
     cd_mask_strips *masks; /* for CD_OUTPUT_MASKS */
+    bool keeps_features;   /* later frames of the scene have all the material features of this one */
 } cd_frame_desc;
 
 /* What `picture` points to is the renderer's, and lasts until it next draws. A failure leaves the scene in step. */

@@ -2,7 +2,9 @@
 #include "base/os/thread.h"
 #include "support/device.h"
 
+#include <candela/system.h>
 #include <stdio.h>
+
 #include <stdlib.h>
 
 typedef struct log_text {
@@ -174,6 +176,31 @@ static void the_pipeline_cache_is_kept_on_disk_and_survives_damage(void **state)
     assert_int_equal(run_with_cache(path, unwritable), 0); /* a file, where a folder should be */
 }
 
+/* Lavapipe's binaries are files of their own. */
+static void a_damaged_shader_binary_is_made_again(void **state) {
+    (void)state;
+    const char *folder = scratch_path("binaries");
+    char path[1024], binaries[1100], binary[1400];
+    cd_error error;
+    run_with_cache(folder, path);
+    snprintf(binaries, sizeof binaries, "%s-shaders", path);
+    cd_gpu *gpu = open_gpu(0);
+    bool is_cpu = cd_gpu_get_info(gpu)->kind == CD_DEVICE_CPU;
+    close_gpu(gpu);
+    cd_listing *files = cd_listing_read(binaries, NULL);
+    assert_int_equal(files ? files->count : 0, is_cpu);
+    if (files) {
+        snprintf(binary, sizeof binary, "%s/%s", binaries, files->entries[0].name);
+        uint64_t stamp = cd_file_get_stamp(binary), size = files->entries[0].size;
+        run_with_cache(folder, path);
+        assert_int_equal(cd_file_get_stamp(binary), stamp);
+        assert_ok(cd_file_write(binary, "not a shader at all", 19, &error), error);
+        run_with_cache(folder, path);
+        assert_int_equal(cd_system_examine_file(binary).size, size);
+    }
+    cd_listing_destroy(files);
+}
+
 typedef struct worker {
     uint32_t word, result;
     cd_graph_buffer target;
@@ -228,6 +255,7 @@ int main(void) {
         cmocka_unit_test(validation_sees_a_missing_barrier),
         cmocka_unit_test(memory_is_reported_by_label_and_heap),
         cmocka_unit_test(the_pipeline_cache_is_kept_on_disk_and_survives_damage),
+        cmocka_unit_test(a_damaged_shader_binary_is_made_again),
         cmocka_unit_test(two_devices_work_side_by_side_on_two_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -59,8 +59,10 @@ static void clear(cd_scene *scene) {
         free(arrays[i]);
     const cd_revisions *last = &scene->revisions; /* the other three never pass `any` */
     cd_error untold = scene->untold;
+    uint32_t kept_features = scene->kept_features;
     *scene = empty_scene(scene->assets, scene->observers, 1 + CD_MAX(CD_MAX(last->any, last->grouping), last->casters));
     scene->untold = untold;
+    scene->kept_features = kept_features;
 }
 
 cd_scene *cd_scene_make(cd_gpu_assets *assets, cd_error *error) {

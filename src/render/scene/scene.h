@@ -152,6 +152,7 @@ struct cd_scene {
     cd_stirred stirred; /* until the observers are told */
     cd_scene_lights lights;
     cd_scene_survey survey;
+    uint32_t kept_features; /* CD_FEATUREs that it has even with no material that needs them */
     cd_user_scene user;
     cd_ray_scene rays;
     cd_bvh_scene bvh;

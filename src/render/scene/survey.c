@@ -51,7 +51,7 @@ bool cd_scene_update_survey(cd_scene *scene, cd_error *error) {
     cd_scene_survey *survey = &scene->survey;
     if (survey->revision == scene->revisions.grouping)
         return true;
-    survey->features = 0;
+    survey->features = scene->kept_features & (CD_FEATURE_TRANSPARENCY | CD_FEATURE_BLENDED_CASTERS);
     survey->monitors.count = 0;
     bool any = scene->materials.targets.count > 0;
     for (size_t i = 0; !any && i < scene->materials.slots.count; i++) {

@@ -332,6 +332,8 @@ static bool draw(frame *drawing, cd_error *error) {
     for (const cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++) {
         cd_view_state *state = plan->state;
         cd_picture_end(plan);
+        if (drawing->desc->keeps_features)
+            cd_picture_keep_features(plan);
         if (drawing->checked)
             state->queues.checked_load = drawing->desc->waits ? 0 : estimate_load(state->scene);
         if (state->target)

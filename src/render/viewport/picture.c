@@ -64,6 +64,7 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
         settings->background == CD_BACKGROUND_COLOR &&
         ((scene->materials.features & CD_FEATURE_TRANSMISSION) || (scene->user.features & CD_FEATURE_TRANSPARENCY));
     return (scene->materials.features & ~CD_FEATURE_USER_SHADERS) | scene->user.features |
+           (scene->kept_features & ~CD_FEATURE_BLENDED_CASTERS) |
            (scene->survey.features & (has_shadow_maps ? ~0U : ~CD_FEATURE_BLENDED_CASTERS)) |
            (scene->geometries.colored_count ? CD_FEATURE_TEXTURES : 0) |
            (scene->geometries.point_and_line_count || shows_through ? CD_FEATURE_UNLIT : 0) |
@@ -75,6 +76,13 @@ uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *des
            (settings->shadows == CD_SHADOWS_TRACED && has_lights ? CD_FEATURE_TRACED_SHADOWS : 0) |
            (has_gi ? CD_FEATURE_GI : 0) | (settings->samples >= MANY_SAMPLES ? CD_FEATURE_STILL : 0) |
            (scene->tints.slots.count ? CD_FEATURE_TINTS : 0);
+}
+
+void cd_picture_keep_features(const cd_picture_plan *plan) {
+    const uint32_t KEPT = CD_FEATURE_TEXTURES | CD_FEATURE_PADDED_MAPS | CD_FEATURE_MASKS | CD_FEATURE_UNLIT |
+                          CD_FEATURE_TRANSPARENCY | CD_FEATURE_BLENDED_CASTERS | CD_FEATURE_LAYERS | CD_FEATURE_TINTS |
+                          CD_FEATURE_AREA_LIGHTS;
+    plan->state->scene->kept_features |= plan->features & KEPT;
 }
 
 bool cd_picture_may_fuse(const cd_picture_plan *plan) {

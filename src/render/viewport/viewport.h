@@ -78,6 +78,8 @@ bool cd_check_picture_size(const cd_renderer *renderer, uint32_t width, uint32_t
 bool cd_check_draw_desc(const cd_renderer *renderer, const cd_draw_desc *desc, cd_error *error);
 /* The CD_FEATUREs that a picture of this scene needs. */
 uint32_t cd_picture_find_features(const cd_scene *scene, const cd_draw_desc *desc, bool has_shadow_maps, bool has_sun);
+/* Gives later pictures of its scene those of its features that change only the speed. */
+void cd_picture_keep_features(const cd_picture_plan *plan);
 /* Whether one pass can shade it, and tone map it too. */
 bool cd_picture_may_fuse(const cd_picture_plan *plan);
 /* Exchanges the viewport's references for those that this picture needs. */
