@@ -21,7 +21,6 @@ struct Found {
 };
 
 #define ANY_LANE(condition) (HAS(CPU) ? subgroupAny(condition) : (condition))
-#define FIRST_LANE(value) (HAS(CPU) ? subgroupBroadcastFirst(value) : (value))
 
 // Whether this view's rays meet an instance. A copy's own objects are not in the tree where the copy has them.
 bool is_traced(uint slot, uint layers) {
@@ -74,19 +73,64 @@ bool holds_light(uint slot, vec3 light, float radius) {
 
 const uint NO_LINK = 0xffffffffu;
 uint bvh_stack[2 * CD_BVH_DEPTH + 2];
+// A packet has one stack, which lavapipe would keep lane by lane if it were private.
+const uint PACKET_STACK = 3 * CD_BVH_DEPTH + 8;
+shared uint packet_stacks[HAS(CPU) ? PACKET_STACK * (gl_WorkGroupSize.x * gl_WorkGroupSize.y / 4) : 1];
+#define PACKET_LINK(place) packet_stacks[gl_SubgroupID * PACKET_STACK + (place)]
+
+// A turn of a loop costs lavapipe more than four boxes do, and a branch nearly as much. So a packet goes down two levels
+// at a time, and takes no branch on the way.
+uint find_leaf_together(Walk walk, float far, uint root, uint at, uint bottom, inout uint count) {
+    count -= uint(at == NO_LINK);
+    at = at == NO_LINK ? PACKET_LINK(count) : at;
+    if (at < CD_BVH_LEAF) {
+        do {
+            uvec4 links;
+            vec4 near;
+            [[unroll]] for (int side = 0; side < 2; side++) {
+                uint link = bvh.at[root + at].children[side].link;
+                bool is_leaf = link >= CD_BVH_LEAF; // which then stands for itself
+                cd_bvh_node node = bvh.at[root + (is_leaf ? at : link)];
+                [[unroll]] for (int i = 0; i < 2; i++) {
+                    links[2 * side + i] = node.children[i].link;
+                    near[2 * side + i] = enter_box(walk, node.children[i].center, node.children[i].extent,
+                                                   is_leaf && i != side ? -1 : far);
+                }
+            }
+            uvec4 hits = uvec4(lessThan(near, vec4(FARTHEST))) << uvec4(0, 1, 2, 3);
+            uint votes = subgroupOr(hits.x | hits.y | hits.z | hits.w | uint(near.x < near.y) << 4 |
+                                    uint(near.z < near.w) << 5 | uint(min(near.x, near.y) < min(near.z, near.w)) << 6);
+            hits = uvec4(votes) >> uvec4(0, 1, 2, 3) & 1u;
+            bvec4 swaps = notEqual(uvec4(votes) & uvec4(16, 16, 32, 32), uvec4(0)), crosses = bvec4(votes >= 64);
+            links = mix(links, links.yxwz, swaps);
+            hits = mix(hits, hits.yxwz, swaps);
+            links = mix(links, links.zwxy, crosses);
+            hits = mix(hits, hits.zwxy, crosses);
+            [[unroll]] for (int i = 0; i < 4; i++) { // the farthest first
+                PACKET_LINK(count) = links[i];
+                count += hits[i];
+            }
+            bool has_more = count > bottom;
+            count -= uint(has_more);
+            at = PACKET_LINK(count) | (has_more ? 0 : NO_LINK);
+        } while (at < CD_BVH_LEAF);
+    }
+    return at;
+}
 
 // Goes on from a link, or from the stack where that is NO_LINK, to the next leaf that the ray may reach. Gives NO_LINK
 // once the stack is back at `bottom`.
 uint find_leaf(Walk walk, float far, uint root, uint at, uint bottom, inout uint count) {
+    if (HAS(CPU))
+        return find_leaf_together(walk, far, root, at, bottom, count);
     do {
         if (at == NO_LINK)
-            at = FIRST_LANE(bvh_stack[--count]);
+            at = bvh_stack[--count];
         if (at < CD_BVH_LEAF) {
             cd_bvh_node node = bvh.at[root + at];
             vec2 near = vec2(enter_box(walk, node.children[0].center, node.children[0].extent, far),
                              enter_box(walk, node.children[1].center, node.children[1].extent, far));
             uint votes = uint(near.x < FARTHEST) | uint(near.y < FARTHEST) << 1 | uint(near.x < near.y) << 2;
-            votes = HAS(CPU) ? subgroupOr(votes) : votes;
             uvec2 links = uvec2(node.children[0].link, node.children[1].link);
             links = votes >= 4 || votes == 1 ? links : links.yx;
             if (votes % 4 == 3)
