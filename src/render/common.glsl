@@ -192,6 +192,10 @@ uint enqueue(Counters counters, uint queue, uint capacity) {
     return item;
 }
 
+uvec3 triangle_corners(uint triangle) {
+    return uvec3(triangle, triangle >> 8, triangle >> 16) & 255u;
+}
+
 uvec2 advance(uvec2 address, uint bytes) {
     uint carry;
     address.x = uaddCarry(address.x, bytes, carry);

@@ -421,14 +421,10 @@ CD_STRUCT(cd_fragment) {
 #define CD_FRAGMENT_MULTIPLIES 0x4000u /* of a user's shader, whose colour lies where the next fragment would */
 #define CD_FRAGMENT_EXIT 0x8000u       /* the back face of a solid, which is not shaded */
 
-/* The head of a list that one pass appends to and another works through: the arguments of a dispatch, followed by
- * those of a draw with one instance an item. */
+/* The head of a list that one pass appends to and another works through: it begins with a dispatch's arguments. */
 CD_STRUCT(cd_queue) {
     uint32_t groups_x, groups_y, groups_z;
-    uint32_t vertex_count;
     uint32_t count; /* runs on past the list's capacity, which tells how far to grow it */
-    uint32_t first_vertex, first_instance;
-    uint32_t unused;
 };
 
 #define CD_WORK_CANDIDATES 0

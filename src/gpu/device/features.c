@@ -16,6 +16,7 @@ typedef struct feature {
 
 static const feature required[] = {
     CORE(fragmentStoresAndAtomics),
+    CORE(fullDrawIndexUint32),
     CORE(independentBlend),
     CORE(samplerAnisotropy),
     CORE(shaderSampledImageArrayDynamicIndexing),
@@ -45,7 +46,6 @@ static const feature required[] = {
 
 static const feature optional[] = {
     CORE(drawIndirectFirstInstance),
-    CORE(fullDrawIndexUint32),
     CORE(geometryShader), /* for gl_PrimitiveID in fragment shaders */
     CORE(largePoints),
     CORE(sampleRateShading),

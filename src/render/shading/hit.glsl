@@ -16,10 +16,6 @@ struct Hit {
     bool back;
 };
 
-uvec3 triangle_corners(uint triangle) {
-    return uvec3(triangle, triangle >> 8, triangle >> 16) & 255u;
-}
-
 #ifndef WITHOUT_CANDIDATES
 // Shears view space so that the pixel's ray is the z axis, which leaves a problem in the plane. It has no division by
 // a vertex's w, so it holds for triangles that reach behind the camera, and its derivatives are exact.

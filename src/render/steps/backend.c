@@ -67,6 +67,16 @@ static bool make_ray_pipeline(cd_gpu *gpu, const cd_pipeline_desc *plain, cd_ker
     return made->table.id != 0;
 }
 
+/* Depth falls with distance. The bias is in units of the last place of a triangle's greatest depth, and in pixels. */
+static void describe_depth(cd_kernel_depth depth, cd_pipeline_desc *desc) {
+    if (depth == CD_KERNEL_NO_DEPTH)
+        return;
+    desc->depth_test = CD_COMPARE_GREATER_OR_EQUAL;
+    desc->depth_write = depth == CD_KERNEL_OCCLUDES;
+    desc->depth_bias = desc->depth_write ? -64 : 64;
+    desc->depth_bias_slope = desc->depth_write ? -0.125F : 0.125F;
+}
+
 typedef uint32_t specialisation[3];
 
 static cd_pipeline_desc describe(const cd_backend *backend, const cd_kernel_pipeline *wanted,
@@ -76,9 +86,10 @@ static cd_pipeline_desc describe(const cd_backend *backend, const cd_kernel_pipe
     constants[1] = backend->device->subgroup_size;
     constants[2] = kernel->variant;
     cd_pipeline_desc desc = {.label = wanted->label, .constants = constants, .constant_count = 3};
-    if (kernel->fragment) {
+    if (kernel->fragment || kernel->depth) {
         desc.vertex = *kernel->code;
-        desc.fragment = *kernel->fragment;
+        desc.fragment = kernel->fragment ? *kernel->fragment : (cd_shader_code){0};
+        describe_depth(kernel->depth, &desc);
     } else {
         desc.compute = *kernel->code;
     }
@@ -90,7 +101,7 @@ bool cd_backend_find_pipeline(cd_backend *backend, const char *label, cd_kernel 
     for (*index = 0; *index < backend->pipelines.count; ++*index) {
         const cd_kernel *known = &backend->pipelines.items[*index].kernel;
         if (known->code == kernel.code && known->fragment == kernel.fragment && known->features == kernel.features &&
-            known->variant == kernel.variant)
+            known->variant == kernel.variant && known->depth == kernel.depth)
             return true;
     }
     cd_kernel_pipeline made = {kernel, label};

@@ -7,6 +7,13 @@
 #include <candela/graph.h>
 #include <candela/rays.h>
 
+/* What a draw does with its depth attachment. Both uses are biased, so that only what is surely hidden fails. */
+typedef enum cd_kernel_depth {
+    CD_KERNEL_NO_DEPTH,
+    CD_KERNEL_OCCLUDES,    /* it writes depth, and needs no fragment shader */
+    CD_KERNEL_IS_OCCLUDED, /* it only tests */
+} cd_kernel_depth;
+
 /* A shader and its specialisation. */
 typedef struct cd_kernel {
     const cd_shader_code *code;     /* compute, vertex, or ray generation */
@@ -14,6 +21,7 @@ typedef struct cd_kernel {
     uint32_t features;              /* the CD_FEATUREs that it tells apart; the context's others make no new pipeline */
     uint32_t variant;               /* its specialisation constant 2 */
     bool traces;                    /* see cd_step_add_rays */
+    cd_kernel_depth depth;
 } cd_kernel;
 
 typedef struct cd_kernel_pipeline {

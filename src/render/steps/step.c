@@ -42,6 +42,7 @@ struct cd_step {
     uint32_t varying[2];              /* the offsets of the arguments that differ between its dispatches or draws */
     cd_graph_buffer indirect;
     uint64_t indirect_offset;
+    cd_graph_buffer indices;
     const cd_step_draw *list; /* in place of the pipeline */
     uint32_t list_count;
 };
@@ -73,6 +74,13 @@ static void record_draws(cd_commands *commands, const cd_pass *pass, const cd_st
     }
 }
 
+static void record_indexed(cd_commands *commands, const cd_pass *pass, const cd_step *step) {
+    cd_buffer arguments = cd_pass_get_buffer(pass, step->indirect);
+    cd_commands_set_indices(commands, cd_pass_get_buffer(pass, step->indices), 0, sizeof(uint32_t));
+    cd_commands_draw_indexed_indirect(commands, arguments, step->indirect_offset);
+    cd_commands_draw_indirect(commands, arguments, step->indirect_offset + CD_STEP_INDEXED_BYTES);
+}
+
 static void record(cd_commands *commands, const cd_pass *pass, void *user) {
     cd_step *step = user;
     for (const resource *item = step->resources; item < step->resources + step->resource_count; item++) {
@@ -99,7 +107,7 @@ static void record(cd_commands *commands, const cd_pass *pass, void *user) {
     if (!step->indirect.id)
         dispatch(commands, step, step->groups[1]);
     else if (step->draws)
-        cd_commands_draw_indirect(commands, cd_pass_get_buffer(pass, step->indirect), step->indirect_offset);
+        record_indexed(commands, pass, step);
     else
         cd_commands_dispatch_indirect(commands, cd_pass_get_buffer(pass, step->indirect), step->indirect_offset);
 }
@@ -128,7 +136,7 @@ cd_step *cd_step_add(const cd_context *context, const char *label, cd_kernel ker
         return NULL;
     }
     const cd_kernel_pipeline *found = &context->backend->pipelines.items[index];
-    cd_step *step = add(context, label, &found->info->push_constants, kernel.fragment != NULL);
+    cd_step *step = add(context, label, &found->info->push_constants, kernel.fragment || kernel.depth);
     if (step) {
         step->backend = context->backend;
         step->pipeline = index;
@@ -388,8 +396,19 @@ void cd_step_run_queue(cd_step *step, cd_graph_buffer counters, uint32_t queue) 
     if (!step)
         return;
     step->indirect = counters;
-    step->indirect_offset = queue * sizeof(cd_queue) + (step->draws ? offsetof(cd_queue, vertex_count) : 0);
+    step->indirect_offset = queue * sizeof(cd_queue);
     cd_pass_read_buffer(step->pass, counters, CD_ACCESS_INDIRECT);
+    check_complete(step);
+}
+
+void cd_step_run_indexed(cd_step *step, cd_graph_buffer indices, cd_graph_buffer indirect, uint64_t offset) {
+    if (!step)
+        return;
+    step->indices = indices;
+    step->indirect = indirect;
+    step->indirect_offset = offset;
+    cd_pass_read_buffer(step->pass, indices, CD_ACCESS_INDICES);
+    cd_pass_read_buffer(step->pass, indirect, CD_ACCESS_INDIRECT);
     check_complete(step);
 }
 

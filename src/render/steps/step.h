@@ -55,8 +55,11 @@ void cd_step_run_rows(cd_step *step, uint32_t first_row, uint32_t rows, uint64_t
 void cd_step_skip_converged(cd_step *step, uint32_t threads);
 /* For a step over all pixels that uses IS_SHADED. */
 void cd_step_reach_quads(cd_step *step);
-/* A group, or a drawn instance, for each item of a work queue. `counters` is the version from before this step. */
+/* A group for each item of a work queue. `counters` is the version from before this step. */
 void cd_step_run_queue(cd_step *step, cd_graph_buffer counters, uint32_t queue);
+/* Two indirect draws, whose arguments follow each other: one with 32-bit indices, and one with none. */
+void cd_step_run_indexed(cd_step *step, cd_graph_buffer indices, cd_graph_buffer indirect, uint64_t offset);
+#define CD_STEP_INDEXED_BYTES 20
 
 /* Steps of any number of indirect draws, each with a pipeline of its own. */
 

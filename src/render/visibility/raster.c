@@ -3,8 +3,7 @@
 
 #include "shaders.h"
 
-/* What follows CANDIDATE_ARGUMENTS in RASTER_ARGUMENTS. */
-static void write_targets(cd_step *step, const cd_raster_job *job) {
+void cd_step_write_raster_targets(cd_step *step, const cd_raster_job *job) {
     if (job->lists)
         cd_step_read(step, "visibility", *job->pixels);
     else
@@ -14,19 +13,24 @@ static void write_targets(cd_step *step, const cd_raster_job *job) {
     cd_step_write(step, "fragments", job->lists ? &job->lists->fragments : NULL);
 }
 
-static uint32_t choose_features(const cd_context *context, const cd_raster_job *job) {
+uint32_t cd_raster_choose_features(const cd_context *context, const cd_raster_job *job) {
     uint32_t with_alpha =
         context->features & (CD_FEATURE_MASKS | (job->phase == CD_PHASE_SHADOW ? CD_FEATURE_BLENDED_CASTERS : 0));
     return (with_alpha ? with_alpha | CD_FEATURE_TEXTURES : 0) | (job->lists ? CD_FEATURE_TRANSPARENCY : 0) |
            CD_FEATURES_OF_VIEWS;
 }
 
+/* On a CPU a group of one subgroup needs no barrier, which there is a switch of coroutines. */
+uint32_t cd_raster_get_cluster_threads(const cd_context *context) {
+    return CD_MAX(context->backend->device->subgroup_size, context->features & CD_FEATURE_CPU ? 8 : 64);
+}
+
 static cd_step *add_compute_step(const cd_context *context, const cd_raster_job *job, const char *label,
                                  const cd_shader_code *code, uint32_t group_size) {
-    cd_step *step = cd_step_add(context, label,
-                                (cd_kernel){code, .features = choose_features(context, job), .variant = group_size});
+    cd_step *step = cd_step_add(
+        context, label, (cd_kernel){code, .features = cd_raster_choose_features(context, job), .variant = group_size});
     cd_step_read_candidates(step, job->candidates);
-    write_targets(step, job);
+    cd_step_write_raster_targets(step, job);
     cd_step_word(step, "phase", job->phase);
     return step;
 }
@@ -42,9 +46,8 @@ static void add_compute(const cd_context *context, const cd_raster_job *job) {
     cd_graph_buffer large =
         cd_context_create_buffer(context, "large triangles", values->triangle_capacity * sizeof(uint32_t));
     cd_graph_buffer tiles = cd_context_create_buffer(context, "tiles", values->tile_capacity * sizeof(cd_tile_record));
-    /* On a CPU a group of one subgroup needs no barrier, which there is a switch of coroutines. */
     uint32_t narrow = CD_MAX(context->backend->device->subgroup_size, 8), phase = job->phase;
-    uint32_t wide = context->features & CD_FEATURE_CPU ? narrow : CD_MAX(narrow, 64);
+    uint32_t wide = cd_raster_get_cluster_threads(context);
 
     cd_graph_buffer queues = *job->counters;
     cd_step *step = add_compute_step(context, job, labels[phase][0], &cd_shader_raster_clusters_comp, wide);
@@ -62,26 +65,6 @@ static void add_compute(const cd_context *context, const cd_raster_job *job) {
     step = add_compute_step(context, job, labels[phase][2], &cd_shader_raster_tiles_comp, wide);
     cd_step_read(step, "tiles", tiles);
     cd_step_run_queue(step, queues, CD_WORK_TILES + phase);
-}
-
-static void add_hardware(const cd_context *context, const cd_raster_job *job, const char *label, bool writes_id) {
-    bool in_halves = !job->lists && (!context->backend->device->has_atomics64 || job->phase == CD_PHASE_SHADOW);
-    const cd_shader_code *fragment = job->lists  ? &cd_shader_raster_transparent_frag
-                                     : in_halves ? &cd_shader_raster_in_halves_frag
-                                                 : &cd_shader_raster_hardware_frag;
-    cd_graph_buffer queues = *job->counters;
-    cd_step *step = cd_step_add(context, label,
-                                (cd_kernel){&cd_shader_raster_hardware_vert, fragment, choose_features(context, job)});
-    cd_step_read_candidates(step, job->candidates);
-    cd_step_read(step, "drawn", job->drawn);
-    cd_step_floats(step, "area", (float[]){(float)context->width, (float)context->height}, 2);
-    if (job->lists)
-        write_targets(step, job);
-    else
-        cd_step_write(step, "visibility", job->pixels);
-    if (in_halves)
-        cd_step_word(step, "writes_id", writes_id);
-    cd_step_run_queue(step, queues, CD_WORK_CLUSTERS + job->phase);
 }
 
 /* They are culled as clusters of triangles of no area, which the other rasterisers pass over. */
@@ -103,19 +86,24 @@ static void add_points_and_lines(const cd_context *context, const cd_raster_job 
     cd_step_run_queue(step, queues, CD_WORK_CLUSTERS + job->phase);
 }
 
-void cd_add_rasteriser(const cd_context *context, const cd_raster_job *job) {
+cd_indexed_triangles cd_add_rasteriser(const cd_context *context, const cd_raster_job *job) {
     static const char *const labels[CD_PHASE_COUNT] = {"rasterise", "rasterise, late", "rasterise, transparent",
                                                        "rasterise, shadows"};
-    if (context->settings->raster == CD_RASTER_HARDWARE || !context->backend->device->has_atomics64)
-        add_hardware(context, job, labels[job->phase], false);
-    else
+    cd_indexed_triangles triangles = {0};
+    if (context->settings->raster == CD_RASTER_HARDWARE || !context->backend->device->has_atomics64) {
+        triangles = cd_add_indexed_triangles(context, job);
+        cd_add_hardware_draw(context, job, &triangles, labels[job->phase], false);
+    } else {
         add_compute(context, job);
+    }
     add_points_and_lines(context, job, false);
+    return triangles;
 }
 
-void cd_add_separate_ids(const cd_context *context, const cd_raster_job *job) {
+void cd_add_separate_ids(const cd_context *context, const cd_raster_job *job, const cd_indexed_triangles *triangles) {
     if (context->backend->device->has_atomics64)
         return;
-    add_hardware(context, job, job->phase == CD_PHASE_LATE ? "rasterise ids, late" : "rasterise ids", true);
+    cd_add_hardware_draw(context, job, triangles, job->phase == CD_PHASE_LATE ? "rasterise ids, late" : "rasterise ids",
+                         true);
     add_points_and_lines(context, job, true);
 }

@@ -4,7 +4,7 @@
 
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
-    Words drawn;
+    Words unindexed;
     vec2 area;
     Visibility visibility;
 };

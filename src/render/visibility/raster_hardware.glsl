@@ -1,8 +1,9 @@
 // What the hardware rasteriser's fragment shaders share. They write the visibility buffer with atomics, not through a
-// depth attachment, whose ties would follow the order of a list that threads filled.
+// depth attachment, whose ties would follow the order of a list that threads filled. That attachment they only test.
 #include "render/camera.glsl"
 #include "render/shading/maps.glsl"
 
+layout(early_fragment_tests) in;
 layout(location = 0) flat in uvec2 id_and_flags;
 layout(location = 1) in vec2 depth_and_w;
 

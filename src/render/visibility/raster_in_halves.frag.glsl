@@ -5,7 +5,7 @@
 
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
-    Words drawn;
+    Words unindexed;
     vec2 area;
     WordsOut visibility;
     uint writes_id;

@@ -3,7 +3,7 @@
 
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
-    Words drawn;
+    Words unindexed;
     vec2 area;
     Pairs visibility;
     Counters counters;

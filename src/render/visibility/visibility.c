@@ -9,7 +9,7 @@ cd_graph_buffer cd_add_counters(const cd_context *context, cd_transfers *uploads
         return CD_NO_BUFFER;
     values->gain = gain;
     for (int i = 0; i < CD_WORK_COUNT; i++)
-        values->queues[i] = (cd_queue){.groups_z = 1, .vertex_count = 3 * CD_CLUSTER_TRIANGLES};
+        values->queues[i] = (cd_queue){.groups_z = 1};
     cd_graph_buffer counters = cd_context_create_buffer(context, "counters", sizeof *values);
     cd_transfers_upload(uploads, &counters, values, sizeof *values);
     return counters;
@@ -21,16 +21,16 @@ cd_visibility cd_add_visibility(const cd_context *context, cd_graph_buffer pixel
     cd_raster_job early = {CD_PHASE_EARLY, &made.candidates, .pixels = &made.pixels, .counters = counters},
                   late = early;
     early.drawn = cd_add_first_culling(context, CD_PHASE_EARLY, *pyramid, &made.candidates, counters);
-    cd_add_rasteriser(context, &early);
+    cd_indexed_triangles early_triangles = cd_add_rasteriser(context, &early), late_triangles = {0};
     if (pyramid->id) {
         cd_add_depth_pyramid(context, made.pixels, pyramid);
         late.phase = CD_PHASE_LATE;
         late.drawn = cd_add_later_culling(context, CD_PHASE_LATE, *pyramid, &made.candidates, counters);
-        cd_add_rasteriser(context, &late);
+        late_triangles = cd_add_rasteriser(context, &late);
     }
-    cd_add_separate_ids(context, &early);
+    cd_add_separate_ids(context, &early, &early_triangles);
     if (pyramid->id)
-        cd_add_separate_ids(context, &late);
+        cd_add_separate_ids(context, &late, &late_triangles);
     return made;
 }
 

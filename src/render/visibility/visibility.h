@@ -61,9 +61,26 @@ typedef struct cd_raster_job {
     cd_graph_buffer *counters;
 } cd_raster_job;
 
-void cd_add_rasteriser(const cd_context *context, const cd_raster_job *job);
+/* A job's triangles, as the hardware rasteriser draws them; see records.h. */
+typedef struct cd_indexed_triangles {
+    cd_graph_buffer lists, indices, unindexed;
+    cd_graph_image depth; /* of the occluders among them, or none */
+} cd_indexed_triangles;
+
+/* The compute rasteriser gives no triangles. */
+cd_indexed_triangles cd_add_rasteriser(const cd_context *context, const cd_raster_job *job);
 /* Without 64-bit atomics, the rasteriser settles only the depth. This settles the ids, once every phase has run. */
-void cd_add_separate_ids(const cd_context *context, const cd_raster_job *job);
+void cd_add_separate_ids(const cd_context *context, const cd_raster_job *job, const cd_indexed_triangles *triangles);
+/* These three serve both rasterisers. The last gives what follows CANDIDATE_ARGUMENTS in RASTER_ARGUMENTS. */
+uint32_t cd_raster_choose_features(const cd_context *context, const cd_raster_job *job);
+uint32_t cd_raster_get_cluster_threads(const cd_context *context);
+void cd_step_write_raster_targets(cd_step *step, const cd_raster_job *job);
+
+/* raster_hardware.c */
+
+cd_indexed_triangles cd_add_indexed_triangles(const cd_context *context, const cd_raster_job *job);
+void cd_add_hardware_draw(const cd_context *context, const cd_raster_job *job, const cd_indexed_triangles *triangles,
+                          const char *label, bool writes_id);
 
 /* depth_pyramid.c */
 
