@@ -4,8 +4,8 @@
 #include "render/common.glsl"
 #include "render/visibility/records.h"
 
-ARRAY(16) buffer IndexLists { cd_index_list at[]; };
-ARRAY(16) buffer UnindexedOut { cd_unindexed_cluster at[]; };
+ARRAY(4) buffer IndexLists { cd_index_list at[]; };
+ARRAY(4) buffer UnindexedOut { cd_unindexed_cluster at[]; };
 
 layout(constant_id = 1) const uint SUBGROUP_SIZE = 32;
 layout(local_size_x_id = 2) in;
@@ -73,13 +73,13 @@ uint judge(uvec3 corners, float facing) {
 
 // The reservations that fit come before all that do not, so the draw has no gaps.
 uint reserve(uint list, uint id) {
-    uint count = 0;
+    uint count = 0, capacity = list == CD_LIST_TRIANGLES ? capacities.x : capacities.y;
     [[unroll]] for (uint word = 0; word < CD_CLUSTER_TRIANGLES / 32; word++)
         count += bitCount(members[list][word]);
     if (count == 0)
         return 0;
-    uint first = id < CD_INDEXED_CANDIDATES ? atomicAdd(lists.at[list].reserved, count) : capacities[list];
-    if (first + count > capacities[list])
+    uint first = id < CD_INDEXED_CANDIDATES ? atomicAdd(lists.at[list].reserved, count) : capacity;
+    if (first + count > capacity)
         return NO_ROOM;
     atomicAdd(lists.at[list].index_count, 3 * count);
     return first;

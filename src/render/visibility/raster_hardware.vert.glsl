@@ -3,7 +3,7 @@
 #include "render/common.glsl"
 #include "render/visibility/records.h"
 
-ARRAY(16) restrict readonly buffer Unindexed { cd_unindexed_cluster at[]; };
+ARRAY(4) restrict readonly buffer Unindexed { cd_unindexed_cluster at[]; };
 
 layout(push_constant, scalar) uniform Arguments {
     CANDIDATE_ARGUMENTS;
