@@ -64,6 +64,10 @@ CD_API cd_render_settings cd_render_settings_defaults(void);
  * result is given, and only what depends on the picture or the device is still automatic: exposure, ssao_radius,
  * focus_distance, raster and graph. */
 CD_API cd_render_settings cd_world_resolve_settings(cd_world *world, const cd_render_settings *given, bool continuous);
+/* The rasteriser that CD_RASTER_AUTO stands for in a run of frames with `present`. Give it as the setting where you
+ * show the frames yourself. It opens the device. On a GPU it times both, once for each device and driver, and caches
+ * the result on disk. It gives CD_RASTER_AUTO for a failure. */
+CD_API cd_raster cd_engine_choose_raster(cd_engine *engine, cd_error *error);
 
 /* Waits for the assets that the world shows, and draws it on the calling thread. With no outputs named, it gives
  * colour and radiance. End the picture with cd_picture_destroy. */

@@ -85,7 +85,7 @@ typedef struct cd_render_settings {
     cd_tonemap tonemap;
     uint32_t samples; /* per pixel. With 1, each is sampled at its centre; 0 takes 16 for a still */
     cd_shading pipeline;
-    cd_raster raster;   /* changes the speed, never what is seen */
+    cd_raster raster;   /* changes only the speed, and depths by rounding */
     cd_culling culling; /* it too changes only the speed */
     float lod_error;    /* in pixels; 0 draws the source triangles */
     cd_switch effects;  /* the default of every optional effect */

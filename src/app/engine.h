@@ -84,6 +84,7 @@ struct cd_engine {
     cd_assets *assets;
     cd_programs *programs;
     cd_read_back read_back;
+    _Atomic cd_raster raster; /* of its windows, once that is chosen */
 
     cd_mutex mutex; /* guards this group */
     cd_condition freed, submitted;

@@ -54,6 +54,7 @@ typedef struct filling {
     cd_world *world;
     bool waits, continuous;
     bool needs_lod;
+    bool is_live;              /* one of a run of frames in a window */
     cd_asset sky, backdrop;    /* of the last view */
     const cd_viewport *window; /* whose frames all the views count, or NULL */
 } filling;
@@ -99,6 +100,8 @@ static bool choose_backdrop(cd_world *world, cd_texture backdrop, cd_draw_desc *
 static bool describe(filling *fill, const cd_render_desc *desc, cd_draw_desc *draw, cd_error *error) {
     cd_world *world = fill->world;
     draw->settings = cd_world_resolve_settings(world, &desc->settings, fill->continuous);
+    if (fill->is_live && draw->settings.raster == CD_RASTER_AUTO) /* drawing reports a device that does not open */
+        draw->settings.raster = cd_engine_choose_raster(fill->packet->host->engine, NULL);
     draw->shown_size[0] = draw->width;
     draw->shown_size[1] = draw->height;
     draw->continuous = fill->continuous;
@@ -380,6 +383,7 @@ cd_packet *cd_packet_prepare(cd_world *world, const cd_request *request, cd_erro
                                     .user = desc.user,
                                     .masks = request->masks};
     filling fill = {packet, world, request->waits_for_assets, request->use != CD_USE_STILLS};
+    fill.is_live = fill.continuous && desc.present;
     cd_viewport *viewport =
         !fill.waits || cd_mirror_complete(world, error) ? choose_viewport(world, request, &desc, error) : NULL;
     fill.window = viewport && viewport->key.use == CD_USE_WINDOW ? viewport : NULL;

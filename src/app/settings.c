@@ -35,7 +35,8 @@ static const cd_field fields[] = {
                     "path tracer. Default: deferred"),
     SETTING(raster, CHOICES("auto", "compute", "hardware"),
             .help = "Whether triangles are rasterised by compute shaders or by the hardware. It changes only the "
-                    "speed. Default: compute, if the device has 64-bit atomics"),
+                    "speed, and depths by rounding. Default: in a window, the faster on this device; elsewhere "
+                    "compute, if the device has 64-bit atomics"),
     SETTING(culling, CHOICES("auto", "occlusion", "frustum", "off"),
             .help = "How unseen geometry is skipped: by occlusion and frustum culling, by frustum culling alone, or "
                     "not at all. It changes only the speed. Default: occlusion"),

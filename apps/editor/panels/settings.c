@@ -48,8 +48,8 @@ static cd_render_settings resolve_settings(const editor *e, const cd_render_sett
     if (exact)
         resolved.focus_distance =
             ((const float *)exact->pixels[CD_OUTPUT_DEPTH])[exact->height / 2 * exact->width + exact->width / 2];
-    if (e->views.has_compute_raster != CD_DEFAULT)
-        resolved.raster = e->views.has_compute_raster == CD_ON ? CD_RASTER_COMPUTE : CD_RASTER_HARDWARE;
+    if (resolved.raster == CD_RASTER_AUTO)
+        resolved.raster = e->views.raster;
     return resolved;
 }
 

@@ -72,9 +72,9 @@ typedef struct views {
     flight flight;
     const viewport *last; /* that was drawn */
     int turn;
-    double changed_at;            /* when any last had to be drawn again */
-    cd_switch has_compute_raster; /* known from the first picture on */
-    bool held;                    /* no new frame is to start */
+    double changed_at; /* when any last had to be drawn again */
+    cd_raster raster;  /* what `auto` stands for; known from the first picture on */
+    bool held;         /* no new frame is to start */
 } views;
 
 /* What only the Scene panel has. */

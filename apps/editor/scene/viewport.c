@@ -110,6 +110,8 @@ static cd_render_settings choose_settings(editor *e, viewport *v, bool small) {
     settings.taa = !averages || small || traced ? CD_OFF : v->wanted_samples > 1 ? CD_ON : settings.taa;
     settings.samples = 1;
     settings.render_scale = 1;
+    if (settings.raster == CD_RASTER_AUTO)
+        settings.raster = e->views.raster;
     return settings;
 }
 

@@ -53,10 +53,8 @@ bool views_receive(editor *e, cd_error *error) {
         return true;
     cd_error failure = {0};
     cd_picture *picture = land(f, &failure);
-    const cd_device_info *device =
-        picture && !e->views.has_compute_raster ? cd_engine_open_device(e->edited->engine, NULL) : NULL;
-    if (device)
-        e->views.has_compute_raster = device->has_atomics64 ? CD_ON : CD_OFF;
+    if (picture)
+        e->views.raster = cd_engine_choose_raster(e->edited->engine, NULL);
     e->views.last = f->view;
     e->outdated = true;
     if (f->view)
