@@ -4,10 +4,12 @@
 #include <backend/PixelBufferDescriptor.h>
 #include <filament/Camera.h>
 #include <filament/Engine.h>
+#include <filament/IndirectLight.h>
 #include <filament/LightManager.h>
 #include <filament/Renderer.h>
 #include <filament/Scene.h>
 #include <filament/SwapChain.h>
+#include <filament/Texture.h>
 #include <filament/TransformManager.h>
 #include <filament/View.h>
 #include <filament/Viewport.h>
@@ -32,6 +34,7 @@ using namespace filament;
 using namespace filament::math;
 
 constexpr int WARM_UP = 5;
+constexpr float AMBIENT = 0.3f, OCCLUSION_RADIUS = 1; // as compare.py gives them to Candela
 
 static double now() {
     using namespace std::chrono;
@@ -69,15 +72,52 @@ static void fitLightGrid(Engine &engine, const gltfio::FilamentAsset &asset, Vie
         view.setDynamicLightingOptions(std::max(near, 2 * camera.getNear()), far);
 }
 
+// The same radiance from every side. Ambient occlusion dims no other light.
+static void addAmbientLight(Engine &engine, Scene &scene) {
+    static const float3 white[6] = {1, 1, 1, 1, 1, 1};
+    Texture *cube = Texture::Builder()
+                        .sampler(Texture::Sampler::SAMPLER_CUBEMAP)
+                        .format(Texture::InternalFormat::R11F_G11F_B10F)
+                        .build(engine);
+    cube->setImage(engine, 0, {white, sizeof white, Texture::Format::RGB, Texture::Type::FLOAT},
+                   Texture::FaceOffsets(sizeof *white));
+    scene.setIndirectLight(
+        IndirectLight::Builder().reflections(cube).irradiance(1, white).intensity(AMBIENT).build(engine));
+}
+
+// Where the two differ, Filament keeps its cheaper defaults: one cascade, and ambient occlusion at half the size.
+static void turnOnEffects(Engine &engine, const gltfio::FilamentAsset &asset, View &view) {
+    auto &lights = engine.getLightManager();
+    for (size_t i = 0; i < asset.getLightEntityCount(); i++) {
+        const auto light = lights.getInstance(asset.getLightEntities()[i]);
+        if (!lights.isDirectional(light)) // this version has no shadows of point lights
+            continue;
+        LightManager::ShadowOptions shadows;
+        shadows.mapSize = 2048;
+        lights.setShadowOptions(light, shadows);
+        lights.setShadowCaster(light, true);
+    }
+    view.setShadowingEnabled(true);
+    addAmbientLight(engine, *view.getScene());
+    View::AmbientOcclusionOptions occlusion;
+    occlusion.enabled = true;
+    occlusion.radius = OCCLUSION_RADIUS;
+    view.setAmbientOcclusionOptions(occlusion);
+    View::TemporalAntiAliasingOptions taa;
+    taa.enabled = true;
+    view.setTemporalAntiAliasingOptions(taa);
+}
+
 int main(int argc, char **argv) {
     unsigned width = 0, height = 0;
     int frames = 0;
     char times = 0;
-    const std::string api = argc == 6 ? argv[2] : "";
+    const bool effects = argc == 7 && std::string(argv[6]) == "effects";
+    const std::string api = argc == 6 || effects ? argv[2] : "";
     if (api == "vulkan" || api == "opengl")
         std::istringstream(std::string(argv[3]) + " " + argv[4]) >> width >> times >> height >> frames;
     if (!width || times != 'x' || !height || frames < 1)
-        fail("usage: filament_bench SCENE.glb vulkan|opengl WIDTHxHEIGHT FRAMES OUT.png");
+        fail("usage: filament_bench SCENE.glb vulkan|opengl WIDTHxHEIGHT FRAMES OUT.png [effects]");
     const bool stockLimits = getenv("FILAMENT_STOCK_LIMITS");
     FILE *result = fdopen(dup(1), "w");
     dup2(2, 1); // Filament logs to stdout
@@ -130,6 +170,8 @@ int main(int argc, char **argv) {
     view->setDithering(View::Dithering::NONE);
     view->setRenderQuality({View::QualityLevel::MEDIUM}); // R11G11B10F colour buffer
     fitLightGrid(*engine, *asset, *view);
+    if (effects)
+        turnOnEffects(*engine, *asset, *view);
 
     std::vector<uint8_t> pixels(size_t(width) * height * 4);
     int refused = 0;
@@ -182,10 +224,10 @@ int main(int argc, char **argv) {
             "{\"peer\":\"filament\",\"scene\":\"%s\",\"backend\":\"%s\",\"device\":\"%s\",\"size\":\"%ux%u\","
             "\"frames\":%d,\"median_ms\":%.3f,\"p95_ms\":%.3f,\"readback_median_ms\":%.3f,"
             "\"load_s\":%.2f,\"peak_rss_mb\":%ld,\"lit_fraction\":%.3f,"
-            "\"refused_frames\":%d,\"stock_limits\":%s}\n",
+            "\"refused_frames\":%d,\"stock_limits\":%s,\"effects\":%s}\n",
             std::filesystem::path(argv[1]).stem().c_str(), api.c_str(), hooks::device.c_str(), width, height, frames,
             quantile(ms[0], 0.5), quantile(ms[0], 0.95), quantile(ms[1], 0.5), loadSeconds, usage.ru_maxrss / 1024,
-            double(lit) / (width * height), refused, stockLimits ? "true" : "false");
+            double(lit) / (width * height), refused, stockLimits ? "true" : "false", effects ? "true" : "false");
     fflush(result);
     _Exit(0); // tearing down is not part of the measurement
 }
