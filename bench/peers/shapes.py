@@ -56,6 +56,26 @@ def floor(half: float) -> Geometry:
     return quads([[(-half, 0, half), (half, 0, half), (half, 0, -half), (-half, 0, -half)]])
 
 
+def box(low: Vector, high: Vector) -> Geometry:
+    corners = [[(low, high)[i >> k & 1][k] for k in range(3)] for i in range(8)]
+    faces = ((0, 4, 6, 2), (1, 3, 7, 5), (0, 1, 5, 4), (2, 6, 7, 3), (0, 2, 3, 1), (4, 5, 7, 6))
+    return quads([corners[i] for i in face] for face in faces)
+
+
+def sphere(rings: int) -> Geometry:
+    """Of radius 1, with no gap at its poles or its seam."""
+    pos, idx, around = array("f"), array("I"), 2 * rings
+    for j in range(rings + 1):
+        r, y = sin(pi * j / rings) if j % rings else 0, cos(pi * j / rings)
+        for i in range(around):
+            pos.extend((r * sin(TAU * i / around), y, r * cos(TAU * i / around)))
+    for j in range(rings - 1):
+        for i in range(around):
+            a, b = (j + 1) * around + i, (j + 1) * around + (i + 1) % around
+            idx.extend((a - around, a, b, a, b + around, b))
+    return pos, pos, idx
+
+
 def prop(k: int) -> Geometry:
     """One of 8 shapes of 512 triangles and radius about 1: four lobed balls, four rings."""
 
