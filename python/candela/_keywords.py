@@ -25,6 +25,9 @@ class Settings(TypedDict, total=False):
     samples: int | Literal["auto"]
     """Samples per pixel. With 1, each pixel is sampled at its centre. Default: 16, or for the path tracer 256, and 32
     with the denoiser."""
+    adaptive: Literal["auto", "off", "on"] | bool
+    """Adaptive sampling: a still of 8 samples or more shades each pixel only until it has converged. With off, every
+    sample is shaded. Default: on."""
     render_scale: float | Literal["auto"]
     """Draws the world at this share of the picture's width and height, and resamples it, where the colour is the only
     output. Default: 1."""
@@ -32,8 +35,8 @@ class Settings(TypedDict, total=False):
     """The shading pipeline: deferred, forward, forward with tiled or clustered light culling, or the path tracer.
     Default: deferred."""
     raster: Literal["auto", "compute", "hardware"]
-    """Whether triangles are rasterised by compute shaders or by the hardware. It changes only the speed, and depths by
-    rounding. Default: in a window, the faster on this device; elsewhere compute, if the device has 64-bit atomics."""
+    """Whether triangles are rasterised by compute shaders or by the hardware. It changes only the speed. Default:
+    compute, if the device has 64-bit atomics."""
     culling: Literal["auto", "occlusion", "frustum", "off"]
     """How unseen geometry is skipped: by occlusion and frustum culling, by frustum culling alone, or not at all. It
     changes only the speed. Default: occlusion."""

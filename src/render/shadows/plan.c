@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TAA_SAMPLES 16 /* about so many frames make up its picture */
+#define RESOLVING_SAMPLES 4 /* more of them, or TAA, show no finer detail in a pixel */
 
 typedef struct planner {
     cd_shadow_cache *shadows;
@@ -39,10 +39,11 @@ static uint32_t round_to_power(double size, uint32_t least, uint32_t most) {
     return least;
 }
 
-/* A small picture with few samples cannot show what a large map holds, so it gets two texels for each of them. */
+/* A small picture cannot show what a large map holds, so it gets two to four texels for each pixel. */
 uint32_t cd_choose_shadow_size(cd_light_kind kind, uint32_t width, uint32_t height,
                                const cd_render_settings *settings) {
-    double side = CD_MAX(width, height), samples = settings->taa == CD_ON ? TAA_SAMPLES : settings->samples;
+    double side = CD_MAX(width, height),
+           samples = settings->taa == CD_ON ? RESOLVING_SAMPLES : CD_MIN(settings->samples, RESOLVING_SAMPLES);
     return CD_MIN(round_to_power(side, kind == CD_LIGHT_DIRECTIONAL ? 1024 : 512, 2048),
                   round_to_power(2 * side * sqrt(samples), 256, 2048));
 }

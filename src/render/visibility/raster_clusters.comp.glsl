@@ -19,7 +19,8 @@ cd_constants frame;
 #include "render/visibility/raster.glsl"
 
 const int SMALL_SIDE = 64 * SUBPIXELS; // keeps an edge function within 30 bits
-const int SMALL_PIXELS = 192;          // a longer loop keeps the other lanes waiting
+// A longer loop keeps the other lanes waiting. On a GPU, each transparent fragment waits for two atomics.
+#define SMALL_PIXELS (HAS(TRANSPARENCY) && !HAS(CPU) && !HAS(MANY_VIEWS) ? 24 : 192)
 const int UNSNAPPED = 1 << 30;
 
 shared uint64_t points[CD_CLUSTER_VERTICES];
