@@ -25,7 +25,7 @@ static bool find_camera(session *s, const char *name, cd_error *error) {
 }
 
 cd_box get_visible_bounds(const session *s, cd_world *world) {
-    return cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, s->render.camera.layer_mask);
+    return cd_object_get_framing_bounds(world, CD_NO_OBJECT, s->render.camera.layer_mask);
 }
 
 /* With no eye, it stands where the camera that was named does, or else where framing would put it. */

@@ -181,5 +181,7 @@ CD_API bool cd_object_set_world_position(cd_world *world, cd_object object, cd_v
 CD_API cd_box cd_object_get_bounds(cd_world *world, cd_object object);
 /* Like cd_object_get_bounds, but counts only the meshes in the layers of a mask. A mask of 0 takes all layers. */
 CD_API cd_box cd_object_get_bounds_in_layers(cd_world *world, cd_object object, uint32_t layer_mask);
+/* Like cd_object_get_bounds_in_layers, but without the stray points of clouds. Automatic framing shows this box. */
+CD_API cd_box cd_object_get_framing_bounds(cd_world *world, cd_object object, uint32_t layer_mask);
 
 #endif

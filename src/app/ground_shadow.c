@@ -94,7 +94,7 @@ static bool add_environment(survey *found, const cd_surroundings *surroundings, 
 
 bool cd_find_ground_shadow(cd_world *world, const cd_surroundings *surroundings, uint32_t layer_mask,
                            cd_shadow_outline *outline, cd_error *error) {
-    survey found = {world, layer_mask, cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, layer_mask)};
+    survey found = {world, layer_mask, cd_object_get_framing_bounds(world, CD_NO_OBJECT, layer_mask)};
     cd_color sky = surroundings->radiance;
     *outline = (cd_shadow_outline){0};
     if (cd_box_is_empty(found.bounds) || found.bounds.max.y == found.bounds.min.y)

@@ -125,7 +125,7 @@ static bool describe(filling *fill, const cd_render_desc *desc, cd_draw_desc *dr
         return false;
     draw->shown_view = draw->view;
     if (draw->settings.ground)
-        draw->ground_height = cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, draw->view.layer_mask).min.y;
+        draw->ground_height = cd_object_get_framing_bounds(world, CD_NO_OBJECT, draw->view.layer_mask).min.y;
     fill->needs_lod |= draw->settings.lod_error != 0;
     fill->sky = sky.environment.id;
     fill->backdrop = desc->backdrop.id;

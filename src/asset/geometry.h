@@ -45,6 +45,8 @@ typedef struct cd_geometry {
     cd_shared shared;
     cd_vec3 origin; /* positions and bounds are relative to it; zero where there are joints */
     cd_box bounds;
+    bool has_strays;       /* a few points far from the rest of a cloud, which framing leaves out */
+    cd_box without_strays; /* the bounds of the rest, where it has any */
     uint32_t vertex_count, triangle_count, cluster_count;
     uint64_t topology_id; /* never 0; a geometry shares it with its refits, and with no other */
     bool refitted;        /* it has the clusters, triangles and order of vertices of an earlier one, and gets no LOD */

@@ -37,6 +37,11 @@ static inline void cd_box_grow(cd_box *box, cd_vec3 at) {
     box->max = (cd_vec3){CD_MAX(box->max.x, at.x), CD_MAX(box->max.y, at.y), CD_MAX(box->max.z, at.z)};
 }
 
+static inline bool cd_box_holds(cd_box box, cd_vec3 at) {
+    return at.x >= box.min.x && at.y >= box.min.y && at.z >= box.min.z && at.x <= box.max.x && at.y <= box.max.y &&
+           at.z <= box.max.z;
+}
+
 /* Whether the rotation and scale from cd_matrix_decompose miss an axis of the matrix by more than `share` of its
  * length. */
 static inline bool cd_matrix_has_shear(const cd_matrix *matrix, cd_quat rotation, cd_vec3 scale, double share) {

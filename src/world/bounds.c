@@ -1,5 +1,6 @@
 /* How far the visible geometry reaches: bounds, and what framing needs. */
 #include "base/error.h"
+#include "base/vectors.h"
 #include "world/extract/mirror.h"
 
 #include <math.h>
@@ -22,6 +23,7 @@ typedef struct measurement {
     cd_world *world;
     detail detail;
     uint32_t layer_mask;
+    bool skips_strays, has_strays;
     uint64_t vertices, clusters;
     const cd_vec3 *directions;
     double *reach;
@@ -51,6 +53,28 @@ static void add_box(measurement *m, cd_vec3 center, cd_vec3 half) {
     m->farthest = fmax(m->farthest, cd_vec3_dot(corner, corner));
 }
 
+/* A cluster that holds a stray is read point by point. */
+static void add_without_strays(measurement *m, const cd_geometry *geometry) {
+    cd_box kept = geometry->without_strays;
+    if (m->detail == DETAIL_BOXES) {
+        add_box(m, cd_box_get_center(kept), cd_vec3_scale(cd_vec3_subtract(kept.max, kept.min), 0.5));
+        return;
+    }
+    for (const cd_cluster *cluster = geometry->clusters; cluster < geometry->clusters + geometry->cluster_count;
+         cluster++) {
+        cd_vec3 center = cd_vec3_from(cluster->center), half = cd_vec3_from(cluster->extent);
+        bool is_whole = m->detail == DETAIL_CLUSTERS && cd_box_holds(kept, cd_vec3_subtract(center, half)) &&
+                        cd_box_holds(kept, cd_vec3_add(center, half));
+        if (is_whole)
+            add_box(m, center, half);
+        for (uint32_t i = 0; !is_whole && i < (cluster->counts & 255); i++) {
+            cd_vec3 at = cd_vec3_from(geometry->vertices[cluster->first_vertex + i].position);
+            if (cd_box_holds(kept, at))
+                add_box(m, at, (cd_vec3){0});
+        }
+    }
+}
+
 static bool add_instance(measurement *m, const cd_component_record *renderer, uint32_t slot,
                          const cd_geometry *geometry) {
     cd_pose_change pose;
@@ -65,7 +89,9 @@ static bool add_instance(measurement *m, const cd_component_record *renderer, ui
                                 cd_vec3_dot(m->directions[i], cd_matrix_get_column(&transform, 1)),
                                 cd_vec3_dot(m->directions[i], cd_matrix_get_column(&transform, 2))};
     }
-    if (m->detail == DETAIL_VERTICES) {
+    if (m->skips_strays && geometry->has_strays) {
+        add_without_strays(m, geometry);
+    } else if (m->detail == DETAIL_VERTICES) {
         for (uint32_t i = 0; i < geometry->vertex_count; i++)
             add_box(m, cd_pose_place_vertex(geometry, i, &m->scratch, &pose), (cd_vec3){0});
     } else if (m->detail == DETAIL_CLUSTERS && pose.joint_count + pose.weight_count == 0) {
@@ -87,6 +113,7 @@ static bool add_renderer(measurement *m, const cd_component_record *renderer) {
         instance = cd_slot_get(&mirror->instances, slot);
         const cd_binding *binding = cd_slot_get(&mirror->geometries.slots, instance->geometry);
         const cd_geometry *geometry = binding->content;
+        m->has_strays |= geometry->has_strays;
         m->vertices += geometry->vertex_count;
         m->clusters += geometry->cluster_count;
         if (m->detail != DETAIL_COUNT && !add_instance(m, renderer, slot, geometry))
@@ -114,17 +141,18 @@ static bool measure_tree(measurement *m, const cd_node *top) {
     return ok;
 }
 
-static bool is_cached(const cd_world *world, const cd_extent_cache *cache, uint32_t layer_mask,
+static bool is_cached(const cd_world *world, const cd_extent_cache *cache, uint32_t layer_mask, bool skips_strays,
                       const cd_vec3 *directions) {
-    bool same = cache->revision == world->revision + 1 && cache->layer_mask == layer_mask;
+    bool same = cache->revision == world->revision + 1 && cache->layer_mask == layer_mask &&
+                (cache->skips_strays == skips_strays || !cache->has_strays);
     for (int i = 0; same && i < CD_EXTENT_DIRECTIONS; i++)
         same = cd_vec3_length(cd_vec3_subtract(directions[i], cache->directions[i])) == 0;
     return same;
 }
 
-bool cd_world_measure(cd_world *world, const cd_node *top, uint32_t layer_mask,
-                      const cd_vec3 directions[CD_EXTENT_DIRECTIONS], double reach[CD_EXTENT_DIRECTIONS],
-                      cd_error *error) {
+static bool measure(cd_world *world, const cd_node *top, uint32_t layer_mask, bool skips_strays,
+                    const cd_vec3 directions[CD_EXTENT_DIRECTIONS], double reach[CD_EXTENT_DIRECTIONS],
+                    cd_error *error) {
     for (int i = 0; i < CD_EXTENT_DIRECTIONS; i++)
         reach[i] = -INFINITY;
     if (!cd_mirror_refresh(world, error))
@@ -132,21 +160,29 @@ bool cd_world_measure(cd_world *world, const cd_node *top, uint32_t layer_mask,
     layer_mask = layer_mask ? layer_mask : UINT32_MAX;
     cd_extent_cache *cache = world->extents;
     for (size_t i = 0; top == &world->root && i < CD_COUNT_OF(world->extents); i++) {
-        if (is_cached(world, &cache[i], layer_mask, directions)) {
+        if (is_cached(world, &cache[i], layer_mask, skips_strays, directions)) {
             memcpy(reach, cache[i].reach, sizeof cache->reach);
             return true;
         }
     }
-    measurement m = {world, DETAIL_COUNT, layer_mask, .directions = directions, .reach = reach};
+    measurement m = {world, DETAIL_COUNT, layer_mask, skips_strays, .directions = directions, .reach = reach};
     bool ok = measure_tree(&m, top);
     if (ok && top == &world->root) {
         cache[1] = cache[0];
         cache->revision = world->revision + 1;
         cache->layer_mask = layer_mask;
+        cache->skips_strays = skips_strays;
+        cache->has_strays = m.has_strays;
         memcpy(cache->directions, directions, sizeof cache->directions);
         memcpy(cache->reach, reach, sizeof cache->reach);
     }
     return ok || cd_fail_memory(error);
+}
+
+bool cd_world_measure(cd_world *world, const cd_node *top, uint32_t layer_mask,
+                      const cd_vec3 directions[CD_EXTENT_DIRECTIONS], double reach[CD_EXTENT_DIRECTIONS],
+                      cd_error *error) {
+    return measure(world, top, layer_mask, true, directions, reach, error);
 }
 
 bool cd_world_measure_radius(cd_world *world, const cd_node *top, cd_vec3 center, double *radius, cd_error *error) {
@@ -159,12 +195,20 @@ bool cd_world_measure_radius(cd_world *world, const cd_node *top, cd_vec3 center
     return ok || cd_fail_memory(error);
 }
 
-cd_box cd_object_get_bounds_in_layers(cd_world *world, cd_object object, uint32_t layer_mask) {
+static cd_box find_box(cd_world *world, cd_object object, uint32_t layer_mask, bool skips_strays) {
     const cd_node *top = cd_node_get_top(world, object);
     double reach[CD_EXTENT_DIRECTIONS];
-    if (!top || !cd_world_measure(world, top, layer_mask, axes, reach, NULL))
+    if (!top || !measure(world, top, layer_mask, skips_strays, axes, reach, NULL))
         return cd_box_empty();
     return (cd_box){{0 - reach[3], 0 - reach[4], 0 - reach[5]}, {reach[0], reach[1], reach[2]}};
+}
+
+cd_box cd_object_get_framing_bounds(cd_world *world, cd_object object, uint32_t layer_mask) {
+    return find_box(world, object, layer_mask, true);
+}
+
+cd_box cd_object_get_bounds_in_layers(cd_world *world, cd_object object, uint32_t layer_mask) {
+    return find_box(world, object, layer_mask, false);
 }
 
 cd_box cd_object_get_bounds(cd_world *world, cd_object object) {

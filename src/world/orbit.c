@@ -88,8 +88,7 @@ static bool find_start(cd_world *world, const cd_orbit_desc *desc, start *from, 
         return false;
     const cd_matrix *pose = &from->view.pose;
     bool framed = choice.frame && !choice.pose;
-    cd_box box =
-        choice.region ? *choice.region : cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, choice.layer_mask);
+    cd_box box = choice.region ? *choice.region : cd_object_get_framing_bounds(world, CD_NO_OBJECT, choice.layer_mask);
     from->center = desc->center ? *desc->center : cd_box_get_center(box);
     from->up = cd_vec3_length(choice.up) > 0 ? cd_vec3_normalize(choice.up) : (cd_vec3){0, 1, 0};
     cd_vec3 offset = cd_vec3_subtract(cd_matrix_get_column(pose, 3), from->center);

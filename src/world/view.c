@@ -148,7 +148,7 @@ static bool measure(cd_world *world, const cd_camera_choice *choice, const cd_ve
         return false;
     cd_box box = !is_boxed        ? (cd_box){0}
                  : choice->region ? *choice->region
-                                  : cd_object_get_bounds_in_layers(world, CD_NO_OBJECT, choice->layer_mask);
+                                  : cd_object_get_framing_bounds(world, CD_NO_OBJECT, choice->layer_mask);
     cd_vec3 center = cd_box_get_center(box);
     for (int i = 0; i < CD_EXTENT_DIRECTIONS; i++) {
         reach[i] = is_boxed ? -INFINITY : reach[i];

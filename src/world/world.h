@@ -96,6 +96,7 @@ typedef struct cd_component_record {
 typedef struct cd_extent_cache {
     uint64_t revision; /* the world's, plus 1 */
     uint32_t layer_mask;
+    bool skips_strays, has_strays; /* where there are none, it answers for either choice */
     cd_vec3 directions[CD_EXTENT_DIRECTIONS];
     double reach[CD_EXTENT_DIRECTIONS];
 } cd_extent_cache;

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 static char folder[] = P_tmpdir "/candela-fuzz-XXXXXX";
 static char written[3][sizeof folder + 32];
@@ -77,6 +78,44 @@ static void fuzz_ply(const uint8_t *data, size_t size) {
 
 static void fuzz_stl(const uint8_t *data, size_t size) {
     load(write_file(0, "model.stl", data, size));
+}
+
+static void fuzz_off(const uint8_t *data, size_t size) {
+    load(write_file(0, "model.off", data, size));
+}
+
+static uint8_t *put(uint8_t *at, size_t value, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        *at++ = (uint8_t)(value >> 8 * i);
+    return at;
+}
+
+/* Checksums stop nearly every mutation of an archive. So an input that is not one holds the parts of one, with a zero
+ * byte between them. */
+static void fuzz_3mf(const uint8_t *data, size_t size) {
+    static const char *const names[] = {
+        "3D/3dmodel.model", "b", "Metadata/model_settings.config", "Metadata/project_settings.config",
+        "_rels/.rels",      "a"};
+    if (size >= 2 && data[0] == 'P' && data[1] == 'K') {
+        load(write_file(0, "model.3mf", data, size));
+        return;
+    }
+    uint8_t directory[1024] = {0}, *listed = directory, *archive = calloc(size + 2 * sizeof directory, 1),
+            *at = archive;
+    require(archive);
+    size_t count = 0;
+    for (size_t start = 0, length; count < CD_COUNT_OF(names) && start < size; start += length + 1, count++) {
+        length = count + 1 < CD_COUNT_OF(names) ? strnlen((const char *)data + start, size - start) : size - start;
+        put(listed, 0x02014b50, 4);
+        put(put(put(put(listed + 16, crc32_z(0, data + start, length), 4), length, 4), length, 4), strlen(names[count]),
+            2);
+        listed = mempcpy(put(listed + 42, (size_t)(at - archive), 4), names[count], strlen(names[count]));
+        at = mempcpy(put(at, 0x04034b50, 4) + 26, data + start, length);
+    }
+    uint8_t *end = mempcpy(at, directory, (size_t)(listed - directory));
+    put(put(put(end, 0x06054b50, 4) + 6, count, 2) + 4, (size_t)(at - archive), 4);
+    load(write_file(0, "model.3mf", archive, (size_t)(end + 22 - archive)));
+    free(archive);
 }
 
 static void fuzz_fbx(const uint8_t *data, size_t size) {
@@ -178,10 +217,10 @@ fuzz_target *fuzz_find_target(const char *name) {
     static const struct {
         const char *name;
         fuzz_target *run;
-    } targets[] = {{"gltf", fuzz_gltf}, {"obj", fuzz_obj},     {"mtl", fuzz_mtl},       {"ply", fuzz_ply},
-                   {"stl", fuzz_stl},   {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr},
-                   {"tga", fuzz_tga},   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx},
-                   {"ktx2", fuzz_ktx2}, {"dds", fuzz_dds}};
+    } targets[] = {{"gltf", fuzz_gltf},     {"obj", fuzz_obj}, {"mtl", fuzz_mtl},  {"ply", fuzz_ply},
+                   {"stl", fuzz_stl},       {"off", fuzz_off}, {"3mf", fuzz_3mf},  {"scene", fuzz_scene},
+                   {"shader", fuzz_shader}, {"hdr", fuzz_hdr}, {"tga", fuzz_tga},  {"bmp", fuzz_bmp},
+                   {"levels", fuzz_levels}, {"fbx", fuzz_fbx}, {"ktx2", fuzz_ktx2}, {"dds", fuzz_dds}};
     for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
         if (strcmp(name, targets[i].name) == 0)
             return targets[i].run;

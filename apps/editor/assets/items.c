@@ -9,7 +9,7 @@ static const struct {
     [ITEM_NONE] = {"", ICON_FILE},
     [ITEM_FOLDER] = {"", ICON_FOLDER},
     [ITEM_SCENE] = {"", ICON_PREFAB, CD_TYPE_MODEL},
-    [ITEM_MODEL] = {".glb .gltf .obj .ply .stl .fbx .dae ", ICON_MESH, CD_TYPE_MODEL},
+    [ITEM_MODEL] = {".glb .gltf .obj .ply .stl .off .fbx .dae .zae .3mf .3ds ", ICON_MESH, CD_TYPE_MODEL},
     [ITEM_MESH] = {"", ICON_MESH, CD_TYPE_MESH},
     [ITEM_MATERIAL] = {".shader ", ICON_MATERIAL, CD_TYPE_MATERIAL},
     [ITEM_TEXTURE] = {".png .jpg .jpeg .webp .avif .tif .tiff .ktx2 .dds .tga .bmp ", ICON_IMAGE, CD_TYPE_TEXTURE},

@@ -81,7 +81,7 @@ cd_box get_selected_bounds(document *doc) {
     const object_list *tops = get_selected_tops(doc);
     cd_box all = cd_box_empty();
     for (size_t i = 0; i < tops->count; i++) {
-        cd_box own = cd_object_get_bounds(doc->world, tops->items[i]);
+        cd_box own = cd_object_get_framing_bounds(doc->world, tops->items[i], 0);
         cd_vec3 place = cd_object_get_world_position(doc->world, tops->items[i]);
         all = cd_box_merge(all, cd_box_is_empty(own) ? (cd_box){place, place} : own);
     }

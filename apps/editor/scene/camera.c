@@ -66,7 +66,7 @@ void camera_reset(editor *e) {
     cd_world *world = e->document->world;
     bool sized = e->views.scene.width > 0;
     uint32_t width = sized ? e->views.scene.width : 16, height = sized ? e->views.scene.height : 9;
-    cd_box bounds = cd_object_get_bounds(world, CD_NO_OBJECT);
+    cd_box bounds = cd_object_get_framing_bounds(world, CD_NO_OBJECT, 0);
     cd_matrix overview = cd_matrix_look_at((cd_vec3){4, 3, 7}, (cd_vec3){0}, (cd_vec3){0, 1, 0});
     document_settle(e->document);
     e->camera.follows = cd_world_get_default_camera(e->document->world).id != 0;
@@ -112,7 +112,8 @@ void camera_toggle_projection(editor *e) {
 void camera_frame(editor *e) {
     camera *c = &e->camera;
     document *doc = e->document;
-    cd_box box = doc->selected.id ? get_selected_bounds(doc) : cd_object_get_bounds(doc->world, CD_NO_OBJECT);
+    cd_box box =
+        doc->selected.id ? get_selected_bounds(doc) : cd_object_get_framing_bounds(doc->world, CD_NO_OBJECT, 0);
     bool empty = cd_box_is_empty(box) || get_radius(box) == 0;
     double aspect = e->views.scene.width > 0 ? fmin((double)e->views.scene.width / e->views.scene.height, 1) : 1;
     double radius = FRAMING_ROOM * get_radius(box), half_angle = atan(aspect * tan(get_lens(c)->fov / 2));

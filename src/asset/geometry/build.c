@@ -208,12 +208,13 @@ cd_geometry *cd_geometry_build(const cd_geometry_source *source, cd_jobs *jobs, 
               (!source->refittable || cd_geometry_keep_refit_data(geometry, &surface, &pieces, shift));
     cd_pieces_free(&pieces);
     cd_arena_free(&surface.arena);
-    if (!ok) {
+    if (ok)
+        cd_geometry_place(geometry, source, bounds, shift);
+    if (!ok || !cd_geometry_find_strays(geometry)) {
         cd_shared_release(geometry);
         cd_error_memory(error);
         return NULL;
     }
-    cd_geometry_place(geometry, source, bounds, shift);
     geometry->topology_id = atomic_fetch_add(&last_topology_id, 1) + 1;
     return geometry;
 }

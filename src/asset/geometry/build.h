@@ -104,4 +104,7 @@ bool cd_geometry_repack(cd_geometry *geometry, const cd_geometry *before, const 
 bool cd_geometry_pack(cd_geometry *geometry, const cd_surface *surface, const cd_pieces *pieces, cd_vec3 shift,
                       cd_jobs *jobs);
 
+/* strays.c. The geometry is packed and placed. False where memory runs out. */
+bool cd_geometry_find_strays(cd_geometry *geometry);
+
 #endif

@@ -168,7 +168,8 @@ static bool refit(refitting *r, cd_geometry *geometry, cd_box bounds, cd_vertex_
         return false;
     for (uint32_t i = 0; !generates && i < before->vertex_count; i++)
         picks[i] = r->affected[before->refit->source_vertices[i]] ? before->refit->source_vertices[i] : CD_KEEP_VERTEX;
-    return !r->fits || cd_geometry_repack(geometry, before, surface, shift, picks, jobs);
+    return !r->fits ||
+           (cd_geometry_repack(geometry, before, surface, shift, picks, jobs) && cd_geometry_find_strays(geometry));
 }
 
 cd_geometry *cd_geometry_refit(const cd_geometry *before, const cd_geometry_source *source, cd_vertex_change change,

@@ -90,7 +90,9 @@ static bool decode_data_uri(const char *uri, cd_bytes *bytes, cd_error *error) {
 
 bool cd_gltf_fetch(const cd_gltf *gltf, const char *uri, bool is_image, cd_bytes *bytes, cd_error *error) {
     *bytes = (cd_bytes){0};
-    cd_referrer referrer = {gltf->reader->path, gltf->options, gltf->reader->path, is_image, .escapes = true};
+    const cd_reader *reader = gltf->reader;
+    cd_referrer referrer = {reader->path, gltf->options,   reader->archive ? reader->document : reader->path,
+                            is_image,     .escapes = true, .archive = reader->archive};
     bool ok = cd_text_begins_in_any_case(uri, "data:") ? decode_data_uri(uri, bytes, error)
                                                        : cd_referred_read(&referrer, uri, bytes, NULL, error);
     if (!ok) {

@@ -1,4 +1,5 @@
 #include "asset/gltf/gltf.h"
+#include "asset/model/import.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,6 +75,9 @@ static bool check_document(cd_gltf *gltf) {
         return cd_gltf_fail(gltf, CD_ERROR_UNSUPPORTED, "needs glTF version %s; only 2.0 can be read", oldest);
     for (size_t i = 0; i < CD_COUNT_OF(lists); i++)
         cd_gltf_array(gltf, gltf->root, lists[i]);
+    const json_t *warnings = gltf->reader->is_converted ? json_object_get(gltf->root, CD_WARNINGS_KEY) : NULL;
+    for (size_t i = 0; json_is_string(json_array_get(warnings, i)); i++)
+        cd_gltf_warn(gltf, "%s", json_string_value(json_array_get(warnings, i)));
     return check_extensions(gltf);
 }
 

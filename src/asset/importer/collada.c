@@ -1,7 +1,8 @@
 /* Rewrites the parts of a COLLADA file that Assimp misreads. It takes a skin with no bind shape matrix for one of
  * zeros, loses which material an embedded image belongs to, and gives faces with no material the one whose id sorts
- * first. It refuses polygons with holes. */
+ * first. It refuses polygons with holes, and misreads cameras. */
 #include "asset/importer/importer.h"
+#include "asset/xml/xml.h"
 #include "base/bytes.h"
 
 #include <stdlib.h>
@@ -85,7 +86,24 @@ static const char *append_rings(text_buffer *out, const char *inside, size_t str
     return inside + 1;
 }
 
+/* Writes a node in place of the instance of a camera or light that starts at `tag`. Gives the end of that. */
+static const char *append_mark(text_buffer *out, const char *tag, const char *mark) {
+    cd_xml xml = {tag};
+    cd_xml_text url = cd_xml_next(&xml, 0) ? cd_xml_get(&xml, "url") : (cd_xml_text){0};
+    while (cd_xml_next(&xml, 1))
+        continue;
+    if (url.text) {
+        append(out, "<node id=", strlen("<node id="));
+        append(out, url.text - 1, 1);
+        append(out, mark, strlen(mark));
+        append(out, url.text, url.size + 1);
+        append(out, "/>", 2);
+    }
+    return xml.at;
+}
+
 char *mend_collada(glb *file, const char *text, size_t *size) {
+    read_cameras_and_lights(file, text);
     text_buffer out = {0};
     size_t stride = 1;
     const char *done = text, *end = text + *size;
@@ -101,6 +119,9 @@ char *mend_collada(glb *file, const char *text, size_t *size) {
             append(&out, done, (size_t)(tag - done));
             done = inside = append_rings(&out, inside, stride);
             file->has_holes = true;
+        } else if (opens(tag, "instance_camera") || opens(tag, "instance_light")) {
+            append(&out, done, (size_t)(tag - done));
+            done = inside = append_mark(&out, tag, opens(tag, "instance_light") ? LIGHT_MARK : CAMERA_MARK);
         } else if (opens(tag, "skin") && !empty) { /* the file's own comes later, and wins */
             append(&out, done, (size_t)(inside - done));
             append(&out, IDENTITY, strlen(IDENTITY));

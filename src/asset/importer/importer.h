@@ -23,7 +23,17 @@ typedef struct glb {
     json_t *node_numbers, *image_numbers; /* by name */
     bool double_sided;                    /* every material is, as other programs show them */
     bool has_holes;                       /* in its polygons */
+
+    json_t *marked; /* the values of each camera and light, by the name of the nodes that stand for it */
+    double unit;    /* in metres */
+    bool has_watts; /* in its lights' colours, as Blender writes them from 2.8 on */
+    bool is_measured;
+    struct aiAABB bounds; /* of its meshes, once it is measured */
 } glb;
+
+/* A node whose name is one of these and a URL stands for an instance of that camera or light. */
+#define CAMERA_MARK "!camera"
+#define LIGHT_MARK "!light"
 
 /* main.c */
 
@@ -49,6 +59,12 @@ void glb_write(glb *file);
 
 /* collada.c. `text` ends in a zero. Gives a copy, and sets `size` to that of the copy. */
 char *mend_collada(glb *file, const char *text, size_t *size);
+
+/* cameras_and_lights.c */
+
+void read_cameras_and_lights(glb *file, const char *text);
+/* False unless `child` stands for a camera or light, which its parent's `object` then gets. */
+bool attach_marked(glb *file, json_t *object, const struct aiNode *child);
 
 /* holes.c. It comes before triangulation. */
 void bridge_holes(const struct aiScene *scene);

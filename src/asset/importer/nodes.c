@@ -32,7 +32,8 @@ static int add_node(glb *file, const struct aiNode *node, int depth) {
         json_array_append_new(children, json_integer(glb_add(file, "nodes", part)));
     }
     for (unsigned i = 0; i < node->mNumChildren; i++)
-        json_array_append_new(children, json_integer(add_node(file, node->mChildren[i], depth + 1)));
+        if (!attach_marked(file, object, node->mChildren[i]))
+            json_array_append_new(children, json_integer(add_node(file, node->mChildren[i], depth + 1)));
     return index;
 }
 

@@ -28,7 +28,10 @@ typedef struct cd_reader {
     CD_ARRAY(cd_named_image) images; /* by their index in the model */
     struct json_t *image_numbers;    /* a hash table of those */
     atomic_uint_fast64_t image_bytes;
-    bool infers_masks; /* the format has no alpha mode, so a colour map's own alpha says what is cut out */
+    bool infers_masks;      /* the format has no alpha mode, so a colour map's own alpha says what is cut out */
+    bool is_converted;      /* the import program has written the GLB at hand */
+    struct cd_zip *archive; /* that holds the model and all that it refers to, or NULL */
+    const char *document;   /* the COLLADA file in that */
 } cd_reader;
 
 /* reader.c. What fails here sets the reader's error. */
@@ -62,9 +65,10 @@ bool cd_reader_import(const cd_reader *reader, const char *argument, cd_bytes in
 typedef struct cd_referrer {
     const char *model; /* whose folder tree may be read */
     const cd_read_options *options;
-    const char *from; /* the file that holds the reference, which may be the model */
-    bool is_image;    /* which may also lie in a folder for images beside the model's */
-    bool escapes;     /* names are URIs, so their percent signs are first taken for escapes */
+    const char *from;       /* the file that holds the reference, which may be the model */
+    bool is_image;          /* which may also lie in a folder for images beside the model's */
+    bool escapes;           /* names are URIs, so their percent signs are first taken for escapes */
+    struct cd_zip *archive; /* that holds `from`, and is then searched alone; or NULL */
 } cd_referrer;
 
 /* Finds and reads a file that another refers to, as docs/formats.md describes. Free `*path`, unless `path` is NULL.
@@ -80,5 +84,10 @@ bool cd_reader_finish_maps(cd_reader *reader);
 
 bool cd_gltf_read(cd_reader *reader, const cd_bytes *content);
 bool cd_fbx_read(cd_reader *reader, const cd_bytes *content);
+/* Through the import program; `suffix` is "dae" or "3ds". */
+bool cd_reader_convert(cd_reader *reader, const char *suffix, const cd_bytes *content);
+bool cd_archive_read(cd_reader *reader, const cd_bytes *content);
+/* From the reader's archive. */
+bool cd_3mf_read(cd_reader *reader);
 
 #endif

@@ -1,6 +1,7 @@
 /* Finds the files that a model refers to, and keeps it within the folders that it may read. */
 #include "asset/image/codecs.h"
 #include "asset/model/reader.h"
+#include "asset/zip/zip.h"
 #include "base/os/path.h"
 #include "base/text.h"
 
@@ -195,7 +196,20 @@ static char *follow_folder(const char *file) {
     return location;
 }
 
+static bool read_from_archive(const cd_referrer *referrer, const char *name, cd_bytes *bytes, cd_error *error) {
+    const cd_zip_entry *entry = cd_zip_find(referrer->archive, referrer->from, name);
+    entry = entry ? entry : cd_zip_find(referrer->archive, "", name);
+    entry = entry ? entry : cd_zip_find_anywhere(referrer->archive, name);
+    *bytes = (cd_bytes){0};
+    return entry ? cd_zip_read(referrer->archive, entry, bytes, error)
+                 : cd_fail(error, CD_ERROR_FILE, "%.300s: it is not found in the archive", name);
+}
+
 bool cd_referred_read(const cd_referrer *referrer, const char *name, cd_bytes *bytes, char **path, cd_error *error) {
+    if (path)
+        *path = NULL;
+    if (referrer->archive)
+        return read_from_archive(referrer, name, bytes, error);
     char *target = cd_path_follow(referrer->model);
     search s = {referrer, {follow_folder(referrer->model), follow_folder(target)}};
     *bytes = (cd_bytes){0};

@@ -277,18 +277,6 @@ static bool prepare_vertices(parsing *p) {
            cd_fail_memory(p->reader->error);
 }
 
-/* MeshLab gives every face one colour where nobody painted them, which would hide those of the vertices. */
-static void drop_unpainted_faces(cd_polygons *polygons) {
-    const cd_color *colors = polygons->face_colors.items;
-    size_t same = 0;
-    while (same < polygons->face_colors.count &&
-           (isnan(colors[same].r) ||
-            (colors[same].r == colors->r && colors[same].g == colors->g && colors[same].b == colors->b)))
-        same++;
-    if (polygons->colors.count > 0 && same == polygons->face_colors.count)
-        polygons->face_colors.count = polygons->face_alphas.count = 0;
-}
-
 bool cd_ply_parse(cd_reader *reader, const cd_bytes *content, cd_polygons *polygons) {
     parsing p = {reader, polygons, cd_scanner_begin(content)};
     bool ok = cd_ply_read_header(reader, &p.text, &p.header) && prepare_vertices(&p);
@@ -299,7 +287,7 @@ bool cd_ply_parse(cd_reader *reader, const cd_bytes *content, cd_polygons *polyg
         ok = read_element(&p, &p.header.elements.items[i]);
     if (ok && !p.header.binary && cd_scanner_find_word(&p.text))
         ok = cd_reader_warn(reader, "it holds more data than its header counts, which is left out");
-    drop_unpainted_faces(polygons);
+    cd_polygons_drop_unpainted_faces(polygons);
     free(p.header.elements.items);
     free(p.header.properties.items);
     free(p.indices.items);

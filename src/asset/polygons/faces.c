@@ -98,6 +98,17 @@ size_t cd_polygons_drop_unplaced(cd_polygons *polygons) {
     return count - kept;
 }
 
+void cd_polygons_drop_unpainted_faces(cd_polygons *polygons) {
+    const cd_color *colors = polygons->face_colors.items;
+    size_t same = 0;
+    while (same < polygons->face_colors.count &&
+           (isnan(colors[same].r) ||
+            (colors[same].r == colors->r && colors[same].g == colors->g && colors[same].b == colors->b)))
+        same++;
+    if (polygons->colors.count > 0 && same == polygons->face_colors.count)
+        polygons->face_colors.count = polygons->face_alphas.count = 0;
+}
+
 /* Weighted by the angle at the corner, so that how a surface is cut into faces does not matter. */
 static bool add_to_normal(cd_polygons *polygons, cd_lookup *normals, const cd_face *face, uint32_t i, cd_vec3 normal) {
     cd_corner *corner = &polygons->corners.items[face->first + i];

@@ -257,11 +257,9 @@ static bool build(building *b) {
     return add_objects(b) || cd_fail_memory(reader->error);
 }
 
-bool cd_polygons_read(cd_reader *reader, const cd_bytes *content, cd_polygons_parser *parse) {
-    cd_polygons polygons = {0};
-    building b = {reader, &polygons, .default_material = CD_NONE};
-    bool ok = cd_reader_check_only_scene(reader) && parse(reader, content, &polygons) &&
-              cd_reader_read_images(reader) && build(&b);
+bool cd_polygons_build(cd_reader *reader, cd_polygons *polygons) {
+    building b = {reader, polygons, .default_material = CD_NONE};
+    bool ok = cd_reader_read_images(reader) && build(&b);
     for (size_t i = 0; i < b.batches.count; i++) {
         cd_shared_release(b.batches.items[i].geometry);
         free(b.batches.items[i].faces.items);
@@ -270,6 +268,13 @@ bool cd_polygons_read(cd_reader *reader, const cd_bytes *content, cd_polygons_pa
     free(b.batches.items);
     free(b.batch_numbers.entries);
     free(b.one_sided.entries);
+    return ok;
+}
+
+bool cd_polygons_read(cd_reader *reader, const cd_bytes *content, cd_polygons_parser *parse) {
+    cd_polygons polygons = {0};
+    bool ok =
+        cd_reader_check_only_scene(reader) && parse(reader, content, &polygons) && cd_polygons_build(reader, &polygons);
     cd_polygons_free(&polygons);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* OBJ, PLY and STL. Each parser fills a cd_polygons, and one builder makes a model of that.
+/* OBJ, PLY, STL, OFF and 3MF. Each parser fills a cd_polygons, and one builder makes a model of that.
  *
  * Assimp is not used for these: it rounds survey coordinates to floats, drops texture options and smoothing groups, and
  * refuses point clouds and padded STL files. */
@@ -65,11 +65,14 @@ static inline bool cd_polygons_is_from_blender(const cd_scanner *text) {
 }
 
 typedef bool cd_polygons_parser(cd_reader *reader, const cd_bytes *content, cd_polygons *polygons);
-cd_polygons_parser cd_obj_parse, cd_ply_parse, cd_stl_parse;
+cd_polygons_parser cd_obj_parse, cd_ply_parse, cd_stl_parse, cd_off_parse;
+bool cd_off_has_keyword(const cd_bytes *content);
 /* Whether the size is the one that a binary STL's count gives. */
 bool cd_stl_has_exact_size(const cd_bytes *content);
 
 bool cd_polygons_read(cd_reader *reader, const cd_bytes *content, cd_polygons_parser *parse);
+/* Reads the images that are named, and adds a mesh and a node for each object that has faces. */
+bool cd_polygons_build(cd_reader *reader, cd_polygons *polygons);
 void cd_polygons_free(cd_polygons *polygons);
 
 /* Makes a face of the corners from `face.first` on. One with too few for its topology is dropped, with a warning. */
@@ -87,6 +90,8 @@ bool cd_mtl_parse(cd_reader *reader, const char *path, const cd_bytes *content, 
 
 /* Drops the faces that have a position which is not finite, and gives their number. */
 size_t cd_polygons_drop_unplaced(cd_polygons *polygons);
+/* MeshLab gives every face one colour where nobody painted them, which would hide those of the vertices. */
+void cd_polygons_drop_unpainted_faces(cd_polygons *polygons);
 /* This and the next are false where memory runs out. */
 bool cd_polygons_find_twins(cd_polygons *polygons);
 /* Gives normals to the faces of smoothing groups that have none. */

@@ -123,7 +123,8 @@ cd_vec3 cd_pose_place_vertex(const cd_geometry *geometry, uint32_t vertex, const
 /* bounds.c */
 
 /* For each direction, the largest dot product with a visible point at or below `top`, in the layers of a mask (0 for
- * all); -INFINITY where there is none. The last two answers for the whole world are kept until something changes. */
+ * all); -INFINITY where there is none. Stray points are left out, as framing needs. The last two answers for the whole
+ * world are kept until something changes. */
 bool cd_world_measure(cd_world *world, const cd_node *top, uint32_t layer_mask,
                       const cd_vec3 directions[CD_EXTENT_DIRECTIONS], double reach[CD_EXTENT_DIRECTIONS],
                       cd_error *error);
