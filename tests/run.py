@@ -28,7 +28,7 @@ SHARED_CHECKS = {
     "defaults": ["*"],
     "package": ["default*", "viewport*", "many*", "game*", "label*"],
     "interiors": ["*"],
-    "exports": ["fbx*", "obj*", "ply*", "gltf*", "dae*", "alpha*", "one*", "texture*"],
+    "exports": ["*"],
     "real_fbx": [],
     # All but core/InterpolationTest, whose reference shows a later revision of that model, with its cubes moved.
     "fidelity": ["core/[!I]*", "deformed/*", "materials/*", "--lead", "2"],

@@ -10,6 +10,7 @@ from PIL import Image
 from support.command import PLAIN
 from support.gltf import CORNERS, Gltf, rectangle, sphere
 from support.models import BLUE, GREEN, RED, TILES, ModelTest, tile
+from support.three_mf import archive
 
 SQUARE = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
 NOTHING = (0, 0, 0)
@@ -193,6 +194,35 @@ class PlyAndStl(ModelTest):
         self.assert_looks(lines, [[NOTHING, GREEN], [BLUE, BLUE]])
 
 
+class Framing(ModelTest):
+    SHEET = np.mgrid[:40, :40, :1].reshape(3, -1).T / 40
+
+    def frame(self, *more, flags=()):
+        """The picture's depth, through the camera that framing gives a sheet of points and these."""
+        points = np.vstack([self.SHEET, *more])
+        elements = [f"element vertex {len(points)}", *(f"property double {name}" for name in "xyz")]
+        model = self.write("a.ply", ply("binary_little_endian", elements, points.tobytes()))
+        self.succeed(
+            "render", model, *PLAIN, "--size", "48x48", "-o", "a#.png", "--aov", "depth=a#.npy", "--frames", 1, *flags
+        )
+        return np.load(self.folder / "a0.npy")
+
+    def test_strays_do_not_move_the_camera(self):
+        strays = np.random.default_rng(1).normal(0, 300, (12, 3)), np.full((20, 3), -40)
+        for flags in ((), ("--turntable",)):
+            clean, seen = self.frame(flags=flags), self.frame(*strays, flags=flags)
+            self.assertGreater((clean > 0).sum(), 300)
+            np.testing.assert_allclose(seen[clean > 0], clean[clean > 0], rtol=0.01)
+        self.assertGreater(self.info("a.ply")["bounds"]["size"][0], 300)
+
+    def test_thin_parts_and_small_far_ones_stay_in_view(self):
+        pole, speck = np.linspace((0, 1, 0), (0, 5, 0), 28), np.add(self.SHEET[:10] / 10, (30, 0, 0))
+        for part, least in ((pole, 7), (speck, 40)):
+            depth = self.frame(part)
+            self.assertGreater(depth[depth > 0].max(), least)
+            self.assertFalse(depth[[0, -1]].any() or depth[:, [0, -1]].any())
+
+
 class Referred(ModelTest):
     def model(self, name):
         self.write("model/m.mtl", f"newmtl a\nmap_Kd {name}\n")
@@ -245,7 +275,14 @@ class Referred(ModelTest):
         for name in ("images/a.png", "Textures/b.png", "materials/textures/c.png", "tex-2/d.png", "other/tex/e.png"):
             self.place(name)
         (self.folder / "maps").symlink_to("other/tex")
-        for name in ("../images/a.png", "../Textures/b.png", "../materials/textures/c.png", "c.png"):
+        for name in (
+            "../images/a.png",
+            "../Textures/b.png",
+            "../materials/textures/c.png",
+            "c.png",
+            "C:\\work\\images\\a.png",
+            "model://robot/materials/textures/c.png",
+        ):
             self.assertEqual(self.info(self.model(name), "--strict")["textures"], 1, name)
         for name in ("../tex-2/d.png", "../other/tex/e.png", "../images/../tex-2/d.png", "../maps/e.png"):
             self.assertRegex(self.info(self.model(name))["warnings"][0], "outside the model's folder")
@@ -262,6 +299,10 @@ class Referred(ModelTest):
         for name, content, words in (
             ("a.blend", b"\x28\xb5\x2f\xfd", "a Blender file.*Export > glTF"),
             ("a.USDA", "#usda 1.0\n", "USD.*Blender"),
+            ("a.usdz", archive({"a.usdc": "PXR-USDC"}), "USD"),
+            ("a.usd", "#usda 1.0\nv 1 2 3\n", "USD"),
+            ("b.fbx", "BLENDER-v300", "a Blender file"),
+            ("a.zip", archive({"a.obj": SQUARE}), "a ZIP archive.*unpack"),
             ("part", "ISO-10303-21;\n", "STEP.*FreeCAD"),
         ):
             self.refuse(1, f"{name}: it is {words}", "info", self.write(name, content))

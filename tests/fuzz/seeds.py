@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from support import fbx
+from support import fbx, three_ds, three_mf
 from support.dds import dds, solid_bc6h, solid_bc7
 from support.gltf import CORNERS, Gltf
 from support.ktx2 import key, ktx2, solid_uastc, striped_etc1s
@@ -211,6 +211,34 @@ def dds_files() -> list[bytes]:
     ]
 
 
+def three_mf_files() -> list[bytes]:
+    """Parts with zeros between them, as the target takes them; then whole archives, of which the last is ZAE."""
+    paints = three_mf.model(three_mf.PROPERTIES + three_mf.square(9, 'pid="2" p1="0" p2="1"', 'pid="4" pindex="0"'), 9)
+    stacked = three_mf.model(three_mf.PROPERTIES + three_mf.square(9, 'pid="6"', 'name="&amp;&#xe9;"'), 9, unit="inch")
+    parts = three_mf.model(three_mf.assembly(2, (1, f'p:path="/b" {three_mf.moved(1, 2, 3)}'), (1, 'p:path="b"')), 2)
+    settings = (
+        '<config><!-- --><object id="2"><metadata key="extruder" value="2"/><part id="1" subtype="negative_part"/>'
+        '<volume firstid="0" lastid="0"><metadata key="volume_type" value="ModelPart"/></volume></object></config>'
+    )
+    colors = '; extruder_colour = "";#010203\n"filament_colour": ["#FF0000"]'
+    sliced = [parts, three_mf.model(three_mf.square(1, 'paint_color="480C6043"')), settings, colors]
+    textured = "\0".join([paints, "", "<a/>", "", three_mf.relationships("/3D/3dmodel.model"), ""])
+    return [
+        textured.encode() + image("TGA", "RGB"),
+        stacked.encode(),
+        "\0".join(sliced).encode(),
+        three_mf.archive({"3D/3dmodel.model": three_mf.model(three_mf.square(1), 1)}, zip64=True),
+        three_mf.archive({"manifest.xml": "<dae_root>./a/../b%20.dae#c</dae_root>", "b .dae": "<COLLADA/>"}),
+    ]
+
+
+def three_ds_files() -> list[bytes]:
+    paint = three_ds.material("a", (255, 0, 0), three_ds.share(0xA050, 20), three_ds.texture("t", 2))
+    wall = three_ds.mesh("wall", material="a", groups=(1, 3), place=(1, 0, 0))
+    nodes = three_ds.node(0, "$$$DUMMY", turns={0: 1, 9: 4}) + three_ds.node(1, "wall", 0, pivot=(0, 1, 0))
+    return [three_ds.scene(paint + wall), three_ds.scene(wall, nodes + three_ds.node(2, "wall", places={0: 0, 5: 1}))]
+
+
 def make_seeds() -> dict[str, list[bytes]]:
     facet = b"facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n"
     runs = b"\3\1\0\3\1\0\1\0\0\0\0\2\1\0\0\1"
@@ -221,6 +249,12 @@ def make_seeds() -> dict[str, list[bytes]]:
         "mtl": [MTL + image("TGA", "RGBA")],
         "ply": ply(),
         "fbx": fbx_files(),
+        "off": [
+            b"# a\nOFF4 2 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n4 0 1 2 3 255 0 0 9\n2 0 1\n",
+            b"STCN4OFF\n3 1\n" + b"".join(b"%d %d 0 1 0 0 1 1 0 0 1 0 0\n" % (i, i % 2) for i in range(3)) + b"3 0 1 2",
+        ],
+        "3mf": three_mf_files(),
+        "3ds": three_ds_files(),
         "levels": [levels()],
         "stl": [
             b"solid a\n" + facet + b"endsolid a\n",

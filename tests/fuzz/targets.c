@@ -84,6 +84,10 @@ static void fuzz_off(const uint8_t *data, size_t size) {
     load(write_file(0, "model.off", data, size));
 }
 
+static void fuzz_3ds(const uint8_t *data, size_t size) {
+    load(write_file(0, "model.3ds", data, size));
+}
+
 static uint8_t *put(uint8_t *at, size_t value, size_t size) {
     for (size_t i = 0; i < size; i++)
         *at++ = (uint8_t)(value >> 8 * i);
@@ -217,10 +221,10 @@ fuzz_target *fuzz_find_target(const char *name) {
     static const struct {
         const char *name;
         fuzz_target *run;
-    } targets[] = {{"gltf", fuzz_gltf},     {"obj", fuzz_obj}, {"mtl", fuzz_mtl},  {"ply", fuzz_ply},
-                   {"stl", fuzz_stl},       {"off", fuzz_off}, {"3mf", fuzz_3mf},  {"scene", fuzz_scene},
-                   {"shader", fuzz_shader}, {"hdr", fuzz_hdr}, {"tga", fuzz_tga},  {"bmp", fuzz_bmp},
-                   {"levels", fuzz_levels}, {"fbx", fuzz_fbx}, {"ktx2", fuzz_ktx2}, {"dds", fuzz_dds}};
+    } targets[] = {{"gltf", fuzz_gltf},   {"obj", fuzz_obj},       {"mtl", fuzz_mtl}, {"ply", fuzz_ply},
+                   {"stl", fuzz_stl},     {"off", fuzz_off},       {"3ds", fuzz_3ds}, {"3mf", fuzz_3mf},
+                   {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr}, {"tga", fuzz_tga},
+                   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx}, {"ktx2", fuzz_ktx2}, {"dds", fuzz_dds}};
     for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
         if (strcmp(name, targets[i].name) == 0)
             return targets[i].run;

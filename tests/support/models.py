@@ -1,5 +1,6 @@
 """Looks at model files through the command line."""
 
+import io
 import json
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,12 @@ TILES = np.array([[RED, GREEN], [BLUE, YELLOW]], float)
 
 def tile() -> Image.Image:
     return Image.fromarray((TILES * 255).astype(np.uint8).repeat(16, 0).repeat(16, 1))
+
+
+def png() -> bytes:
+    stream = io.BytesIO()
+    tile().save(stream, "PNG")
+    return stream.getvalue()
 
 
 class ModelTest(CommandTest):

@@ -26,31 +26,43 @@ static cd_box find_bulk(const cd_geometry *geometry) {
     return (cd_box){{axes[0][outer], axes[1][outer], axes[2][outer]}, {axes[0][last], axes[1][last], axes[2][last]}};
 }
 
-/* Cells repeat every 2^21 along an axis. */
-static uint64_t find_cell(cd_vec3 at, double width, int neighbour) {
+/* Cells that lie 2^21 apart may share a key. */
+static uint64_t find_cell(cd_vec3 at, double width) {
     const double axes[] = {at.x, at.y, at.z};
     uint64_t key = 0;
-    for (int axis = 0; axis < 3; axis++, neighbour /= 3) {
-        int64_t cell = (int64_t)fmod(floor(axes[axis] / width), 1 << AXIS_BITS) + neighbour % 3 - 1;
-        key = key << AXIS_BITS | ((uint64_t)cell & ((1 << AXIS_BITS) - 1));
-    }
+    for (int axis = 0; axis < 3; axis++)
+        key = (key << AXIS_BITS) + (uint64_t)(int64_t)fmod(floor(axes[axis] / width), 1 << AXIS_BITS);
     return key;
+}
+
+/* Of the 27 around a cell; 0 is the cell itself. */
+static uint64_t get_neighbour(uint64_t cell, int index) {
+    static const uint64_t steps[] = {0, 1, UINT64_MAX};
+    return cell + steps[index % 3] + (steps[index / 3 % 3] << AXIS_BITS) + (steps[index / 9] << 2 * AXIS_BITS);
 }
 
 /* A cell holds its count, and above that the last vertex counted. Scanners put all that they missed at one place. */
 static bool count_point(cd_lookup *cells, const cd_geometry *geometry, uint32_t vertex, double width) {
     cd_float3 at = geometry->vertices[vertex].position;
-    uint64_t key = find_cell(cd_vec3_from(at), width, 13), cell = cd_lookup_get(cells, key);
+    uint64_t key = find_cell(cd_vec3_from(at), width), cell = cd_lookup_get(cells, key);
     cd_float3 last = geometry->vertices[cell >> 32].position;
     return (cell && last.x == at.x && last.y == at.y && last.z == at.z) ||
            cd_lookup_set(cells, key, (uint64_t)vertex << 32 | ((uint32_t)cell + 1));
 }
 
-static bool has_company(const cd_lookup *cells, cd_vec3 at, double width) {
+static bool has_company(const cd_lookup *cells, uint64_t cell) {
     uint64_t count = 0;
     for (int i = 0; i < 27 && count < COMPANY; i++)
-        count += (uint32_t)cd_lookup_get(cells, find_cell(at, width, (13 + i) % 27));
+        count += (uint32_t)cd_lookup_get(cells, get_neighbour(cell, i));
     return count >= COMPANY;
+}
+
+/* The tip of a thin part has less company than the cell next to it. This is DBSCAN's rule (Ester et al., 1996). */
+static bool is_in_part(const cd_lookup *cells, uint64_t cell) {
+    for (int i = 0; i < 27; i++)
+        if (cd_lookup_get(cells, get_neighbour(cell, i)) && has_company(cells, get_neighbour(cell, i)))
+            return true;
+    return false;
 }
 
 bool cd_geometry_find_strays(cd_geometry *geometry) {
@@ -74,7 +86,7 @@ bool cd_geometry_find_strays(cd_geometry *geometry) {
     }
     for (uint32_t i = 0; ok && i < geometry->vertex_count; i++) {
         cd_vec3 at = cd_vec3_from(geometry->vertices[i].position);
-        if (!cd_box_holds(kept, at) && has_company(&cells, at, size / 2))
+        if (!cd_box_holds(kept, at) && is_in_part(&cells, find_cell(at, size / 2)))
             cd_box_grow(&kept, at);
     }
     free(cells.entries);

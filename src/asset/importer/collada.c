@@ -108,6 +108,10 @@ char *mend_collada(glb *file, const char *text, size_t *size) {
     size_t stride = 1;
     const char *done = text, *end = text + *size;
     for (const char *tag = text, *inside; (tag = strchr(tag, '<')) && (inside = strchr(tag, '>')); tag = inside) {
+        if (strncmp(tag, "<!--", 4) == 0 && strstr(tag, "-->")) {
+            inside = strstr(tag, "-->");
+            continue;
+        }
         bool hex = opens(tag, "hex"), empty = *(inside++ - 1) == '/';
         const char *closing = !empty && (hex || opens(tag, "data")) ? strchr(inside, '<') : NULL;
         if (opens(tag, "authoring_tool") && cd_bytes_find(inside, strcspn(inside, "<"), "SketchUp"))

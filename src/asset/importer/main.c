@@ -51,7 +51,7 @@ static void convert(const char *data, size_t size, const char *suffix) {
 int main(int count, char **words) {
     long size = count == 2 && fseek(stdin, 0, SEEK_END) == 0 ? ftell(stdin) : -1;
     if (size < 0 || fseek(stdin, 0, SEEK_SET) != 0)
-        refuse("Candela runs this program itself, as: candela-import dae|3ds|draco < FILE\n");
+        refuse("Candela runs this program itself, as: candela-import dae|draco < FILE\n");
     uint8_t *data = allocate((size_t)size, 1);
     if (fread(data, 1, (size_t)size, stdin) != (size_t)size)
         refuse("its input cannot be read");

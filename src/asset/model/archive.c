@@ -36,7 +36,7 @@ static bool read_zae(cd_reader *reader, const cd_zip_entry *manifest) {
     if (!find_document(reader, manifest, &document) || !cd_zip_read(reader->archive, document, &text, reader->error))
         return false;
     reader->document = document->name;
-    bool ok = cd_reader_convert(reader, "dae", &text);
+    bool ok = cd_collada_read(reader, &text);
     free(text.data);
     return ok;
 }

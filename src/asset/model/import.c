@@ -26,7 +26,7 @@ bool cd_reader_import(const cd_reader *reader, const char *argument, cd_bytes in
                             .seconds = (uint32_t)(5 + 5 * input.size / MEGABYTE),
                             .memory = 2048 * MEGABYTE + 500 * input.size,
                             .cancelled = progress ? &progress->cancelled : NULL};
-    const char *name = strcmp(argument, "dae") == 0 ? "COLLADA" : strcmp(argument, "3ds") == 0 ? "3DS" : "Draco";
+    const char *name = strcmp(argument, "dae") == 0 ? "COLLADA" : "Draco";
     cd_error cause;
     return cd_process_run(&desc, output, &cause) || cd_fail(error, cause.code, "the %s reader %s", name, cause.message);
 }
@@ -49,10 +49,10 @@ static bool check_rounding(cd_reader *reader) {
 }
 
 /* What the import program makes of the file is checked like any other GLB. */
-bool cd_reader_convert(cd_reader *reader, const char *suffix, const cd_bytes *content) {
+bool cd_collada_read(cd_reader *reader, const cd_bytes *content) {
     cd_bytes converted;
     reader->infers_masks = reader->is_converted = true;
-    bool ok = cd_reader_import(reader, suffix, *content, &converted, reader->error) &&
+    bool ok = cd_reader_import(reader, "dae", *content, &converted, reader->error) &&
               cd_gltf_read(reader, &converted) && check_rounding(reader);
     free(converted.data);
     return ok;

@@ -2,7 +2,7 @@
  * and a damaged file can crash or hang them. It reads its standard input, opens no file, and writes its answer to its
  * standard output. Nothing in that is trusted.
  *
- * With the argument "dae" or "3ds" it turns such a file into a GLB. With "draco" it decodes meshes, and all is in
+ * With the argument "dae" it turns a COLLADA file into a GLB. With "draco" it decodes meshes, and all is in
  * 32-bit words, each array padded to a whole one:
  *     in:  for each mesh, a cd_draco_request, its cd_draco_attributes, and its bytes
  *     out: for each mesh, a cd_draco_answer, three indices a triangle, and the values of each attribute */

@@ -43,9 +43,9 @@ static bool read_content(cd_reader *reader, const cd_bytes *content) {
     case CD_MODEL_FBX:
         return cd_fbx_read(reader, content);
     case CD_MODEL_COLLADA:
-        return cd_reader_convert(reader, "dae", content);
+        return cd_collada_read(reader, content);
     case CD_MODEL_3DS:
-        return cd_reader_convert(reader, "3ds", content);
+        return cd_3ds_read(reader, content);
     case CD_MODEL_ARCHIVE:
         return cd_archive_read(reader, content);
     default:

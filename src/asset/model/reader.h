@@ -84,8 +84,8 @@ bool cd_reader_finish_maps(cd_reader *reader);
 
 bool cd_gltf_read(cd_reader *reader, const cd_bytes *content);
 bool cd_fbx_read(cd_reader *reader, const cd_bytes *content);
-/* Through the import program; `suffix` is "dae" or "3ds". */
-bool cd_reader_convert(cd_reader *reader, const char *suffix, const cd_bytes *content);
+bool cd_3ds_read(cd_reader *reader, const cd_bytes *content);
+bool cd_collada_read(cd_reader *reader, const cd_bytes *content);
 bool cd_archive_read(cd_reader *reader, const cd_bytes *content);
 /* From the reader's archive. */
 bool cd_3mf_read(cd_reader *reader);

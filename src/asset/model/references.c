@@ -117,8 +117,9 @@ static bool try_elsewhere(search *s, const char *from, const char *name) {
     const char *model = s->referrer->model, *own = cd_path_get_name(model);
     char media[CD_PATH_SIZE];
     snprintf(media, sizeof media, "%.*s.fbm/", cd_path_get_stem_length(own), own);
-    const char *const folders[] = {"textures/", "texture/", "tex/",         "maps/",
-                                   "images/",   media,      "../textures/", "../materials/textures/"};
+    const char *const folders[] = {"textures/",  "texture/", "tex/",         "maps/",
+                                   "images/",    media,      "../textures/", "../materials/textures/",
+                                   "../images/", "../maps/", "../tex/",      "../materials/"};
     size_t listed = 0;
     for (size_t i = 0; i < CD_COUNT_OF(folders) && !s->found; i++) {
         try_path(s, model, folders[i], cd_path_get_name(name));
@@ -128,7 +129,7 @@ static bool try_elsewhere(search *s, const char *from, const char *name) {
     return s->found != NULL;
 }
 
-/* Drops quotation marks and the file: scheme, and turns Windows' separators. */
+/* Drops quotation marks and the schemes of local files, Gazebo and ROS, and turns Windows' separators. */
 static char *tidy(char *name) {
     size_t length = strlen(name);
     if (length >= 2 && name[0] == '"' && name[length - 1] == '"') {
@@ -138,6 +139,9 @@ static char *tidy(char *name) {
     for (char *at = name; (at = strchr(at, '\\'));)
         *at = '/';
     name += cd_text_begins_in_any_case(name, "file://") ? strlen("file://") : 0;
+    name += cd_text_begins_in_any_case(name, "model://") || cd_text_begins_in_any_case(name, "package://")
+                ? strcspn(name, "/") + 2
+                : 0;
     while (strncmp(name, "./", 2) == 0)
         name += 1 + strspn(name + 1, "/");
     return name;

@@ -110,7 +110,8 @@ void cd_polygons_drop_unpainted_faces(cd_polygons *polygons) {
 }
 
 /* Weighted by the angle at the corner, so that how a surface is cut into faces does not matter. */
-static bool add_to_normal(cd_polygons *polygons, cd_lookup *normals, const cd_face *face, uint32_t i, cd_vec3 normal) {
+bool cd_polygons_add_to_normal(cd_polygons *polygons, cd_lookup *normals, const cd_face *face, uint32_t i,
+                               cd_vec3 normal) {
     cd_corner *corner = &polygons->corners.items[face->first + i];
     uint64_t key = (uint64_t)face->smoothing << 32 | corner->position, number = cd_lookup_get(normals, key);
     if (!number && !(cd_array_push(&polygons->normals, (cd_float3){0}) &&
@@ -157,7 +158,7 @@ bool cd_polygons_smooth(cd_polygons *polygons) {
         cd_vec3 normal = is_smooth(face) ? cd_vec3_normalize(cd_face_get_normal(polygons, face)) : (cd_vec3){0};
         for (uint32_t k = 0; ok && is_smooth(face) && k < face->count; k++)
             ok = polygons->corners.items[face->first + k].normal != CD_NONE ||
-                 add_to_normal(polygons, &normals, face, k, normal);
+                 cd_polygons_add_to_normal(polygons, &normals, face, k, normal);
     }
     for (size_t i = 0; ok && i < polygons->faces.count; i++)
         if (is_smooth(&polygons->faces.items[i]) && polygons->faces.items[i].twinned)

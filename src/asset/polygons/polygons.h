@@ -1,4 +1,4 @@
-/* OBJ, PLY, STL, OFF and 3MF. Each parser fills a cd_polygons, and one builder makes a model of that.
+/* OBJ, PLY, STL, OFF, 3MF and 3DS. Each parser fills a cd_polygons, and one builder makes a model of that.
  *
  * Assimp is not used for these: it rounds survey coordinates to floats, drops texture options and smoothing groups, and
  * refuses point clouds and padded STL files. */
@@ -7,6 +7,7 @@
 
 #include "asset/model/reader.h"
 #include "asset/polygons/scanner.h"
+#include "base/lookup.h"
 #include "base/text.h"
 #include "base/vectors.h"
 
@@ -92,10 +93,13 @@ bool cd_mtl_parse(cd_reader *reader, const char *path, const cd_bytes *content, 
 size_t cd_polygons_drop_unplaced(cd_polygons *polygons);
 /* MeshLab gives every face one colour where nobody painted them, which would hide those of the vertices. */
 void cd_polygons_drop_unpainted_faces(cd_polygons *polygons);
-/* This and the next are false where memory runs out. */
+/* These three are false where memory runs out. */
 bool cd_polygons_find_twins(cd_polygons *polygons);
 /* Gives normals to the faces of smoothing groups that have none. */
 bool cd_polygons_smooth(cd_polygons *polygons);
+/* Gives corner `i` the normal that its position has in the face's smoothing group, and adds the face's to that. */
+bool cd_polygons_add_to_normal(cd_polygons *polygons, cd_lookup *normals, const cd_face *face, uint32_t i,
+                               cd_vec3 normal);
 /* Returns the face's normal by Newell's method. Its length is twice the face's area. */
 cd_vec3 cd_face_get_normal(const cd_polygons *polygons, const cd_face *face);
 
