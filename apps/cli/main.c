@@ -38,8 +38,8 @@ static void print_usage(FILE *stream) {
     fprintf(stream, "Candela %s draws 3D scenes.\n\n", cd_get_version());
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  candela %-8s%-22s%s\n", commands[i].name, commands[i].arguments, commands[i].help);
-    fputs("\nFILE is a glTF, OBJ, PLY, STL, FBX or COLLADA model, a .scene.json, builtin:room, builtin:lights,\n"
-          "or builtin:showcase, which is the default.\n"
+    fputs("\nFILE is a glTF, OBJ, PLY, STL, OFF, FBX, COLLADA, 3MF or 3DS model, a .scene.json,\n"
+          "builtin:room, builtin:lights, or builtin:showcase, which is the default.\n"
           "`candela COMMAND --help` lists a command's options, and `candela --version` gives the version.\n",
           stream);
 }

@@ -74,8 +74,8 @@ CD_API void cd_snapshot_destroy(cd_snapshot *snapshot);
 /* A model may read files only from its own folder tree. This lets later loads also read from `path`, and search it for
  * files that they cannot find. */
 CD_API bool cd_assets_allow_folder(cd_assets *assets, const char *path, cd_error *error);
-/* Loads a glTF, OBJ, PLY, STL, FBX or COLLADA file. `scene` is an index or a name, and NULL takes the file's default.
- */
+/* Loads a glTF, OBJ, PLY, STL, OFF, FBX, COLLADA, 3MF or 3DS file. `scene` is an index or a name, and NULL takes the
+ * file's default. */
 CD_API cd_model cd_model_load(cd_assets *assets, const char *path, const char *scene, cd_error *error);
 /* Loads one mesh of a model file. `mesh` is an index or a name, and NULL takes the first. */
 CD_API cd_mesh cd_mesh_load(cd_assets *assets, const char *path, const char *mesh, cd_error *error);

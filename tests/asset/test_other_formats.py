@@ -1,19 +1,51 @@
-"""3MF, 3DS and OFF files, as they are seen."""
+"""3MF, 3DS, OFF and ZAE files, COLLADA's cameras and lights, and the framing of point clouds."""
 
 import json
 import math
+import unittest
+import uuid
+import warnings
 import zipfile
 
 import numpy as np
 
+import candela
 from support import three_ds
+from support.collada import collada, textured
+from support.command import DEVICE
 from support.models import BLUE, GREEN, RED, TILES, ModelTest, png
 from support.three_mf import PROPERTIES, archive, assembly, model, moved, relationships, square
 
 GREY, NOTHING = (0.6, 0.6, 0.6), (0, 0, 0)
+QUICK = {"effects": False, "samples": 1}
 
 
-class ThreeMf(ModelTest):
+def setUpModule():
+    InProcess.engine = unittest.enterModuleContext(candela.Engine(DEVICE, validate=True))
+
+
+class InProcess(ModelTest):
+    """It draws with one engine for all, since a command takes most of a second to start one. Warnings are errors."""
+
+    engine: candela.Engine
+
+    def load(self, file):
+        """From a copy, since an engine loads a path only once."""
+        world = self.enterContext(candela.World(self.engine))
+        with warnings.catch_warnings(action="error"):
+            world.load(self.write(f"{uuid.uuid4()}{file.suffix}", file.read_bytes()))
+        return world
+
+    def look(self, model, cells, output="albedo"):
+        camera = candela.Camera(pose=[[1, 0, 0, 0.5], [0, 1, 0, 0.5], [0, 0, 1, 5], [0, 0, 0, 1]], ortho=1)
+        picture = self.load(model).render((5 * cells,) * 2, camera, ("albedo", "normal"), "none", **QUICK)
+        return np.array(picture[output])[2::5, 2::5]
+
+    def assert_looks(self, model, colors):
+        np.testing.assert_allclose(self.look(model, len(colors)), colors, atol=0.02)
+
+
+class ThreeMf(InProcess):
     def package(self, root, parts=None, **options):
         parts = {"_rels/.rels": relationships("/3D/Top%20Part.model"), "3D/top part.model": root, **(parts or {})}
         return self.write("a.3mf", archive(parts, **options))
@@ -47,12 +79,13 @@ class ThreeMf(ModelTest):
         objects = "".join(square(10 + i, lower, own) for i, (lower, own, _) in enumerate(cells))
         items = [(10 + i, moved(i % 3 / 3, 0, (2 - i // 3) / 3, 1 / 3)) for i in range(9)]
         file = self.package(model(PROPERTIES + objects, *items), {"3D/Textures/a": png()})
-        seen = self.look(file, 6, "--strict")[1::2, 1::2].reshape(9, 3)
+        seen = self.look(file, 6)[1::2, 1::2].reshape(9, 3)
         np.testing.assert_allclose(seen, [color for *_, color in cells], atol=0.02)
 
     def test_a_display_colours_alpha_blends(self):
         file = self.package(model(PROPERTIES + square(9, own='pid="1" pindex="2"'), 9), {"3D/Textures/a": png()})
-        self.assertAlmostEqual(self.look(file, 2, "--background", "transparent", output="color")[0, 0, 3], 0.4, 2)
+        (glass,) = next(each for each in self.load(file) if each.mesh).materials
+        self.assertEqual((glass["alpha_mode"], round(glass["alpha"], 3)), ("blend", 0.4))
 
     def test_a_bambu_project_has_its_filaments_and_no_modifiers(self):
         path = 'p:path="/3D/Objects/object_1.model" '
@@ -69,7 +102,7 @@ class ThreeMf(ModelTest):
                 "Metadata/project_settings.config": json.dumps(project, indent=4),
             },
         )
-        self.assert_looks(file, [[RED, NOTHING], [GREEN, BLUE]], "--strict")
+        self.assert_looks(file, [[RED, NOTHING], [GREEN, BLUE]])
 
     def test_a_prusa_project_has_its_paint_and_no_modifiers(self):
         # The lower triangle is cut in four: filament 2 at (0, 0), 3 at (1, 0), none at (1, 1), and 1 in the middle.
@@ -81,12 +114,15 @@ class ThreeMf(ModelTest):
             model(square(1, 'slic3rpe:mmu_segmentation="80C043"'), 1),
             {"Metadata/Slic3r_PE_model.config": settings, "Metadata/Slic3r_PE.config": colors},
         )
-        seen = self.look(file, 4, "--strict")[(3, 3, 1, 2, 0), (1, 3, 3, 2, 0)]
+        seen = self.look(file, 4)[(3, 3, 1, 2, 0), (1, 3, 3, 2, 0)]
         np.testing.assert_allclose(seen, [GREEN, BLUE, GREEN, RED, NOTHING], atol=0.02)
 
     def test_what_is_left_out_is_named(self):
         text = model(square(1, 'pid="7"', 'name="a &amp; &#xe9;"'), 1).replace("</mesh>", "<b:beamlattice/></mesh>")
-        self.assertRegex(str(self.info(self.package(text))["warnings"]), 'lattice of the object "a & é".*not define')
+        file = self.package(text, {"Metadata/model_settings.config": '<config><object id="1"><a name="5" x"/>'})
+        self.assertRegex(
+            str(self.info(file)["warnings"]), 'settings are left.*lattice of the object "a & é".*not define'
+        )
 
     def test_damage_is_refused_with_its_place(self):
         sound = model(square(1), 1)
@@ -107,7 +143,7 @@ class ThreeMf(ModelTest):
         self.refuse(1, "does not match its checksum", "info", self.write("a.3mf", whole.replace(b'x="1"', b'x="2"')))
 
 
-class ThreeDs(ModelTest):
+class ThreeDs(InProcess):
     def scene(self, objects, nodes=b""):
         return self.write("a.3ds", three_ds.scene(objects, nodes))
 
@@ -116,8 +152,8 @@ class ThreeDs(ModelTest):
         paints = three_ds.material("a", (0, 0, 255)) + three_ds.material(
             "b", (9, 9, 9), three_ds.texture("TILE.PNG", 2)
         )
-        self.assert_looks(self.scene(three_ds.mesh("m", material="a") + paints), [[BLUE]], "--strict")
-        self.assert_looks(self.scene(paints + three_ds.mesh("m", material="b")), np.tile(TILES, (2, 2, 1)), "--strict")
+        self.assert_looks(self.scene(three_ds.mesh("m", material="a") + paints), [[BLUE]])
+        self.assert_looks(self.scene(paints + three_ds.mesh("m", material="b")), np.tile(TILES, (2, 2, 1)))
 
     def test_faces_are_smooth_only_where_they_share_a_group(self):
         """A ridge along x = 0.75, whose two faces have vertices of their own."""
@@ -149,7 +185,7 @@ class ThreeDs(ModelTest):
         )
 
 
-class Off(ModelTest):
+class Off(InProcess):
     CORNERS = ("0 0 0", "1 0 0", "1 1 0", "0 1 0")
 
     def off(self, head, vertex="", face=""):
@@ -170,3 +206,92 @@ class Off(ModelTest):
         self.refuse(
             1, "line 5: 5 is out of range", "info", self.write("a.off", "OFF 3 1\n" + "0 0 0\n" * 3 + "3 0 1 5")
         )
+
+
+class Zae(InProcess):
+    def test_the_document_and_its_images_come_from_the_archive(self):
+        document = collada(libraries=textured("<init_from>../Maps/a%20b.png</init_from>"))
+        manifest = "<dae_root>\n./models/b.dae#scene </dae_root>"
+        for parts in (
+            {"a.dae": "", "a b.png": "", "manifest.xml": manifest, "models/b.dae": document, "maps/a b.png": png()},
+            {"__MACOSX/._b.dae": "", "b.DAE": document, "elsewhere/a b.png": png()},
+        ):
+            self.assert_looks(self.write("a.zae", archive(parts)), TILES)
+
+    def test_it_reads_nothing_outside_the_archive(self):
+        self.write("a.png", png())
+        model = self.write("a.zae", archive({"a.dae": collada(libraries=textured("<init_from>a.png</init_from>"))}))
+        self.assertRegex(self.info(model)["warnings"][0], "a.png: it is not found in the archive")
+        self.refuse(1, "has no .dae file", "info", self.write("b.zae", archive({"a.png": png()})))
+
+
+class CamerasAndLights(InProcess):
+    """The square is one metre wide, in units of half a metre. Each camera or light is 2 m above its middle."""
+
+    def stage(self, kind, content, tool="", instances=1):
+        library = f'<library_{kind}s><{kind} id="a&amp;b">{content}</{kind}></library_{kind}s>'
+        instance = f'<!-- <instance_{kind}> --><instance_{kind} url="#a&amp;b"><extra/></instance_{kind}>' * instances
+        nodes = '<node><scale>2 2 2</scale><instance_geometry url="#square"/></node>'
+        nodes += f'<node id="it"><lookat>1 1 4 1 1 0 0 1 0</lookat>{instance}</node>'
+        asset = f'<contributor><authoring_tool>{tool}</authoring_tool></contributor><unit meter="0.5"/>'
+        return self.write("a.dae", collada(asset, library, nodes))
+
+    def test_a_camera_has_its_view_however_that_is_stated(self):
+        """Each sees 4 m by 2 m at the square."""
+        tall = np.degrees(2 * np.arctan(0.5))
+        for kind, lens, planes in (
+            ("perspective", f"<yfov>{tall}</yfov><znear>3</znear><zfar>5</zfar>", (1.5, 2.5)),
+            ("perspective", '<xfov sid="xfov">90</xfov><aspect_ratio>2</aspect_ratio>', (0, 0)),
+            ("perspective", f"<xfov>90</xfov><yfov>{tall}</yfov>", (0, 0)),
+            ("orthographic", "<xmag>4</xmag><aspect_ratio>2</aspect_ratio>", (0, 0)),
+            ("orthographic", "<ymag>2</ymag><znear>1</znear><zfar>3</zfar>", (0.5, 1.5)),
+        ):
+            optics = f"<optics><technique_common><{kind}>{lens}</{kind}></technique_common></optics>"
+            world = self.load(self.stage("camera", optics))
+            np.testing.assert_allclose(world.view((32, 16)).project((2.5, 1.5, 0)), (31.5, -0.5), atol=1e-3)
+            camera = world["it"].get("camera")
+            self.assertEqual((camera["projection"], camera["near_plane"], camera["far_plane"]), (kind, *planes))
+
+    def test_a_light_has_its_brightness_at_the_models_middle(self):
+        fading = "<constant_attenuation>2</constant_attenuation><quadratic_attenuation>0.125</quadratic_attenuation>"
+        for kind, more, tool, lux in (
+            ("directional", "", "Blender 3.6.0", 2),
+            ("directional", "", "Blender 2.79.0", 2 * np.pi),
+            ("point", fading, "", 2 * np.pi / (2 + 0.125 * 4**2)),
+            ("point", fading, "Blender 2.80.75", 2 / (4 * np.pi) / 2**2),
+            ("spot", "<falloff_angle>16</falloff_angle>", "", 2 * np.pi),
+        ):
+            content = f"<technique_common><{kind}><color>2 1 0</color>{more}</{kind}></technique_common>"
+            light = self.load(self.stage("light", content, tool))["it"].get("light")
+            self.assertEqual((light["kind"], *light["color"]), (kind, 1, 0.5, 0))
+            self.assertAlmostEqual(light["intensity"] / (1 if kind == "directional" else 2**2), lux, 4)
+        self.assertAlmostEqual(light["outer_angle"], np.radians(8))
+
+    def test_they_add_no_objects_so_saved_animators_keep_their_targets(self):
+        point = "<technique_common><point><color>1 1 1</color></point></technique_common>"
+        none, two = (self.info(self.stage("light", point, instances=count)) for count in (0, 2))
+        self.assertEqual((two["objects"], two["lights"]), (none["objects"], 1))
+        self.assertRegex(two["warnings"][0], "has several lights")
+
+
+class Framing(InProcess):
+    SHEET = np.mgrid[:40, :40, :1].reshape(3, -1).T / 40
+
+    def cloud(self, *more):
+        points = np.vstack([self.SHEET, *more])
+        return self.load(self.write("a.obj", "".join(f"v {x} {y} {z}\n" for x, y, z in points)))
+
+    def test_strays_do_not_move_the_camera(self):
+        clean, spoilt = (
+            self.cloud(),
+            self.cloud(np.random.default_rng(1).normal(0, 300, (12, 3)), np.full((20, 3), -40)),
+        )
+        np.testing.assert_allclose(spoilt.view().ray(0, 0), clean.view().ray(0, 0), atol=1e-5)
+        np.testing.assert_allclose(spoilt.orbit(3)[1].pose, clean.orbit(3)[1].pose, atol=1e-5)
+        self.assertGreater(np.ptp(spoilt.bounds[:, 0]), 300)
+
+    def test_thin_parts_and_small_far_ones_stay_in_view(self):
+        for part in (np.linspace((0, 1, 0), (0, 5, 0), 28), np.add(self.SHEET[:10] / 10, (30, 0, 0))):
+            view = self.cloud(part, [(3000, 0, 0)]).view((100, 100))
+            places = np.array([view.project(point) for point in (*part, *self.SHEET[[0, 39, -40, -1]])])
+            self.assertAlmostEqual(np.abs(places - 49.5).max(), 43, delta=0.1)  # framing fills 86%

@@ -57,6 +57,7 @@ class Obj(ModelTest):
         indices = np.array([(1, 2, 4), (0, 1, 2), (0, 2, 3)])
         file = Gltf()
         file.node(mesh=file.mesh(corners[indices], file.material()))
+        file.doc["accessors"][0] |= {"min": [np.nan, -np.inf, 0], "max": [np.inf, 1, 0]}
         for model in (
             self.write("a.obj", f"{SQUARE}v -nan(ind) 0 0\nf 2 3 5\nf 1 2 3 4\n"),
             self.write("a.stl", stl(corners[indices])),
@@ -192,35 +193,6 @@ class PlyAndStl(ModelTest):
         self.assert_looks(cloud, [[RED, NOTHING], [NOTHING, NOTHING]])
         lines = self.write("a.obj", "v 0 .25 0 0 0 1\nv 1 .25 0 0 0 1\nv .75 .75 0 0 1 0\nl 1 2\np 3\n")
         self.assert_looks(lines, [[NOTHING, GREEN], [BLUE, BLUE]])
-
-
-class Framing(ModelTest):
-    SHEET = np.mgrid[:40, :40, :1].reshape(3, -1).T / 40
-
-    def frame(self, *more, flags=()):
-        """The picture's depth, through the camera that framing gives a sheet of points and these."""
-        points = np.vstack([self.SHEET, *more])
-        elements = [f"element vertex {len(points)}", *(f"property double {name}" for name in "xyz")]
-        model = self.write("a.ply", ply("binary_little_endian", elements, points.tobytes()))
-        self.succeed(
-            "render", model, *PLAIN, "--size", "48x48", "-o", "a#.png", "--aov", "depth=a#.npy", "--frames", 1, *flags
-        )
-        return np.load(self.folder / "a0.npy")
-
-    def test_strays_do_not_move_the_camera(self):
-        strays = np.random.default_rng(1).normal(0, 300, (12, 3)), np.full((20, 3), -40)
-        for flags in ((), ("--turntable",)):
-            clean, seen = self.frame(flags=flags), self.frame(*strays, flags=flags)
-            self.assertGreater((clean > 0).sum(), 300)
-            np.testing.assert_allclose(seen[clean > 0], clean[clean > 0], rtol=0.01)
-        self.assertGreater(self.info("a.ply")["bounds"]["size"][0], 300)
-
-    def test_thin_parts_and_small_far_ones_stay_in_view(self):
-        pole, speck = np.linspace((0, 1, 0), (0, 5, 0), 28), np.add(self.SHEET[:10] / 10, (30, 0, 0))
-        for part, least in ((pole, 7), (speck, 40)):
-            depth = self.frame(part)
-            self.assertGreater(depth[depth > 0].max(), least)
-            self.assertFalse(depth[[0, -1]].any() or depth[:, [0, -1]].any())
 
 
 class Referred(ModelTest):

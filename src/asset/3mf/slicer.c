@@ -93,10 +93,25 @@ static const cd_zip_entry *find_either(const cd_3mf *file, const char *bambu, co
     return part ? part : cd_zip_find(file->zip, "metadata/", prusa);
 }
 
+/* Slicers do not always escape the names that they write, and the model is whole without them. */
+static bool try_objects(cd_3mf *file, const cd_zip_entry *part) {
+    cd_error *error = file->reader->error, cause;
+    file->reader->error = &cause;
+    bool ok = cd_3mf_read_part(file, part, read_objects);
+    file->reader->error = error;
+    if (ok)
+        return true;
+    free(file->set_objects.entries);
+    file->set_objects = (cd_lookup){0};
+    return cause.code == CD_ERROR_MEMORY
+               ? cd_fail_memory(error)
+               : cd_reader_warn(file->reader, "the slicer's settings are left out: %s", cause.message);
+}
+
 bool cd_3mf_read_slicer_settings(cd_3mf *file) {
     const cd_zip_entry *objects = find_either(file, "model_settings.config", "Slic3r_PE_model.config");
     const cd_zip_entry *project = find_either(file, "project_settings.config", "Slic3r_PE.config");
-    return (!objects || cd_3mf_read_part(file, objects, read_objects)) && (!project || read_filaments(file, project));
+    return (!objects || try_objects(file, objects)) && (!project || read_filaments(file, project));
 }
 
 uint32_t cd_3mf_get_filament(const cd_3mf *file, uint32_t filament, uint32_t otherwise) {

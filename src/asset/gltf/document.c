@@ -103,11 +103,34 @@ static bool parse_in_slices(cd_document *document, const char *text, size_t size
     return true;
 }
 
+/* Python writes NaN and Infinity, which JSON lacks, into the bounds of an accessor with such a vertex. Bounds are not
+ * used, so those become zeros. Gives whether it found any. */
+static bool clear_bounds(char *text, const char *end) {
+    bool found = false, in_bounds = false;
+    for (char *at = text; at < end; at++) {
+        size_t left = (size_t)(end - at);
+        size_t size = left >= 3 && memcmp(at, "NaN", 3) == 0 ? 3 : left >= 8 && memcmp(at, "Infinity", 8) == 0 ? 8 : 0;
+        if (*at == '"') {
+            in_bounds = left >= 5 && (memcmp(at, "\"min\"", 5) == 0 || memcmp(at, "\"max\"", 5) == 0);
+            at += CD_MIN((size_t)(skip_string(at, end) - at), left - 1);
+        } else if (in_bounds && size) {
+            memset(at, ' ', size);
+            *at = '0';
+            found = true;
+        }
+    }
+    return found;
+}
+
 bool cd_document_parse(cd_document *document, const char *text, size_t size, cd_jobs *jobs, json_error_t *fault) {
     if (jobs && parse_in_slices(document, text, size, jobs))
         return true;
     cd_document_free(document, jobs);
     document->root = cd_json_parse(text, size, FLAGS, fault);
+    char *copy = document->root ? NULL : malloc(size + 1);
+    if (copy && clear_bounds(memcpy(copy, text, size), copy + size))
+        document->root = cd_json_parse(copy, size, FLAGS, fault);
+    free(copy);
     return document->root != NULL;
 }
 

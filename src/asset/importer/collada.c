@@ -102,6 +102,21 @@ static const char *append_mark(text_buffer *out, const char *tag, const char *ma
     return xml.at;
 }
 
+/* Windows writes NaN as -nan(ind), 1.#QNAN and the like, which Assimp refuses. Gives the end of the numbers. */
+static const char *append_numbers(text_buffer *out, const char *text) {
+    for (size_t plain; text[plain = strcspn(text, "#(<")] && text[plain] != '<';) {
+        const char *end = text + plain + strcspn(text + plain, " \t\r\n<");
+        while (plain > 0 && text[plain - 1] > ' ')
+            plain--;
+        append(out, text, plain);
+        append(out, "nan", 3);
+        text = end;
+    }
+    size_t rest = strcspn(text, "<");
+    append(out, text, rest);
+    return text + rest;
+}
+
 char *mend_collada(glb *file, const char *text, size_t *size) {
     read_cameras_and_lights(file, text);
     text_buffer out = {0};
@@ -126,6 +141,9 @@ char *mend_collada(glb *file, const char *text, size_t *size) {
         } else if (opens(tag, "instance_camera") || opens(tag, "instance_light")) {
             append(&out, done, (size_t)(tag - done));
             done = inside = append_mark(&out, tag, opens(tag, "instance_light") ? LIGHT_MARK : CAMERA_MARK);
+        } else if (opens(tag, "float_array") && !empty) {
+            append(&out, done, (size_t)(inside - done));
+            done = inside = append_numbers(&out, inside);
         } else if (opens(tag, "skin") && !empty) { /* the file's own comes later, and wins */
             append(&out, done, (size_t)(inside - done));
             append(&out, IDENTITY, strlen(IDENTITY));

@@ -259,6 +259,9 @@ static bool prepare_vertices(parsing *p) {
         if (cd_word_is(p->header.elements.items[i].name, "vertex"))
             p->vertices = &p->header.elements.items[i];
     const cd_ply_element *element = p->vertices;
+    if (element && !element->types[CD_PLY_X] && cd_word_is(p->header.elements.items[0].name, "chunk"))
+        return cd_fail(p->reader->error, CD_ERROR_UNSUPPORTED,
+                       "it holds compressed Gaussian splats; export it from SuperSplat as plain PLY");
     if (!element || !element->types[CD_PLY_X] || !element->types[CD_PLY_X + 1])
         return cd_fail(p->reader->error, CD_ERROR_FORMAT,
                        "its header has no vertex element with the properties x and y");
