@@ -95,7 +95,7 @@ static const cd_zip_entry *find_either(const cd_3mf *file, const char *bambu, co
 
 /* Slicers do not always escape the names that they write, and the model is whole without them. */
 static bool try_objects(cd_3mf *file, const cd_zip_entry *part) {
-    cd_error *error = file->reader->error, cause;
+    cd_error *error = file->reader->error, cause = {0};
     file->reader->error = &cause;
     bool ok = cd_3mf_read_part(file, part, read_objects);
     file->reader->error = error;

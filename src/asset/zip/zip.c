@@ -39,8 +39,9 @@ static char *normalize(char *path) {
         size_t length = strcspn(at, "/\\");
         const char *next = at + length + (at[length] != 0);
         if (length == 2 && at[0] == '.' && at[1] == '.') {
-            while (size > 0 && path[--size] != '/')
-                continue;
+            while (size > 0 && path[size - 1] != '/')
+                size--;
+            size -= size > 0;
         } else if (length > 1 || (length == 1 && *at != '.')) {
             if (size > 0)
                 path[size++] = '/';
