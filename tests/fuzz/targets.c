@@ -224,7 +224,8 @@ fuzz_target *fuzz_find_target(const char *name) {
     } targets[] = {{"gltf", fuzz_gltf},   {"obj", fuzz_obj},       {"mtl", fuzz_mtl}, {"ply", fuzz_ply},
                    {"stl", fuzz_stl},     {"off", fuzz_off},       {"3ds", fuzz_3ds}, {"3mf", fuzz_3mf},
                    {"scene", fuzz_scene}, {"shader", fuzz_shader}, {"hdr", fuzz_hdr}, {"tga", fuzz_tga},
-                   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx}, {"ktx2", fuzz_ktx2}, {"dds", fuzz_dds}};
+                   {"bmp", fuzz_bmp},     {"levels", fuzz_levels}, {"fbx", fuzz_fbx}, {"ktx2", fuzz_ktx2},
+                   {"dds", fuzz_dds}};
     for (size_t i = 0; name && i < CD_COUNT_OF(targets); i++)
         if (strcmp(name, targets[i].name) == 0)
             return targets[i].run;
