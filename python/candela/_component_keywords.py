@@ -399,8 +399,8 @@ class RenderSettingsFields(TypedDict, total=False):
     """The shading pipeline: deferred, forward, forward with tiled or clustered light culling, or the path tracer.
     Default: deferred."""
     raster: Literal["auto", "compute", "hardware"]
-    """Whether triangles are rasterised by compute shaders or by the hardware. It changes only the speed. Default:
-    compute, if the device has 64-bit atomics."""
+    """Whether triangles are rasterised by compute shaders or by the hardware. It changes only the speed, and depths by
+    rounding. Default: in a window, the faster on this device; elsewhere compute, if the device has 64-bit atomics."""
     culling: Literal["auto", "occlusion", "frustum", "off"]
     """How unseen geometry is skipped: by occlusion and frustum culling, by frustum culling alone, or not at all. It
     changes only the speed. Default: occlusion."""

@@ -20,7 +20,8 @@ cd_constants frame;
 
 const int SMALL_SIDE = 64 * SUBPIXELS; // keeps an edge function within 30 bits
 // A longer loop keeps the other lanes waiting. On a GPU, each transparent fragment waits for two atomics.
-#define SMALL_PIXELS (HAS(TRANSPARENCY) && !HAS(CPU) && !HAS(MANY_VIEWS) ? 24 : 192)
+const uint WAITS = FEATURES & (CD_FEATURE_TRANSPARENCY | CD_FEATURE_CPU | CD_FEATURE_MANY_VIEWS);
+const int SMALL_PIXELS = WAITS == CD_FEATURE_TRANSPARENCY ? 24 : 192;
 const int UNSNAPPED = 1 << 30;
 
 shared uint64_t points[CD_CLUSTER_VERTICES];
