@@ -136,7 +136,7 @@ typedef struct cd_request {
     bool waits_for_assets;
     bool only_meters;      /* nobody sees it, so it leaves the overlay for the next */
     cd_mask_strips *masks; /* takes CD_OUTPUT_MASKS, in place of any other output; or NULL */
-    bool warms_up;         /* see cd_render_warm_up */
+    cd_warm_up warm_up;
 } cd_request;
 
 /* Fills the world's free packet, on the world's thread. NULL leaves the world's changes for the next. */

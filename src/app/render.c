@@ -89,7 +89,8 @@ static void *render_now(cd_world *world, const cd_request *request, delivery *de
     cd_engine *engine = host->engine;
     void *result = NULL;
     packet->frame.waits = true;
-    packet->frame.keeps_features = request->warms_up;
+    packet->frame.warm_up = request->warm_up;
+    packet->frame.presents &= !request->warm_up;
     bool is_composed = packet->views.items[packet->views.count - 1].is_part;
     if (deliver != lend && !packet->frame.outputs)
         packet->frame.outputs = CD_OUTPUT_BIT(CD_OUTPUT_COLOR) | (is_composed ? 0 : CD_OUTPUT_BIT(CD_OUTPUT_RADIANCE));
@@ -126,15 +127,9 @@ const cd_picture *cd_render_borrow(cd_world *world, const cd_render_desc *desc, 
 
 /* The second frame has the passes that read history. */
 bool cd_render_warm_up(cd_world *world, const cd_render_desc *desc, cd_error *error) {
-    cd_render_desc unseen = desc ? *desc : (cd_render_desc){0};
-    unseen.present = false;
-    cd_request request = {&unseen, NULL, CD_USE_RUN, true, .only_meters = true, .warms_up = true};
-    for (int frame = 0; frame < 2; frame++) {
-        unseen.cut = frame == 0;
-        if (!render_now(world, &request, lend, error))
-            return false;
-    }
-    return true;
+    cd_request first = {desc, NULL, CD_USE_RUN, true, .only_meters = true, .warm_up = CD_WARM_UP_FIRST}, last = first;
+    last.warm_up = CD_WARM_UP_LAST;
+    return render_now(world, &first, lend, error) && render_now(world, &last, lend, error);
 }
 
 static void *render_viewport(cd_viewport *viewport, delivery *deliver, cd_error *error) {

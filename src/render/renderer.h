@@ -81,6 +81,13 @@ typedef CD_ARRAY(cd_mask_strip) cd_mask_strips;
  * occlusion culling. */
 #define CD_OUTPUT_MASKS CD_OUTPUT_BIT(CD_OUTPUT_COUNT)
 
+/* The frames of cd_render_warm_up. Their scene keeps their material features, and the frame after the last is a cut. */
+typedef enum cd_warm_up {
+    CD_WARM_UP_NONE,
+    CD_WARM_UP_FIRST,
+    CD_WARM_UP_LAST
+} cd_warm_up;
+
 /* A frame is a list of viewports. The first `target_count` only draw render targets, and are put in the order in which
  * they see each other. Then comes the one whose picture is the frame's, or the parts that it is composed of. */
 typedef struct cd_frame_desc {
@@ -97,7 +104,7 @@ typedef struct cd_frame_desc {
     bool (*progress)(void *user, double done); /* as in cd_render_desc */
     void *user;
     cd_mask_strips *masks; /* for CD_OUTPUT_MASKS */
-    bool keeps_features;   /* later frames of the scene have all the material features of this one */
+    cd_warm_up warm_up;
 } cd_frame_desc;
 
 /* What `picture` points to is the renderer's, and lasts until it next draws. A failure leaves the scene in step. */

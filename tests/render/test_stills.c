@@ -51,6 +51,46 @@ static void a_wire_that_the_first_samples_miss_keeps_its_light(void **state) {
     stage_close(&s);
 }
 
+/* Black stripes, a fifth of a pixel wide, in the vertex colours of one flat mesh. Each row crosses them all. */
+static void a_line_within_one_mesh_has_no_gaps(void **state) {
+    (void)state;
+    enum {
+        STRIPS = 17
+    };
+    static float positions[STRIPS][6][3], colors[STRIPS][6][4];
+    for (int i = 0; i < STRIPS; i++) {
+        for (int k = 0; k < 6; k++) {
+            int edge = i + "011010"[k] - '0', up = "001011"[k] - '0', pair = (edge + 1) / 2;
+            positions[i][k][0] = -5.15F + 1.1F * (float)pair + (edge % 2 ? 0 : 0.02F) + 0.13F * (float)up;
+            positions[i][k][1] = up ? 4 : -4;
+            colors[i][k][0] = colors[i][k][1] = colors[i][k][2] = i % 2 ? 0 : 1;
+            colors[i][k][3] = 1;
+        }
+    }
+    stage s;
+    stage_open(&s, 0);
+    cd_mesh_desc stripes = {.vertex_count = 6 * STRIPS, .positions = **positions, .colors = **colors};
+    stage_add(&s, cd_mesh_create(s.assets, &stripes, &error), (cd_material){0}, (cd_vec3){0});
+    s.sky.intensity = 1;
+    s.sky.color = (cd_color){1, 1, 1};
+    s.desc.settings.samples = 16;
+    s.desc.camera.height = 6.5;
+    cd_picture *adaptive = stage_draw(&s, COLOR);
+    s.desc.settings.adaptive = CD_OFF;
+    cd_picture *whole = stage_draw(&s, COLOR);
+    const uint8_t *a = adaptive->pixels[CD_OUTPUT_COLOR], *b = whole->pixels[CD_OUTPUT_COLOR];
+    int darkest = 255, brightest = 0;
+    for (size_t i = 0; i < 4 * (size_t)whole->width * whole->height; i += 4) {
+        assert_int_in_range(a[i] - b[i], -12, 12);
+        darkest = CD_MIN(darkest, b[i]);
+        brightest = CD_MAX(brightest, b[i]);
+    }
+    assert_true(brightest - darkest > 30);
+    cd_picture_destroy(adaptive);
+    cd_picture_destroy(whole);
+    stage_close(&s);
+}
+
 static uint32_t count_last_shaded(const stage *s) {
     uint32_t count = 0;
     cd_buffer list = s->engine->renderer->scratch.first->adaptive.list.buffer;
@@ -112,10 +152,27 @@ static void after_warming_up_no_kind_of_material_compiles(void **state) {
     stage_close(&s);
 }
 
+static void warming_up_leaves_no_history(void **state) {
+    (void)state;
+    stage s;
+    stage_open(&s, 0);
+    s.desc.settings.exposure = 0;
+    cd_object box = stage_add_box(&s, (cd_vec3){4, 3, 0.1}, stage_glow(&s, (cd_color){50, 50, 50}), (cd_vec3){0});
+    must(cd_render_warm_up(s.world, &s.desc, &error));
+    must(cd_object_destroy(s.world, box, &error));
+    stage_add_box(&s, (cd_vec3){4, 3, 0.1}, stage_glow(&s, (cd_color){0.5F, 0.5F, 0.5F}), (cd_vec3){0});
+    const cd_picture *first = cd_render_borrow(s.world, &s.desc, &error);
+    must(first);
+    assert_float_equal(first->stats.exposure, 1, 1e-6);
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_come_in_opposite_pairs_and_each_has_a_stratum_of_its_own),
         cmocka_unit_test(a_wire_that_the_first_samples_miss_keeps_its_light),
+        cmocka_unit_test(a_line_within_one_mesh_has_no_gaps),
+        cmocka_unit_test(warming_up_leaves_no_history),
         cmocka_unit_test(converged_pixels_stop_and_the_picture_holds),
         cmocka_unit_test(after_warming_up_no_kind_of_material_compiles),
     };

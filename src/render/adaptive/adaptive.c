@@ -4,10 +4,13 @@
 
 #include "shaders.h"
 
+#include <math.h>
+
 #define FEWEST_ON_SURFACES 8 /* a quad that shows a surface takes at least one such part of the samples */
 #define FEWEST_IN_THE_SKY 16
-/* The deviation among a pixel's samples, as a share of white, that asks for all of them. One of half that gets half. */
-#define FULL_DEVIATION (20 / 255.0F)
+/* The deviation among a pixel's samples, as a share of white, that asks for all of them. */
+#define FULL_DEVIATION (28 / 255.0F)
+#define FIRST_FOOTPRINT 0.6F /* of the first two samples, so that no line in a texture lies between them */
 
 cd_adaptive_store cd_adaptive_store_empty(void) {
     return (cd_adaptive_store){{"shaded quads"}, {"shapes of quads"}, {"tones of quads"}};
@@ -34,16 +37,19 @@ void cd_adaptive_lay_out(cd_context *context, uint32_t view_count, cd_adaptive_s
     values->quad_list = cd_context_get_address(context, &store->list);
     values->quad_shapes = cd_context_get_address(context, &store->shapes);
     values->quad_capacity = (uint32_t)(quads / view_count);
+    if (values->sample_index < 2)
+        values->footprint = FIRST_FOOTPRINT;
     values->is_sparse = values->sample_index > 0;
     context->kept_images = store->images;
 }
 
-/* The deviation up to which a quad may stop now, or 0. Only whole pairs of opposite samples leave no bias. */
+/* The deviation up to which a quad may stop now, or 0. Only whole pairs of opposite samples leave no bias. A few
+ * samples may agree by chance, so those must agree more closely. */
 static float find_tolerance(const cd_constants *values, uint32_t fewest) {
     uint32_t done = values->sample_index;
     bool may_stop =
         (done & (done - 1)) == 0 && done * fewest >= values->sample_count && 2 * done <= values->sample_count;
-    return may_stop ? FULL_DEVIATION * (float)done / (float)values->sample_count : 0;
+    return may_stop ? FULL_DEVIATION * powf((float)done / (float)values->sample_count, 1.5F) : 0;
 }
 
 static cd_graph_buffer add_empty_list(const cd_context *context, const cd_adaptive_store *store) {
@@ -67,9 +73,7 @@ void cd_add_quad_selection(cd_context *context, const cd_adaptive_store *store, 
     cd_graph_buffer list = add_empty_list(context, store), shapes = cd_table_import(context->graph, &store->shapes);
     cd_step *step = cd_step_add(context, "select quads",
                                 (cd_kernel){&cd_shader_select_quads_comp, .features = CD_FEATURE_TRANSPARENCY});
-    cd_step_read_constants(step);
-    cd_step_read(step, "candidates", opaque->candidates.clusters);
-    cd_step_read(step, "visibility", opaque->pixels);
+    cd_step_read_visibility(step, opaque);
     cd_step_read(step, "heads", lists->heads);
     cd_step_read(step, "fragments", lists->fragments);
     cd_step_read(step, "tones", cd_table_import(context->graph, &store->tones));
@@ -78,6 +82,7 @@ void cd_add_quad_selection(cd_context *context, const cd_adaptive_store *store, 
     cd_step_float(step, "surface_tolerance", values->sample_index > 1 ? find_tolerance(values, FEWEST_ON_SURFACES) : 0);
     /* The samples share out the maps of the ground's shadow, so none of them may be missing. */
     cd_step_float(step, "sky_tolerance", context->settings->ground ? 0 : find_tolerance(values, FEWEST_IN_THE_SKY));
+    cd_step_float(step, "waking_deviation", 2 * values->sample_index <= values->sample_count ? FULL_DEVIATION / 2 : 0);
     cd_step_word(step, "layers", context->features & CD_FEATURE_MANY_VIEWS ? 1 : cd_context_count_layers(context));
     uint32_t blocks = context->features & CD_FEATURE_CPU ? CD_TILE_BLOCKS : 1;
     uint32_t block_rows = context->backend->device->subgroup_size / CD_BLOCK_COLUMNS;

@@ -1,12 +1,12 @@
-// Lists the quads that this sample shades: those that have not converged, and those that show more than one surface.
+// Lists the quads that this sample shades: those that have not converged, those that show more than one surface, and
+// those that may hold a line which the samples so far have missed.
 #version 460
 #include "render/common.glsl"
 #include "render/adaptive/records.h"
 
 layout(local_size_x_id = 1) in;
 layout(push_constant, scalar) uniform Arguments {
-    Constants constants;
-    Candidates candidates;
+    CANDIDATE_ARGUMENTS;
     Pairs visibility;
     Words heads;
     Fragments fragments;
@@ -14,11 +14,13 @@ layout(push_constant, scalar) uniform Arguments {
     QuadsOut shapes; // what a quad shows, its nearest and farthest distance, and the last sample that shaded it
     WordsOut list;
     float surface_tolerance, sky_tolerance;
+    float waking_deviation; // of a neighbour's samples; 0 where those are no longer measured
     uint layers;
 };
 
 #include "render/camera.glsl"
 #include "render/adaptive/tones.glsl"
+#include "render/shading/hit.glsl"
 
 const uint MIXED = ~0u; // it shows several things, so it never stops
 
@@ -52,6 +54,36 @@ float estimate_variance(uvec2 quad) {
     return max(max(measures.x, around), max(measures.y, bend) / 16);
 }
 
+// A line in a mirror shows in some quads, and goes on through their neighbours.
+bool has_restless_neighbour(uvec2 quad) {
+    float most = 0;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        ivec2 at = clamp(ivec2(quad) + (i % 2 * 2 - 1) * ivec2(i / 2, 1 - i / 2), ivec2(0),
+                         ivec2(frame.width - 1, frame.height - 1) / 2);
+        most = max(most, uintBitsToFloat(tones.at[2 * CD_TONE_QUADS * QUAD_INDEX(uvec2(at)) + 1].x));
+    }
+    return most > waking_deviation * waking_deviation;
+}
+
+// Whether the quad shows a triangle that is long, and thin enough to lie between two samples.
+bool shows_sliver(uvec2 quad) {
+    const float WIDTH = 0.6, LENGTH = 4; // in pixels
+    bool found = false;
+    uint known = ~0u;
+    FOR_EACH(i, 0, 4, {
+        uvec2 pixel = min(2 * quad + uvec2(i % 2, i / 2), uvec2(frame.width, frame.height) - 1);
+        uvec2 seen = fetch_pair(visibility, PIXEL_INDEX(pixel));
+        if (seen.y != 0 && seen.x != known) {
+            mat2x3 slopes = find_hit(seen.x, pixel).gradients / frame.footprint;
+            float steepest = sqrt(max3(slopes[0] * slopes[0] + slopes[1] * slopes[1])); // 1 over its least height
+            float density = abs(slopes[0].y * slopes[1].z - slopes[0].z * slopes[1].y); // 1 over twice its area
+            found = found || (steepest * WIDTH > 1 && steepest > LENGTH * density);
+        }
+        known = seen.x;
+    })
+    return found;
+}
+
 bool is_shaded(uvec2 quad) {
     uint key = 0, nearest = 0, farthest = ~0u;
     [[unroll]] for (uint i = 0; i < 4; i++) {
@@ -75,6 +107,8 @@ bool is_shaded(uvec2 quad) {
         float tolerance = key == 0 ? sky_tolerance : surface_tolerance;
         if (shaded && key != MIXED && tolerance > 0)
             shaded = !(estimate_variance(quad) < tolerance * tolerance);
+        if (!shaded && key != 0)
+            shaded = (waking_deviation > 0 && has_restless_neighbour(quad)) || shows_sliver(quad);
     }
     if (shaded)
         shapes.at[QUAD_INDEX(quad)] = uvec4(key, floatBitsToUint(range), frame.sample_index);

@@ -332,8 +332,10 @@ static bool draw(frame *drawing, cd_error *error) {
     for (const cd_picture_plan *plan = drawing->plans; plan < drawing->end; plan++) {
         cd_view_state *state = plan->state;
         cd_picture_end(plan);
-        if (drawing->desc->keeps_features)
+        if (drawing->desc->warm_up)
             cd_picture_keep_features(plan);
+        if (drawing->desc->warm_up == CD_WARM_UP_LAST)
+            state->history.last.width = 0;
         if (drawing->checked)
             state->queues.checked_load = drawing->desc->waits ? 0 : estimate_load(state->scene);
         if (state->target)

@@ -73,8 +73,8 @@ static geometry add_geometry(cd_context *context, const cd_picture_plan *plan, c
     }
     cd_add_quad_selection(context, &plan->scratch->adaptive, &made.opaque, &made.lists);
     if (transparent) {
-        bool everywhere = context->values->sample_index == plan->sample_count - 1 ||
-                          plan->state->scene->particles.count > 0 || (context->features & CD_FEATURE_USER_SHADERS);
+        bool everywhere =
+            context->values->sample_index == plan->sample_count - 1 || plan->state->scene->particles.count > 0;
         made.surfaces = cd_add_nearest_surfaces(context, &made.opaque, &made.lists, everywhere);
         cd_add_user_surfaces(context, &made.user_draws, previous_instances, made.opaque.pixels, &made.surfaces);
     }
@@ -299,14 +299,14 @@ static void add_delivery(const cd_context *context, const cd_picture_plan *plan,
     }
 }
 
-/* Users' passes are promised whole images, rays have no indirect launch, and the samples share out a froxel's points.
- */
+/* Users' passes are promised whole images, their shaders may draw detail of any size, rays have no indirect launch, and
+ * the samples share out a froxel's points. */
 static bool may_adapt(const cd_picture_plan *plan) {
     const cd_draw_desc *desc = plan->desc;
     return (plan->features & CD_FEATURE_STILL) && plan->sample_count > 1 && desc->settings.view == CD_VIEW_FINAL &&
            desc->settings.adaptive != CD_OFF && !(plan->outputs & CD_OUTPUT_MASKS) &&
            cd_pass_lists_count(plan->passes) == 0 && !desc->attachment[0] && !plan->needs_rays &&
-           !cd_fog_is_volumetric(&desc->fog);
+           !(plan->features & CD_FEATURE_USER_SHADERS) && !cd_fog_is_volumetric(&desc->fog);
 }
 
 void cd_add_sample(const cd_context *base, cd_picture_plan *plan, uint32_t submission) {
