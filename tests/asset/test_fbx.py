@@ -233,7 +233,7 @@ class Nodes(FbxTest):
         ball = file.mesh("ball", 0, element("Smoothness", 3), element("PreviewDivisionLevels", 2))
         file.mesh("arm")
         file.skin({ball: ((0, 0, 0), {0: 1})}, "DualQuaternion")
-        file.mesh("torn", points=[*SQUARE, (np.nan, 0, 0)], faces=[(0, 1, 2), (0, 2, 4)])
+        file.mesh("torn", points=[*SQUARE, (np.nan, 0, 0), (0, 3.4028e38, 0)], faces=[(0, 1, 2), (0, 2, 4), (0, 2, 5)])
         file.animate(ball, "Lcl Translation", X={0: 0, 2: 1})
         file.layer = file.add("AnimationLayer", "wobble", "", to=file.stack)
         file.animate(ball, "Lcl Translation", Y={0: 0, 2: 1})

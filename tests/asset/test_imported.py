@@ -60,9 +60,10 @@ class Collada(ModelTest):
     def test_a_vertex_that_is_nan_costs_its_own_faces(self):
         text = collada().replace("0 0 0 1 0 0 1 1 0 0 1 0", "0 0 0 1 0 0 1 1 0 -nan(ind)\t1.#QNAN -1.#IND00")
         text = text.replace('"1" material', '"2" material').replace("4</vcount><p>0 1 2", "3 3</vcount><p>0 1 2 0 2")
-        info = self.info(self.write("a.dae", text))
-        self.assertEqual(info["triangles"], 1)
-        self.assertRegex(info["warnings"][0], "1 faces .* not finite")
+        for each in (text, text.replace("-nan(ind)\t1.#QNAN -1.#IND00", "0 3.40282e+38 0")):
+            info = self.info(self.write("a.dae", each))
+            self.assertEqual(info["triangles"], 1)
+            self.assertRegex(info["warnings"][0], "1 faces .* not finite")
 
     def test_faces_with_no_material_do_not_take_another(self):
         self.write("a.png", png())

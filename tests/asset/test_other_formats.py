@@ -13,6 +13,7 @@ import candela
 from support import three_ds
 from support.collada import collada, textured
 from support.command import DEVICE
+from support.dds import dds, solid_bc7
 from support.models import BLUE, GREEN, RED, TILES, ModelTest, png
 from support.three_mf import PROPERTIES, archive, assembly, model, moved, relationships, square
 
@@ -117,6 +118,11 @@ class ThreeMf(InProcess):
         seen = self.look(file, 4)[(3, 3, 1, 2, 0), (1, 3, 3, 2, 0)]
         np.testing.assert_allclose(seen, [GREEN, BLUE, GREEN, RED, NOTHING], atol=0.02)
 
+    def test_a_vertex_that_is_not_finite_costs_its_triangle(self):
+        text = model(square(1), 1).replace('x="0" y="0" z="1"', 'x="-nan(ind)" y="1.#QNAN" z="-1.#IND00"')
+        found = self.info(self.package(text))
+        self.assertEqual((found["triangles"], len(found["warnings"])), (1, 1))
+
     def test_what_is_left_out_is_named(self):
         text = model(square(1, 'pid="7"', 'name="a &amp; &#xe9;"'), 1).replace("</mesh>", "<b:beamlattice/></mesh>")
         file = self.package(text, {"Metadata/model_settings.config": '<config><object id="1"><a name="5" x"/>'})
@@ -154,6 +160,22 @@ class ThreeDs(InProcess):
         )
         self.assert_looks(self.scene(three_ds.mesh("m", material="a") + paints), [[BLUE]])
         self.assert_looks(self.scene(paints + three_ds.mesh("m", material="b")), np.tile(TILES, (2, 2, 1)))
+
+    def painted(self, image):
+        return self.scene(three_ds.material("a", (9, 9, 9), three_ds.texture(image)) + three_ds.mesh("m", material="a"))
+
+    def test_a_maps_name_may_be_cut_as_for_dos(self):
+        self.write("maps/Brick_wall_old.jpeg", png())
+        self.write("maps/brick_wall.tga", b"")
+        for name in ("BRICK_WA.JPE", "BRICK_~1.JPE"):
+            self.assert_looks(self.painted(name), TILES)
+        self.assertRegex(self.info(self.painted("BRICK.JPE"))["warnings"][0], "not found")
+        self.write("maps/brick_wall_new.jpeg", png())
+        self.assertRegex(self.info(self.painted("BRICK_WA.JPE"))["warnings"][0], "not found")
+
+    def test_a_colour_maps_alpha_cuts_holes(self):
+        self.write("leaf.dds", dds((8, 4), 98, solid_bc7((255, 0, 0, 0)) + solid_bc7((255, 0, 0, 255))))
+        self.assert_looks(self.painted("LEAF.DDS"), [[NOTHING, RED]] * 2)
 
     def test_faces_are_smooth_only_where_they_share_a_group(self):
         """A ridge along x = 0.75, whose two faces have vertices of their own."""
@@ -216,6 +238,12 @@ class Zae(InProcess):
             {"a.dae": "", "a b.png": "", "manifest.xml": manifest, "models/b.dae": document, "maps/a b.png": png()},
             {"__MACOSX/._b.dae": "", "b.DAE": document, "elsewhere/a b.png": png()},
         ):
+            self.assert_looks(self.write("a.zae", archive(parts)), TILES)
+
+    def test_a_path_from_another_machine_finds_the_image_in_its_own_folder(self):
+        for name in ("file:///C:/work/wood/a.png", '"C:\\work\\wood\\a.png"'):
+            document = collada(libraries=textured(f"<init_from>{name}</init_from>"))
+            parts = {"m/a.dae": document, "m/metal/a.png": "", "m/wood/a.png": png()}
             self.assert_looks(self.write("a.zae", archive(parts)), TILES)
 
     def test_it_reads_nothing_outside_the_archive(self):
@@ -289,6 +317,12 @@ class Framing(InProcess):
         np.testing.assert_allclose(spoilt.view().ray(0, 0), clean.view().ray(0, 0), atol=1e-5)
         np.testing.assert_allclose(spoilt.orbit(3)[1].pose, clean.orbit(3)[1].pose, atol=1e-5)
         self.assertGreater(np.ptp(spoilt.bounds[:, 0]), 300)
+
+    def test_a_survey_keeps_its_precision_beside_the_points_that_were_missed(self):
+        site, largest = (500_000, 5_000_000, 100), np.finfo(np.float32).max
+        points = np.vstack([(0, 0, 0), (0, 0, largest), self.SHEET + site])
+        survey = self.load(self.write("a.obj", "".join(f"v {x} {y} {z}\n" for x, y, z in points)))
+        np.testing.assert_allclose(survey.view().project(site), self.cloud().view().project((0, 0, 0)), atol=0.01)
 
     def test_thin_parts_and_small_far_ones_stay_in_view(self):
         for part in (np.linspace((0, 1, 0), (0, 5, 0), 28), np.add(self.SHEET[:10] / 10, (30, 0, 0))):

@@ -48,7 +48,8 @@ size_t cd_3mf_get_numbers(const cd_3mf *file, const char *name, double *numbers,
         if (count == most)
             return SIZE_MAX;
         const char *end = cd_number_parse(at, &numbers[count]), *word = at + (*at == '-');
-        if (!end && (cd_text_begins_in_any_case(word, "nan") || cd_text_begins_in_any_case(word, "inf"))) {
+        if (end ? cd_text_begins_in_any_case(word, "1.#")
+                : cd_text_begins_in_any_case(word, "nan") || cd_text_begins_in_any_case(word, "inf")) {
             numbers[count] = NAN;
             end = at + strcspn(at, " \"'");
         }

@@ -44,7 +44,8 @@ static bool read_points(cd_fbx *fbx, cd_arena *scratch, const char *name, cd_fbx
     cd_box box = cd_box_empty();
     for (size_t i = 0; i < numbers.count / 3; i++) {
         const double *at = &numbers.items[3 * i];
-        surface->polygons.positions.items[i] = (cd_vec3){at[0] * fbx->unit, at[1] * fbx->unit, at[2] * fbx->unit};
+        surface->polygons.positions.items[i] =
+            cd_vec3_scale(cd_reader_mark_missed((cd_vec3){at[0], at[1], at[2]}), fbx->unit);
         cd_box_grow(&box, surface->polygons.positions.items[i]);
     }
     surface->origin = cd_geometry_choose_center(box);

@@ -1,5 +1,6 @@
 /* Unpacks the accessors of a checked primitive into plain arrays, and builds its geometry. */
 #include "asset/gltf/gltf.h"
+#include "base/vectors.h"
 
 #include <math.h>
 #include <string.h>
@@ -165,8 +166,8 @@ static uint32_t drop_unplaced(unpacking *work, cd_geometry_source *source) {
         bool placed = true;
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t vertex = source->indices ? source->indices[3 * i + k] : 3 * i + k;
-            for (size_t axis = 0; axis < 3 && vertex < source->vertex_count; axis++)
-                placed &= isfinite(source->positions[3 * (size_t)vertex + axis]) != 0;
+            placed &= vertex >= source->vertex_count ||
+                      cd_vec3_is_finite(cd_reader_mark_missed(cd_vec3_at(source->positions, vertex)));
             indices[3 * kept + k] = vertex;
         }
         kept += placed;

@@ -28,7 +28,8 @@ static void finish_model(void *data) {
 
 static bool read_content(cd_reader *reader, const cd_bytes *content) {
     cd_model_format format = cd_model_recognise(reader->path, content);
-    reader->infers_masks = format == CD_MODEL_OBJ;
+    reader->infers_masks = format == CD_MODEL_OBJ || format == CD_MODEL_3DS;
+    reader->has_dos_names = format == CD_MODEL_3DS;
     switch (format) {
     case CD_MODEL_GLTF:
         return cd_gltf_read(reader, content);

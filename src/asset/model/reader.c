@@ -122,7 +122,12 @@ static void read_images(void *user, size_t begin, size_t end, uint32_t thread) {
         const cd_pixels **pixels = &reader->model->images.items[i];
         cd_bytes bytes = image.embedded;
         cd_error error;
-        cd_referrer referrer = {reader->path, reader->options, image.from, true, .archive = reader->archive};
+        cd_referrer referrer = {reader->path,
+                                reader->options,
+                                image.from,
+                                true,
+                                .has_dos_names = reader->has_dos_names,
+                                .archive = reader->archive};
         if ((bytes.data || cd_referred_read(&referrer, image.name, &bytes, NULL, &error)) &&
             !(*pixels = cd_reader_decode_image(reader, bytes.data, bytes.size, &error)))
             cd_error_prefix(&error, "%s", image.name);

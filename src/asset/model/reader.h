@@ -7,6 +7,8 @@
 #include "base/os/file.h"
 #include "base/os/path.h"
 
+#include <math.h>
+
 #define CD_MOST_WARNINGS 100                    /* more would only bury the first */
 #define CD_MAX_NAME 1024                        /* bytes that are kept of one */
 #define CD_MAX_DECOMPRESSED (UINT64_C(1) << 34) /* bytes of one model's images; likewise of its buffers */
@@ -29,10 +31,17 @@ typedef struct cd_reader {
     struct json_t *image_numbers;    /* a hash table of those */
     atomic_uint_fast64_t image_bytes;
     bool infers_masks;      /* the format has no alpha mode, so a colour map's own alpha says what is cut out */
+    bool has_dos_names;     /* as in cd_referrer */
     bool is_converted;      /* the import program has written the GLB at hand */
     struct cd_zip *archive; /* that holds the model and all that it refers to, or NULL */
     const char *document;   /* the COLLADA file in that */
 } cd_reader;
+
+/* Gives NaN for the largest float or double, which some scanners write for a point that they missed. */
+static inline cd_vec3 cd_reader_mark_missed(cd_vec3 at) {
+    const double largest = 3.4e38; /* as text may round it */
+    return fabs(at.x) < largest && fabs(at.y) < largest && fabs(at.z) < largest ? at : (cd_vec3){NAN, NAN, NAN};
+}
 
 /* reader.c. What fails here sets the reader's error. */
 
@@ -68,6 +77,7 @@ typedef struct cd_referrer {
     const char *from;       /* the file that holds the reference, which may be the model */
     bool is_image;          /* which may also lie in a folder for images beside the model's */
     bool escapes;           /* names are URIs, so their percent signs are first taken for escapes */
+    bool has_dos_names;     /* a file's name may have been cut to eight letters and three */
     struct cd_zip *archive; /* that holds `from`, and is then searched alone; or NULL */
 } cd_referrer;
 

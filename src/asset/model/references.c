@@ -16,6 +16,7 @@ typedef struct search {
     char *roots[2]; /* the model's folder, and that of what it links to */
     char *found, *blocked;
     bool out_of_memory;
+    bool completes; /* names that were cut short */
     char tried[640];
 } search;
 
@@ -77,7 +78,8 @@ static bool try_path(search *s, const char *file, const char *below, const char 
         known = at > s->tried && at[-1] == ' ' && (at[length] == ',' || !at[length]);
     if (!known && used + length + 2 < sizeof s->tried)
         snprintf(s->tried + used, sizeof s->tried - used, "%s %.*s", used ? "," : "", (int)length, path);
-    char *location = cd_path_match_case(path, folder) ? cd_path_follow(path) : NULL;
+    bool exists = cd_path_match_case(path, folder) || (s->completes && cd_path_complete_dos_name(path));
+    char *location = exists ? cd_path_follow(path) : NULL;
     if (!location) {
         s->out_of_memory |= !cd_sources_note(s->referrer->options->sources, path);
     } else if (is_allowed(s, location)) {
@@ -183,6 +185,10 @@ static bool find(search *s, const char *given, cd_error *error) {
     /* Where a relative name leads to a real file, another of that name would be the wrong one. */
     for (size_t i = 0; i < count && !s->found && (!s->blocked || cd_path_is_absolute(names[0])); i++)
         try_elsewhere(s, from, names[i]);
+    s->completes = s->referrer->has_dos_names && !s->found && !s->blocked;
+    for (size_t i = 0; i < count && !s->found && s->completes; i++)
+        if (!try_path(s, from, "", names[i]))
+            try_elsewhere(s, from, names[i]);
     if (s->out_of_memory)
         return cd_fail_memory(error);
     if (!s->found && s->blocked)
@@ -200,10 +206,20 @@ static char *follow_folder(const char *file) {
     return location;
 }
 
+/* Tries ever shorter suffixes, since several folders may have a file of the same name. */
+static const cd_zip_entry *find_in_archive(const cd_referrer *referrer, const char *name) {
+    const cd_zip_entry *entry = NULL;
+    for (const char *tail = name; !entry && *tail; tail += strcspn(tail, "/"), tail += strspn(tail, "/")) {
+        entry = cd_zip_find(referrer->archive, referrer->from, tail);
+        entry = entry ? entry : cd_zip_find(referrer->archive, "", tail);
+    }
+    return entry ? entry : cd_zip_find_anywhere(referrer->archive, name);
+}
+
 static bool read_from_archive(const cd_referrer *referrer, const char *name, cd_bytes *bytes, cd_error *error) {
-    const cd_zip_entry *entry = cd_zip_find(referrer->archive, referrer->from, name);
-    entry = entry ? entry : cd_zip_find(referrer->archive, "", name);
-    entry = entry ? entry : cd_zip_find_anywhere(referrer->archive, name);
+    char written[CD_PATH_SIZE];
+    bool fits = snprintf(written, sizeof written, "%s", name) < (int)sizeof written;
+    const cd_zip_entry *entry = fits ? find_in_archive(referrer, tidy(written)) : NULL;
     *bytes = (cd_bytes){0};
     return entry ? cd_zip_read(referrer->archive, entry, bytes, error)
                  : cd_fail(error, CD_ERROR_FILE, "%.300s: it is not found in the archive", name);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define MOST_MATERIALS (1u << 18) /* a line of the file costs over a kilobyte */
+#define CORE_SAMPLES 256
 #define GREY 0.6F
 #define FAR_FOR_ITS_SIZE 1024 /* from here on, floats about the file's middle would keep under 14 bits of an object */
 
@@ -159,6 +160,25 @@ static cd_vec3 choose_origin(cd_box box, double ratio, cd_vec3 otherwise) {
     return distance > ratio * size && distance < 1e18 ? middle : otherwise; /* building refuses what lies farther */
 }
 
+static int compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The box between the quartiles of a cloud, which no stray point stretches. The cloud has a finite point. */
+static cd_box find_core(const cd_polygons *polygons) {
+    double axes[3][CORE_SAMPLES];
+    size_t count = 0, step = polygons->positions.count / CORE_SAMPLES + 1;
+    for (size_t i = 0; i < polygons->positions.count; i++) {
+        cd_vec3 at = polygons->positions.items[i];
+        if (i >= count * step && cd_vec3_is_finite(at))
+            axes[0][count] = at.x, axes[1][count] = at.y, axes[2][count++] = at.z;
+    }
+    for (int axis = 0; axis < 3; axis++)
+        qsort(axes[axis], count, sizeof(double), compare);
+    size_t low = count / 4, high = count - 1 - low;
+    return (cd_box){{axes[0][low], axes[1][low], axes[2][low]}, {axes[0][high], axes[1][high], axes[2][high]}};
+}
+
 /* Objects share an origin where they can, so that no cracks open between them. */
 static bool choose_origins(building *b) {
     const cd_polygons *polygons = b->polygons;
@@ -178,6 +198,10 @@ static bool choose_origins(building *b) {
     for (size_t i = 0; i < polygons->objects.count; i++)
         all = cd_box_merge(all, boxes[i]);
     cd_vec3 common = choose_origin(all, 2, (cd_vec3){0});
+    if (polygons->faces.count == 0) { /* a survey may have a few points at 0, 0, 0 */
+        cd_box core = find_core(polygons);
+        boxes[0] = cd_vec3_length(cd_vec3_subtract(core.max, core.min)) > 0 ? core : boxes[0];
+    }
     for (size_t i = 0; i < b->batches.count; i++)
         b->batches.items[i].origin = choose_origin(boxes[b->batches.items[i].object], FAR_FOR_ITS_SIZE, common);
     return true;
@@ -232,6 +256,8 @@ static bool build(building *b) {
     if (polygons->short_faces &&
         !cd_reader_warn(reader, "%zu faces or lines have too few corners, and are left out", polygons->short_faces))
         return false;
+    for (size_t i = 0; i < polygons->positions.count; i++)
+        polygons->positions.items[i] = cd_reader_mark_missed(polygons->positions.items[i]);
     size_t lost = cd_polygons_drop_unplaced(polygons);
     if (lost && polygons->faces.count == 0)
         return cd_fail(reader->error, CD_ERROR_FORMAT, "every face has a vertex that is not finite (NaN or infinite)");

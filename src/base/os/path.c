@@ -179,6 +179,35 @@ bool cd_path_match_case(char *path, size_t start) {
     return exists;
 }
 
+/* Whether `part` is as `cut`, which is in lower case, or begins so where `cut` has the `most` letters that fit. */
+static bool is_cut_to(const char *part, int length, const char *cut, int most) {
+    int kept = (int)strlen(cut);
+    return (length == kept || (length > kept && kept == most)) && cd_text_begins_in_any_case(part, cut);
+}
+
+bool cd_path_complete_dos_name(char path[CD_PATH_SIZE]) {
+    char stem[sizeof "12345678"] = "", extension[sizeof ".123"] = "", whole[NAME_MAX + 1];
+    const char *name = cd_path_get_name(path), *dot = cd_path_get_extension(path);
+    if ((size_t)(dot - name) >= sizeof stem || strlen(dot) >= sizeof extension)
+        return false;
+    for (const char *at = name; *at; at++)
+        *(at < dot ? &stem[at - name] : &extension[at - dot]) = (char)cd_text_lower(*at);
+    int most = stem[6] == '~' ? 6 : 8, count = 0;
+    stem[most] = 0;
+    char *parent = cd_path_beside(".", path);
+    DIR *folder = parent ? opendir(parent) : NULL;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        const char *own = cd_path_get_extension(entry->d_name);
+        if (is_cut_to(entry->d_name, (int)(own - entry->d_name), stem, most) &&
+            is_cut_to(own, (int)strlen(own), extension, sizeof extension - 1) && count++ == 0)
+            snprintf(whole, sizeof whole, "%s", entry->d_name);
+    }
+    if (folder)
+        closedir(folder);
+    free(parent);
+    return count == 1 && cd_path_write_beside(path, whole, path);
+}
+
 char *cd_path_glob(const char *pattern) {
     glob_t found;
     char *list = NULL;

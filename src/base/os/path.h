@@ -46,6 +46,9 @@ bool cd_path_read_link(const char *path, char target[CD_PATH_SIZE]);
 /* Changes the ASCII letters from `start` on, in place, to the case of a file that exists. Returns false if none does.
  */
 bool cd_path_match_case(char *path, size_t start);
+/* Lengthens a name that was cut for MS-DOS, as BRICK_WA.JPG or BRICK_~1.JPG, in place. Returns false unless exactly one
+ * file of its folder fits. */
+bool cd_path_complete_dos_name(char path[CD_PATH_SIZE]);
 bool cd_path_is_folder(const char *path);
 /* The paths that match a shell pattern, joined by colons. It is NULL if none matches. */
 char *cd_path_glob(const char *pattern);
