@@ -64,8 +64,8 @@ static const cd_field fields[] = {
                     "picture's extent at each surface"),
     SETTING(
         reflections, EFFECT,
-        .help =
-            "Reflections of the scene in glossy surfaces. They are screen-space with on, or ray traced. Default: on"),
+        .help = "Reflections of the scene in glossy surfaces. Without global illumination they are screen-space "
+                    "with on, or ray traced. Default: on"),
     SETTING(taa, SWITCH,
             .help = "Temporal anti-aliasing, which blends each frame with those before it. It needs one sample per "
                     "pixel. Default: on in a run of frames, and off in a still"),
