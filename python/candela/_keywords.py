@@ -61,7 +61,8 @@ class Settings(TypedDict, total=False):
     """The distance within which surfaces cause ambient occlusion, in metres. Default: 0.4 of the picture's extent at
     each surface."""
     reflections: Literal["auto", "off", "on", "traced"] | bool
-    """Reflections of the scene in glossy surfaces. They are screen-space with on, or ray traced. Default: on."""
+    """Reflections of the scene in glossy surfaces. Without global illumination they are screen-space with on, or ray
+    traced. Default: on."""
     taa: Literal["auto", "off", "on"] | bool
     """Temporal anti-aliasing, which blends each frame with those before it. It needs one sample per pixel. Default: on
     in a run of frames, and off in a still."""

@@ -62,9 +62,8 @@ static const cd_field fields[] = {
     SETTING(ssao_radius, CD_TYPE_FLOAT, .min = 1e-30, .max = INFINITY, .zero = "auto", .unit = "m",
             .help = "The distance within which surfaces cause ambient occlusion, in metres. Default: 0.4 of the "
                     "picture's extent at each surface"),
-    SETTING(
-        reflections, EFFECT,
-        .help = "Reflections of the scene in glossy surfaces. Without global illumination they are screen-space "
+    SETTING(reflections, EFFECT,
+            .help = "Reflections of the scene in glossy surfaces. Without global illumination they are screen-space "
                     "with on, or ray traced. Default: on"),
     SETTING(taa, SWITCH,
             .help = "Temporal anti-aliasing, which blends each frame with those before it. It needs one sample per "
