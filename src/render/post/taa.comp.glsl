@@ -117,7 +117,8 @@ void blend(ivec2 pixel, vec4 now, Neighbours around) {
     vec2 moved = around.depth != 0 && has_motion != 0 ? texelFetch(cd_textures_2d[motion], around.nearest, 0).xy :
         find_camera_motion(around.depth != 0 ? around.nearest : pixel, around.depth);
     vec2 from = pixel - moved;
-    if (all(greaterThan(from, vec2(-0.5))) && all(lessThan(from, vec2(frame.width, frame.height) - 0.5))) {
+    bool is_even = all(lessThanEqual(around.high - around.low, 0.008 * now.xxxw)); // the clamp would leave no history
+    if (!is_even && all(greaterThan(from, vec2(-0.5))) && all(lessThan(from, vec2(frame.width, frame.height) - 0.5))) {
         float speed = min(length(moved), 1), brightest;
         vec4 mean = around.sum / 9, deviation = sqrt(max(around.squares / 9 - mean * mean, 0)) * mix(3, 1.25, speed);
         vec4 before = clamp(read_history(from, brightest), min(max(around.low, mean - deviation), now),

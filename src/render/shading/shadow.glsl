@@ -168,8 +168,8 @@ float light_visibility(Point point, cd_light_record light, vec3 to_light) {
         to_light = center - lift;
     }
     float map = choose_shadow_map(point, shadow, to_light), lit = 0;
-    uvec2 maps = to_whole(vec2(floor(map), ceil(map)));
-    FOR_EACH(i, maps.x, maps.y + 1,
+    // A cast, and not to_whole: the idle lanes of a fragment shader may hold NaN here, and lavapipe still loads for them.
+    FOR_EACH(i, uint(map), uint(ceil(map)) + 1,
              lit += (1 - abs(map - i)) * map_visibility(point, shadow.first_map + i, frame.soft_shadows != 0);)
     return lit;
 }
