@@ -541,11 +541,6 @@ VkResult cd_gpu_admit_allocation(cd_gpu *gpu);
 #define cd_vulkan_allocate(gpu, call, action, error)                                                                   \
     (cd_vulkan_check(gpu, cd_gpu_admit_allocation(gpu), action, error) && cd_vulkan_check(gpu, call, action, error))
 
-/* device.c: another VkDevice like this one, with nothing but a queue and an empty bindless table; or NULL. */
-
-cd_gpu *cd_gpu_open_spare(const cd_gpu *gpu);
-void cd_gpu_close_spare(cd_gpu *spare);
-
 /* labels.c */
 
 typedef struct cd_leaks {

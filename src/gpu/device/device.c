@@ -54,7 +54,19 @@ static VkResult open_device(cd_gpu *gpu, const VkDeviceCreateInfo *info, bool pi
     return result;
 }
 
-static bool create_handle(cd_gpu *gpu, bool pin_threads, cd_error *error) {
+/* Lavapipe's memory is a mapped file in /tmp or in $XDG_RUNTIME_DIR. That is written to the disk, or ends the process
+ * when the folder is full. Only sparse and exported memory need the file, and this is neither. */
+static void take_off_disk(VmaAllocator allocator, uint32_t type, VkDeviceMemory memory, VkDeviceSize size, void *user) {
+    (void)allocator, (void)type;
+    const cd_gpu *gpu = user;
+    void *start;
+    if (vkMapMemory(gpu->device, memory, 0, size, 0, &start) == VK_SUCCESS) {
+        cd_pages_make_private(start, size);
+        vkUnmapMemory(gpu->device, memory);
+    }
+}
+
+static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
     const float priority = 1;
     VkDeviceQueueCreateInfo queues[CD_QUEUE_COUNT];
     for (uint32_t i = 0; i < gpu->family_count; i++)
@@ -78,24 +90,7 @@ static bool create_handle(cd_gpu *gpu, bool pin_threads, cd_error *error) {
     if (!cd_vulkan_check(gpu, open_device(gpu, &info, pin_threads), "open the device", error))
         return false;
     cd_shader_objects_start(gpu);
-    return true;
-}
 
-/* Lavapipe's memory is a mapped file in /tmp or in $XDG_RUNTIME_DIR. That is written to the disk, or ends the process
- * when the folder is full. Only sparse and exported memory need the file, and this is neither. */
-static void take_off_disk(VmaAllocator allocator, uint32_t type, VkDeviceMemory memory, VkDeviceSize size, void *user) {
-    (void)allocator, (void)type;
-    const cd_gpu *gpu = user;
-    void *start;
-    if (vkMapMemory(gpu->device, memory, 0, size, 0, &start) == VK_SUCCESS) {
-        cd_pages_make_private(start, size);
-        vkUnmapMemory(gpu->device, memory);
-    }
-}
-
-static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
-    if (!create_handle(gpu, pin_threads, error))
-        return false;
     VkInstance instance = gpu->instance.handle;
     gpu->set_name = (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(instance, "vkSetDebugUtilsObjectNameEXT");
     gpu->begin_label =
@@ -168,31 +163,6 @@ cd_gpu *cd_gpu_create(const cd_gpu_desc *desc, cd_error *error) {
         return gpu;
     cd_gpu_destroy(gpu, NULL);
     return NULL;
-}
-
-cd_gpu *cd_gpu_open_spare(const cd_gpu *gpu) {
-    cd_gpu *spare = malloc(sizeof *spare);
-    if (!spare)
-        return NULL;
-    *spare = (cd_gpu){.physical = gpu->physical,
-                      .info = gpu->info,
-                      .properties = gpu->properties,
-                      .families = {gpu->timelines[CD_QUEUE_MAIN].family},
-                      .family_count = 1,
-                      .shader_stages = gpu->shader_stages,
-                      .until_failure = -1};
-    if (create_handle(spare, false, NULL) && cd_bindless_create(spare, NULL))
-        return spare;
-    cd_gpu_close_spare(spare);
-    return NULL;
-}
-
-void cd_gpu_close_spare(cd_gpu *spare) {
-    if (spare && spare->device) {
-        cd_bindless_destroy(spare);
-        vkDestroyDevice(spare->device, NULL);
-    }
-    free(spare);
 }
 
 static void close_device(cd_gpu *gpu, cd_leaks *leaks) {

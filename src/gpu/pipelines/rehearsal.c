@@ -1,5 +1,6 @@
-/* Lavapipe compiles a shader to machine code when it first runs, on its queue's one thread. So new shaders are first
- * dispatched with no groups on spare devices, one for each thread, and Mesa's cache brings the code to the real one. */
+/* Lavapipe compiles a shader to machine code when it first runs, and one at a time for each Vulkan instance. So new
+ * shaders are first dispatched with no groups on spare devices, one for each thread, and Mesa's cache brings the code
+ * to the real one. */
 #include "gpu/internal.h"
 
 #include "base/os/thread.h"
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 
 #define MOST_DEVICES 8
+#define DEVICE_BYTES 40000 /* of binaries, which take several times as long to compile as a device takes to open */
 
 typedef struct rehearsal {
     const cd_gpu *gpu;
@@ -57,10 +59,11 @@ static void work_through(rehearsal *all, const cd_gpu *spare) {
 static void rehearse(void *user, size_t begin, size_t end, uint32_t thread) {
     (void)begin, (void)end, (void)thread;
     rehearsal *all = user;
-    cd_gpu *spare = all->next < all->count ? cd_gpu_open_spare(all->gpu) : NULL;
-    if (spare)
+    cd_gpu_desc desc = {all->gpu->info.uuid, .validation = CD_OFF, .pipeline_cache = CD_OFF};
+    cd_gpu *spare = all->next < all->count ? cd_gpu_create(&desc, NULL) : NULL;
+    if (spare && spare->features.shader_objects.shaderObject)
         work_through(all, spare);
-    cd_gpu_close_spare(spare);
+    cd_gpu_destroy(spare, NULL);
 }
 
 static int compare_sizes(const void *a, const void *b) {
@@ -73,6 +76,10 @@ void cd_shaders_rehearse(const cd_gpu *gpu, cd_jobs *jobs, cd_bytes *binaries, s
     while (count > 0 && binaries[count - 1].size == 0)
         count--;
     size_t devices = CD_MIN(CD_MIN(cd_jobs_get_worker_count(jobs) + 1, cd_processor_count()), MOST_DEVICES);
-    if (CD_MIN(devices, count) > 1)
-        cd_jobs_loop(jobs, CD_MIN(devices, count), 1, rehearse, &(rehearsal){gpu, binaries, count});
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += binaries[i].size;
+    devices = CD_MIN(CD_MIN(devices, count), bytes / DEVICE_BYTES);
+    if (devices > 1)
+        cd_jobs_loop(jobs, devices, 1, rehearse, &(rehearsal){gpu, binaries, count});
 }

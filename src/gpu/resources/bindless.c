@@ -8,6 +8,7 @@
 #define MAX_STORAGE_IMAGES 8192
 #define FIRST_TEXTURES 1024
 #define MAX_TEXTURES (1u << 24) /* for drivers that state no real limit */
+#define CPU_TEXTURES (1u << 18) /* lavapipe clears room for all that the layout allows, whatever a set asks for */
 
 static const VkDescriptorType types[CD_BINDING_COUNT] = {VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
                                                          VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE};
@@ -68,6 +69,8 @@ bool cd_bindless_create(cd_gpu *gpu, cd_error *error) {
     cd_bindless *bindless = &gpu->bindless;
     uint32_t limits[CD_BINDING_COUNT];
     find_limits(&gpu->properties.v12, limits);
+    if (gpu->info.kind == CD_DEVICE_CPU)
+        limits[CD_BINDING_TEXTURES] = CD_MIN(limits[CD_BINDING_TEXTURES], CPU_TEXTURES);
     VkDescriptorSetLayoutBinding bindings[CD_BINDING_COUNT];
     VkDescriptorBindingFlags flags[CD_BINDING_COUNT];
     for (uint32_t i = 0; i < CD_BINDING_COUNT; i++) {
