@@ -1,4 +1,4 @@
-/* Adaptive sampling, the places of a still's samples, and warming up. */
+/* Adaptive sampling, the places of a still's samples, TAA's history, and warming up. */
 #include "render/stage.h"
 
 #include "app/engine.h"
@@ -167,11 +167,34 @@ static void warming_up_leaves_no_history(void **state) {
     stage_close(&s);
 }
 
+/* One sample would leave each pixel black or white. */
+static void edges_stay_smooth_when_a_turning_camera_stops(void **state) {
+    (void)state;
+    stage s;
+    stage_open(&s, 0);
+    s.desc.settings.taa = CD_ON;
+    s.desc.settings.tonemap = CD_TONEMAP_NONE;
+    s.desc.outputs = COLOR;
+    stage_add_box(&s, (cd_vec3){2, 2, 0.01}, stage_glow(&s, (cd_color){1, 1, 1}), (cd_vec3){0});
+    const cd_picture *picture = NULL;
+    for (int frame = 0; frame <= 8; frame++) {
+        stage_look(&s, (cd_vec3){0, 0, 5}, (cd_vec3){0.2 * CD_MIN(frame, 7) - 0.7, 0, 0});
+        must(picture = cd_render_borrow(s.world, &s.desc, &error));
+    }
+    const uint8_t *color = picture->pixels[CD_OUTPUT_COLOR];
+    uint32_t grey = 0;
+    for (size_t i = 0; i < (size_t)picture->width * picture->height; i++)
+        grey += color[4 * i] > 20 && color[4 * i] < 235;
+    assert_true(grey > 50); /* of some 130 round the square */
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_come_in_opposite_pairs_and_each_has_a_stratum_of_its_own),
         cmocka_unit_test(a_wire_that_the_first_samples_miss_keeps_its_light),
         cmocka_unit_test(a_line_within_one_mesh_has_no_gaps),
+        cmocka_unit_test(edges_stay_smooth_when_a_turning_camera_stops),
         cmocka_unit_test(warming_up_leaves_no_history),
         cmocka_unit_test(converged_pixels_stop_and_the_picture_holds),
         cmocka_unit_test(after_warming_up_no_kind_of_material_compiles),

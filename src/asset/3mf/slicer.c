@@ -95,17 +95,18 @@ static const cd_zip_entry *find_either(const cd_3mf *file, const char *bambu, co
 
 /* Slicers do not always escape the names that they write, and the model is whole without them. */
 static bool try_objects(cd_3mf *file, const cd_zip_entry *part) {
-    cd_error *error = file->reader->error, cause = {0};
-    file->reader->error = &cause;
+    cd_reader *reader = file->reader;
+    cd_error *error = reader->error, cause = {0};
+    reader->error = &cause;
     bool ok = cd_3mf_read_part(file, part, read_objects);
-    file->reader->error = error;
+    reader->error = error;
     if (ok)
         return true;
     free(file->set_objects.entries);
     file->set_objects = (cd_lookup){0};
     return cause.code == CD_ERROR_MEMORY
                ? cd_fail_memory(error)
-               : cd_reader_warn(file->reader, "the slicer's settings are left out: %s", cause.message);
+               : cd_reader_warn(reader, "the slicer's settings are left out: %s", cause.message);
 }
 
 bool cd_3mf_read_slicer_settings(cd_3mf *file) {

@@ -116,7 +116,8 @@ void store(ivec2 pixel, vec4 color, vec2 moved) {
 void blend(ivec2 pixel, vec4 now, Neighbours around) {
     vec2 moved = around.depth != 0 && has_motion != 0 ? texelFetch(cd_textures_2d[motion], around.nearest, 0).xy :
         find_camera_motion(around.depth != 0 ? around.nearest : pixel, around.depth);
-    vec2 from = pixel - moved;
+    // All that is seen shares the camera's turn, so a jerk of that uncovers nothing.
+    vec2 from = pixel - moved, own_motion = moved - find_camera_motion(pixel, 0);
     bool is_even = all(lessThanEqual(around.high - around.low, 0.008 * now.xxxw)); // the clamp would leave no history
     if (!is_even && all(greaterThan(from, vec2(-0.5))) && all(lessThan(from, vec2(frame.width, frame.height) - 0.5))) {
         float speed = min(length(moved), 1), brightest;
@@ -124,7 +125,7 @@ void blend(ivec2 pixel, vec4 now, Neighbours around) {
         vec4 before = clamp(read_history(from, brightest), min(max(around.low, mean - deviation), now),
                             max(min(around.high, mean + deviation), now));
         // Disocclusion: history that moved differently belongs to another surface, which has just uncovered this one.
-        float difference = distance(texelFetch(cd_textures_2d[motion_before], to_whole(from), 0).xy, moved);
+        float difference = distance(texelFetch(cd_textures_2d[motion_before], to_whole(from), 0).xy, own_motion);
         // Resampling has blurred the history, so a sample counts for more the nearer it is to the pixel's centre.
         vec2 between = fract(from) * (1 - fract(from));
         float blur = min(6 * (between.x + between.y), 1);
@@ -135,7 +136,7 @@ void blend(ivec2 pixel, vec4 now, Neighbours around) {
             weight = max(weight, 0.5 * smoothstep(0.1, 0.35, (now.x - brightest) / max(now.x, 0.3)));
         now = mix(before, now, weight);
     }
-    store(pixel, from_compact(now), moved);
+    store(pixel, from_compact(now), own_motion);
 }
 
 // The left and the right pixel's three neighbours in one row, and those two pixels' own colours.
