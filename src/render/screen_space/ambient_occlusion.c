@@ -68,8 +68,9 @@ cd_graph_buffer cd_add_ambient_occlusion(const cd_context *context, const cd_vis
         step = cd_step_add(&threads, "ambient occlusion", kernel);
         cd_step_reach_environment(step);
         cd_step_read_visibility(step, seen);
-        /* A still's samples share them out, and so do the frames of TAA. */
-        cd_step_word(step, "slices", (context->features & CD_FEATURE_STILL) || context->temporal ? 1 : 2);
+        /* A still's samples share them out, and so do the frames of TAA where each pixel has its own. */
+        cd_step_word(step, "slices",
+                     (context->features & CD_FEATURE_STILL) || (context->temporal && !by_quads) ? 1 : 2);
     }
     cd_step_sample(step, "gbuffer", gbuffer->surfaces);
     cd_step_sample(step, "geometric_normals", gbuffer->geometric_normals);

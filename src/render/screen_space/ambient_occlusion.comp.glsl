@@ -40,6 +40,12 @@ uint bits_below(float share) {
     return count == 32 ? ~0u : (1u << count) - 1;
 }
 
+// Any 3 by 3 quads hold each of nine strata once, so their mean has no blotches, which TAA would keep.
+vec2 interleaved_noise(uvec2 quad) {
+    ivec2 place = ivec2(quad % 3);
+    return fract(vec2(place.x + 3 * place.y, place.y + 3 * place.x) / 9 + pixel_noise(uvec2(0)));
+}
+
 mat2x4 find_occlusion(uvec2 pixel, uint depth) {
     float z = distance_from_depth(frame.camera, uintBitsToFloat(depth)), width = pixel_width(z);
     vec3 position = view_from_pixel(frame.camera, pixel, z), view = -normalize(ray_direction(frame.camera, pixel));
@@ -54,7 +60,7 @@ mat2x4 find_occlusion(uvec2 pixel, uint depth) {
     float reach = looks_far ? occlusion_reach(radius, z) : short_reach;
     uint steps = looks_far ? 10 : 3;
     float farthest = clamp(reach / width, 2, max(frame.width, frame.height)), growth = pow(farthest, 1.0 / steps);
-    vec2 noise = pixel_noise(BY_QUADS != 0 ? pixel / 2 : pixel);
+    vec2 noise = BY_QUADS != 0 ? interleaved_noise(pixel / 2) : pixel_noise(pixel);
 
     float whole = 0, lost = 0, irradiance =
         dot(environment_irradiance(world_from_view(frame.camera, normal)), LUMINANCE);
