@@ -197,7 +197,7 @@ static void a_damaged_file_is_refused_with_its_place_and_cause(void **state) {
         {"a.ply", "ply\nformat ascii 1.0\nelement vertex 1\n", "no end_header"},
         {"a.stl", "solid a\n" FACET "facet normal 0 0 1\nouter loop\nvertex 0 0 0\n", "cut short"},
         {"a.stl", FACET FACET, "cut short: its header has a count"},
-        {"a.xyz", "hello", "not glTF, OBJ, PLY, STL, FBX or COLLADA"},
+        {"a.xyz", "hello", "not glTF, OBJ, PLY, STL, OFF, FBX, COLLADA, 3MF or 3DS"},
     };
     for (size_t i = 0; i < CD_COUNT_OF(files); i++) {
         cd_error error;

@@ -145,10 +145,9 @@ class Stills(Rooms):
         self.build_room()
         self.block((0.13, 0, -2), (0.15, 2.5, 2))
         self.add_lamp((1, 1.5, 0))
-        picture = self.draw(
-            Camera(pose=look_at((0.14, 1.2, 2.05), (0.14, 1.2, 0)), ortho=2.3, near=0.06), size=(64, 40)
-        )
-        self.assertLess(picture[:, :29].max(), 0.002 * picture[:, 34:].mean())
+        for x in (0.12, 0.14, 0.15):  # from one of these, probes stand within the wall, which the near plane cuts open
+            picture = self.draw(Camera(pose=look_at((x, 1.2, 2.05), (x, 1.2, 0)), ortho=2.3, near=0.06), size=(64, 40))
+            self.assertLess(picture[:, :29].max(), 0.002 * picture[:, 34:].mean())
 
     def test_a_mirror_shows_what_is_behind_the_camera(self):
         self.block((-2, -1, -1.1), (2, 3, -1), self.paint(1, 1, 1, metallic=1, roughness=0))

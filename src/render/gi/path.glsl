@@ -105,7 +105,9 @@ vec3 scatter(inout Path path, Surface surface, float cell_width, inout Gathered 
     }
     vec3 normal = side * surface.normal, facet = side * surface.spot.geometric_normal;
     got.share *= albedo;
-    if (path.bounces > 0 || distance(path.from, position) > cell_width * (path.is_sharp ? 0.25 : 1))
+    // Within a thin wall, the back of one face looks the same way as the front of the other, whose cell must not light it.
+    bool is_within = hit.back && (hit.flags & CD_FLAG_DOUBLE_SIDED) == 0;
+    if ((path.bounces > 0 && !is_within) || distance(path.from, position) > cell_width * (path.is_sharp ? 0.25 : 1))
         got.cell = consult_cache(position, facet, cell_width, path.is_sharp, path.random, got.cell_light);
     path.direction = sample_hemisphere(normal, facet, draw_choice(path));
     path.density = max(dot(normal, path.direction), 1e-3) / PI;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RESOLVING_SAMPLES 4 /* more of them, or TAA, show no finer detail in a pixel */
+#define TAA_SAMPLES 16 /* about so many frames make up its picture */
 
 typedef struct planner {
     cd_shadow_cache *shadows;
@@ -39,13 +39,13 @@ static uint32_t round_to_power(double size, uint32_t least, uint32_t most) {
     return least;
 }
 
-/* A small picture cannot show what a large map holds, so it gets two to four texels for each pixel. */
+/* A small picture cannot show what a large map holds, so it gets two texels for each sample along a side. Beyond 512,
+ * which keeps light from passing thin walls, four for each pixel will do. */
 uint32_t cd_choose_shadow_size(cd_light_kind kind, uint32_t width, uint32_t height,
                                const cd_render_settings *settings) {
-    double side = CD_MAX(width, height),
-           samples = settings->taa == CD_ON ? RESOLVING_SAMPLES : CD_MIN(settings->samples, RESOLVING_SAMPLES);
+    double side = CD_MAX(width, height), samples = settings->taa == CD_ON ? TAA_SAMPLES : settings->samples;
     return CD_MIN(round_to_power(side, kind == CD_LIGHT_DIRECTIONAL ? 1024 : 512, 2048),
-                  round_to_power(2 * side * sqrt(samples), 256, 2048));
+                  round_to_power(fmin(2 * side * sqrt(samples), fmax(4 * side, 512)), 256, 2048));
 }
 
 static const cd_light_change *get_source(const planner *plan, cd_shadow_caster caster) {
