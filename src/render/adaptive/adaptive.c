@@ -10,7 +10,7 @@
 #define FEWEST_IN_THE_SKY 16
 /* The deviation among a pixel's samples, as a share of white, that asks for all of them. */
 #define FULL_DEVIATION (28 / 255.0F)
-#define FIRST_FOOTPRINT 0.6F /* of the first two samples, so that no line in a texture lies between them */
+#define FIRST_FOOTPRINT 0.4F /* of the first two samples, so that no line in a texture lies between them */
 
 cd_adaptive_store cd_adaptive_store_empty(void) {
     return (cd_adaptive_store){{"shaded quads"}, {"shapes of quads"}, {"tones of quads"}};
