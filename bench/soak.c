@@ -109,6 +109,8 @@ int main(int argc, char **argv) {
         counts[i - 2] = strtol(argv[i], NULL, 10);
     require(counts[0] > 0, "there must be frames");
     model_path = argv[1];
+    /* malloc_trim leaves the free top of other threads' arenas, and glibc lets each grow to many megabytes. */
+    mallopt(M_TRIM_THRESHOLD, 128 << 10);
     cd_engine *engine;
     cd_world *world = open_world(&engine);
     check_picture(world);
