@@ -29,7 +29,17 @@ static void samples_come_in_opposite_pairs_and_each_has_a_stratum_of_its_own(voi
     }
 }
 
-/* A tent filter gives each pixel's weight to all rows, so a column's sum is the wire's width. */
+/* A tent filter gives each pixel's weight to all rows, so a column's sum is the wires' width. */
+static double draw_column_sum(stage *s) {
+    cd_picture *picture = stage_draw(s, RADIANCE);
+    const float *radiance = picture->pixels[CD_OUTPUT_RADIANCE];
+    double sum = 0;
+    for (size_t y = 0; y < picture->height; y++)
+        sum += radiance[4 * (y * picture->width + 4)];
+    cd_picture_destroy(picture);
+    return sum;
+}
+
 static void a_wire_that_the_first_samples_miss_keeps_its_light(void **state) {
     (void)state;
     stage s;
@@ -41,14 +51,34 @@ static void a_wire_that_the_first_samples_miss_keeps_its_light(void **state) {
     cd_material white = stage_glow(&s, (cd_color){1, 1, 1});
     for (int i = 0; i < 12; i++)
         stage_add_box(&s, (cd_vec3){20, 0.004, 0.004}, white, (cd_vec3){0, -2.75 + 0.5083 * i, 0});
-    cd_picture *picture = stage_draw(&s, RADIANCE);
-    const float *radiance = picture->pixels[CD_OUTPUT_RADIANCE];
-    double sum = 0;
-    for (size_t y = 0; y < picture->height; y++)
-        sum += radiance[4 * (y * picture->width + 4)];
-    assert_float_equal(sum, 12 * 0.04, 0.05);
-    cd_picture_destroy(picture);
+    assert_float_equal(draw_column_sum(&s), 12 * 0.04, 0.05);
     stage_close(&s);
+}
+
+/* The wires stand behind the camera, each at another place within its pixel. They are a quarter of a pixel wide. */
+static void a_wire_in_a_mirror_keeps_its_light(void **state) {
+    (void)state;
+    for (int metallic = 0; metallic < 2; metallic++) {
+        stage s;
+        stage_open(&s, 0);
+        s.desc.settings = (cd_render_settings){.exposure = 1};
+        s.desc.camera.height = 6.5; /* a pixel is 0.1 high */
+        s.desc.width = 9;
+        cd_material_desc mirror = cd_material_defaults();
+        mirror.base_color.r = mirror.base_color.g = mirror.base_color.b = mirror.metallic = (float)metallic;
+        mirror.roughness = 0;
+        stage_add_box(&s, (cd_vec3){20, 20, 0.1}, stage_material(&s, mirror), (cd_vec3){0, 0, -1});
+        stage_look(&s, (cd_vec3){0, 0, 1}, (cd_vec3){0});
+        cd_material white = stage_glow(&s, (cd_color){1, 1, 1});
+        for (int i = 0; i < 12; i++)
+            stage_add_box(&s, (cd_vec3){20, 0.025, 0.001}, white, (cd_vec3){0, -2.75 + 0.5083 * i, 2});
+        double sum = draw_column_sum(&s);
+        if (metallic) /* a faint reflection has too few rays for this */
+            assert_float_equal(sum, 12 * 0.25, 0.05);
+        s.desc.settings.adaptive = CD_OFF;
+        assert_float_equal(sum / draw_column_sum(&s), 1, 0.01);
+        stage_close(&s);
+    }
 }
 
 /* Black stripes, a fifth of a pixel wide, in the vertex colours of one flat mesh. Each row crosses them all. */
@@ -193,6 +223,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_come_in_opposite_pairs_and_each_has_a_stratum_of_its_own),
         cmocka_unit_test(a_wire_that_the_first_samples_miss_keeps_its_light),
+        cmocka_unit_test(a_wire_in_a_mirror_keeps_its_light),
         cmocka_unit_test(a_line_within_one_mesh_has_no_gaps),
         cmocka_unit_test(edges_stay_smooth_when_a_turning_camera_stops),
         cmocka_unit_test(warming_up_leaves_no_history),

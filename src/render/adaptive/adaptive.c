@@ -41,6 +41,7 @@ void cd_adaptive_lay_out(cd_context *context, uint32_t view_count, cd_adaptive_s
         values->footprint = FIRST_FOOTPRINT;
     values->is_sparse = values->sample_index > 0;
     context->kept_images = store->images;
+    context->first_shapes = values->is_sparse ? NULL : &store->shapes;
 }
 
 /* The deviation up to which a quad may stop now, or 0. Only whole pairs of opposite samples leave no bias. A few

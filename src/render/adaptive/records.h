@@ -7,6 +7,9 @@
 #define CD_BLOCK_COLUMNS 4
 #define CD_TILE_BLOCKS 4
 
+/* What a quad shows, where that is several things, or a sharp reflection. Such a quad never stops. */
+#define CD_QUAD_MIXED 0xffffffffu
+
 /* In units of 16 bytes. The first has the quad's mean tone as half floats, the variance of its pixels' samples, and the
  * square of the contrast among its pixels. The other two have each pixel's mean tone. */
 #define CD_TONE_QUADS 3

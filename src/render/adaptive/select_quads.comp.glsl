@@ -22,8 +22,6 @@ layout(push_constant, scalar) uniform Arguments {
 #include "render/adaptive/tones.glsl"
 #include "render/shading/hit.glsl"
 
-const uint MIXED = ~0u; // it shows several things, so it never stops
-
 // A number for the instances that a pixel shows, which is 0 for none.
 uint identify(uint index, uvec2 seen) {
     uint key = 0;
@@ -90,7 +88,7 @@ bool is_shaded(uvec2 quad) {
         uint index = PIXEL_INDEX(min(2 * quad + uvec2(i % 2, i / 2), uvec2(frame.width, frame.height) - 1));
         uvec2 seen = fetch_pair(visibility, index);
         uint own = identify(index, seen);
-        key = i == 0 || own == key ? own : MIXED;
+        key = i == 0 || own == key ? own : CD_QUAD_MIXED;
         nearest = max(nearest, seen.y);
         farthest = min(farthest, seen.y);
     }
@@ -101,11 +99,11 @@ bool is_shaded(uvec2 quad) {
         uvec4 shape = fetch_quad(Quads(shapes), QUAD_INDEX(quad));
         vec2 known = uintBitsToFloat(shape.yz);
         float margin = 2 * (known.y - known.x) + 8 * pixel_width(known.y);
-        key = key == shape.x && range.x >= known.x - margin && range.y <= known.y + margin ? key : MIXED;
+        key = key == shape.x && range.x >= known.x - margin && range.y <= known.y + margin ? key : CD_QUAD_MIXED;
         range = vec2(min(range.x, known.x), max(range.y, known.y));
-        shaded = key == MIXED || shape.w == frame.sample_index - 1;
+        shaded = key == CD_QUAD_MIXED || shape.w == frame.sample_index - 1;
         float tolerance = key == 0 ? sky_tolerance : surface_tolerance;
-        if (shaded && key != MIXED && tolerance > 0)
+        if (shaded && key != CD_QUAD_MIXED && tolerance > 0)
             shaded = !(estimate_variance(quad) < tolerance * tolerance);
         if (!shaded && key != 0)
             shaded = (waking_deviation > 0 && has_restless_neighbour(quad)) || shows_sliver(quad);

@@ -55,6 +55,9 @@ static void add_step(const cd_context *context, cd_kernel kernel, const cd_refle
     cd_step_sample(step, "blurred", blurred->lit);
     cd_step_sample(step, "blurred_unlit", blurred->unlit);
     cd_step_write(step, "requests", results);
+    cd_graph_buffer shapes =
+        context->first_shapes ? cd_table_import(context->graph, context->first_shapes) : CD_NO_BUFFER;
+    cd_step_write(step, "shapes", &shapes);
     cd_step_run_pixels(step);
     cd_step_skip_converged(step, CD_LIST_PIXELS);
 }

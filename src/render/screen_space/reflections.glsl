@@ -1,6 +1,7 @@
 // Follows one reflected ray per pixel. Where it hits, that light takes the place of the environment's, so the result is
 // a difference, with the roughness in alpha. With global illumination it takes out all that the lighting has guessed,
 // and asks for a ray through the BVH to put in its place.
+#include "render/adaptive/records.h"
 #include "render/gi/request.glsl"
 
 layout(constant_id = 2) const uint VARIANT = 0;
@@ -20,6 +21,7 @@ layout(push_constant, scalar) uniform Arguments {
     Floats nearest;
 #endif
     QuadsOut requests; // or without global illumination, the results; see reflected.glsl
+    WordsOut shapes;   // of adaptive sampling's quads
     uint gbuffer, geometric_normals, blurred, blurred_unlit;
 };
 
@@ -97,6 +99,9 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
         worth *= find_fog_transmittance(point.position, point.view, point.z / -dot(point.view, frame.camera.forward));
     if (worth == 0)
         return vec4(0, 0, 0, -roughness);
+    // What a mirror shows is not rasterised, so nothing would wake a quad for a line that its first samples miss.
+    if (roughness < CD_SHARP_ROUGHNESS && frame.quad_capacity != 0 && frame.is_sparse == 0)
+        shapes.at[4 * QUAD_INDEX(pixel / 2)] = CD_QUAD_MIXED;
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
     float contrast = measure_contrast(worth * max3(weight), roughness);

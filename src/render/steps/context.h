@@ -61,6 +61,7 @@ typedef struct cd_context {
     /* Of adaptive sampling; see adaptive/adaptive.h. The buffers are none where every pixel is shaded. */
     struct cd_canvas *kept_images; /* by cd_kept_image, or NULL */
     cd_graph_buffer quad_list, quad_shapes;
+    const cd_table *first_shapes; /* in the first sample, for marking the quads that must not stop; else NULL */
 } cd_context;
 
 /* Starts the backend's graph anew, and gives a context for passes that need no scene and no view. */
