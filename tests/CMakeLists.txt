@@ -58,6 +58,8 @@ foreach(name gpu_create gpu_destroy renderer_create renderer_destroy scene_creat
     target_link_options(app_threads PRIVATE -Wl,--wrap=cd_${name})
 endforeach()
 
+target_link_options(render_bounds PRIVATE -Wl,--wrap=cd_buffer_place)
+
 foreach(name user_shaders gpu_branches)
     target_compile_definitions(render_${name} PRIVATE CANDELA_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 endforeach()

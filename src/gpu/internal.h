@@ -105,6 +105,11 @@ typedef struct cd_properties {
     VkPhysicalDeviceVulkan13Properties v13;
 } cd_properties;
 
+static inline bool cd_device_is_lavapipe(const cd_properties *properties) {
+    return properties->core.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+           properties->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+}
+
 /* `names` is NULL-terminated. */
 bool cd_device_has_extensions(VkPhysicalDevice device, const char *const *names);
 void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties);
@@ -189,6 +194,12 @@ void cd_record_barrier_between_copies(VkCommandBuffer commands);
 void cd_record_barrier_after_copies(VkCommandBuffer commands);
 /* Between all earlier work and all later work. */
 void cd_record_full_barrier(VkCommandBuffer commands);
+
+/* lavapipe_memory.c */
+
+#define CD_LAVAPIPE_MARGIN (UINT64_C(64) << 10)
+
+extern const VmaVulkanFunctions cd_lavapipe_memory_functions;
 
 /* memory.c */
 

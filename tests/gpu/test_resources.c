@@ -233,6 +233,47 @@ static void record_gather(cd_commands *commands, const cd_pass *pass, void *user
     cd_commands_dispatch(commands, gather->count / 8, 1, 1);
 }
 
+/* The CPU driver loads the word after the last too. A buffer this large has memory of its own, and the pages beside
+ * that are unmapped once its neighbours are gone. */
+static void a_for_loop_may_run_to_the_end_of_a_buffer(void **state) {
+    (void)state;
+    enum {
+        WORDS = 16 * MIB
+    };
+    cd_error error;
+    cd_gpu *gpu = open_gpu(0);
+    cd_graph *graph = open_graph(gpu, NULL);
+    const char *source = "#extension GL_EXT_buffer_reference : require\n"
+                         "layout(buffer_reference) buffer Words { uint at[]; };\n"
+                         "layout(push_constant) uniform Arguments { Words words; };\n"
+                         "void main() {\n"
+                         "    uint sum = 0, end = words.at[0];\n"
+                         "    for (uint i = end - words.at[1]; i < end; i++)\n"
+                         "        sum += words.at[i];\n"
+                         "    words.at[0] = sum;\n"
+                         "}\n";
+    cd_buffer buffers[5];
+    for (int i = 0; i < 5; i++)
+        buffers[i] = make_buffer(gpu, (cd_buffer_desc){"words", sizeof(uint32_t[WORDS]), CD_MEMORY_HOST_READ});
+    cd_buffer kept = buffers[2];
+    gather_pass pass = {make_pipeline(gpu, (cd_pipeline_desc){.glsl.source = source}), cd_buffer_get_address(gpu, kept),
+                        8};
+    for (int i = 0; i < 5; i++)
+        cd_buffer_destroy(gpu, i == 2 ? (cd_buffer){0} : buffers[i]);
+    assert_ok(cd_gpu_wait(gpu, &error), error);
+    uint32_t *words = cd_buffer_map(gpu, kept, &error);
+    memcpy(words, (uint32_t[]){WORDS, 3}, sizeof(uint32_t[2]));
+    memcpy(words + WORDS - 3, (uint32_t[]){1, 20, 300}, sizeof(uint32_t[3]));
+    cd_pass_write(cd_graph_add_pass(graph, "sum", record_gather, &pass), cd_graph_import_buffer(graph, kept),
+                  CD_ACCESS_COMPUTE_STORE);
+    run_frame(graph);
+    assert_int_equal(words[0], 321);
+    cd_buffer_destroy(gpu, kept);
+    cd_pipeline_destroy(gpu, pass.pipeline);
+    cd_graph_destroy(graph);
+    close_gpu(gpu);
+}
+
 #define TEXTURES 20000
 #define ROUNDS 10
 
@@ -364,6 +405,7 @@ int main(void) {
         cmocka_unit_test(compressed_images_keep_their_blocks),
         cmocka_unit_test(mips_of_srgb_are_filtered_in_linear_light),
         cmocka_unit_test(a_resized_image_keeps_its_handle),
+        cmocka_unit_test(a_for_loop_may_run_to_the_end_of_a_buffer),
         cmocka_unit_test(the_bindless_table_grows_and_reuses_slots_safely),
         cmocka_unit_test(equal_samplers_share_an_index),
         cmocka_unit_test(wrong_calls_and_stale_handles_are_errors),

@@ -1,5 +1,4 @@
 /* The life of a device. */
-#include "base/os/pages.h"
 #include "base/os/spread.h"
 #include "gpu/internal.h"
 
@@ -54,18 +53,6 @@ static VkResult open_device(cd_gpu *gpu, const VkDeviceCreateInfo *info, bool pi
     return result;
 }
 
-/* Lavapipe's memory is a mapped file in /tmp or in $XDG_RUNTIME_DIR. That is written to the disk, or ends the process
- * when the folder is full. Only sparse and exported memory need the file, and this is neither. */
-static void take_off_disk(VmaAllocator allocator, uint32_t type, VkDeviceMemory memory, VkDeviceSize size, void *user) {
-    (void)allocator, (void)type;
-    const cd_gpu *gpu = user;
-    void *start;
-    if (vkMapMemory(gpu->device, memory, 0, size, 0, &start) == VK_SUCCESS) {
-        cd_pages_make_private(start, size);
-        vkUnmapMemory(gpu->device, memory);
-    }
-}
-
 static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
     const float priority = 1;
     VkDeviceQueueCreateInfo queues[CD_QUEUE_COUNT];
@@ -110,9 +97,7 @@ static bool create_device(cd_gpu *gpu, bool pin_threads, cd_error *error) {
         .physicalDevice = gpu->physical,
         .device = gpu->device,
         .preferredLargeHeapBlockSize = MEMORY_BLOCK_BYTES,
-        .pDeviceMemoryCallbacks = gpu->properties.v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE
-                                      ? &(VmaDeviceMemoryCallbacks){take_off_disk, .pUserData = gpu}
-                                      : NULL,
+        .pVulkanFunctions = cd_device_is_lavapipe(&gpu->properties) ? &cd_lavapipe_memory_functions : NULL,
         .instance = instance,
         .vulkanApiVersion = VK_API_VERSION_1_3,
     };

@@ -117,6 +117,8 @@ void cd_device_get_properties(VkPhysicalDevice device, cd_properties *properties
         properties->v12.pNext = NULL;
     if (properties->core.properties.apiVersion >= VK_API_VERSION_1_2)
         vkGetPhysicalDeviceProperties2(device, &properties->core);
+    if (cd_device_is_lavapipe(properties))
+        properties->v11.maxMemoryAllocationSize -= 2 * CD_LAVAPIPE_MARGIN;
 }
 
 void cd_device_choose_features(VkPhysicalDevice device, const cd_device_info *info, cd_features *features) {

@@ -44,10 +44,11 @@ vec3 gather_light(Point point, float anisotropy, float radius) {
     FOR_EACH(i, 0, own_count + uint(frame.sun.radius > 0), {
         cd_light_record light = make_sun_light();
         bool is_listed = i >= global_count && i < own_count;
-        uint entry = is_listed ? i - global_count + range.x : 0;
+        // A product, since the compiler drops a choice that a branch repeats, and lavapipe loads in a branch not taken.
+        uint entry = (i - global_count + range.x) * uint(is_listed);
+        entry = HAS(ALL_LIGHTS) ? entry : light_entries.at[entry];
         if (i < own_count)
-            light = Lights(is_listed ? frame.lights : frame.global_lights)
-                .at[!is_listed ? i : HAS(ALL_LIGHTS) ? entry : light_entries.at[entry]];
+            light = Lights(is_listed ? frame.lights : frame.global_lights).at[is_listed ? entry : i];
         if (!is_listed || light.radius > 0)
             sum += scatter_light(point, light, i < own_count || HAS(SUN), anisotropy, radius);
     })

@@ -20,7 +20,7 @@ layout(push_constant, scalar) uniform Arguments {
 // Gives the end of the list. It only counts unless `write` is set.
 uint list_lights(uint tile, vec3 low, vec3 high, uint at, bool write) {
     uint words = (frame.light_count + 31) / 32;
-    for (uint word = 0; word < words; word++) {
+    FOR_EACH(word, 0, words, {
         for (uint mask = masks.at[tile * words + word]; mask != 0; mask &= mask - 1) {
             uint light = 32 * word + max(findLSB(mask), 0);
             vec4 sphere = spheres.at[light];
@@ -31,7 +31,7 @@ uint list_lights(uint tile, vec3 low, vec3 high, uint at, bool write) {
                 at++;
             }
         }
-    }
+    })
     return at;
 }
 

@@ -33,7 +33,7 @@ void main() {
     bool flat_view = frame.camera.orthographic != 0;
     vec4 normal_lengths = flat_view ? vec4(1) : sqrt(1 + bounds * bounds);
     uint mask = 0;
-    for (uint bit = 0; bit < min(32, frame.light_count - 32 * word); bit++) {
+    FOR_EACH(bit, 0, min(32, frame.light_count - 32 * word), {
         vec4 sphere = light_sphere(32 * word + bit);
         if (tile == 0)
             spheres.at[32 * word + bit] = sphere;
@@ -41,6 +41,6 @@ void main() {
             sphere.w * normal_lengths;
         if (min(min(inside.x, inside.y), min(inside.z, inside.w)) > 0 && sphere.w > 0 && sphere.z > -sphere.w)
             mask |= 1u << bit;
-    }
+    })
     masks.at[tile * gl_NumWorkGroups.y + word] = mask;
 }

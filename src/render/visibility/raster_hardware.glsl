@@ -8,11 +8,12 @@ layout(location = 0) flat in uvec2 id_and_flags;
 layout(location = 1) in vec2 depth_and_w;
 
 // Enters the fragment's view. Each view lies in the corner of the render area, so a smaller one may not hold the pixel.
+// Nor may any view hold that of a helper invocation, where a side is odd.
 bool find_pixel(out uvec2 pixel) {
     pixel = uvec2(gl_FragCoord.xy);
     if (HAS(MANY_VIEWS))
         ENTER_VIEW(candidates.at[id_and_flags.x >> CD_TRIANGLE_BITS].instance);
-    return !(HAS(MANY_VIEWS) && IS_OUTSIDE(pixel));
+    return !IS_OUTSIDE(pixel);
 }
 
 // gl_FragCoord.z is only as fine as the triangle's greatest depth allows: 1, where it reaches the near plane.
