@@ -564,6 +564,8 @@ class Layout(EditorTest):
         self.click((270, 14))
         self.settle()
         self.click((300, 72))
+        self.settle()
+        self.screen.do("mousemove", *BLANK)  # off the tool that now lies there, whose tooltip would cover the scene
         np.testing.assert_array_equal(self.settle()[SCENE], first[SCENE])
         self.drag((600, 508), (600, 363))
         self.quit()

@@ -7,8 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-__typeof__(cd_buffer_place) place_fenced __asm__("__wrap_cd_buffer_place");
-__typeof__(cd_buffer_place) place_really __asm__("__real_cd_buffer_place");
+typedef cd_buffer placing(cd_gpu *gpu, const cd_buffer_desc *desc, cd_block block, uint64_t offset, cd_error *error);
+placing place_fenced __asm__("__wrap_cd_buffer_place");
+placing place_really __asm__("__real_cd_buffer_place");
 
 static struct fence {
     cd_block block;
@@ -21,7 +22,8 @@ cd_buffer place_fenced(cd_gpu *gpu, const cd_buffer_desc *desc, cd_block block, 
     (void)block, (void)offset;
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     cd_footprint own;
-    assert_true(fence_count < CD_COUNT_OF(fences) && cd_buffer_measure(gpu, desc->size, &own, error));
+    if (fence_count >= CD_COUNT_OF(fences) || !cd_buffer_measure(gpu, desc->size, &own, error))
+        return (cd_buffer){0};
     struct fence *fence = &fences[fence_count++];
     fence->size = cd_align_up(own.size, page) + 2 * page;
     fence->block = cd_block_create(gpu, "fenced", (cd_footprint){fence->size, page, own.memory_type}, error);
