@@ -73,8 +73,7 @@ static void a_wire_in_a_mirror_keeps_its_light(void **state) {
         for (int i = 0; i < 12; i++)
             stage_add_box(&s, (cd_vec3){20, 0.025, 0.001}, white, (cd_vec3){0, -2.75 + 0.5083 * i, 2});
         double sum = draw_column_sum(&s);
-        if (metallic) /* a faint reflection has too few rays for this */
-            assert_float_equal(sum, 12 * 0.25, 0.05);
+        assert_float_equal(sum / (metallic ? 1 : 0.04), 12 * 0.25, 0.05); /* a dielectric reflects 4% */
         s.desc.settings.adaptive = CD_OFF;
         assert_float_equal(sum / draw_column_sum(&s), 1, 0.01);
         stage_close(&s);

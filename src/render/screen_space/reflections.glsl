@@ -105,9 +105,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     float alpha = roughness * roughness, spread = alpha;
     vec3 direction = normalize(peak);
     float contrast = measure_contrast(worth * max3(weight), roughness);
-    // In a still, a faint mirror shares its rays as a rough surface does, though its neighbours' count for little.
-    float shared_as = HAS(STILL) && contrast < 0.1 ? max(roughness, CD_SHARP_ROUGHNESS) : roughness;
-    bool takes_turns = is_sparse(contrast, shared_as);
+    bool takes_turns = is_sparse(contrast, roughness);
     if (SCATTERS != 0) {
         vec2 random = (takes_turns ? lattice_noise(pixel, frame.noise_index / 4) :
                        pixel_noise(BY_QUADS != 0 && roughness >= SHARED_ROUGHNESS ? pixel / 2 : pixel)).yx;
@@ -143,7 +141,7 @@ vec4 reflect_scene(uvec2 pixel, uvec2 seen, inout vec3 unlit) {
     if (HAS(GI)) {
         vec3 share = weight * escaping * (worth * (1 - trust));
         bool traces = !takes_turns || has_turn(pixel, contrast, ambient.indirect.sky);
-        requested_ray = uvec4(floatBitsToUint(max(shared_as, 1e-6)), traces ? cd_pack_direction(direction) | 1 : 0,
+        requested_ray = uvec4(floatBitsToUint(max(roughness, 1e-6)), traces ? cd_pack_direction(direction) | 1 : 0,
                               packHalf2x16(share.rg), packHalf2x16(vec2(share.b, spread)));
         requests.at[REQUEST_BASE(pixel)] = uvec4(floatBitsToUint(light[LIT]), packUnorm4x8(vec4(unlit, 0)));
         requests.at[REQUEST_FOUND(pixel)].xy = uvec2(facet, seen.y);
